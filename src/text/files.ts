@@ -1,0 +1,61 @@
+import { createReadStream, readFileSync, statSync } from "node:fs";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import { InputError } from "../errors.ts";
+import { MAX_LINE_CHARS } from "../limits.ts";
+
+/** Decodes UTF-8, or UTF-16 by its byte order mark, chunk by chunk. An absent chunk ends the file. */
+function decoderFor(path: string, start: Uint8Array): (chunk?: Uint8Array) => string {
+  const decoder = new TextDecoder(getBOMEncoding(start) ?? "utf-8", { fatal: true });
+  return (chunk) => {
+    try {
+      return decoder.decode(chunk, { stream: chunk !== undefined });
+    } catch (cause) {
+      throw new InputError(`The encoding of ${path} is not UTF-8.`, { next: "Save it as UTF-8.", cause });
+    }
+  };
+}
+
+/** A whole text file, with every line end as `\n`. */
+export function readText(path: string, maxBytes: number): string {
+  if (statSync(path).size > maxBytes) throw new InputError(`${path} is over the limit of ${maxBytes} bytes.`);
+  const bytes = readFileSync(path);
+  const decode = decoderFor(path, bytes);
+  return (decode(bytes) + decode()).replace(/\r\n?/g, "\n");
+}
+
+/** A text file of any size, in pieces. */
+export async function* readChunks(path: string, onBytes?: (count: number) => void): AsyncGenerator<string> {
+  let decode: ReturnType<typeof decoderFor> | undefined;
+  for await (const chunk of createReadStream(path)) {
+    decode ??= decoderFor(path, chunk);
+    onBytes?.(chunk.length);
+    yield decode(chunk);
+  }
+  if (decode) yield decode();
+}
+
+export interface Line {
+  number: number;
+  text: string;
+}
+
+/** The lines of a file that are not blank. `readline` would hold a line of any length, and split at U+2028. */
+export async function* readLines(path: string, onBytes?: (count: number) => void): AsyncGenerator<Line> {
+  let number = 0;
+  let rest = "";
+  let endedWithReturn = false;
+  for await (const chunk of readChunks(path, onBytes)) {
+    const lines = (endedWithReturn ? chunk.replace(/^\n/, "") : chunk).split(/\r\n|\r|\n/);
+    endedWithReturn = chunk.endsWith("\r");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    for (const text of lines) {
+      number++;
+      if (text.trim()) yield { number, text };
+    }
+    if (rest.length > MAX_LINE_CHARS) {
+      throw new InputError(`Line ${number + 1} of ${path} is over the limit of ${MAX_LINE_CHARS} characters.`);
+    }
+  }
+  if (rest.trim()) yield { number: number + 1, text: rest };
+}
