@@ -1,0 +1,66 @@
+import type { Generated, Kysely, RawBuilder } from "kysely";
+import type { Entry, StreamType } from "./entry.ts";
+
+export interface EntryRow {
+  stream: number;
+  position: number;
+  id: string;
+  key: string;
+  clock: number;
+  at: string;
+  author: string;
+  kind: string;
+  replaces: string;
+  /** JSON, which also keeps NUL and broken surrogates safe from the database's idea of text. */
+  body: string | null;
+}
+
+export interface Tables {
+  meta: { name: string; value: string };
+  streams: { num: Generated<number>; id: string; type: StreamType; clock: number; position: number; updated_at: string };
+  entries: EntryRow;
+
+  // The view: all derived from entries.
+  successors: { stream: number; id: string; successor: string };
+  forgotten: { stream: number; id: string };
+  shelves: { num: Generated<number>; stream: number; name: string; entries: number; documents: number; terms: number };
+  heads: { stream: number; key: string; position: number; shelf: number; place: string };
+  marks: { stream: number; mark: string; position: number };
+  postings: { shelf: number; term: string; position: number; count: number; length: number };
+}
+
+/** One transaction, with the few operations that databases spell differently. */
+export interface Sql {
+  db: Kysely<Tables>;
+  /** The right side of `in`, for a list of any length. */
+  list<Value extends string | number>(values: readonly Value[]): RawBuilder<Value>;
+  insertMany<Table extends keyof Tables>(table: Table, rows: readonly Tables[Table][]): Promise<void>;
+  formatVersion(): Promise<number>;
+  setFormatVersion(version: number): Promise<void>;
+}
+
+export interface Database {
+  /** A write transaction has the stream to itself, and is on disk when this resolves. */
+  transaction<Result>(mode: "read" | "write", work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  /** Leaves no trace of deleted rows in any file. */
+  scrub(): Promise<void>;
+  describe(): Promise<Record<string, unknown>>;
+  close(): Promise<void>;
+}
+
+/** An entry, with its order of arrival in this store. */
+export interface StoredEntry extends Entry {
+  position: number;
+}
+
+export function entryOf(row: EntryRow): StoredEntry {
+  const { position, id, clock, at, author, kind, key } = row;
+  const body = row.body === null ? null : JSON.parse(row.body);
+  return { position, id, clock, at, author, kind, key, replaces: JSON.parse(row.replaces), body };
+}
+
+export function rowOf(stream: number, entry: StoredEntry): EntryRow {
+  const { position, id, key, clock, at, author, kind } = entry;
+  const body = entry.body && JSON.stringify(entry.body);
+  return { stream, position, id, key, clock, at, author, kind, replaces: JSON.stringify(entry.replaces), body };
+}

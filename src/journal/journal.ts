@@ -1,0 +1,125 @@
+import { InputError, StoreError } from "../errors.ts";
+import { TERMS_VERSION } from "../text/terms.ts";
+import type { Caller } from "./caller.ts";
+import type { Database, Sql } from "./database.ts";
+import type { Filers } from "./filing.ts";
+import { readMeta, writeMeta } from "./meta.ts";
+import { FORMAT_VERSION, migrate, refuseNewerFormat } from "./migrations.ts";
+import { Reader, type Session, Writer } from "./transaction.ts";
+import { rebuildView } from "./view.ts";
+
+/** Raise this whenever an entry would be filed differently: stores then rebuild their view. */
+const FILING_VERSION = 1;
+const VIEW_VERSION = FILING_VERSION + TERMS_VERSION;
+
+/** The journal as one caller sees it. A transaction must await nothing but its own queries. */
+export interface Journal {
+  caller: Caller;
+  read<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
+  write<Result>(work: (writer: Writer) => Promise<Result>): Promise<Result>;
+  /** Clears the store's files of whatever has been erased. Slow, unless there is nothing to clear. */
+  scrub(): Promise<void>;
+  describe(): Promise<Record<string, unknown>>;
+}
+
+async function viewVersionOf(sql: Sql): Promise<number> {
+  return Number((await readMeta(sql, "view_version")) ?? 0);
+}
+
+/** A newer release may upgrade the store while this process runs. Writing by older rules would then spoil it. */
+async function refuseNewerStore(sql: Sql): Promise<void> {
+  refuseNewerFormat(await sql.formatVersion());
+  if ((await viewVersionOf(sql)) > VIEW_VERSION) {
+    const next = "Upgrade throughline-mcp and start it again.";
+    throw new StoreError("The store was indexed by a newer release. Nothing was changed.", { next });
+  }
+}
+
+/** The one store behind every caller's journal. It is opened on first use, and again if that failed. */
+export class Store {
+  readonly #connect: () => Promise<Database>;
+  readonly #filers: Filers;
+  #opening: Promise<Database> | undefined;
+
+  constructor(connect: () => Promise<Database>, filers: Filers) {
+    this.#connect = connect;
+    this.#filers = filers;
+  }
+
+  journalFor(caller: Caller): Journal {
+    const session: Session = { caller, filers: this.#filers, catalogues: new Map() };
+    return {
+      caller,
+      read: (work) => this.#transaction("read", (sql) => work(new Reader(sql, session))),
+      write: async (work) => {
+        if (!caller.canWrite) throw new InputError(`${caller.name} may only read.`);
+        return this.#transaction("write", (sql) => work(new Writer(sql, session)));
+      },
+      scrub: async () => this.#scrub(await this.#open()),
+      describe: async () => ({ ...(await (await this.#open()).describe()), format: FORMAT_VERSION }),
+    };
+  }
+
+  /** Builds the view and the search index afresh from the entries. */
+  rebuild(): Promise<void> {
+    return this.#transaction("write", (sql) => this.#rebuild(sql));
+  }
+
+  async close(): Promise<void> {
+    const database = await this.#opening?.catch(() => undefined);
+    this.#opening = undefined;
+    await database?.close();
+  }
+
+  async #transaction<Result>(mode: "read" | "write", work: (sql: Sql) => Promise<Result>): Promise<Result> {
+    return (await this.#open()).transaction(mode, async (sql) => {
+      await refuseNewerStore(sql);
+      return work(sql);
+    });
+  }
+
+  #open(): Promise<Database> {
+    this.#opening ??= this.#prepare().catch((error: unknown) => {
+      this.#opening = undefined;
+      throw error;
+    });
+    return this.#opening;
+  }
+
+  async #prepare(): Promise<Database> {
+    const database = await this.#connect();
+    try {
+      const isCurrent = async (sql: Sql): Promise<boolean> =>
+        (await sql.formatVersion()) >= FORMAT_VERSION && (await viewVersionOf(sql)) >= VIEW_VERSION;
+      if (!(await database.transaction("read", isCurrent))) {
+        await database.transaction("write", async (sql) => {
+          await migrate(sql);
+          if (!(await isCurrent(sql))) await this.#rebuild(sql);
+        });
+      }
+      await database.transaction("read", refuseNewerStore);
+      // Finishes a `forget` that was cut short. A failure must not lock the user out: the next start tries again.
+      await this.#scrub(database).catch(() => {});
+      return database;
+    } catch (error) {
+      await database.close();
+      throw error;
+    }
+  }
+
+  async #rebuild(sql: Sql): Promise<void> {
+    for (const { num } of await sql.db.selectFrom("streams").select("num").execute()) {
+      await rebuildView({ sql, stream: num, filers: this.#filers });
+    }
+    await writeMeta(sql, "view_version", String(VIEW_VERSION));
+  }
+
+  async #scrub(database: Database): Promise<void> {
+    const erasure = await database.transaction("read", (sql) => readMeta(sql, "unscrubbed"));
+    if (!erasure) return;
+    await database.scrub();
+    await database.transaction("write", ({ db }) =>
+      db.deleteFrom("meta").where("name", "=", "unscrubbed").where("value", "=", erasure).execute(),
+    );
+  }
+}

@@ -1,0 +1,52 @@
+import { sql as raw } from "kysely";
+import { StoreError } from "../errors.ts";
+import type { Sql } from "./database.ts";
+
+/** Migration N takes a store from format N - 1 to N. A released migration never changes. */
+const MIGRATIONS: string[][] = [
+  [
+    "create table meta (name text primary key, value text not null) without rowid",
+    `create table streams (
+       num integer primary key, id text not null unique, type text not null,
+       clock integer not null, position integer not null, updated_at text not null)`,
+    `create table entries (
+       stream integer not null, position integer not null, id text not null, key text not null,
+       clock integer not null, at text not null, author text not null, kind text not null,
+       replaces text not null, body text, primary key (stream, position))`,
+    "create unique index entries_by_id on entries (id, stream)",
+    `create table successors (
+       stream integer not null, id text not null, successor text not null,
+       primary key (stream, id, successor)) without rowid`,
+    "create table forgotten (stream integer not null, id text not null, primary key (stream, id)) without rowid",
+    `create table shelves (
+       num integer primary key, stream integer not null, name text not null,
+       entries integer not null, documents integer not null, terms integer not null, unique (stream, name))`,
+    `create table heads (
+       stream integer not null, key text not null, position integer not null,
+       shelf integer not null, place text not null, primary key (stream, key, position)) without rowid`,
+    "create index heads_by_shelf on heads (shelf, place)",
+    `create table marks (
+       stream integer not null, mark text not null, position integer not null,
+       primary key (stream, mark, position)) without rowid`,
+    `create table postings (
+       shelf integer not null, term text not null, position integer not null,
+       count integer not null, length integer not null, primary key (shelf, term, position)) without rowid`,
+  ],
+];
+
+export const FORMAT_VERSION = MIGRATIONS.length;
+
+export function refuseNewerFormat(version: number): void {
+  if (version <= FORMAT_VERSION) return;
+  throw new StoreError(
+    `The store has format ${version}, from a newer release; this one reads up to format ${FORMAT_VERSION}. Nothing was changed.`,
+    { next: "Upgrade throughline-mcp and start it again." },
+  );
+}
+
+export async function migrate(sql: Sql): Promise<void> {
+  const version = await sql.formatVersion();
+  refuseNewerFormat(version);
+  for (const statement of MIGRATIONS.slice(version).flat()) await raw.raw(statement).execute(sql.db);
+  if (version < FORMAT_VERSION) await sql.setFormatVersion(FORMAT_VERSION);
+}

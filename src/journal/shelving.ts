@@ -1,0 +1,115 @@
+import { termsOf } from "../text/terms.ts";
+import type { Sql, StoredEntry, Tables } from "./database.ts";
+import { clockOrder, randomId } from "./entry.ts";
+import { CATALOGUE, type Filed, HISTORY } from "./filing.ts";
+import { writeMeta } from "./meta.ts";
+import { MAX_POSTING_COUNT, MAX_POSTING_LENGTH } from "./postings.ts";
+
+export interface Shelf {
+  num: number;
+  name: string;
+  entries: number;
+  /** The entries that have text to search, and their terms in all. */
+  documents: number;
+  terms: number;
+}
+
+export interface StoredFiled extends Filed {
+  entry: StoredEntry;
+}
+
+export function shelvesOf({ db }: Sql, stream: number): Promise<Shelf[]> {
+  const columns = ["num", "name", "entries", "documents", "terms"] as const;
+  return db.selectFrom("shelves").select(columns).where("stream", "=", stream).execute();
+}
+
+function countTerms(text: string | undefined): { counts: Map<string, number>; length: number } {
+  const terms = termsOf(text ?? "");
+  const counts = new Map<string, number>();
+  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return { counts, length: terms.length };
+}
+
+/** Puts entries on a stream's shelves and takes them off, keeping heads, postings and totals in step. */
+export class Shelving {
+  readonly #sql: Sql;
+  readonly #stream: number;
+  readonly #shelves: Shelf[];
+  readonly #changed = new Set<Shelf>();
+  readonly #heads: Tables["heads"][] = [];
+  /** By term, so that they are written in runs that fall on the same pages. */
+  readonly #postings = new Map<string, Tables["postings"][]>();
+
+  constructor(sql: Sql, stream: number, shelves: Shelf[]) {
+    this.#sql = sql;
+    this.#stream = stream;
+    this.#shelves = shelves;
+  }
+
+  nameOf(num: number): string {
+    return this.#shelves.find((shelf) => shelf.num === num)?.name ?? HISTORY;
+  }
+
+  async put({ entry, filing }: StoredFiled, name: string, isHead: boolean): Promise<void> {
+    const { position, key } = entry;
+    const { counts, length } = countTerms(filing.text);
+    const shelf = await this.#count(name, 1, length);
+    if (isHead) {
+      this.#heads.push({ stream: this.#stream, key, position, shelf, place: filing.order ?? entry.at + clockOrder(entry) });
+    }
+    for (const [term, count] of counts) {
+      const run = this.#postings.get(term) ?? [];
+      this.#postings.set(term, run);
+      run.push({ shelf, term, position, count: Math.min(count, MAX_POSTING_COUNT), length: Math.min(length, MAX_POSTING_LENGTH) });
+    }
+  }
+
+  async take({ entry, filing }: StoredFiled, name: string): Promise<void> {
+    const { db, list } = this.#sql;
+    const { counts, length } = countTerms(filing.text);
+    const shelf = await this.#count(name, -1, length);
+    await db
+      .deleteFrom("heads")
+      .where("stream", "=", this.#stream)
+      .where("key", "=", entry.key)
+      .where("position", "=", entry.position)
+      .execute();
+    if (length === 0) return;
+    await db
+      .deleteFrom("postings")
+      .where("shelf", "=", shelf)
+      .where("term", "in", list([...counts.keys()]))
+      .where("position", "=", entry.position)
+      .execute();
+  }
+
+  async save(): Promise<void> {
+    await this.#sql.insertMany("heads", this.#heads);
+    await this.#sql.insertMany("postings", [...this.#postings.values()].flat());
+    for (const { num, name, entries, documents, terms } of this.#changed) {
+      await this.#sql.db.updateTable("shelves").set({ entries, documents, terms }).where("num", "=", num).execute();
+      if (name === CATALOGUE) await writeMeta(this.#sql, "catalogue", randomId());
+    }
+  }
+
+  async #count(name: string, change: 1 | -1, length: number): Promise<number> {
+    const shelf = this.#shelves.find((known) => known.name === name) ?? (await this.#create(name));
+    shelf.entries += change;
+    shelf.documents += length > 0 ? change : 0;
+    shelf.terms += change * length;
+    this.#changed.add(shelf);
+    return shelf.num;
+  }
+
+  async #create(name: string): Promise<Shelf> {
+    const empty = { name, entries: 0, documents: 0, terms: 0 };
+    const { num } = await this.#sql.db
+      .insertInto("shelves")
+      .values({ stream: this.#stream, ...empty })
+      .returning("num")
+      .executeTakeFirstOrThrow();
+    const shelf = { num, ...empty };
+    this.#shelves.push(shelf);
+    return shelf;
+  }
+}

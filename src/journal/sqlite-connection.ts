@@ -1,0 +1,103 @@
+import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
+import { messageOf, StoreError } from "../errors.ts";
+
+/** Before this version, processes that share a write-ahead log can corrupt it. */
+const SAFE_SQLITE = "3.51.3";
+const LOCK_PATIENCE_MS = 120_000;
+const MAX_CACHED_STATEMENTS = 500;
+const BUSY = 5;
+
+const REMEDIES: Record<number, string> = {
+  [BUSY]: "Another process has held it for two minutes. Stop that process, then try again.",
+  8: "Make the file and its folder writable, then try again.",
+  10: "The disk may be full or failing. Free some space, then try again.",
+  11: "The file is damaged. Restore it from a backup, or move it away and import an export.",
+  13: "The disk is full. Free some space, then try again.",
+  14: "Check that THROUGHLINE_HOME names a folder that you can write to, on a disk with free space.",
+  26: "The file is not a Throughline store. Move it away, or set THROUGHLINE_HOME to another folder.",
+};
+
+function resultCodeOf(error: unknown): number | undefined {
+  const code = error instanceof Error && "errcode" in error ? error.errcode : undefined;
+  return typeof code === "number" ? code & 0xff : undefined;
+}
+
+function loadDriver(): typeof import("@photostructure/sqlite") {
+  const builtIn = process.versions.sqlite ?? "0";
+  const isSafe = builtIn.localeCompare(SAFE_SQLITE, "en", { numeric: true }) >= 0;
+  return createRequire(import.meta.url)(isSafe ? "node:sqlite" : "@photostructure/sqlite");
+}
+
+/** One SQLite connection that waits for locks without blocking the process, and explains its failures. */
+export class SqliteConnection implements DatabaseConnection {
+  readonly #path: string;
+  readonly #database: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+
+  constructor(path: string) {
+    this.#path = path;
+    try {
+      this.#database = new (loadDriver().DatabaseSync)(path);
+    } catch (error) {
+      throw this.#explained(error);
+    }
+  }
+
+  async executeQuery<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): Promise<QueryResult<Row>> {
+    const deadline = Date.now() + LOCK_PATIENCE_MS;
+    for (;;) {
+      try {
+        return { rows: this.#prepared(sql).all(...parameters) };
+      } catch (error) {
+        if (resultCodeOf(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
+        // SQLite's own wait backs off to 100 ms, which lets a busy process starve the others.
+        await sleep(1 + Math.random() * 4);
+      }
+    }
+  }
+
+  streamQuery(): never {
+    throw new Error("The journal reads in pages, not streams");
+  }
+
+  async run<Row>(sql: string): Promise<Row[]> {
+    return (await this.executeQuery<Row>({ sql, parameters: [] })).rows;
+  }
+
+  /** Runs one statement for each row. Only inside a write transaction, where nothing can be busy. */
+  runMany(sql: string, rows: Iterable<unknown[]>): void {
+    try {
+      const statement = this.#prepared(sql);
+      for (const row of rows) statement.run(...row);
+    } catch (error) {
+      throw this.#explained(error);
+    }
+  }
+
+  /** After a full disk, SQLite has rolled back already. */
+  async rollBack(): Promise<void> {
+    if (this.#database.isTransaction) await this.run("rollback");
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #prepared(sql: string): StatementSyncInstance {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
+      statement = this.#database.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  #explained(error: unknown): unknown {
+    const next = REMEDIES[resultCodeOf(error) ?? 0];
+    return next ? new StoreError(`The store at ${this.#path} failed: ${messageOf(error)}.`, { next, cause: error }) : error;
+  }
+}

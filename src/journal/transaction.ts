@@ -1,0 +1,123 @@
+import type { Selectable } from "kysely";
+import { InputError } from "../errors.ts";
+import type { Caller } from "./caller.ts";
+import { entryOf, type Sql, type StoredEntry, type Tables } from "./database.ts";
+import { idRange, type StreamRef, type StreamType } from "./entry.ts";
+import { CATALOGUE, type Filers } from "./filing.ts";
+import { readMeta } from "./meta.ts";
+import { postingsOf, type ShelfPostings } from "./postings.ts";
+import type { Shelf } from "./shelving.ts";
+import { Stream } from "./stream.ts";
+import { WritableStream } from "./writable-stream.ts";
+
+type StreamRow = Selectable<Tables["streams"]>;
+
+/** Each stream's current catalogue entries, by stream id. The same object for as long as none changes. */
+export type Catalogue = ReadonlyMap<string, StoredEntry[]>;
+
+/** What one caller keeps between transactions. */
+export interface Session {
+  caller: Caller;
+  filers: Filers;
+  catalogues: Map<StreamType, { revision: string | undefined; catalogue: Catalogue }>;
+}
+
+export interface StreamShelves {
+  stream: Stream;
+  shelves: Shelf[];
+}
+
+/** One consistent view of the streams that a caller may open. The others do not exist for it. */
+export class Reader {
+  protected readonly sql: Sql;
+  protected readonly session: Session;
+
+  constructor(sql: Sql, session: Session) {
+    this.sql = sql;
+    this.session = session;
+  }
+
+  async open(id: string): Promise<Stream | undefined> {
+    const row = await this.rowOf(id);
+    return row && this.session.caller.canOpen(row) ? this.#streamOf(row) : undefined;
+  }
+
+  /** Every stream, or every one of a type, with the shelves that hold anything. */
+  async streams(type?: StreamType): Promise<StreamShelves[]> {
+    const { db } = this.sql;
+    const streams = db.selectFrom("streams").$call((query) => (type ? query.where("type", "=", type) : query));
+    const rows = (await streams.selectAll().orderBy("id").execute()).filter((row) => this.session.caller.canOpen(row));
+    const found = new Map<number, StreamShelves>(rows.map((row) => [row.num, { stream: this.#streamOf(row), shelves: [] }]));
+    const shelves = db.selectFrom("shelves").selectAll().where("stream", "in", streams.select("num"));
+    for (const shelf of await shelves.where("entries", ">", 0).execute()) found.get(shelf.stream)?.shelves.push(shelf);
+    return [...found.values()];
+  }
+
+  /** The streams that hold an entry with this id, short or whole. */
+  async holdersOf(typedId: string): Promise<Stream[]> {
+    const range = idRange(typedId);
+    if (!range) return [];
+    const { db } = this.sql;
+    const holders = db.selectFrom("entries").select("stream").where("id", ">=", range[0]).where("id", "<=", range[1]);
+    const rows = await db.selectFrom("streams").selectAll().where("num", "in", holders).execute();
+    return rows.filter((row) => this.session.caller.canOpen(row)).map((row) => this.#streamOf(row));
+  }
+
+  async catalogue(type: StreamType): Promise<Catalogue> {
+    const revision = await readMeta(this.sql, "catalogue");
+    const cached = this.session.catalogues.get(type);
+    if (cached && cached.revision === revision) return cached.catalogue;
+    const rows = await this.sql.db
+      .selectFrom("streams")
+      // Cross joins fix the order: from the few catalogue shelves to their entries, never the other way.
+      .crossJoin("shelves")
+      .crossJoin("heads")
+      .crossJoin("entries")
+      .whereRef("shelves.stream", "=", "streams.num")
+      .whereRef("heads.shelf", "=", "shelves.num")
+      .whereRef("entries.stream", "=", "heads.stream")
+      .whereRef("entries.position", "=", "heads.position")
+      .where("streams.type", "=", type)
+      .where("shelves.name", "=", CATALOGUE)
+      .selectAll("entries")
+      .select("streams.id as streamId")
+      .orderBy("heads.place")
+      .execute();
+    const catalogue = new Map<string, StoredEntry[]>();
+    for (const row of rows.filter(({ streamId }) => this.session.caller.canOpen({ id: streamId, type }))) {
+      catalogue.set(row.streamId, [...(catalogue.get(row.streamId) ?? []), entryOf(row)]);
+    }
+    this.session.catalogues.set(type, { revision, catalogue });
+    return catalogue;
+  }
+
+  postings(shelves: Shelf[], terms: string[]): Promise<ShelfPostings[]> {
+    return postingsOf(this.sql, shelves.map(({ num }) => num), terms);
+  }
+
+  protected rowOf(id: string): Promise<StreamRow | undefined> {
+    return this.sql.db.selectFrom("streams").selectAll().where("id", "=", id).executeTakeFirst();
+  }
+
+  #streamOf(row: StreamRow): Stream {
+    return new Stream({ sql: this.sql, stream: row.num, filers: this.session.filers }, row);
+  }
+}
+
+/** A transaction that may write. All of it is stored, or none. */
+export class Writer extends Reader {
+  /** Opens a stream for writing, and creates it if it is new. */
+  async edit({ id, type }: StreamRef): Promise<WritableStream> {
+    const { caller, filers } = this.session;
+    if (!caller.canOpen({ id, type })) throw new InputError(`${caller.name} may not write to this ${type}.`);
+    const row =
+      (await this.rowOf(id)) ??
+      (await this.sql.db
+        .insertInto("streams")
+        .values({ id, type, clock: 0, position: 0, updated_at: "" })
+        .returningAll()
+        .executeTakeFirstOrThrow());
+    if (row.type !== type) throw new InputError(`Stream ${id} is a ${row.type}, not a ${type}.`);
+    return new WritableStream({ sql: this.sql, stream: row.num, filers }, row, caller.name);
+  }
+}
