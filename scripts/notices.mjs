@@ -18,7 +18,10 @@ export function thirdPartyNotices() {
     generateBundle(_options, bundle) {
       const modules = Object.values(bundle).flatMap((chunk) => chunk.moduleIds ?? []);
       const folders = new Set(modules.flatMap((id) => id.match(PACKAGE_FOLDER) ?? []));
-      const source = [...folders].sort().map(noticeOf).join(`\n\n${"-".repeat(80)}\n\n`);
+      const source = [...folders]
+        .sort()
+        .map(noticeOf)
+        .join(`\n\n${"-".repeat(80)}\n\n`);
       this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
     },
   };

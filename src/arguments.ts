@@ -93,20 +93,26 @@ function describeIssue(issue: z.core.$ZodIssue, given: Record<string, unknown>):
 
 /**
  * Reads arguments as models and people send them. An argument that is not declared is ignored, unless it looks
- * like a slip for one that is missing: ignoring `project` would quietly save a note in another project.
+ * like a slip for one that is missing: ignoring `project` would quietly save a note in another project. A record
+ * from another tool, `isForeign`, may have any other fields.
  */
-export function readArguments<Schema extends z.ZodObject>(schema: Schema, raw: unknown, next?: string): z.output<Schema> {
+export function readArguments<Schema extends z.ZodObject>(
+  schema: Schema,
+  raw: unknown,
+  { next, isForeign }: { next?: string; isForeign?: boolean } = {},
+): z.output<Schema> {
   const sent = raw ?? {};
   if (typeof sent !== "object" || Array.isArray(sent)) throw new InputError("Expected a JSON object.", { next });
   const declared = Object.entries(schema.shape);
   const given: Record<string, unknown> = {};
   const unknown: string[] = [];
   for (const [key, value] of Object.entries(sent)) {
-    const [name, type] = declared.find(([name]) => name === key) ?? declared.find(([name]) => squash(name) === squash(key)) ?? [];
+    const [name, type] =
+      declared.find(([name]) => name === key) ?? declared.find(([name]) => squash(name) === squash(key)) ?? [];
     if (name) given[name] = coerce(type, value);
     else if (value !== null && value !== "" && key.length <= MAX_NAME_CHARS) unknown.push(key);
   }
-  for (const key of unknown) {
+  for (const key of isForeign ? [] : unknown) {
     const meant = declared.find(([name]) => !(name in given) && (name === `${key}_id` || isSlipOf(key, name)));
     if (meant) throw new InputError(`There is no argument "${shorten(key, 20)}". Did you mean ${meant[0]}?`, { next });
   }

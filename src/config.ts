@@ -34,7 +34,8 @@ function withoutBlanks(variables: Variables): Variables {
 }
 
 function readDotenv(path: string): Variables {
-  if (!existsSync(path)) throw new ConfigError(`The settings file ${path} does not exist.`, { next: "Check --dotenv." });
+  if (!existsSync(path))
+    throw new ConfigError(`The settings file ${path} does not exist.`, { next: "Check --dotenv." });
   const entries = Object.entries(parse(readText(path, MAX_TEXT_BYTES)));
   return withoutBlanks(Object.fromEntries(entries.map(([name, value]) => [name.toUpperCase(), value])));
 }
@@ -53,7 +54,8 @@ function readToolsets(list: string | undefined): Toolset[] {
 export function loadConfig(flags: Flags): Config {
   const cwd = process.cwd();
   const userFolder = resolvePath("~", cwd);
-  const homeOf = (variables: Variables): string => resolvePath(variables.THROUGHLINE_HOME ?? ".throughline", userFolder);
+  const homeOf = (variables: Variables): string =>
+    resolvePath(variables.THROUGHLINE_HOME ?? ".throughline", userFolder);
 
   const environment = withoutBlanks(process.env);
   const usualFile = join(homeOf(environment), ".env");

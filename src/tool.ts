@@ -25,7 +25,9 @@ export interface Tool<Context> {
   call: (raw: unknown, context: Context) => Promise<Answer>;
 }
 
-export function defineTool<Context, Input extends z.ZodObject>(declaration: Declaration<Context, Input>): Tool<Context> {
+export function defineTool<Context, Input extends z.ZodObject>(
+  declaration: Declaration<Context, Input>,
+): Tool<Context> {
   const { name, description, effect, input, paths = [] } = declaration;
   return {
     name,
@@ -37,7 +39,7 @@ export function defineTool<Context, Input extends z.ZodObject>(declaration: Decl
       return schema;
     },
     call: async (raw, context) =>
-      declaration.run(readArguments(input, raw, `Correct that and call ${name} again.`), context),
+      declaration.run(readArguments(input, raw, { next: `Correct that and call ${name} again.` }), context),
   };
 }
 

@@ -17,7 +17,14 @@ export interface EntryRow {
 
 export interface Tables {
   meta: { name: string; value: string };
-  streams: { num: Generated<number>; id: string; type: StreamType; clock: number; position: number; updated_at: string };
+  streams: {
+    num: Generated<number>;
+    id: string;
+    type: StreamType;
+    clock: number;
+    position: number;
+    updated_at: string;
+  };
   entries: EntryRow;
 
   // The view: all derived from entries.

@@ -19,7 +19,10 @@ export const Id = z.string().regex(/^[a-z2-7]{26}$/);
 export const Entry = z.object({
   id: Id,
   /** Higher than the clock of every entry that its writer had seen in this stream. */
-  clock: z.int().min(1).max(2 ** 48),
+  clock: z
+    .int()
+    .min(1)
+    .max(2 ** 48),
   at: z.iso.datetime({ precision: 3 }),
   author: z.string().regex(/^\P{Cc}{0,200}$/u),
   kind: z.string().regex(/^[a-z_]{1,40}$/),

@@ -35,7 +35,12 @@ async function eraseStored(scope: Scope, ids: string[]): Promise<void> {
   const shelves = db.selectFrom("shelves").select("num").where("stream", "=", stream);
   await db.deleteFrom("postings").where("shelf", "in", shelves).where("position", "in", positions).execute();
   await db.deleteFrom("marks").where("stream", "=", stream).where("position", "in", positions).execute();
-  await db.updateTable("entries").set({ body: null }).where("stream", "=", stream).where("position", "in", positions).execute();
+  await db
+    .updateTable("entries")
+    .set({ body: null })
+    .where("stream", "=", stream)
+    .where("position", "in", positions)
+    .execute();
   await writeMeta(sql, "unscrubbed", randomId());
 }
 
@@ -43,7 +48,10 @@ async function eraseStored(scope: Scope, ids: string[]): Promise<void> {
 export async function applyErasures(scope: Scope, arrivals: Entry[]): Promise<Entry[]> {
   const { sql, stream } = scope;
   const named = arrivals.flatMap(idsForgottenBy);
-  await sql.insertMany("forgotten", named.map((id) => ({ stream, id })));
+  await sql.insertMany(
+    "forgotten",
+    named.map((id) => ({ stream, id })),
+  );
   await eraseStored(scope, named);
   const rows = await sql.db
     .selectFrom("forgotten")

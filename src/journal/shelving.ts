@@ -55,12 +55,24 @@ export class Shelving {
     const { counts, length } = countTerms(filing.text);
     const shelf = await this.#count(name, 1, length);
     if (isHead) {
-      this.#heads.push({ stream: this.#stream, key, position, shelf, place: filing.order ?? entry.at + clockOrder(entry) });
+      this.#heads.push({
+        stream: this.#stream,
+        key,
+        position,
+        shelf,
+        place: filing.order ?? entry.at + clockOrder(entry),
+      });
     }
     for (const [term, count] of counts) {
       const run = this.#postings.get(term) ?? [];
       this.#postings.set(term, run);
-      run.push({ shelf, term, position, count: Math.min(count, MAX_POSTING_COUNT), length: Math.min(length, MAX_POSTING_LENGTH) });
+      run.push({
+        shelf,
+        term,
+        position,
+        count: Math.min(count, MAX_POSTING_COUNT),
+        length: Math.min(length, MAX_POSTING_LENGTH),
+      });
     }
   }
 

@@ -98,6 +98,8 @@ export class SqliteConnection implements DatabaseConnection {
 
   #explained(error: unknown): unknown {
     const next = REMEDIES[resultCodeOf(error) ?? 0];
-    return next ? new StoreError(`The store at ${this.#path} failed: ${messageOf(error)}.`, { next, cause: error }) : error;
+    return next
+      ? new StoreError(`The store at ${this.#path} failed: ${messageOf(error)}.`, { next, cause: error })
+      : error;
   }
 }

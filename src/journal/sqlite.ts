@@ -84,7 +84,12 @@ export async function openSqlite(home: string): Promise<Database> {
     refuseNewerFormat(await sql.formatVersion());
     await connection.run("pragma journal_mode = wal");
     // On macOS, only a full sync reaches the disk itself.
-    for (const pragma of ["synchronous = full", "fullfsync = on", "cache_size = -32000", "journal_size_limit = 33554432"]) {
+    for (const pragma of [
+      "synchronous = full",
+      "fullfsync = on",
+      "cache_size = -32000",
+      "journal_size_limit = 33554432",
+    ]) {
       await connection.run(`pragma ${pragma}`);
     }
   } catch (error) {

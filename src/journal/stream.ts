@@ -17,6 +17,12 @@ export interface Page {
   mark?: string | undefined;
 }
 
+/** Turns a stream's entries, given in order, into Markdown. */
+export interface ReadableExport {
+  add(entry: StoredEntry, isReplaced: boolean): void;
+  parts(): Iterable<string>;
+}
+
 /** Reads one stream, inside one transaction. */
 export class Stream implements StreamRef {
   readonly id: string;
@@ -51,7 +57,11 @@ export class Stream implements StreamRef {
         .where("shelf", "=", shelf.num);
       if (before) query = query.where("place", "<", before);
       if (mark) {
-        const marked = sql.db.selectFrom("marks").select("position").where("stream", "=", stream).where("mark", "=", mark);
+        const marked = sql.db
+          .selectFrom("marks")
+          .select("position")
+          .where("stream", "=", stream)
+          .where("mark", "=", mark);
         query = query.where("heads.position", "in", marked);
       }
       const rows = await query.orderBy("place", "desc").limit(limit).execute();
@@ -70,7 +80,12 @@ export class Stream implements StreamRef {
     const range = idRange(typedId);
     if (!range) return undefined;
     const { sql, stream } = this.scope;
-    const rows = await sql.db.selectFrom("entries").selectAll().where("id", ">=", range[0]).where("id", "<=", range[1]).execute();
+    const rows = await sql.db
+      .selectFrom("entries")
+      .selectAll()
+      .where("id", ">=", range[0])
+      .where("id", "<=", range[1])
+      .execute();
     const found = rows.filter((row) => row.stream === stream && row.body !== null);
     if (found.length > 1) {
       const ids = found.map(({ id }) => id).join(" or ");
@@ -110,8 +125,13 @@ export class Stream implements StreamRef {
 
   /** For each of these entries that has been replaced, the id of an entry that replaced it. */
   async successors(entries: Entry[]): Promise<Map<string, string>> {
-    const edges = await successorsOf(this.scope, entries.map(({ id }) => id));
-    return new Map(edges.sort((a, b) => compareText(a.successor, b.successor)).map(({ id, successor }) => [id, successor]));
+    const edges = await successorsOf(
+      this.scope,
+      entries.map(({ id }) => id),
+    );
+    return new Map(
+      edges.sort((a, b) => compareText(a.successor, b.successor)).map(({ id, successor }) => [id, successor]),
+    );
   }
 
   /** An entry and what it replaced, or what replaced it, however many steps away. Latest first, erased ones too. */
@@ -122,8 +142,16 @@ export class Stream implements StreamRef {
       const next =
         direction === "earlier"
           ? step.flatMap(({ replaces }) => replaces)
-          : (await successorsOf(this.scope, step.map(({ id }) => id))).map(({ successor }) => successor);
-      step = await entriesById(this.scope, next.filter((id) => !found.has(id)));
+          : (
+              await successorsOf(
+                this.scope,
+                step.map(({ id }) => id),
+              )
+            ).map(({ successor }) => successor);
+      step = await entriesById(
+        this.scope,
+        next.filter((id) => !found.has(id)),
+      );
     }
     return [...found.values()].sort((a, b) => byClock(b, a));
   }

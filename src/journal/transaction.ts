@@ -47,7 +47,9 @@ export class Reader {
     const { db } = this.sql;
     const streams = db.selectFrom("streams").$call((query) => (type ? query.where("type", "=", type) : query));
     const rows = (await streams.selectAll().orderBy("id").execute()).filter((row) => this.session.caller.canOpen(row));
-    const found = new Map<number, StreamShelves>(rows.map((row) => [row.num, { stream: this.#streamOf(row), shelves: [] }]));
+    const found = new Map<number, StreamShelves>(
+      rows.map((row) => [row.num, { stream: this.#streamOf(row), shelves: [] }]),
+    );
     const shelves = db.selectFrom("shelves").selectAll().where("stream", "in", streams.select("num"));
     for (const shelf of await shelves.where("entries", ">", 0).execute()) found.get(shelf.stream)?.shelves.push(shelf);
     return [...found.values()];
@@ -92,7 +94,11 @@ export class Reader {
   }
 
   postings(shelves: Shelf[], terms: string[]): Promise<ShelfPostings[]> {
-    return postingsOf(this.sql, shelves.map(({ num }) => num), terms);
+    return postingsOf(
+      this.sql,
+      shelves.map(({ num }) => num),
+      terms,
+    );
   }
 
   protected rowOf(id: string): Promise<StreamRow | undefined> {

@@ -40,7 +40,10 @@ export async function entriesById({ sql, stream }: Scope, ids: string[]): Promis
   return rows.filter((row) => row.stream === stream).map(entryOf);
 }
 
-export async function successorsOf({ sql, stream }: Scope, ids: string[]): Promise<{ id: string; successor: string }[]> {
+export async function successorsOf(
+  { sql, stream }: Scope,
+  ids: string[],
+): Promise<{ id: string; successor: string }[]> {
   if (ids.length === 0) return [];
   const edges = sql.db.selectFrom("successors").select(["id", "successor"]);
   return edges.where("stream", "=", stream).where("id", "in", sql.list(ids)).execute();
@@ -55,14 +58,25 @@ export async function addToView(scope: Scope, entries: StoredEntry[], areNewborn
   const edges = entries.flatMap((entry) => entry.replaces.map((id) => ({ stream, id, successor: entry.id })));
   await sql.insertMany("successors", edges);
   const replaced = new Set(edges.map(({ id }) => id));
-  const keys = [...(await entriesById(scope, [...replaced])), ...entries.filter(({ id, key }) => !areNewborn || id !== key)];
+  const keys = [
+    ...(await entriesById(scope, [...replaced])),
+    ...entries.filter(({ id, key }) => !areNewborn || id !== key),
+  ];
   const before = await headsOf(scope, [...new Set(keys.map(({ key }) => key))]);
   const arrivals = entries.filter((entry) => entry.body && entry.kind !== FORGET);
-  if (!areNewborn) for (const { id } of await successorsOf(scope, arrivals.map(({ id }) => id))) replaced.add(id);
+  if (!areNewborn)
+    for (const { id } of await successorsOf(
+      scope,
+      arrivals.map(({ id }) => id),
+    ))
+      replaced.add(id);
 
   const shelving = new Shelving(sql, stream, await shelvesOf(sql, stream));
   const shelfBefore = new Map(before.map(({ entry, shelf }) => [entry.id, shelving.nameOf(shelf)]));
-  const affected = [...before.map(({ entry }) => entry), ...arrivals].map((entry) => ({ ...file(entry, filers), entry }));
+  const affected = [...before.map(({ entry }) => entry), ...arrivals].map((entry) => ({
+    ...file(entry, filers),
+    entry,
+  }));
   const headsByKey = new Map<string, StoredFiled[]>();
   for (const filed of affected.filter(({ entry }) => !replaced.has(entry.id))) {
     headsByKey.set(filed.entry.key, [...(headsByKey.get(filed.entry.key) ?? []), filed]);
@@ -103,7 +117,10 @@ export async function rebuildView(scope: Scope): Promise<void> {
       .execute();
     if (rows.length === 0) return;
     const entries = rows.map(entryOf);
-    await sql.insertMany("forgotten", entries.flatMap(idsForgottenBy).map((id) => ({ stream, id })));
+    await sql.insertMany(
+      "forgotten",
+      entries.flatMap(idsForgottenBy).map((id) => ({ stream, id })),
+    );
     await addToView(scope, entries, false);
   }
 }

@@ -36,7 +36,9 @@ export class WritableStream extends Stream {
   /** Erases these entries' bodies here, and wherever this stream is merged. */
   async forget(ids: string[]): Promise<void> {
     for (let start = 0; start < ids.length; start += IDS_PER_FORGET) {
-      await this.merge(await this.#complete([{ kind: FORGET, body: { ids: ids.slice(start, start + IDS_PER_FORGET) } }]));
+      await this.merge(
+        await this.#complete([{ kind: FORGET, body: { ids: ids.slice(start, start + IDS_PER_FORGET) } }]),
+      );
     }
   }
 
@@ -48,7 +50,10 @@ export class WritableStream extends Stream {
 
   async #complete(drafts: Draft[]): Promise<Entry[]> {
     const currentIds = new Map<string, string[]>();
-    for (const { entry } of await headsOf(this.scope, drafts.flatMap(({ key }) => key ?? []))) {
+    for (const { entry } of await headsOf(
+      this.scope,
+      drafts.flatMap(({ key }) => key ?? []),
+    )) {
       currentIds.set(entry.key, [...(currentIds.get(entry.key) ?? []), entry.id]);
     }
     const { clock } = await this.#counters();
@@ -73,7 +78,10 @@ export class WritableStream extends Stream {
       if (entry.at > counters.updated_at) counters.updated_at = entry.at;
       return { ...entry, position: ++counters.position };
     });
-    await sql.insertMany("entries", stored.map((entry) => rowOf(stream, entry)));
+    await sql.insertMany(
+      "entries",
+      stored.map((entry) => rowOf(stream, entry)),
+    );
     await sql.db.updateTable("streams").set(counters).where("num", "=", stream).execute();
     await addToView(this.scope, stored, areNewborn);
     return stored;

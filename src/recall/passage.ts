@@ -27,9 +27,8 @@ function piecesOf(text: string, weights: ReadonlyMap<string, number>, maxTokens:
   return pieces;
 }
 
-/** The stretch of `text` that says most about a query, within `maxTokens`. An ellipsis marks each cut. */
-export function bestPassage(text: string, weights: ReadonlyMap<string, number>, maxTokens: number): string {
-  if (takeTokens(text, maxTokens).length === text.length) return text;
+/** Where the stretch of `maxTokens` begins that says most about a query. */
+export function passageStart(text: string, weights: ReadonlyMap<string, number>, maxTokens: number): number {
   const room = maxTokens - 0.5;
   const pieces = piecesOf(text, weights, Math.max(4, room / 2));
   let best = { start: 0, score: 0 };
@@ -52,5 +51,12 @@ export function bestPassage(text: string, weights: ReadonlyMap<string, number>, 
     // An earlier passage, above all the opening with its title, yields only to one that is clearly better.
     if (score > best.score * 1.1) best = { start, score };
   }
-  return best.start === 0 ? shorten(text, maxTokens) : `…${shorten(text.slice(best.start), maxTokens - 0.25)}`;
+  return best.start;
+}
+
+/** The stretch of `text` that says most about a query, within `maxTokens`. An ellipsis marks each cut. */
+export function bestPassage(text: string, weights: ReadonlyMap<string, number>, maxTokens: number): string {
+  if (takeTokens(text, maxTokens).length === text.length) return text;
+  const start = passageStart(text, weights, maxTokens);
+  return start === 0 ? shorten(text, maxTokens) : `…${shorten(text.slice(start), maxTokens - 0.25)}`;
 }

@@ -49,7 +49,11 @@ export function packSection<Item>({ items, maxTextTokens }: Section<Item>, maxTo
   const packed = packAt(flexible, maxTokens, size ?? GLIMPSE_TOKENS * 1.5);
   if (packed.kept.length > 0) return packed;
   const first = items.slice(0, 1);
-  const cut = largestThatFits(MIN_TEXT_TOKENS, SHORT_TEXT_TOKENS, (size) => packAt(first, maxTokens, size).omitted === 0);
+  const cut = largestThatFits(
+    MIN_TEXT_TOKENS,
+    SHORT_TEXT_TOKENS,
+    (size) => packAt(first, maxTokens, size).omitted === 0,
+  );
   const alone = packAt(cut ? first : [], maxTokens, cut ?? 0);
   return { ...alone, omitted: items.length - alone.kept.length };
 }

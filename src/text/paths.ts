@@ -17,7 +17,9 @@ export function resolvePath(typed: string, from: string): string {
   if (/^~(?:[\\/]|$)/.test(path)) return join(homedir(), ...path.slice(1).split(/[\\/]/));
   if (process.platform === "win32") return resolve(from, path.replace(WSL_MOUNT, "$1:/"));
   if (!DRIVE_PATH.test(path) && !WSL_SHARE.test(path)) return resolve(from, path);
-  const mounted = path.replace(WSL_SHARE, "/").replace(DRIVE_PATH, (_, drive: string) => `/mnt/${drive.toLowerCase()}/`);
+  const mounted = path
+    .replace(WSL_SHARE, "/")
+    .replace(DRIVE_PATH, (_, drive: string) => `/mnt/${drive.toLowerCase()}/`);
   return resolve(mounted.replaceAll("\\", "/"));
 }
 

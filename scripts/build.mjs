@@ -1,7 +1,10 @@
-import { defineConfig } from "tsdown";
-import { thirdPartyNotices } from "./scripts/notices.mjs";
+import { build } from "tsdown";
+import { thirdPartyNotices } from "./notices.mjs";
+import { ROOT } from "./run.mjs";
 
-export default defineConfig({
+await build({
+  config: false,
+  cwd: ROOT,
   entry: ["src/main.ts"],
   platform: "node",
   target: "node20.19",

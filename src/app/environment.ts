@@ -1,0 +1,42 @@
+import * as z from "zod";
+import manifest from "../../package.json" with { type: "json" };
+import { explain } from "../errors.ts";
+import { directoryOf } from "../projects/directory.ts";
+import { defineTool } from "../tool.ts";
+import type { Context } from "./app.ts";
+
+export const VERSION = manifest.version;
+
+/** A broken store is what this is for, so it is reported and not thrown. */
+async function describeStore({ journal }: Context): Promise<Record<string, unknown>> {
+  try {
+    const projects = await journal.read(async (reader) => (await directoryOf(reader)).projects.length);
+    return { ...(await journal.describe()), projects };
+  } catch (error) {
+    return { error: explain(error) };
+  }
+}
+
+export const checkEnvironment = defineTool({
+  name: "check_environment",
+  description: "Report the version, store, toolsets, models, remotes and today's usage.",
+  effect: "read",
+  input: z.object({}),
+  run: async (_input, context: Context) => {
+    const { home, dotenv, toolsets, workingFolder } = context.config;
+    const store = await describeStore(context);
+    return {
+      ok: !store.error,
+      version: VERSION,
+      node: process.versions.node,
+      home,
+      dotenv: dotenv ?? null,
+      working_folder: workingFolder,
+      store,
+      toolsets,
+      models: [],
+      remotes: [],
+      usage: { calls: 0, tokens: 0 },
+    };
+  },
+});

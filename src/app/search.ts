@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { Count, Cursor, maxTokens, Name, Query } from "../arguments.ts";
+import { InputError } from "../errors.ts";
+import { shortId } from "../journal/entry.ts";
+import type { Reader, StreamShelves } from "../journal/transaction.ts";
+import { directoryOf } from "../projects/directory.ts";
+import { openProject, type Reading } from "../projects/projects.ts";
+import { describeNoteHit, searchableShelves } from "../projects/searchable.ts";
+import { address } from "../projects/tools.ts";
+import { offsetOf, packPage } from "../recall/pages.ts";
+import { bestPassage } from "../recall/passage.ts";
+import { search, termsToSearch } from "../recall/search.ts";
+import type { Elastic } from "../recall/sections.ts";
+import { type Answer, defineTool } from "../tool.ts";
+import type { Context } from "./app.ts";
+
+/** What a hit costs besides its text. */
+const HIT_FRAME_TOKENS = 32;
+const MIN_PASSAGE_TOKENS = 40;
+const MAX_PASSAGE_TOKENS = 300;
+
+const Search = z.object({
+  query: Query.describe("Plain words, names or paths."),
+  ...address,
+  thread_id: Name.optional(),
+  scope: z.enum(["project", "threads", "all"]).optional().describe("project includes its hubs and children."),
+  include_history: z.boolean().default(false).describe("Also replaced and dropped notes."),
+  limit: Count.default(10),
+  cursor: Cursor.optional(),
+  max_tokens: maxTokens(2000),
+});
+type Search = z.output<typeof Search>;
+
+async function familyOf({ reader, directory, project }: Reading): Promise<StreamShelves[]> {
+  const family: StreamShelves[] = [];
+  for (const member of directory.familyOf(project)) {
+    const opened = await openProject(reader, member);
+    if (opened) family.push(opened);
+  }
+  return family;
+}
+
+async function answer(reader: Reader, streams: StreamShelves[], input: Search): Promise<Answer> {
+  const corpus = streams.map(({ stream, shelves }) => ({
+    stream,
+    shelves: searchableShelves(shelves, input.include_history),
+  }));
+  const start = offsetOf(input.cursor);
+  const limit = Math.min(input.limit, Math.ceil(input.max_tokens / (HIT_FRAME_TOKENS / 2)));
+  const { hits, total, weights } = await search(reader, corpus, termsToSearch(input.query), start + limit);
+
+  const directory = await directoryOf(reader);
+  const items: Elastic<Answer>[] = [];
+  for (const hit of hits.slice(start)) {
+    const { text, fields } = await describeNoteHit(directory, hit);
+    let shown: { tokens: number; passage: string } | undefined;
+    items.push((tokens) => {
+      if (shown?.tokens !== tokens) shown = { tokens, passage: bestPassage(text, weights, tokens) };
+      const shortened = shown.passage !== text || undefined;
+      return { id: shortId(hit.entry.id), text: shown.passage, at: hit.entry.at, ...fields, shortened };
+    });
+  }
+  const fairShare = Math.floor((input.max_tokens - HIT_FRAME_TOKENS) / items.length) - HIT_FRAME_TOKENS;
+  const maxTextTokens = Math.min(Math.max(fairShare, MIN_PASSAGE_TOKENS), MAX_PASSAGE_TOKENS);
+  return packPage(items, { maxTokens: input.max_tokens, maxTextTokens }, (shown) => {
+    const omitted = Math.max(0, total - start - shown.length);
+    return { hits: shown, omitted, next_cursor: omitted > 0 ? String(start + shown.length) : undefined };
+  });
+}
+
+export const searchMemory = defineTool({
+  name: "search_memory",
+  description: "Search everything saved, best match first. By default in this project, its hubs and its children.",
+  effect: "read",
+  paths: ["path"],
+  input: Search,
+  run: (input, { journal, projects }: Context) => {
+    const inAll = async (reader: Reader): Promise<Answer> =>
+      answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input);
+    if (input.thread_id)
+      throw new InputError(`There is no thread "${input.thread_id}".`, { next: "Search without thread_id." });
+    if (input.scope === "all" || input.scope === "threads") return journal.read(inAll);
+    return projects.read(
+      input,
+      async (reading) => answer(reading.reader, await familyOf(reading), input),
+      input.scope ? undefined : inAll,
+    );
+  },
+});

@@ -1,0 +1,108 @@
+import { text as readAll } from "node:stream/consumers";
+import * as z from "zod";
+import type { Context } from "../app/app.ts";
+import { checkEnvironment } from "../app/environment.ts";
+import { offerFor } from "../app/toolsets.ts";
+import { maxTokens, Name, Path, Query, readArguments } from "../arguments.ts";
+import { TOOLSETS } from "../config.ts";
+import { InputError, messageOf } from "../errors.ts";
+import { contextMarkdown } from "../projects/markdown.ts";
+import { resume } from "../projects/resume.ts";
+import { CONTEXT_TOKENS } from "../projects/tools.ts";
+import { nearest } from "../text/nearest.ts";
+import { resolvePath } from "../text/paths.ts";
+import { confirm, counted, print, warn, withProgress } from "./terminal.ts";
+
+export type Options = Record<string, unknown>;
+
+const printJson = (value: unknown): void => print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
+
+function parseJson(text: string): unknown {
+  try {
+    // Windows' cmd passes single quotes on.
+    return JSON.parse(text.trim().replace(/^'(.*)'$/s, "$1") || "{}");
+  } catch (error) {
+    throw new InputError(`The arguments are not JSON: ${messageOf(error)}.`, {
+      next: "Check the shell's quoting, or pass - and pipe them in.",
+    });
+  }
+}
+
+export async function call(context: Context, name: string, json = "{}"): Promise<void> {
+  const { tools } = offerFor({ ...context.config, toolsets: [...TOOLSETS] });
+  const tool = tools.find((known) => known.name === name.trim().toLowerCase().replaceAll("-", "_"));
+  if (!tool) {
+    const names = nearest(
+      name,
+      tools.map((known) => known.name),
+      3,
+    );
+    throw new InputError(`There is no tool "${name}".`, { next: `The nearest are ${names.join(", ")}.` });
+  }
+  printJson(await tool.call(parseJson(json === "-" ? await readAll(process.stdin) : json), context));
+}
+
+const ResumeOptions = z.object({
+  project_id: Name.optional(),
+  path: Path.optional(),
+  focus: Query.optional(),
+  max_tokens: maxTokens(CONTEXT_TOKENS),
+});
+
+export async function printContext(
+  { projects }: Context,
+  project: string | undefined,
+  options: Options,
+): Promise<void> {
+  const input = readArguments(ResumeOptions, { ...options, project_id: project });
+  print(contextMarkdown(await projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens))));
+}
+
+export async function importFiles(context: Context, path: string, options: Options): Promise<void> {
+  const { importPath } = await import("../app/import.ts");
+  const { project } = readArguments(z.object({ project: Name.optional() }), options);
+  const { imported, unchanged, skipped, targets } = await withProgress("Importing", (progress) =>
+    importPath(context, resolvePath(path, process.cwd()), project, {
+      onProgress: progress.update,
+      onSkip: ({ file, line, cause }) => progress.warn(`Skipped ${file}, line ${line}: ${cause}`),
+    }),
+  );
+  const where = targets.size > 0 && targets.size <= 3 ? ` in ${[...targets].join(", ")}` : "";
+  print(`${imported} imported, ${unchanged} unchanged, ${skipped} skipped${where}.`);
+}
+
+export async function exportFiles(context: Context, folder: string): Promise<void> {
+  const { exportAll } = await import("../app/export.ts");
+  const target = resolvePath(folder, process.cwd());
+  const { projects, entries } = await withProgress("Exporting", ({ update }) => exportAll(context, target, update));
+  print(`Exported ${counted(projects, "project")} (${counted(entries, "entry", "entries")}) to ${target}.`);
+}
+
+export async function forgetById(context: Context, id: string, options: Options): Promise<void> {
+  const { forget } = await import("../app/forget.ts");
+  const count = await forget(
+    context,
+    id,
+    async (description) => options.yes === true || confirm(`Erase ${description} for good?`),
+  );
+  if (count === undefined) throw new InputError("Nothing was erased.");
+  print(`Erased ${counted(count, "entry", "entries")}.`);
+  warn("Exports and backups made earlier still hold the text.");
+}
+
+function outline(value: unknown, indent = ""): string {
+  if (typeof value !== "object" || value === null) return ` ${value ?? "none"}`;
+  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return ` ${value.join(", ") || "none"}`;
+  const label = (name: string): string => (Array.isArray(value) ? "-" : `${name}:`);
+  return Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .map(([name, item]) => `\n${indent}${label(name)}${outline(item, `${indent}  `)}`)
+    .join("");
+}
+
+export async function doctor(context: Context, options: Options): Promise<void> {
+  const report = await checkEnvironment.call({}, context);
+  if (options.json) printJson(report);
+  else print(outline(report).trimStart());
+  if (!report.ok) process.exitCode = 1;
+}

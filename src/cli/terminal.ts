@@ -1,0 +1,62 @@
+import { createInterface } from "node:readline/promises";
+import { SingleBar } from "cli-progress";
+
+/** Work that ends sooner needs no bar. */
+const PROGRESS_DELAY_MS = 300;
+
+/** Saved text may hold escape sequences, which a terminal would obey. A pipe gets the text as it is. */
+function write(stream: NodeJS.WriteStream, text: string): void {
+  const shown = stream.isTTY ? text.replace(/(?![\n\t]|\r\n)\p{Cc}/gu, "\ufffd") : text;
+  stream.write(shown.endsWith("\n") ? shown : `${shown}\n`);
+}
+
+export const print = (text: string): void => write(process.stdout, text);
+export const warn = (text: string): void => write(process.stderr, text);
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+/** True without asking where nobody is there to answer. */
+export async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return true;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  // Ctrl+C and Ctrl+D are a no.
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => "");
+  terminal.close();
+  return /^y(?:es)?$/i.test(answer.trim());
+}
+
+export interface Progress {
+  update(done: number, total: number): void;
+  /** Prints a line without tearing the bar. */
+  warn(text: string): void;
+}
+
+/** Shows a bar on standard error while long work runs at a terminal. */
+export async function withProgress<Result>(
+  label: string,
+  work: (progress: Progress) => Promise<Result>,
+): Promise<Result> {
+  const bar = new SingleBar({
+    format: `${label} {bar} {percentage}%`,
+    clearOnComplete: true,
+    linewrap: true,
+    barsize: 30,
+  });
+  const startedAt = Date.now();
+  try {
+    return await work({
+      update(done, total) {
+        if (bar.isActive) bar.update(done);
+        else if (Date.now() - startedAt > PROGRESS_DELAY_MS) bar.start(total, done);
+      },
+      warn(text) {
+        bar.stop();
+        warn(text);
+      },
+    });
+  } finally {
+    bar.stop();
+  }
+}

@@ -1,0 +1,67 @@
+import {
+  type CallToolResult,
+  McpServer,
+  ResourceNotFoundError,
+  ResourceTemplate,
+  type StandardSchemaWithJSON,
+} from "@modelcontextprotocol/server";
+import type { Context } from "../app/app.ts";
+import { VERSION } from "../app/environment.ts";
+import { offerFor } from "../app/toolsets.ts";
+import { explain, InputError } from "../errors.ts";
+import type { Resource, Tool } from "../tool.ts";
+
+/** Publishes a tool's schema and leaves checking to the tool, which reads arguments leniently and explains better. */
+function publishedSchemaOf(tool: Tool<Context>): StandardSchemaWithJSON {
+  const jsonSchema = { input: tool.jsonSchema, output: tool.jsonSchema };
+  return { "~standard": { version: 1, vendor: "throughline", validate: (value) => ({ value }), jsonSchema } };
+}
+
+async function resultOf(tool: Tool<Context>, input: unknown, context: Context): Promise<CallToolResult> {
+  try {
+    const answer = await tool.call(input, context);
+    return { content: [{ type: "text", text: JSON.stringify(answer) }], structuredContent: answer };
+  } catch (error) {
+    return { content: [{ type: "text", text: explain(error) }], isError: true };
+  }
+}
+
+function addTool(server: McpServer, tool: Tool<Context>, context: Context): void {
+  const annotations = {
+    readOnlyHint: tool.effect === "read",
+    destructiveHint: tool.effect === "destructive",
+    openWorldHint: false,
+  };
+  const config = { description: tool.description, inputSchema: publishedSchemaOf(tool), annotations };
+  server.registerTool(tool.name, config, (input) => resultOf(tool, input, context));
+}
+
+function addResource(
+  server: McpServer,
+  { name, description, uriTemplate, list, read }: Resource<Context>,
+  context: Context,
+): void {
+  const mimeType = "text/markdown";
+  const uriOf = (id: string): string => uriTemplate.replace("{id}", encodeURIComponent(id));
+  const template = new ResourceTemplate(uriTemplate, {
+    list: async () => ({
+      resources: (await list(context)).map(({ id, title }) => ({ uri: uriOf(id), name: id, title })),
+    }),
+  });
+  server.registerResource(name, template, { description, mimeType }, async ({ href }, { id }) => {
+    try {
+      return { contents: [{ uri: href, mimeType, text: await read(decodeURIComponent(String(id)), context) }] };
+    } catch (error) {
+      throw error instanceof InputError ? new ResourceNotFoundError(href, explain(error)) : new Error(explain(error));
+    }
+  });
+}
+
+/** One factory serves clients of either protocol era. */
+export function createServer(context: Context): McpServer {
+  const { tools, resources, instructions } = offerFor(context.config);
+  const server = new McpServer({ name: "throughline", version: VERSION }, { instructions });
+  for (const tool of tools) addTool(server, tool, context);
+  for (const resource of resources) addResource(server, resource, context);
+  return server;
+}

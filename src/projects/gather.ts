@@ -1,0 +1,139 @@
+import { compareText, shortId } from "../journal/entry.ts";
+import type { Shelf } from "../journal/shelving.ts";
+import type { Reader, StreamShelves } from "../journal/transaction.ts";
+import { search, termsToSearch } from "../recall/search.ts";
+import type { Elastic } from "../recall/sections.ts";
+import { firstLine, shorten } from "../text/tokens.ts";
+import { isLive, type Note, type NoteShelf, noteShelves, notesOf, SUMMARY_KEY, stateOf } from "./notes.ts";
+import { openProject, type Reading } from "./projects.ts";
+import { elasticNote, type ShownNote } from "./show.ts";
+
+const MAX_CHILD_TASKS = 5;
+const TOKENS_PER_CHILD_TASK = 20;
+const CHILD_LINE_TOKENS = 40;
+
+/** The candidates for one section of a context, best first, and how many there are in all. */
+export interface Gathered<Item> {
+  items: Elastic<Item>[];
+  total: number;
+}
+
+export interface Wanted {
+  focus: string | undefined;
+  limit: number;
+}
+
+export type Child = {
+  project_id: string;
+  summary: string;
+  /** Counts every open and blocked task; `tasks` shows the latest. */
+  openTasks: number;
+  tasks: { id: string; note: string; status?: string | undefined }[];
+};
+
+interface Candidate {
+  note: Note;
+  score: number;
+  weights?: Map<string, number>;
+}
+
+export function countOf(shelves: Shelf[]): number {
+  return shelves.reduce((sum, { entries }) => sum + entries, 0);
+}
+
+export function openTaskShelves(shelves: Shelf[]): Shelf[] {
+  return noteShelves(shelves, ({ kind, state }) => kind === "task" && isLive(state));
+}
+
+/** Those that bear on the focus, then the latest. */
+async function candidatesOf(reader: Reader, part: StreamShelves, { focus, limit }: Wanted): Promise<Candidate[]> {
+  if (part.shelves.length === 0) return [];
+  const found = focus ? await search(reader, [part], termsToSearch(focus), limit) : undefined;
+  const relevant = (found?.hits ?? []).flatMap(({ entry, score }) =>
+    notesOf([entry]).map((note) => ({ note, score, weights: found?.weights })),
+  );
+  if (relevant.length >= limit) return relevant;
+  const seen = new Set(relevant.map(({ note }) => note.entry.id));
+  const latest = (await part.stream.latest(part.shelves, { limit })).filter(({ id }) => !seen.has(id));
+  return [...relevant, ...notesOf(latest).map((note) => ({ note, score: 0 }))];
+}
+
+export async function gatherNotes(
+  reader: Reader,
+  own: StreamShelves | undefined,
+  holds: (shelf: NoteShelf) => boolean,
+  wanted: Wanted,
+): Promise<Gathered<ShownNote>> {
+  if (!own) return { items: [], total: 0 };
+  const shelves = noteShelves(own.shelves, holds);
+  const candidates = await candidatesOf(reader, { stream: own.stream, shelves }, wanted);
+  // The field that a decision or a task stands in says its kind already.
+  const kindIsPlain =
+    noteShelves(
+      shelves,
+      ({ kind, isPinned, isConflict }) => isPinned || isConflict || kind === "risk" || kind === "memo",
+    ).length === 0;
+  const items = candidates.map(({ note, weights }) =>
+    elasticNote(note, kindIsPlain ? { kind: undefined } : {}, weights),
+  );
+  return { items, total: countOf(shelves) };
+}
+
+/** The hubs' decisions and pinned notes, less those on a topic that a nearer project has its own note on. */
+export async function gatherInherited(
+  reading: Reading,
+  own: StreamShelves | undefined,
+  wanted: Wanted,
+): Promise<Gathered<ShownNote>> {
+  const { reader, directory, project } = reading;
+  const nearer = own ? [own.stream] : [];
+  const inherited: (Candidate & { from: string })[] = [];
+  let total = 0;
+  for (const hub of directory.ancestorsOf(project)) {
+    const opened = await openProject(reader, hub);
+    if (!opened) continue;
+    const overridden = new Set<string>();
+    for (const isPinned of [true, false]) {
+      const holds = (shelf: NoteShelf): boolean =>
+        isLive(shelf.state) && shelf.isPinned === isPinned && (isPinned || shelf.kind === "decision");
+      const shelves = noteShelves(opened.shelves, holds);
+      const candidates = await candidatesOf(reader, { stream: opened.stream, shelves }, wanted);
+      const topicKeys = candidates.flatMap(({ note }) => (note.topic ? [note.entry.key] : []));
+      for (const stream of nearer) {
+        const rivals = notesOf(await stream.current(...topicKeys)).filter(({ status }) => isLive(stateOf(status)));
+        for (const { entry } of rivals) overridden.add(entry.key);
+      }
+      const standing = candidates.filter(({ note }) => !overridden.has(note.entry.key));
+      inherited.push(...standing.map((candidate) => ({ ...candidate, from: hub.id })));
+      total += countOf(shelves) - (candidates.length - standing.length);
+    }
+    nearer.push(opened.stream);
+  }
+  inherited.sort((a, b) => Number(b.note.pinned ?? false) - Number(a.note.pinned ?? false) || b.score - a.score);
+  return { items: inherited.map(({ note, from, weights }) => elasticNote(note, { from }, weights)), total };
+}
+
+export async function gatherChildren({ reader, directory, project }: Reading, limit: number): Promise<Gathered<Child>> {
+  const children = directory.childrenOf(project);
+  const found: { updatedAt: string; item: Elastic<Child> }[] = [];
+  for (const child of children.slice(-limit)) {
+    const opened = await openProject(reader, child);
+    if (!opened) continue;
+    const shelves = openTaskShelves(opened.shelves);
+    const [summary] = notesOf(await opened.stream.current(SUMMARY_KEY));
+    const tasks = notesOf(await opened.stream.latest(shelves, { limit: MAX_CHILD_TASKS }));
+    const line = (text: string, textTokens: number): string =>
+      shorten(firstLine(text), Math.min(textTokens, CHILD_LINE_TOKENS));
+    const item = (textTokens: number): Child => ({
+      project_id: child.id,
+      summary: line(summary?.note ?? child.title ?? "", textTokens),
+      openTasks: countOf(shelves),
+      tasks: tasks
+        .slice(0, Math.floor(textTokens / TOKENS_PER_CHILD_TASK))
+        .map(({ entry, note, status }) => ({ id: shortId(entry.id), note: line(note, textTokens), status })),
+    });
+    found.push({ updatedAt: opened.stream.updatedAt, item });
+  }
+  found.sort((a, b) => compareText(b.updatedAt, a.updatedAt));
+  return { items: found.map(({ item }) => item), total: children.length };
+}

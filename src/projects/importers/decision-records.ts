@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import { basename, relative } from "node:path";
+import { InputError } from "../../errors.ts";
+import { MAX_TEXT_BYTES } from "../../limits.ts";
+import { readText } from "../../text/files.ts";
+import { type DecisionRecord, readDecisionRecord } from "./decision-record.ts";
+import { type ImportJob, importSourced } from "./sourced.ts";
+
+interface RecordFile extends DecisionRecord {
+  file: string;
+  name: string;
+  sourceId: string;
+}
+
+/** Imports the decision records among some Markdown files. A record is known by its file's name. */
+export async function importDecisionRecords(folder: string, files: string[], job: ImportJob): Promise<void> {
+  const records: RecordFile[] = [];
+  for (const file of files) {
+    const name = basename(file).normalize("NFC").toLowerCase();
+    const record = job.tally.attempt({ file, line: 1 }, () => {
+      if (/^(?:(?:adr|0+|x+|n+)[-_])*template\./.test(name))
+        throw new InputError("It is a template, not a decision record.");
+      return readDecisionRecord(readText(file, MAX_TEXT_BYTES), name);
+    });
+    job.tally.advance(statSync(file).size);
+    const isTaken = records.some((other) => other.name === name);
+    const sourceId = `adr:${isTaken ? relative(folder, file).replaceAll("\\", "/").toLowerCase() : name}`;
+    if (record) records.push({ ...record, file, name, sourceId });
+  }
+
+  const isCalled = ({ name }: RecordFile, reference: string | undefined): boolean =>
+    reference !== undefined && (name === reference || name.match(/^(?:adr[-_ ]?)?0*(\d+)/)?.[1] === reference);
+  const notes = records.map((record) => {
+    const { file, sourceId, text, gist, at, label } = record;
+    // People often mark only the new record. One that says how it stands itself is taken at its word.
+    const claimant = label
+      ? undefined
+      : records.find((other) => other !== record && other.supersedes.some((reference) => isCalled(record, reference)));
+    const successor = records.find((other) => other !== record && isCalled(other, record.supersededBy)) ?? claimant;
+    const status = record.isHistory || claimant ? "dropped" : label;
+    const body = { note: text, gist, status, successor: successor?.sourceId };
+    return { sourceId, kind: "decision" as const, at, body, file, line: 1, chars: text.length };
+  });
+  await importSourced(notes, job);
+}

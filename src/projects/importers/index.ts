@@ -1,0 +1,23 @@
+import { importBeads } from "./beads.ts";
+import { importPlainNotes } from "./plain-notes.ts";
+import { importServerMemory } from "./server-memory.ts";
+import type { ImportJob } from "./sourced.ts";
+
+export { importDecisionRecords } from "./decision-records.ts";
+export type { ImportJob };
+
+export interface LineFormat {
+  /** Tells the format by one of its records, whose field names are given in lower case. */
+  recognises(fields: ReadonlyMap<string, unknown>): boolean;
+  run(file: string, job: ImportJob): Promise<void>;
+}
+
+export const projectLineFormats: LineFormat[] = [
+  { recognises: (fields) => fields.has("note") && fields.has("kind"), run: importPlainNotes },
+  { recognises: (fields) => /^(?:entity|relation)$/i.test(String(fields.get("type"))), run: importServerMemory },
+  {
+    recognises: (fields) =>
+      fields.has("id") && fields.has("title") && ["status", "issue_type", "priority"].some((name) => fields.has(name)),
+    run: importBeads,
+  },
+];

@@ -1,0 +1,76 @@
+import { InputError } from "../../errors.ts";
+import { inBatches, type Origin, type Sized, type Tally } from "../../importing.ts";
+import type { StoredEntry } from "../../journal/database.ts";
+import { type Draft, derivedId } from "../../journal/entry.ts";
+import type { WritableStream } from "../../journal/writable-stream.ts";
+import { MAX_TEXT_BYTES } from "../../limits.ts";
+import { type NoteBody, type NoteKind, notesOf, sourceMark, topicKey } from "../notes.ts";
+import type { Projects } from "../projects.ts";
+
+/** A note that mirrors one item in another tool's files. */
+export interface SourcedNote {
+  sourceId: string;
+  kind: NoteKind;
+  at: string | undefined;
+  body: Pick<NoteBody, "note" | "status" | "gist" | "successor">;
+}
+
+export interface ImportJob {
+  projects: Projects;
+  /** Created if it is new. By default, the project of the working folder. */
+  projectId: string | undefined;
+  tally: Tally;
+}
+
+export function withinLimit(note: string): string {
+  if (Buffer.byteLength(note) > MAX_TEXT_BYTES) throw new InputError("Its text is over the limit of 1 MB.");
+  return note;
+}
+
+/** Undefined while the source is as last imported, whatever has been done to its note since. */
+async function draftFor(
+  stream: WritableStream,
+  item: SourcedNote,
+  imported: StoredEntry[],
+): Promise<Draft | undefined> {
+  const { sourceId, kind, at, body } = item;
+  const source = { id: sourceId, digest: derivedId(kind, at, body) };
+  const [last] = notesOf(imported);
+  if (last?.source?.digest === source.digest) return undefined;
+  const [current] = last ? notesOf(await stream.lineage([last.entry], "later")) : [];
+  const { topic, pinned, files } = current ?? {};
+  const key = topic ? topicKey(topic) : sourceMark(sourceId);
+  return { kind, at, key, body: { ...body, topic, pinned, files, source } };
+}
+
+/** Writes each item that is new or has changed since the last import. */
+export async function importSourced(
+  items: AsyncIterable<SourcedNote & Origin & Sized> | Iterable<SourcedNote & Origin & Sized>,
+  { projects, projectId, tally }: ImportJob,
+): Promise<void> {
+  const firstSeen = new Map<string, number>();
+  for await (const batch of inBatches(items)) {
+    const fresh = batch.filter((item) => {
+      const line = firstSeen.get(item.sourceId);
+      if (line === undefined) firstSeen.set(item.sourceId, item.line);
+      else tally.skip(item, `It repeats the item on line ${line}.`);
+      return line === undefined;
+    });
+    const written = await projects.write(
+      { project_id: projectId },
+      async ({ stream, project }) => {
+        tally.targets.add(project.id);
+        const known = await stream.marked(fresh.map(({ sourceId }) => sourceMark(sourceId)));
+        const drafts: Draft[] = [];
+        for (const item of fresh) {
+          const draft = await draftFor(stream, item, known.get(sourceMark(item.sourceId)) ?? []);
+          if (draft) drafts.push(draft);
+        }
+        return (await stream.appendAll(drafts)).length;
+      },
+      true,
+    );
+    tally.imported += written;
+    tally.unchanged += fresh.length - written;
+  }
+}

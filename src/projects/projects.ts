@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { InputError, StoreError } from "../errors.ts";
+import { compareText } from "../journal/entry.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Reader, StreamShelves, Writer } from "../journal/transaction.ts";
+import type { WritableStream } from "../journal/writable-stream.ts";
+import { type Directory, directoryOf } from "./directory.ts";
+import { type Address, type Located, locateName, locateSite, type Site, siteOf } from "./locate.ts";
+import { draftOf, type Fact, type Project } from "./profile.ts";
+
+const RECENT_PROJECTS = 8;
+
+export interface Reading {
+  reader: Reader;
+  directory: Directory;
+  project: Project;
+}
+
+export interface Writing {
+  writer: Writer;
+  stream: WritableStream;
+  project: Project;
+  created: boolean;
+  site: Site;
+}
+
+/** A project's stream and shelves. Undefined before its first write. */
+export async function openProject(reader: Reader, project: Project): Promise<StreamShelves | undefined> {
+  const stream = await reader.open(project.streamId);
+  return stream && { stream, shelves: await stream.shelves() };
+}
+
+/** Every project with its stream, the last changed first. */
+export async function recentProjects(reader: Reader): Promise<(StreamShelves & { project: Project })[]> {
+  const projects = new Map((await directoryOf(reader)).projects.map((project) => [project.streamId, project]));
+  return (await reader.streams("project"))
+    .flatMap((opened) => {
+      const project = projects.get(opened.stream.id);
+      return project ? [{ ...opened, project }] : [];
+    })
+    .sort((a, b) => compareText(b.stream.updatedAt, a.stream.updatedAt) || compareText(b.stream.id, a.stream.id));
+}
+
+async function noProjectAt(reader: Reader, { path }: Site): Promise<InputError> {
+  const ids = (await recentProjects(reader)).slice(0, RECENT_PROJECTS).map(({ project }) => project.id);
+  const cause = existsSync(path) ? "is not in a git repository or a known project's folder" : "does not exist";
+  const choice =
+    ids.length > 0 ? `or a project_id (recent: ${ids.join(", ")})` : "or call create_project_context with a project_id";
+  return new InputError(`No project here: ${path} ${cause}.`, {
+    next: `Pass the repository's folder as path, ${choice}.`,
+  });
+}
+
+function locate(directory: Directory, { project_id }: Address, site: Site, mayCreate: boolean): Located | undefined {
+  return project_id ? locateName(directory, project_id, site, mayCreate) : locateSite(directory, site, mayCreate);
+}
+
+/** Runs work on the project that a call means, inside one transaction. */
+export class Projects {
+  readonly journal: Journal;
+  readonly workingFolder: string;
+
+  constructor(journal: Journal, workingFolder: string) {
+    this.journal = journal;
+    this.workingFolder = workingFolder;
+  }
+
+  /** `elsewhere` answers in place of an error where the call's folder has no project. */
+  async read<Result>(
+    address: Address,
+    work: (reading: Reading) => Promise<Result>,
+    elsewhere?: (reader: Reader) => Promise<Result>,
+  ): Promise<Result> {
+    const site = await siteOf(address.path, this.workingFolder);
+    const { result, isNewPlace } = await this.journal.read(async (reader) => {
+      const directory = await directoryOf(reader);
+      const located = locate(directory, address, site, false);
+      if (located)
+        return { result: await work({ reader, directory, project: located.project }), isNewPlace: located.sighting };
+      if (elsewhere) return { result: await elsewhere(reader) };
+      throw await noProjectAt(reader, site);
+    });
+    if (isNewPlace && this.journal.caller.canWrite) await this.#rememberPlace(address);
+    return result;
+  }
+
+  /** The first write creates the project. `mayCreate` allows that for an id that nothing else knows. */
+  async write<Result>(
+    address: Address,
+    work: (writing: Writing) => Promise<Result>,
+    mayCreate = false,
+  ): Promise<Result> {
+    const site = await siteOf(address.path, this.workingFolder);
+    return this.journal.write(async (writer) => {
+      const located = locate(await directoryOf(writer), address, site, mayCreate);
+      if (!located) throw await noProjectAt(writer, site);
+      const { project, exists, sighting } = located;
+      const stream = await writer.edit({ id: project.streamId, type: "project" });
+      const places = exists ? (sighting ? [sighting] : []) : project.places;
+      const facts = places.map((body): Fact => ({ kind: "place", body }));
+      if (!exists) facts.push({ kind: "name", body: { name: project.id } });
+      if (facts.length > 0) await stream.appendAll(facts.map(draftOf));
+      return work({ writer, stream, project, created: !exists, site });
+    });
+  }
+
+  /** A clone that is only read may be renamed or given another origin before its first write. */
+  async #rememberPlace(address: Address): Promise<void> {
+    try {
+      await this.write(address, async () => {});
+    } catch (error) {
+      // A full disk must not keep anyone from reading.
+      if (!(error instanceof StoreError)) throw error;
+    }
+  }
+}

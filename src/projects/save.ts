@@ -1,0 +1,138 @@
+import { isAbsolute, relative } from "node:path";
+import { InputError } from "../errors.ts";
+import { type Draft, shortId } from "../journal/entry.ts";
+import type { Stream } from "../journal/stream.ts";
+import type { WritableStream } from "../journal/writable-stream.ts";
+import { foldName } from "../text/fold.ts";
+import { resolvePath, unquote } from "../text/paths.ts";
+import {
+  isLive,
+  type Note,
+  type NoteBody,
+  type NoteKind,
+  notesOf,
+  SUMMARY,
+  SUMMARY_KEY,
+  stateOf,
+  storedStatus,
+  textMark,
+  topicKey,
+} from "./notes.ts";
+
+export interface NoteInput {
+  kind: NoteKind;
+  note: string;
+  status?: string | undefined;
+  replaces?: string | undefined;
+  topic?: string | undefined;
+  pinned?: boolean | undefined;
+  files?: string[] | undefined;
+  at?: string | undefined;
+  source?: NoteBody["source"];
+}
+
+export interface Saved {
+  id: string;
+  isDuplicate: boolean;
+  /** The one that the call named comes first. */
+  replaced: string[];
+}
+
+/** A cited file as every clone knows it: from the top of the repository, with forward slashes. */
+export function citedFile(typed: string, top: string | undefined): string {
+  const path = unquote(typed);
+  const inside = top && /^(?:[~/\\]|[a-z]:)/i.test(path) ? relative(top, resolvePath(path, top)) : "";
+  const isInside = inside !== "" && !inside.startsWith("..") && !isAbsolute(inside);
+  return (isInside ? inside : path).replaceAll("\\", "/").replace(/^\.\//, "");
+}
+
+/** The current notes that have this very text. */
+async function twinsOf(stream: Stream, { kind, note }: NoteInput): Promise<Note[]> {
+  const mark = textMark(kind, note);
+  const versions = (await stream.marked([mark])).get(mark) ?? [];
+  const successors = await stream.successors(versions);
+  return notesOf(versions.filter(({ id }) => !successors.has(id)));
+}
+
+/** The note that `replaces` names. Undefined if `twin` has replaced it already, as when a call is sent twice. */
+async function targetOf(stream: Stream, typedId: string, twin: Note | undefined): Promise<Note | undefined> {
+  const entry = await stream.find(typedId);
+  const [target] = notesOf(entry && entry.kind !== SUMMARY ? [entry] : []);
+  if (!target) {
+    throw new InputError(`This project has no note "${typedId}" to replace.`, {
+      next: "Call list_project_notes for the ids. To change an inherited note, pass its hub's project_id.",
+    });
+  }
+  if (twin?.entry.replaces.includes(target.entry.id)) return undefined;
+  const successor = (await stream.successors([target.entry])).get(target.entry.id);
+  if (!successor) return target;
+  const [latest = target.entry] = await stream.lineage([target.entry], "later");
+  throw new InputError(`Note ${shortId(target.entry.id)} was already replaced by ${shortId(successor)}.`, {
+    next: latest.body
+      ? `Read ${shortId(latest.id)}, the current version, with list_project_notes, and replace that if it is wrong.`
+      : "That has been forgotten since. Save the note without replaces.",
+  });
+}
+
+/** The entry for a note that takes the place of `predecessors`, among which `twin` has the same text. */
+export function draftOfNote(input: NoteInput, predecessors: Note[] = [], twin?: Note): Draft & { body: NoteBody } {
+  const topic = input.topic ?? predecessors.find((note) => note.topic)?.topic;
+  const files = [...new Set([...(twin?.files ?? []), ...(input.files ?? [])])];
+  // Saving a closed note's text again reopens it.
+  const keptStatus = twin && isLive(stateOf(twin.status)) ? twin.status : undefined;
+  return {
+    kind: input.kind,
+    at: input.at,
+    key: topic ? topicKey(topic) : predecessors[0]?.entry.key,
+    replaces: predecessors.map(({ entry }) => entry.id),
+    body: {
+      note: input.note,
+      status: storedStatus(input.status ?? keptStatus),
+      topic,
+      pinned: (input.pinned ?? predecessors.some((note) => note.pinned)) || undefined,
+      files: files.length > 0 ? files : undefined,
+      gist: twin?.gist,
+      source: input.source,
+    },
+  };
+}
+
+function bringsNothingNew(body: NoteBody, twin: Note): boolean {
+  const isSame = (a = "", b = ""): boolean => foldName(a) === foldName(b);
+  return (
+    isSame(body.status, twin.status) &&
+    isSame(body.topic, twin.topic) &&
+    Boolean(body.pinned) === Boolean(twin.pinned) &&
+    body.files?.length === twin.files?.length
+  );
+}
+
+function isSameNote(a: Note, b: Note): boolean {
+  return a.entry.kind === b.entry.kind && a.note === b.note && bringsNothingNew(a, b);
+}
+
+/** Saves a note, and retires the one that it names, the one on its topic, and the one with its text. */
+export async function saveNote(stream: WritableStream, input: NoteInput): Promise<Saved> {
+  const twins = await twinsOf(stream, input);
+  const twin = twins.find(({ topic }) => topic && input.topic && topicKey(topic) === topicKey(input.topic)) ?? twins[0];
+  const target = input.replaces ? await targetOf(stream, input.replaces, twin) : undefined;
+  const named = [target, twin].flatMap((note) => note ?? []);
+  const keys = [...(input.topic ? [topicKey(input.topic)] : []), ...named.map(({ entry }) => entry.key)];
+  // With every rival of their keys, so that this write settles a conflict.
+  const candidates = [...(target ? [target] : []), ...notesOf(await stream.current(...keys)), ...twins];
+  const predecessors = [...new Map(candidates.map((note) => [note.entry.id, note])).values()];
+
+  const draft = draftOfNote(input, predecessors, twin);
+  if (twin && predecessors.every((note) => isSameNote(note, twin)) && bringsNothingNew(draft.body, twin)) {
+    return { id: twin.entry.id, isDuplicate: true, replaced: [] };
+  }
+  const { id, replaces } = await stream.append(draft);
+  return { id, isDuplicate: false, replaced: replaces };
+}
+
+export async function saveSummary(stream: WritableStream, summary: string): Promise<Saved> {
+  const [current] = notesOf(await stream.current(SUMMARY_KEY));
+  if (current?.note === summary) return { id: current.entry.id, isDuplicate: true, replaced: [] };
+  const { id, replaces } = await stream.append({ kind: SUMMARY, key: SUMMARY_KEY, body: { note: summary } });
+  return { id, isDuplicate: false, replaced: replaces };
+}

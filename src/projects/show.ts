@@ -1,0 +1,60 @@
+import { shortId } from "../journal/entry.ts";
+import { passageStart } from "../recall/passage.ts";
+import type { Elastic } from "../recall/sections.ts";
+import { shorten } from "../text/tokens.ts";
+import type { Note } from "./notes.ts";
+
+const PASSAGE_TOKENS = 40;
+
+/** A note as a result shows it. A field that does not apply is left out. */
+export type ShownNote = {
+  id: string;
+  note: string;
+  at: string;
+  kind?: string | undefined;
+  status?: string | undefined;
+  topic?: string | undefined;
+  pinned?: boolean | undefined;
+  files?: string[] | undefined;
+  /** The hub that it is inherited from, or the project that holds it. */
+  from?: string | undefined;
+  shortened?: boolean | undefined;
+  conflict?: boolean | undefined;
+  replaced_by?: string | undefined;
+};
+
+export function statusOf({ entry, status }: Note): string | undefined {
+  return status ?? (entry.kind === "task" ? "open" : undefined);
+}
+
+export function showNote(note: Note): ShownNote {
+  const { entry, topic, pinned, files } = note;
+  return {
+    id: shortId(entry.id),
+    note: note.note,
+    at: entry.at,
+    kind: entry.kind,
+    status: statusOf(note),
+    topic,
+    pinned,
+    files,
+  };
+}
+
+/** A note that can be shortened: to the part about a query, else to its gist, else to its opening. */
+export function elasticNote(
+  note: Note,
+  fields: Partial<ShownNote> = {},
+  weights?: ReadonlyMap<string, number>,
+): Elastic<ShownNote> {
+  const whole = { ...showNote(note), ...fields };
+  let excerpt: string | undefined;
+  return (textTokens) => {
+    if (shorten(note.note, textTokens) === note.note) return whole;
+    if (excerpt === undefined) {
+      const start = weights ? passageStart(note.note, weights, PASSAGE_TOKENS) : 0;
+      excerpt = start > 0 ? `…${note.note.slice(start)}` : note.gist ? `${note.gist} …` : note.note;
+    }
+    return { ...whole, note: shorten(excerpt, textTokens), files: undefined, shortened: true };
+  };
+}
