@@ -6,7 +6,7 @@ import type { Elastic } from "../recall/sections.ts";
 import { firstLine, shorten } from "../text/tokens.ts";
 import { isLive, type Note, type NoteShelf, noteShelves, notesOf, SUMMARY_KEY, stateOf } from "./notes.ts";
 import { openProject, type Reading } from "./projects.ts";
-import { elasticNote, type ShownNote } from "./show.ts";
+import { briefNote, type ShownNote } from "./show.ts";
 
 const MAX_CHILD_TASKS = 5;
 const TOKENS_PER_CHILD_TASK = 20;
@@ -73,9 +73,7 @@ export async function gatherNotes(
       shelves,
       ({ kind, isPinned, isConflict }) => isPinned || isConflict || kind === "risk" || kind === "memo",
     ).length === 0;
-  const items = candidates.map(({ note, weights }) =>
-    elasticNote(note, kindIsPlain ? { kind: undefined } : {}, weights),
-  );
+  const items = candidates.map(({ note, weights }) => briefNote(note, kindIsPlain ? { kind: undefined } : {}, weights));
   return { items, total: countOf(shelves) };
 }
 
@@ -110,7 +108,7 @@ export async function gatherInherited(
     nearer.push(opened.stream);
   }
   inherited.sort((a, b) => Number(b.note.pinned ?? false) - Number(a.note.pinned ?? false) || b.score - a.score);
-  return { items: inherited.map(({ note, from, weights }) => elasticNote(note, { from }, weights)), total };
+  return { items: inherited.map(({ note, from, weights }) => briefNote(note, { from }, weights)), total };
 }
 
 export async function gatherChildren({ reader, directory, project }: Reading, limit: number): Promise<Gathered<Child>> {

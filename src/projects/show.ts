@@ -53,8 +53,19 @@ export function elasticNote(
     if (shorten(note.note, textTokens) === note.note) return whole;
     if (excerpt === undefined) {
       const start = weights ? passageStart(note.note, weights, PASSAGE_TOKENS) : 0;
-      excerpt = start > 0 ? `…${note.note.slice(start)}` : note.gist ? `${note.gist} …` : note.note;
+      excerpt = start > 0 ? `…${note.note.slice(start)}` : (note.gist ?? note.note);
     }
     return { ...whole, note: shorten(excerpt, textTokens), files: undefined, shortened: true };
   };
+}
+
+/** As a context shows it: a record's title and decision say what is current, and its background can be asked for. */
+export function briefNote(
+  note: Note,
+  fields: Partial<ShownNote>,
+  weights?: ReadonlyMap<string, number>,
+): Elastic<ShownNote> {
+  return note.gist && !weights
+    ? elasticNote({ ...note, note: note.gist }, { ...fields, shortened: true })
+    : elasticNote(note, fields, weights);
 }

@@ -123,10 +123,7 @@ export function readDecisionRecord(markdown: string, fileName: string): Decision
   const outcome = decision ? linesUnder(decision, sections) : [];
   return {
     text: front.get("title") && !text.includes(title) ? `# ${title}\n\n${text}` : text,
-    gist: shorten(
-      [title, plain(outcome.join("\n").slice(0, GIST_TOKENS * 8))].filter(Boolean).join(": "),
-      GIST_TOKENS,
-    ).replace(/…$/, ""),
+    gist: shorten([title, plain(outcome.join("\n").slice(0, GIST_TOKENS * 8))].filter(Boolean).join(": "), GIST_TOKENS),
     at: readDate(plain(field("date")[0] ?? "")) ?? readDate(statusLines.join(" ").match(/\d{4}-\d\d-\d\d/)?.[0] ?? ""),
     isHistory: ending !== undefined,
     label:

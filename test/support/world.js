@@ -1,0 +1,126 @@
+import { execFile, execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { expect, onTestFinished } from "vitest";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const MAIN = join(ROOT, "dist", "main.js");
+
+/** Written apart from the product's own estimate, so that each checks the other. */
+export function tokens(value) {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const wide = text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu)?.length ?? 0;
+  return Math.ceil(wide + ([...text].length - wide) / 4);
+}
+
+export const texts = (notes) => notes.map((note) => note.note ?? note.text ?? note.content);
+export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+export function git(cwd, ...args) {
+  const settings = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"];
+  return execFileSync("git", [...settings, ...args], { cwd, stdio: "pipe", encoding: "utf8" }).trim();
+}
+
+export async function connect(server, clientOptions) {
+  const client = new Client({ name: "test", version: "1" }, clientOptions);
+  const transport = new StdioClientTransport(server);
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  const raw = (name, args = {}, options) => client.callTool({ name, arguments: args }, options);
+  const call = async (name, args, options) => {
+    const result = await raw(name, args, options);
+    if (result.isError) throw new Error(result.content[0].text);
+    expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
+    return result.structuredContent;
+  };
+  return {
+    client,
+    pid: transport.pid,
+    raw,
+    call,
+    /** The text of a call that must fail. */
+    async error(name, args) {
+      const result = await raw(name, args);
+      expect(result.isError, result.content[0].text).toBe(true);
+      return result.content[0].text;
+    },
+    save: (kind, note, more) => call("append_project_note", { kind, note, ...more }),
+    context: (args) => call("get_project_context", args),
+    notes: async (args) => (await call("list_project_notes", args)).notes,
+    search: async (query, more) => (await call("search_memory", { query, ...more })).hits,
+  };
+}
+
+/** One user's machine: a home folder with a store in it, and the product run as that user. */
+export function world(settings = {}) {
+  const root = mkdtempSync(join(homedir(), "world-"));
+  const home = join(root, ".throughline");
+  const env = { ...process.env, HOME: root, USERPROFILE: root, ...settings };
+  const folder = (name) => {
+    mkdirSync(join(root, name), { recursive: true });
+    return join(root, name);
+  };
+  return {
+    root,
+    home,
+    env,
+    folder,
+    file(name, content) {
+      writeFileSync(join(folder(dirname(name)), name.split("/").at(-1)), content);
+      return join(root, name);
+    },
+    repository(name, { origin, commit = true } = {}) {
+      const path = folder(name);
+      git(path, "init");
+      if (commit) git(path, "commit", "--allow-empty", "-m", randomUUID());
+      if (origin) git(path, "remote", "add", "origin", origin);
+      return path;
+    },
+    serve: ({ cwd = root, args = [], env: more, client } = {}) =>
+      connect({ command: process.execPath, args: [MAIN, ...args], cwd, env: { ...env, ...more } }, client),
+    run: (args, { cwd = root, env: more, input } = {}) =>
+      new Promise((resolve) => {
+        const options = { cwd, env: { ...env, ...more }, maxBuffer: 2 ** 28 };
+        const child = execFile(process.execPath, [MAIN, ...args], options, (error, stdout, stderr) =>
+          resolve({ code: error?.code ?? 0, stdout, stderr }),
+        );
+        child.stdin.end(input);
+      }),
+    /** Every byte that the store holds. */
+    storedBytes: () =>
+      Buffer.concat(
+        readdirSync(home)
+          .filter((name) => name !== ".env")
+          .map((name) => readFileSync(join(home, name))),
+      ),
+  };
+}
+
+/** A server started in a repository called `api`. */
+export async function inRepository(settings) {
+  const machine = world(settings);
+  const cwd = machine.repository("api");
+  return { machine, cwd, app: await machine.serve({ cwd }) };
+}
+
+export async function importNotes(machine, project, notes) {
+  const result = await machine.run([
+    "import",
+    machine.file(`${randomUUID()}.jsonl`, jsonLines(notes)),
+    "--project",
+    project,
+  ]);
+  expect(result.stderr).toBe("");
+}
+
+/** Carries everything from one machine to another, as a sync would. */
+export async function carry(from, to) {
+  const folder = from.folder(randomUUID());
+  expect((await from.run(["export", folder])).code).toBe(0);
+  expect(await to.run(["import", folder])).toMatchObject({ code: 0, stderr: "" });
+}
