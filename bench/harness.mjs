@@ -1,0 +1,55 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { MAIN } from "../scripts/run.mjs";
+
+const WARM_UP = 30;
+const SAMPLES = 300;
+
+export async function elapsedMs(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The median and the 95th percentile of calls made one after another. */
+export async function latency(work) {
+  const times = [];
+  for (let index = 0; index < WARM_UP + SAMPLES; index++) times.push(await elapsedMs(work));
+  const sorted = times.slice(WARM_UP).sort((a, b) => a - b);
+  return `${sorted[SAMPLES / 2].toFixed(1)} / ${sorted[SAMPLES * 0.95].toFixed(1)} ms`;
+}
+
+/** Runs `work` with an empty store and a git repository, both thrown away afterwards. */
+export async function withMachine(work, settings = {}) {
+  const root = mkdtempSync(join(tmpdir(), "throughline-bench-"));
+  const env = { PATH: process.env.PATH, THROUGHLINE_HOME: join(root, "home"), ...settings };
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], {
+      cwd: root,
+      stdio: "ignore",
+    });
+  git("init");
+  git("commit", "--allow-empty", "-m", "Start");
+  const client = new Client({ name: "bench", version: "1" });
+  const transport = new StdioClientTransport({ command: process.execPath, args: [MAIN], cwd: root, env });
+  try {
+    return await work({
+      root,
+      run: (...args) => execFileSync(process.execPath, [MAIN, ...args], { cwd: root, env, encoding: "utf8" }),
+      connect: () => client.connect(transport),
+      async call(name, args) {
+        const result = await client.callTool({ name, arguments: args });
+        if (result.isError) throw new Error(result.content[0].text);
+        return result.structuredContent;
+      },
+      resident: () => `${Math.round(Number(execFileSync("ps", ["-o", "rss=", "-p", `${transport.pid}`])) / 1024)} MB`,
+    });
+  } finally {
+    await client.close();
+    rmSync(root, { recursive: true });
+  }
+}
