@@ -6,6 +6,9 @@ const suite = (name, include, testTimeout) => ({
 
 export default defineConfig({
   test: {
+    reporters: ["dot"],
+    // Tests spend their time waiting for the processes that they start.
+    maxWorkers: "100%",
     projects: [
       suite("main", ["test/!(install)/**/*.test.js"], 120_000),
       // Needs the package registry, so it is not part of `npm test`.

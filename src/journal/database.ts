@@ -30,10 +30,18 @@ export interface Tables {
   // The view: all derived from entries.
   successors: { stream: number; id: string; successor: string };
   forgotten: { stream: number; id: string };
-  shelves: { num: Generated<number>; stream: number; name: string; entries: number; documents: number; terms: number };
+  shelves: {
+    num: Generated<number>;
+    stream: number;
+    name: string;
+    entries: number;
+    documents: number;
+    terms: number;
+    reach: number;
+  };
   heads: { stream: number; key: string; position: number; shelf: number; place: string };
   marks: { stream: number; mark: string; position: number };
-  postings: { shelf: number; term: string; position: number; count: number; length: number };
+  postings: { segment: number; term: string; packed: string };
 }
 
 /** One transaction, with the few operations that databases spell differently. */
@@ -41,6 +49,8 @@ export interface Sql {
   db: Kysely<Tables>;
   /** The right side of `in`, for a list of any length. */
   list<Value extends string | number>(values: readonly Value[]): RawBuilder<Value>;
+  /** A table of any size, with the columns `key` and `value`. */
+  pairs(values: ReadonlyMap<string, string>): RawBuilder<unknown>;
   insertMany<Table extends keyof Tables>(table: Table, rows: readonly Tables[Table][]): Promise<void>;
   formatVersion(): Promise<number>;
   setFormatVersion(version: number): Promise<void>;

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import * as z from "zod";
 
 export const STREAM_TYPES = ["project", "thread"] as const;
@@ -61,7 +61,7 @@ export function randomId(): string {
 
 /** An id that is the same on every machine. Keys are made this way, so that none keeps a forgotten name. */
 export function derivedId(...parts: unknown[]): string {
-  return encode(createHash("sha256").update(JSON.stringify(parts)).digest());
+  return encode(hash("sha256", JSON.stringify(parts), "buffer"));
 }
 
 export function shortId(id: string): string {

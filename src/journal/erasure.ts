@@ -2,6 +2,7 @@ import type { StoredEntry } from "./database.ts";
 import { type Entry, FORGET, idsForgottenBy, randomId } from "./entry.ts";
 import { file, HISTORY, shelve } from "./filing.ts";
 import { writeMeta } from "./meta.ts";
+import { removePostings } from "./postings.ts";
 import { Shelving, shelvesOf } from "./shelving.ts";
 import { entriesById, headsOf, type Scope } from "./view.ts";
 
@@ -11,7 +12,7 @@ async function removeFromView(scope: Scope, erased: StoredEntry[]): Promise<void
   const shelving = new Shelving(sql, stream, await shelvesOf(sql, stream));
   const heads = await headsOf(scope, [...new Set(erased.map(({ key }) => key))]);
   const shelfOf = new Map(heads.map(({ entry, shelf }) => [entry.id, shelving.nameOf(shelf)]));
-  for (const entry of erased) await shelving.take(filed(entry), shelfOf.get(entry.id) ?? HISTORY);
+  for (const entry of erased) await shelving.uncount(filed(entry), shelfOf.get(entry.id) ?? HISTORY);
 
   // With one side of a conflict gone, what remains of its key is shelved anew.
   const erasedIds = new Set(erased.map(({ id }) => id));
@@ -31,9 +32,13 @@ async function eraseStored(scope: Scope, ids: string[]): Promise<void> {
   if (erased.length === 0) return;
   await removeFromView(scope, erased);
   const positions = sql.list(erased.map(({ position }) => position));
-  // Another release, or another Unicode version, may have split the text into other terms. A sweep finds those too.
-  const shelves = db.selectFrom("shelves").select("num").where("stream", "=", stream);
-  await db.deleteFrom("postings").where("shelf", "in", shelves).where("position", "in", positions).execute();
+  // A sweep, since another Unicode version may have split the text into other terms.
+  for (const { num } of await shelvesOf(sql, stream))
+    await removePostings(
+      sql,
+      num,
+      erased.map(({ position }) => position),
+    );
   await db.deleteFrom("marks").where("stream", "=", stream).where("position", "in", positions).execute();
   await db
     .updateTable("entries")

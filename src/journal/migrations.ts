@@ -20,7 +20,8 @@ const MIGRATIONS: string[][] = [
     "create table forgotten (stream integer not null, id text not null, primary key (stream, id)) without rowid",
     `create table shelves (
        num integer primary key, stream integer not null, name text not null,
-       entries integer not null, documents integer not null, terms integer not null, unique (stream, name))`,
+       entries integer not null, documents integer not null, terms integer not null, reach integer not null,
+       unique (stream, name))`,
     `create table heads (
        stream integer not null, key text not null, position integer not null,
        shelf integer not null, place text not null, primary key (stream, key, position)) without rowid`,
@@ -29,8 +30,7 @@ const MIGRATIONS: string[][] = [
        stream integer not null, mark text not null, position integer not null,
        primary key (stream, mark, position)) without rowid`,
     `create table postings (
-       shelf integer not null, term text not null, position integer not null,
-       count integer not null, length integer not null, primary key (shelf, term, position)) without rowid`,
+       segment integer not null, term text not null, packed text not null, primary key (segment, term)) without rowid`,
   ],
 ];
 

@@ -1,11 +1,17 @@
 import { sql as raw } from "kysely";
 import type { Sql } from "./database.ts";
 
-// A posting travels as one number: position, count, length. Past these sizes BM25 hardly tells the difference.
-export const MAX_POSTING_COUNT = 63;
-export const MAX_POSTING_LENGTH = 65_535;
-const LENGTH_SPAN = MAX_POSTING_LENGTH + 1;
-const POSITION_SPAN = (MAX_POSTING_COUNT + 1) * LENGTH_SPAN;
+/*
+ * A segment is one shelf's part of 4,096 positions, and a row holds all of a term's postings in one segment. Writes
+ * therefore stay within the newest pages, and a common word is read in a few rows.
+ *
+ * A posting is five characters of six bits: two of offset, one of count, two of length. Past those sizes BM25 hardly
+ * tells the difference. Text, unlike bytes, is joined by the same SQL in every database.
+ */
+const SEGMENT_POSITIONS = 4096;
+const SEGMENTS_PER_SHELF = 2 ** 20;
+const POSTING_CHARS = 5;
+const ZERO = 48;
 
 export interface ShelfPostings {
   shelf: number;
@@ -15,32 +21,117 @@ export interface ShelfPostings {
   lengths: Uint16Array;
 }
 
-function unpack(shelf: number, term: string, joined: string): ShelfPostings {
-  const packed: number[] = JSON.parse(`[${joined}]`);
-  const positions = new Int32Array(packed.length);
-  const counts = new Uint8Array(packed.length);
-  const lengths = new Uint16Array(packed.length);
-  for (let index = 0; index < packed.length; index++) {
-    const value = packed[index] ?? 0;
-    const position = Math.floor(value / POSITION_SPAN);
-    const rest = value - position * POSITION_SPAN;
-    positions[index] = position;
-    counts[index] = rest >>> 16;
-    lengths[index] = rest & MAX_POSTING_LENGTH;
+/** A shelf, and the highest position that it has held. */
+interface Extent {
+  num: number;
+  reach: number;
+}
+
+const segmentOf = (shelf: number, position: number): number =>
+  shelf * SEGMENTS_PER_SHELF + Math.floor(position / SEGMENT_POSITIONS);
+const twelveBitsAt = (packed: string, at: number): number =>
+  ((packed.charCodeAt(at) - ZERO) << 6) | (packed.charCodeAt(at + 1) - ZERO);
+const firstPositionOf = (segment: number): number => (segment % SEGMENTS_PER_SHELF) * SEGMENT_POSITIONS;
+
+/** Postings that wait to be written together. */
+export class NewPostings {
+  readonly #segments = new Map<number, Map<string, string>>();
+
+  add(shelf: number, position: number, counts: Map<string, number>, terms: number): void {
+    const segment = segmentOf(shelf, position);
+    const rows = this.#segments.get(segment) ?? new Map<string, string>();
+    this.#segments.set(segment, rows);
+    const [offset, length] = [position % SEGMENT_POSITIONS, Math.min(terms, 4095)];
+    for (const [term, count] of counts) {
+      const posting = String.fromCharCode(
+        ZERO + (offset >> 6),
+        ZERO + (offset & 63),
+        ZERO + Math.min(count, 63),
+        ZERO + (length >> 6),
+        ZERO + (length & 63),
+      );
+      rows.set(term, (rows.get(term) ?? "") + posting);
+    }
+  }
+
+  async save({ db, pairs }: Sql): Promise<void> {
+    for (const [segment, rows] of this.#segments) {
+      await raw`insert into postings (segment, term, packed) select ${segment}, key, value from ${pairs(rows)} where true
+        on conflict (segment, term) do update set packed = postings.packed || excluded.packed`.execute(db);
+    }
+  }
+}
+
+/** Takes positions off a shelf: under `terms`, or without them under whichever terms hold them. */
+export async function removePostings(sql: Sql, shelf: number, positions: number[], terms?: string[]): Promise<void> {
+  const { db, list } = sql;
+  const removed = new Set(positions);
+  for (const segment of new Set(positions.map((position) => segmentOf(shelf, position)))) {
+    const stored = db.selectFrom("postings").select(["term", "packed"]).where("segment", "=", segment);
+    const changed = (await (terms ? stored.where("term", "in", list(terms)) : stored).execute()).flatMap(
+      ({ term, packed }) => {
+        let kept = "";
+        for (let at = 0; at < packed.length; at += POSTING_CHARS) {
+          if (!removed.has(firstPositionOf(segment) + twelveBitsAt(packed, at)))
+            kept += packed.slice(at, at + POSTING_CHARS);
+        }
+        return kept.length < packed.length ? [{ segment, term, packed: kept }] : [];
+      },
+    );
+    await db
+      .deleteFrom("postings")
+      .where("segment", "=", segment)
+      .where("term", "in", list(changed.map(({ term }) => term)))
+      .execute();
+    await sql.insertMany(
+      "postings",
+      changed.filter(({ packed }) => packed),
+    );
+  }
+}
+
+export async function clearPostings({ db }: Sql, shelf: number): Promise<void> {
+  await db
+    .deleteFrom("postings")
+    .where("segment", ">=", segmentOf(shelf, 0))
+    .where("segment", "<", segmentOf(shelf + 1, 0))
+    .execute();
+}
+
+function unpack(shelf: number, term: string, rows: { segment: number; packed: string }[]): ShelfPostings {
+  const size = rows.reduce((sum, { packed }) => sum + packed.length, 0) / POSTING_CHARS;
+  const [positions, counts, lengths] = [new Int32Array(size), new Uint8Array(size), new Uint16Array(size)];
+  let index = 0;
+  for (const { segment, packed } of rows) {
+    const first = firstPositionOf(segment);
+    for (let at = 0; at < packed.length; at += POSTING_CHARS, index++) {
+      positions[index] = first + twelveBitsAt(packed, at);
+      counts[index] = packed.charCodeAt(at + 2) - ZERO;
+      lengths[index] = twelveBitsAt(packed, at + 3);
+    }
   }
   return { shelf, term, positions, counts, lengths };
 }
 
-/** Each term's postings whole, as one value for each shelf: a row for each posting would cost ten times as much. */
-export async function postingsOf(sql: Sql, shelves: number[], terms: string[]): Promise<ShelfPostings[]> {
+/** Each term's postings whole, shelf by shelf. */
+export async function postingsOf({ db, list }: Sql, shelves: Extent[], terms: string[]): Promise<ShelfPostings[]> {
   if (shelves.length === 0 || terms.length === 0) return [];
-  const packed = raw`position * ${raw.lit(POSITION_SPAN)} + count * ${raw.lit(LENGTH_SPAN)} + length`;
-  const rows = await sql.db
+  const segments = shelves.flatMap(({ num, reach }) =>
+    Array.from({ length: Math.floor(reach / SEGMENT_POSITIONS) + 1 }, (_, index) =>
+      segmentOf(num, index * SEGMENT_POSITIONS),
+    ),
+  );
+  const rows = await db
     .selectFrom("postings")
-    .select(["shelf", "term", raw<string>`string_agg(cast(${packed} as text), ',')`.as("joined")])
-    .where("shelf", "in", sql.list(shelves))
-    .where("term", "in", sql.list(terms))
-    .groupBy(["shelf", "term"])
+    .selectAll()
+    .where("segment", "in", list(segments))
+    .where("term", "in", list(terms))
     .execute();
-  return rows.map(({ shelf, term, joined }) => unpack(shelf, term, joined));
+  const groups = new Map<string, { shelf: number; term: string; rows: typeof rows }>();
+  for (const row of rows) {
+    const shelf = Math.floor(row.segment / SEGMENTS_PER_SHELF);
+    const group = groups.get(`${shelf} ${row.term}`) ?? { shelf, term: row.term, rows: [] };
+    if (group.rows.push(row) === 1) groups.set(`${shelf} ${row.term}`, group);
+  }
+  return [...groups.values()].map((group) => unpack(group.shelf, group.term, group.rows));
 }

@@ -3,7 +3,7 @@ import type { Sql, StoredEntry, Tables } from "./database.ts";
 import { clockOrder, randomId } from "./entry.ts";
 import { CATALOGUE, type Filed, HISTORY } from "./filing.ts";
 import { writeMeta } from "./meta.ts";
-import { MAX_POSTING_COUNT, MAX_POSTING_LENGTH } from "./postings.ts";
+import { NewPostings, removePostings } from "./postings.ts";
 
 export interface Shelf {
   num: number;
@@ -12,6 +12,8 @@ export interface Shelf {
   /** The entries that have text to search, and their terms in all. */
   documents: number;
   terms: number;
+  /** The highest position that it has held. */
+  reach: number;
 }
 
 export interface StoredFiled extends Filed {
@@ -19,7 +21,7 @@ export interface StoredFiled extends Filed {
 }
 
 export function shelvesOf({ db }: Sql, stream: number): Promise<Shelf[]> {
-  const columns = ["num", "name", "entries", "documents", "terms"] as const;
+  const columns = ["num", "name", "entries", "documents", "terms", "reach"] as const;
   return db.selectFrom("shelves").select(columns).where("stream", "=", stream).execute();
 }
 
@@ -37,8 +39,7 @@ export class Shelving {
   readonly #shelves: Shelf[];
   readonly #changed = new Set<Shelf>();
   readonly #heads: Tables["heads"][] = [];
-  /** By term, so that they are written in runs that fall on the same pages. */
-  readonly #postings = new Map<string, Tables["postings"][]>();
+  readonly #postings = new NewPostings();
 
   constructor(sql: Sql, stream: number, shelves: Shelf[]) {
     this.#sql = sql;
@@ -53,7 +54,7 @@ export class Shelving {
   async put({ entry, filing }: StoredFiled, name: string, isHead: boolean): Promise<void> {
     const { position, key } = entry;
     const { counts, length } = countTerms(filing.text);
-    const shelf = await this.#count(name, 1, length);
+    const shelf = await this.#count(name, position, 1, length);
     if (isHead) {
       this.#heads.push({
         stream: this.#stream,
@@ -63,49 +64,38 @@ export class Shelving {
         place: filing.order ?? entry.at + clockOrder(entry),
       });
     }
-    for (const [term, count] of counts) {
-      const run = this.#postings.get(term) ?? [];
-      this.#postings.set(term, run);
-      run.push({
-        shelf,
-        term,
-        position,
-        count: Math.min(count, MAX_POSTING_COUNT),
-        length: Math.min(length, MAX_POSTING_LENGTH),
-      });
-    }
+    this.#postings.add(shelf, position, counts, length);
   }
 
-  async take({ entry, filing }: StoredFiled, name: string): Promise<void> {
-    const { db, list } = this.#sql;
+  async take(filed: StoredFiled, name: string): Promise<void> {
+    const { shelf, terms } = await this.uncount(filed, name);
+    if (terms.length > 0) await removePostings(this.#sql, shelf, [filed.entry.position], terms);
+  }
+
+  /** Takes an entry off but for its postings, which are quicker to remove together where there are many. */
+  async uncount({ entry, filing }: StoredFiled, name: string): Promise<{ shelf: number; terms: string[] }> {
     const { counts, length } = countTerms(filing.text);
-    const shelf = await this.#count(name, -1, length);
-    await db
+    await this.#sql.db
       .deleteFrom("heads")
       .where("stream", "=", this.#stream)
       .where("key", "=", entry.key)
       .where("position", "=", entry.position)
       .execute();
-    if (length === 0) return;
-    await db
-      .deleteFrom("postings")
-      .where("shelf", "=", shelf)
-      .where("term", "in", list([...counts.keys()]))
-      .where("position", "=", entry.position)
-      .execute();
+    return { shelf: await this.#count(name, entry.position, -1, length), terms: [...counts.keys()] };
   }
 
   async save(): Promise<void> {
     await this.#sql.insertMany("heads", this.#heads);
-    await this.#sql.insertMany("postings", [...this.#postings.values()].flat());
-    for (const { num, name, entries, documents, terms } of this.#changed) {
-      await this.#sql.db.updateTable("shelves").set({ entries, documents, terms }).where("num", "=", num).execute();
+    await this.#postings.save(this.#sql);
+    for (const { num, name, ...totals } of this.#changed) {
+      await this.#sql.db.updateTable("shelves").set(totals).where("num", "=", num).execute();
       if (name === CATALOGUE) await writeMeta(this.#sql, "catalogue", randomId());
     }
   }
 
-  async #count(name: string, change: 1 | -1, length: number): Promise<number> {
+  async #count(name: string, position: number, change: 1 | -1, length: number): Promise<number> {
     const shelf = this.#shelves.find((known) => known.name === name) ?? (await this.#create(name));
+    shelf.reach = Math.max(shelf.reach, position);
     shelf.entries += change;
     shelf.documents += length > 0 ? change : 0;
     shelf.terms += change * length;
@@ -114,7 +104,7 @@ export class Shelving {
   }
 
   async #create(name: string): Promise<Shelf> {
-    const empty = { name, entries: 0, documents: 0, terms: 0 };
+    const empty = { name, entries: 0, documents: 0, terms: 0, reach: 0 };
     const { num } = await this.#sql.db
       .insertInto("shelves")
       .values({ stream: this.#stream, ...empty })

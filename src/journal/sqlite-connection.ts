@@ -8,22 +8,20 @@ import { messageOf, StoreError } from "../errors.ts";
 const SAFE_SQLITE = "3.51.3";
 const LOCK_PATIENCE_MS = 120_000;
 const MAX_CACHED_STATEMENTS = 500;
-const BUSY = 5;
+const BUSY = "database is locked";
 
-const REMEDIES: Record<number, string> = {
+/** By SQLite's own fixed message for each result code: the Node 20 binding drops the code from a failed query. */
+const REMEDIES = Object.entries({
   [BUSY]: "Another process has held it for two minutes. Stop that process, then try again.",
-  8: "Make the file and its folder writable, then try again.",
-  10: "The disk may be full or failing. Free some space, then try again.",
-  11: "The file is damaged. Restore it from a backup, or move it away and import an export.",
-  13: "The disk is full. Free some space, then try again.",
-  14: "Check that THROUGHLINE_HOME names a folder that you can write to, on a disk with free space.",
-  26: "The file is not a Throughline store. Move it away, or set THROUGHLINE_HOME to another folder.",
-};
-
-function resultCodeOf(error: unknown): number | undefined {
-  const code = error instanceof Error && "errcode" in error ? error.errcode : undefined;
-  return typeof code === "number" ? code & 0xff : undefined;
-}
+  "readonly database": "Make the file and its folder writable, then try again.",
+  "disk I/O error": "The disk may be full or failing. Free some space, then try again.",
+  "disk image is malformed": "The file is damaged. Restore it from a backup, or move it away and import an export.",
+  "disk is full": "Free some space, then try again.",
+  "unable to open database":
+    "Check that THROUGHLINE_HOME names a folder that you can write to, on a disk with free space.",
+  "file is not a database":
+    "The file is not a Throughline store. Move it away, or set THROUGHLINE_HOME to another folder.",
+});
 
 function loadDriver(): typeof import("@photostructure/sqlite") {
   const builtIn = process.versions.sqlite ?? "0";
@@ -52,7 +50,7 @@ export class SqliteConnection implements DatabaseConnection {
       try {
         return { rows: this.#prepared(sql).all(...parameters) };
       } catch (error) {
-        if (resultCodeOf(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
+        if (messageOf(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
         // SQLite's own wait backs off to 100 ms, which lets a busy process starve the others.
         await sleep(1 + Math.random() * 4);
       }
@@ -97,7 +95,7 @@ export class SqliteConnection implements DatabaseConnection {
   }
 
   #explained(error: unknown): unknown {
-    const next = REMEDIES[resultCodeOf(error) ?? 0];
+    const [, next] = REMEDIES.find(([message]) => messageOf(error).includes(message)) ?? [];
     return next
       ? new StoreError(`The store at ${this.#path} failed: ${messageOf(error)}.`, { next, cause: error })
       : error;

@@ -47,6 +47,10 @@ function sqlOver(connection: SqliteConnection): Sql {
   return {
     db: new Kysely<Tables>({ dialect: dialectOver(connection) }),
     list: (values) => raw`(select value from json_each(${JSON.stringify(values)}))`,
+    pairs(values) {
+      const members = Array.from(values, ([key, value]) => `${JSON.stringify(key)}:${JSON.stringify(value)}`);
+      return raw`json_each(${`{${members.join()}}`})`;
+    },
     async insertMany(table, rows) {
       if (!rows[0]) return;
       const columns = Object.keys(rows[0]);
@@ -125,6 +129,11 @@ export async function openSqlite(home: string): Promise<Database> {
         const sizes = [path, `${path}-wal`].map((file) => statSync(file, { throwIfNoEntry: false })?.size ?? 0);
         return { kind: "sqlite", path, sqlite: row?.version, bytes: sizes.reduce((a, b) => a + b) };
       }),
-    close: () => inTurn(async () => connection.close()),
+    close: () =>
+      inTurn(async () => {
+        // The Node 20 binding does not merge the log on closing, and people back up the one file that they see.
+        await connection.run("pragma wal_checkpoint(truncate)").catch(() => {});
+        connection.close();
+      }),
   };
 }

@@ -94,11 +94,7 @@ export class Reader {
   }
 
   postings(shelves: Shelf[], terms: string[]): Promise<ShelfPostings[]> {
-    return postingsOf(
-      this.sql,
-      shelves.map(({ num }) => num),
-      terms,
-    );
+    return postingsOf(this.sql, shelves, terms);
   }
 
   protected rowOf(id: string): Promise<StreamRow | undefined> {

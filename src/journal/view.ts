@@ -2,6 +2,7 @@ import { entryOf, type Sql, type StoredEntry } from "./database.ts";
 import { FORGET, idsForgottenBy, randomId } from "./entry.ts";
 import { type Filers, file, HISTORY, shelve } from "./filing.ts";
 import { writeMeta } from "./meta.ts";
+import { clearPostings } from "./postings.ts";
 import { Shelving, type StoredFiled, shelvesOf } from "./shelving.ts";
 
 const REBUILD_BATCH = 1000;
@@ -100,8 +101,7 @@ export async function addToView(scope: Scope, entries: StoredEntry[], areNewborn
 export async function rebuildView(scope: Scope): Promise<void> {
   const { sql, stream } = scope;
   const { db } = sql;
-  const shelves = db.selectFrom("shelves").select("num").where("stream", "=", stream);
-  await db.deleteFrom("postings").where("shelf", "in", shelves).execute();
+  for (const { num } of await shelvesOf(sql, stream)) await clearPostings(sql, num);
   for (const table of ["heads", "marks", "successors", "forgotten", "shelves"] as const) {
     await db.deleteFrom(table).where("stream", "=", stream).execute();
   }

@@ -66,7 +66,10 @@ export function locateSite(directory: Directory, site: Site, mayCreate: boolean)
   const known = new Set(
     directory.projects.flatMap(({ places, related }) => [...places, ...related].map(({ folder }) => folder)),
   );
-  const folders = ancestorsOf(site.path).filter((folder) => !isHomeOrRoot(folder));
+  // A path that is missing from a folder that is here is a slip.
+  const isCandidate = (folder: string): boolean =>
+    existsSync(folder) === existsSync(site.path) && !isHomeOrRoot(folder);
+  const folders = ancestorsOf(site.path).filter(isCandidate);
   const isNewHome = mayCreate && site.isNamed && existsSync(site.path) && folders[0] === site.path;
   const folder = folders.find((candidate) => known.has(folderKey(candidate))) ?? (isNewHome ? site.path : undefined);
   return folder ? projectAt(directory, { folder: folderKey(folder) }, basename(folder)) : undefined;

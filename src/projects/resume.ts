@@ -133,7 +133,7 @@ export async function resume(reading: Reading, focus: string | undefined, maxTok
       const overshoot = jsonTokensOf(context) - maxTokens;
       if (overshoot <= 0) return context;
       if (room <= 0) break;
-      room -= Math.max(overshoot, 4);
+      room -= overshoot + 4;
     }
   }
   const least = Math.ceil(jsonTokensOf(assemble(0, false)));

@@ -20,12 +20,22 @@ const SHORT_TEXT_TOKENS = 60;
 const GLIMPSE_TOKENS = 22;
 const MIN_TEXT_TOKENS = 6;
 
+const costs = new WeakMap<object, number>();
+
+/** An item that is whole is the same object at every size, and packing tries many sizes. */
+function costOf(item: unknown): number {
+  if (typeof item !== "object" || item === null) return jsonTokensOf(item);
+  const cost = costs.get(item) ?? jsonTokensOf(item);
+  costs.set(item, cost);
+  return cost;
+}
+
 function packAt<Item>(items: Elastic<Item>[], maxTokens: number, textTokens: number): Packed<Item> {
   const shown: Item[] = [];
   const { omitted, tokens } = pack(items, maxTokens, (item) => {
     const rendered = item(textTokens);
     shown.push(rendered);
-    return jsonTokensOf(rendered);
+    return costOf(rendered);
   });
   return { kept: shown.slice(0, items.length - omitted), omitted, tokens };
 }
@@ -35,7 +45,7 @@ function keepingShortTexts<Item>(item: Elastic<Item>): Elastic<Item> {
   return (textTokens) => {
     if (!short) {
       const shown = item(SHORT_TEXT_TOKENS);
-      short = { item: shown, isWhole: jsonTokensOf(shown) === jsonTokensOf(item(SHORT_TEXT_TOKENS * 2)) };
+      short = { item: shown, isWhole: costOf(shown) === costOf(item(SHORT_TEXT_TOKENS * 2)) };
     }
     return short.isWhole ? short.item : item(textTokens);
   };

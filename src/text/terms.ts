@@ -18,7 +18,7 @@ const WORD_PARTS = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}
 const CONTRACTION = /(?:n['’]t|['’](?:s|d|m|ll|re|ve))$/i;
 const WHOLE_WORD_CHARACTER = /[\p{sc=Han}\p{sc=Hangul}]/u;
 const RUSSIAN_ENDING =
-  /(?<=[а-я]{3})(?:[ая]ми|[ое]го|[ое]му|[ыи]ми|[аяыи]х|[аяоеыи]м|[оеыи]и|[ое]в|[ая]я|[оеыи]е|ую|[аяоеыиуюь])$/;
+  /(?<=[а-я]{3})(?:[ая]ми|[ое]го|[ое]му|[ыи]ми|[аяыи]х|[аяоеыи]м|[оеыи]и|[ое]в|[ая]я|[оеыи]е|и[яю]|ую|[аяоеыиуюь])$/;
 
 function termOf(word: string): string {
   const lower = lowerCase(word).slice(0, MAX_TERM_CHARS);

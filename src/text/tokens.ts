@@ -1,5 +1,7 @@
 /** Sizes are counted in quarters of a token, so that they add up exactly. */
 const QUARTERS = 4;
+const ONE_QUARTER_EACH = /^[ !#-[\]-\u10ff]*$/;
+const MAY_BE_WIDE = /[\u1100-\u11ff\u2e80-\uffef]/;
 
 function quartersOf(codeUnit: number): number {
   const isCjk =
@@ -14,6 +16,7 @@ function quartersOf(codeUnit: number): number {
 
 /** Four characters, or one Chinese, Japanese or Korean character, make a token. Not rounded. */
 export function tokensOf(text: string): number {
+  if (!MAY_BE_WIDE.test(text)) return text.length / QUARTERS;
   let quarters = 0;
   for (let index = 0; index < text.length; index++) quarters += quartersOf(text.charCodeAt(index));
   return quarters / QUARTERS;
@@ -21,7 +24,7 @@ export function tokensOf(text: string): number {
 
 /** What a value adds to a serialised answer, with the comma after it. */
 export function jsonTokensOf(value: unknown): number {
-  return tokensOf(`${JSON.stringify(value)},`);
+  return tokensOf(JSON.stringify(value)) + 1 / QUARTERS;
 }
 
 function escapedQuartersOf(character: string): number {
@@ -34,6 +37,8 @@ function escapedQuartersOf(character: string): number {
 /** The longest start of `text` that fits `maxTokens` even when escaped as JSON. Never splits a character. */
 export function takeTokens(text: string, maxTokens: number): string {
   let room = maxTokens * QUARTERS;
+  const start = text.slice(0, Math.max(0, room));
+  if (ONE_QUARTER_EACH.test(start)) return start;
   let end = 0;
   for (const character of text) {
     room -= escapedQuartersOf(character);

@@ -87,13 +87,15 @@ test("a store from a newer release is refused untouched", async () => {
   pragma(machine, "user_version = 999");
   expect(await app.error("append_project_note", { kind: "memo", note: "While running." })).toContain("newer release");
   await app.client.close();
-  const before = machine.storedBytes();
+  const bytes = () =>
+    Buffer.concat(["", "-wal"].map((end) => readFileSync(join(machine.home, `throughline.db${end}`))));
+  const before = bytes();
   expect(await machine.run(["resume"], { cwd })).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("newer release"),
   });
   expect(await machine.run(["doctor"])).toMatchObject({ code: 1, stdout: expect.stringContaining("newer release") });
-  expect(machine.storedBytes().equals(before)).toBe(true);
+  expect(bytes().equals(before)).toBe(true);
 });
 
 test("a file that is no store is left as it is", async () => {

@@ -50,8 +50,8 @@ function machine() {
   const view = () =>
     edit(async (stream, reader) => {
       const shown = {};
-      for (const { num, ...shelf } of await stream.shelves()) {
-        const shelves = [{ num, ...shelf }];
+      for (const { num, reach, ...shelf } of await stream.shelves()) {
+        const shelves = [{ num, reach, ...shelf }];
         const { hits } = await search(reader, [{ stream, shelves }], termsToSearch(WORDS.join(" ")), 100);
         const listed = (await stream.latest(shelves, { limit: 100 })).map(({ position, ...entry }) => entry);
         shown[shelf.name] = { ...shelf, listed, hits: hits.map(({ entry, score }) => [entry.id, score]) };

@@ -1,4 +1,5 @@
 // Runs before every test file: no test sees the real home folder, settings or keys.
+import { EventEmitter } from "node:events";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,5 +12,7 @@ const SETTINGS =
 for (const name of Object.keys(process.env)) if (SETTINGS.test(name)) delete process.env[name];
 Object.assign(process.env, { HOME: home, USERPROFILE: home, GIT_CONFIG_NOSYSTEM: "1" });
 
+// A client that sends hundreds of calls at once holds a listener for each.
+EventEmitter.defaultMaxListeners = 0;
 fc.configureGlobal({ seed: 20_261_226, numRuns: 50 });
 afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));

@@ -108,7 +108,9 @@ export function readDecisionRecord(markdown: string, fileName: string): Decision
   }
 
   const says = (line: string): string => plain(line).replace(/^[^\p{L}]+/u, "");
-  const ending = statusLines.find((line) => ENDED.test(says(line)) && !IN_PART.test(says(line)));
+  // What follows these words is another record's title.
+  const ofItself = (line: string): string => says(line).replace(/\b(?:super[sc]edes|replaces|amends|by|see)\b.*/i, "");
+  const ending = statusLines.find((line) => ENDED.test(ofItself(line)) && !IN_PART.test(says(line)));
   const caveat = statusLines.find(
     (line) => (IN_PART.test(says(line)) && new RegExp(SUPERSEDED, "i").test(line)) || CHANGED.test(says(line)),
   );
