@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parse } from "dotenv";
 import { ConfigError } from "./errors.ts";
 import { MAX_TEXT_BYTES } from "./limits.ts";
+import { Settings, type Variables } from "./settings.ts";
 import { readText } from "./text/files.ts";
 import { resolvePath } from "./text/paths.ts";
 
@@ -18,14 +19,13 @@ export interface Config {
   /** Where relative paths start, and whose repository is the project when a call names none. */
   workingFolder: string;
   userName: string;
+  settings: Settings;
 }
 
 export interface Flags {
   dotenv?: string | undefined;
   toolsets?: string | undefined;
 }
-
-type Variables = Record<string, string | undefined>;
 
 /** Hosts pass a setting that the user left blank as an empty string, or as its `${placeholder}`. */
 function withoutBlanks(variables: Variables): Variables {
@@ -68,6 +68,7 @@ export function loadConfig(flags: Flags): Config {
     toolsets: readToolsets(flags.toolsets ?? settings.THROUGHLINE_TOOLSETS),
     workingFolder: resolvePath(environment.CLAUDE_PROJECT_DIR ?? ".", cwd),
     userName: environment.USER ?? environment.USERNAME ?? "local",
+    settings: new Settings(settings),
   };
 }
 

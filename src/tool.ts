@@ -5,14 +5,27 @@ import { readArguments } from "./arguments.ts";
 export type Effect = "read" | "write" | "destructive";
 export type Answer = Record<string, unknown>;
 
+/** The one who waits for a tool's answer. */
+export interface Call {
+  /** They have stopped waiting. */
+  signal: AbortSignal;
+  progress(message: string): void;
+  /** They wait for a job however long it takes. */
+  isPatient: boolean;
+}
+
+export const PATIENT_CALL: Call = { signal: new AbortController().signal, progress: () => {}, isPatient: true };
+
 interface Declaration<Context, Input extends z.ZodObject> {
   name: string;
   description: string;
   effect: Effect;
+  /** It may call a model. */
+  isOpenWorld?: boolean;
   input: Input;
   /** The arguments that name files or folders on the server's machine. */
   paths?: (keyof Input["shape"] & string)[];
-  run(input: z.output<Input>, context: Context): Promise<Answer>;
+  run(input: z.output<Input>, context: Context, call: Call): Promise<Answer>;
 }
 
 /** A tool as MCP, the command line and the generated reference all see it. */
@@ -20,26 +33,34 @@ export interface Tool<Context> {
   name: string;
   description: string;
   effect: Effect;
+  isOpenWorld: boolean;
   paths: string[];
   jsonSchema(): Record<string, unknown>;
-  call: (raw: unknown, context: Context) => Promise<Answer>;
+  call: (raw: unknown, context: Context, call?: Call) => Promise<Answer>;
+}
+
+function publishedSchemaOf(input: z.ZodObject): Record<string, unknown> {
+  const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input" });
+  return schema;
 }
 
 export function defineTool<Context, Input extends z.ZodObject>(
   declaration: Declaration<Context, Input>,
 ): Tool<Context> {
-  const { name, description, effect, input, paths = [] } = declaration;
+  const { name, description, effect, input, paths = [], isOpenWorld = false } = declaration;
+  let published: Record<string, unknown> | undefined;
   return {
     name,
     description,
     effect,
+    isOpenWorld,
     paths,
     jsonSchema: () => {
-      const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input" });
-      return schema;
+      published ??= publishedSchemaOf(input);
+      return published;
     },
-    call: async (raw, context) =>
-      declaration.run(readArguments(input, raw, { next: `Correct that and call ${name} again.` }), context),
+    call: async (raw, context, call = PATIENT_CALL) =>
+      declaration.run(readArguments(input, raw, { next: `Correct that and call ${name} again.` }), context, call),
   };
 }
 

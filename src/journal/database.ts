@@ -15,6 +15,29 @@ export interface EntryRow {
   body: string | null;
 }
 
+export interface JobRow {
+  id: string;
+  caller: string;
+  /** A hash of the call, while it runs. */
+  call: string | null;
+  stream: string | null;
+  started: number;
+  state: "running" | "done" | "failed" | "cancelled";
+  /** JSON: the answer, or the text of the failure. */
+  outcome: string | null;
+}
+
+export interface UsageRow {
+  day: string;
+  id: string;
+  model: string;
+  job: string;
+  caller: string;
+  input: number;
+  output: number;
+  reserved: number;
+}
+
 export interface Tables {
   meta: { name: string; value: string };
   streams: {
@@ -42,6 +65,12 @@ export interface Tables {
   heads: { stream: number; key: string; position: number; shelf: number; place: string };
   marks: { stream: number; mark: string; position: number };
   postings: { segment: number; term: string; packed: string };
+  turns: { stream: number; turn: number; position: number };
+
+  // This store's own affairs: never exported or synced.
+  jobs: JobRow;
+  usage: UsageRow;
+  leases: { name: string; holder: string; expires: number };
 }
 
 /** One transaction, with the few operations that databases spell differently. */

@@ -34,6 +34,8 @@ export const Entry = z.object({
 export type Entry = z.infer<typeof Entry>;
 
 export interface Draft {
+  /** For an entry that another in the same write must name. */
+  id?: string;
   kind: string;
   body: Record<string, unknown>;
   /** By default the entry's own id. Every current entry of this key is replaced. */
@@ -85,7 +87,7 @@ export function byClock(a: Entry, b: Entry): number {
 }
 
 /** A text that sorts as `byClock` does. */
-export function clockOrder(entry: Entry): string {
+export function clockOrder(entry: Pick<Entry, "clock" | "id">): string {
   return `${entry.clock.toString(36).padStart(10, "0")}${shortId(entry.id)}`;
 }
 

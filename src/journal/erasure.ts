@@ -46,6 +46,11 @@ async function eraseStored(scope: Scope, ids: string[]): Promise<void> {
     .where("stream", "=", stream)
     .where("position", "in", positions)
     .execute();
+  // A job's result may quote any of it.
+  await db
+    .deleteFrom("jobs")
+    .where("stream", "=", db.selectFrom("streams").select("id").where("num", "=", stream))
+    .execute();
   await writeMeta(sql, "unscrubbed", randomId());
 }
 

@@ -24,6 +24,9 @@ export const HISTORY = "history";
 /** The shelf that says what a stream is called and where it belongs. It is cached across streams. */
 export const CATALOGUE = "catalogue";
 
+/** The shelf whose entries are numbered from 1, in their order on it. */
+export const TURNS = "turns";
+
 export interface Filed {
   entry: Entry;
   filing: Filing;

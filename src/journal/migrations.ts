@@ -31,6 +31,19 @@ const MIGRATIONS: string[][] = [
        primary key (stream, mark, position)) without rowid`,
     `create table postings (
        segment integer not null, term text not null, packed text not null, primary key (segment, term)) without rowid`,
+    `create table turns (
+       stream integer not null, turn integer not null, position integer not null,
+       primary key (stream, turn)) without rowid`,
+    "create unique index turns_by_position on turns (stream, position)",
+    `create table jobs (
+       id text primary key, caller text not null, call text, stream text,
+       started integer not null, state text not null, outcome text)`,
+    "create index jobs_by_call on jobs (call) where call is not null",
+    "create index jobs_by_age on jobs (started)",
+    `create table usage (
+       day text not null, id text not null, model text not null, job text not null, caller text not null,
+       input integer not null, output integer not null, reserved integer not null, primary key (day, id)) without rowid`,
+    "create table leases (name text primary key, holder text not null, expires integer not null) without rowid",
   ],
 ];
 

@@ -1,9 +1,10 @@
 import { termsOf } from "../text/terms.ts";
 import type { Sql, StoredEntry, Tables } from "./database.ts";
 import { clockOrder, randomId } from "./entry.ts";
-import { CATALOGUE, type Filed, HISTORY } from "./filing.ts";
+import { CATALOGUE, type Filed, HISTORY, TURNS } from "./filing.ts";
 import { writeMeta } from "./meta.ts";
 import { NewPostings, removePostings } from "./postings.ts";
+import { renumber } from "./turns.ts";
 
 export interface Shelf {
   num: number;
@@ -25,6 +26,8 @@ export function shelvesOf({ db }: Sql, stream: number): Promise<Shelf[]> {
   return db.selectFrom("shelves").select(columns).where("stream", "=", stream).execute();
 }
 
+const placeOf = ({ entry, filing }: Filed): string => filing.order ?? entry.at + clockOrder(entry);
+
 function countTerms(text: string | undefined): { counts: Map<string, number>; length: number } {
   const terms = termsOf(text ?? "");
   const counts = new Map<string, number>();
@@ -40,6 +43,8 @@ export class Shelving {
   readonly #changed = new Set<Shelf>();
   readonly #heads: Tables["heads"][] = [];
   readonly #postings = new NewPostings();
+  /** The first place at which the turns have changed. */
+  #renumberFrom: string | undefined;
 
   constructor(sql: Sql, stream: number, shelves: Shelf[]) {
     this.#sql = sql;
@@ -51,19 +56,11 @@ export class Shelving {
     return this.#shelves.find((shelf) => shelf.num === num)?.name ?? HISTORY;
   }
 
-  async put({ entry, filing }: StoredFiled, name: string, isHead: boolean): Promise<void> {
-    const { position, key } = entry;
-    const { counts, length } = countTerms(filing.text);
-    const shelf = await this.#count(name, position, 1, length);
-    if (isHead) {
-      this.#heads.push({
-        stream: this.#stream,
-        key,
-        position,
-        shelf,
-        place: filing.order ?? entry.at + clockOrder(entry),
-      });
-    }
+  async put(filed: StoredFiled, name: string, isHead: boolean): Promise<void> {
+    const { position, key } = filed.entry;
+    const { counts, length } = countTerms(filed.filing.text);
+    const shelf = await this.#count(name, filed, 1, length);
+    if (isHead) this.#heads.push({ stream: this.#stream, key, position, shelf, place: placeOf(filed) });
     this.#postings.add(shelf, position, counts, length);
   }
 
@@ -81,7 +78,7 @@ export class Shelving {
       .where("key", "=", entry.key)
       .where("position", "=", entry.position)
       .execute();
-    return { shelf: await this.#count(name, entry.position, -1, length), terms: [...counts.keys()] };
+    return { shelf: await this.#count(name, { entry, filing }, -1, length), terms: [...counts.keys()] };
   }
 
   async save(): Promise<void> {
@@ -90,12 +87,14 @@ export class Shelving {
     for (const { num, name, ...totals } of this.#changed) {
       await this.#sql.db.updateTable("shelves").set(totals).where("num", "=", num).execute();
       if (name === CATALOGUE) await writeMeta(this.#sql, "catalogue", randomId());
+      if (name === TURNS) await renumber(this.#sql, this.#stream, num, this.#renumberFrom ?? "");
     }
   }
 
-  async #count(name: string, position: number, change: 1 | -1, length: number): Promise<number> {
+  async #count(name: string, filed: StoredFiled, change: 1 | -1, length: number): Promise<number> {
     const shelf = this.#shelves.find((known) => known.name === name) ?? (await this.#create(name));
-    shelf.reach = Math.max(shelf.reach, position);
+    if (name === TURNS && placeOf(filed) < (this.#renumberFrom ?? "~")) this.#renumberFrom = placeOf(filed);
+    shelf.reach = Math.max(shelf.reach, filed.entry.position);
     shelf.entries += change;
     shelf.documents += length > 0 ? change : 0;
     shelf.terms += change * length;

@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import { entryOf, type StoredEntry } from "./database.ts";
 import { byClock, compareText, type Entry, idRange, type StreamRef, type StreamType } from "./entry.ts";
 import { type Shelf, shelvesOf } from "./shelving.ts";
+import { type NumberedEntry, numberedEntries, turnsAt } from "./turns.ts";
 import { entriesById, headsOf, type Scope, successorsOf } from "./view.ts";
 
 export interface ShelvedEntry extends StoredEntry {
@@ -99,6 +100,20 @@ export class Stream implements StreamRef {
     const { sql, stream } = this.scope;
     const entries = sql.db.selectFrom("entries").selectAll().where("stream", "=", stream);
     return (await entries.where("position", "in", sql.list(positions)).execute()).map(entryOf);
+  }
+
+  /** The entries with these turn numbers, in order. */
+  turns(numbers: number[]): Promise<NumberedEntry[]> {
+    return numberedEntries(this.scope.sql, this.scope.stream, numbers);
+  }
+
+  /** The turn of each of these entries that has one, by position. */
+  turnsOf(entries: StoredEntry[]): Promise<Map<number, number>> {
+    return turnsAt(
+      this.scope.sql,
+      this.scope.stream,
+      entries.map(({ position }) => position),
+    );
   }
 
   /** For each mark, the entries that carry it, current or not, latest first. */

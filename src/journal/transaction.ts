@@ -4,10 +4,13 @@ import type { Caller } from "./caller.ts";
 import { entryOf, type Sql, type StoredEntry, type Tables } from "./database.ts";
 import { idRange, type StreamRef, type StreamType } from "./entry.ts";
 import { CATALOGUE, type Filers } from "./filing.ts";
+import { JobTable } from "./job-table.ts";
+import { Leases } from "./leases.ts";
 import { readMeta } from "./meta.ts";
 import { postingsOf, type ShelfPostings } from "./postings.ts";
 import type { Shelf } from "./shelving.ts";
 import { Stream } from "./stream.ts";
+import { UsageTable } from "./usage-table.ts";
 import { WritableStream } from "./writable-stream.ts";
 
 type StreamRow = Selectable<Tables["streams"]>;
@@ -35,6 +38,18 @@ export class Reader {
   constructor(sql: Sql, session: Session) {
     this.sql = sql;
     this.session = session;
+  }
+
+  get jobs(): JobTable {
+    return new JobTable(this.sql, this.session.caller.name);
+  }
+
+  get usage(): UsageTable {
+    return new UsageTable(this.sql);
+  }
+
+  get leases(): Leases {
+    return new Leases(this.sql);
   }
 
   async open(id: string): Promise<Stream | undefined> {

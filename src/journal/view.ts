@@ -102,7 +102,7 @@ export async function rebuildView(scope: Scope): Promise<void> {
   const { sql, stream } = scope;
   const { db } = sql;
   for (const { num } of await shelvesOf(sql, stream)) await clearPostings(sql, num);
-  for (const table of ["heads", "marks", "successors", "forgotten", "shelves"] as const) {
+  for (const table of ["heads", "turns", "marks", "successors", "forgotten", "shelves"] as const) {
     await db.deleteFrom(table).where("stream", "=", stream).execute();
   }
   await writeMeta(sql, "catalogue", randomId());

@@ -59,8 +59,7 @@ export class WritableStream extends Stream {
     const { clock } = await this.#counters();
     const now = new Date().toISOString();
     return drafts.map((draft, index) => {
-      const id = randomId();
-      const { kind, key = id, at = now } = draft;
+      const { id = randomId(), kind, key = id, at = now } = draft;
       const replaces = [...new Set([...(draft.replaces ?? []), ...(currentIds.get(key) ?? [])])];
       currentIds.set(key, [id]);
       // Through JSON, so that the view sees the body as every later reader will.

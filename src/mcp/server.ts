@@ -3,13 +3,14 @@ import {
   McpServer,
   ResourceNotFoundError,
   ResourceTemplate,
+  type ServerContext,
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import type { Context } from "../app/app.ts";
 import { VERSION } from "../app/environment.ts";
 import { offerFor } from "../app/toolsets.ts";
 import { explain, InputError } from "../errors.ts";
-import type { Resource, Tool } from "../tool.ts";
+import type { Call, Resource, Tool } from "../tool.ts";
 
 /** Publishes a tool's schema and leaves checking to the tool, which reads arguments leniently and explains better. */
 function publishedSchemaOf(tool: Tool<Context>): StandardSchemaWithJSON {
@@ -17,9 +18,20 @@ function publishedSchemaOf(tool: Tool<Context>): StandardSchemaWithJSON {
   return { "~standard": { version: 1, vendor: "throughline", validate: (value) => ({ value }), jsonSchema } };
 }
 
-async function resultOf(tool: Tool<Context>, input: unknown, context: Context): Promise<CallToolResult> {
+function callOf({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
+  const progressToken = _meta?.progressToken;
+  let sent = 0;
+  const progress = (message: string): void => {
+    if (progressToken === undefined) return;
+    // A client that has gone needs no news.
+    notify({ method: "notifications/progress", params: { progressToken, progress: ++sent, message } }).catch(() => {});
+  };
+  return { signal, progress, isPatient: false };
+}
+
+async function resultOf(tool: Tool<Context>, input: unknown, context: Context, call: Call): Promise<CallToolResult> {
   try {
-    const answer = await tool.call(input, context);
+    const answer = await tool.call(input, context, call);
     return { content: [{ type: "text", text: JSON.stringify(answer) }], structuredContent: answer };
   } catch (error) {
     return { content: [{ type: "text", text: explain(error) }], isError: true };
@@ -30,10 +42,10 @@ function addTool(server: McpServer, tool: Tool<Context>, context: Context): void
   const annotations = {
     readOnlyHint: tool.effect === "read",
     destructiveHint: tool.effect === "destructive",
-    openWorldHint: false,
+    openWorldHint: tool.isOpenWorld,
   };
   const config = { description: tool.description, inputSchema: publishedSchemaOf(tool), annotations };
-  server.registerTool(tool.name, config, (input) => resultOf(tool, input, context));
+  server.registerTool(tool.name, config, (input, request) => resultOf(tool, input, context, callOf(request)));
 }
 
 function addResource(

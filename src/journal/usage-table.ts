@@ -1,0 +1,51 @@
+import { sql as raw } from "kysely";
+import type { Sql, UsageRow } from "./database.ts";
+
+export interface UsageTotal {
+  day: string;
+  model: string;
+  job: string;
+  calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  /** Held for calls that are under way, or whose process died. */
+  reserved_tokens: number;
+}
+
+const sum = (column: keyof UsageRow) => raw<number>`cast(sum(${raw.ref(column)}) as bigint)`;
+
+/** One row for each request to a model. Never synced. */
+export class UsageTable {
+  readonly #db: Sql["db"];
+
+  constructor({ db }: Sql) {
+    this.#db = db;
+  }
+
+  async record(row: UsageRow): Promise<void> {
+    await this.#db
+      .insertInto("usage")
+      .values(row)
+      .onConflict((conflict) => conflict.columns(["day", "id"]).doUpdateSet(row))
+      .execute();
+  }
+
+  /** From a day on, for everyone or for one caller. */
+  totals(since: string, caller?: string): Promise<UsageTotal[]> {
+    return this.#db
+      .selectFrom("usage")
+      .select(["day", "model", "job", raw<number>`count(*)`.as("calls")])
+      .select([
+        sum("input").as("input_tokens"),
+        sum("output").as("output_tokens"),
+        sum("reserved").as("reserved_tokens"),
+      ])
+      .where("day", ">=", since)
+      .$call((query) => (caller ? query.where("caller", "=", caller) : query))
+      .groupBy(["day", "model", "job"])
+      .orderBy("day", "desc")
+      .orderBy("model")
+      .orderBy("job")
+      .execute();
+  }
+}

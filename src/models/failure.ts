@@ -1,0 +1,70 @@
+export type FailureKind =
+  /** A rate limit, a server error or a lost connection: the same request may soon work. */
+  | "transient"
+  | "overloaded"
+  | "silent"
+  /** Retired, unknown, out of credit or refused the key: nothing will work for a while. */
+  | "unavailable"
+  | "cut"
+  | "empty"
+  | "refused"
+  | "rejected"
+  | "too_long"
+  | "output_too_long"
+  | "no_tools";
+
+export interface Failure {
+  kind: FailureKind;
+  reason: string;
+  retryAfterMs?: number | undefined;
+  /** What had arrived before it failed. */
+  text?: string | undefined;
+}
+
+/** A provider's error, as much of it as there is. A lost connection has no status. */
+export interface ProviderError {
+  status: number | undefined;
+  message: string;
+  body: string;
+  headers: Record<string, string>;
+}
+
+// Providers give all of these as plain 400s or 429s, and only their wording tells them apart.
+const OUT_OF_CREDIT = /credit balance|insufficient[_ ](?:quota|balance|credits|funds)|PerDay/i;
+const TOO_LONG =
+  /prompt is too long|token count.*exceeds|context[_ ](?:window|length|size)|request[_ ]too[_ ]large|input is too long/i;
+const OUTPUT_TOO_LONG = /max_?(?:completion_|output_?)?tokens|in the completion/i;
+const NO_TOOLS = /\btool|function[_ ]call/i;
+const UNUSABLE =
+  /api[_ ]key|model.*(?:not[_ ]found|not exist|retired|deprecated|decommissioned|no longer)|(?:unknown|invalid) model/i;
+
+function retryAfterMsOf({ headers, body }: ProviderError): number | undefined {
+  const given = headers["retry-after"] ?? body.match(/"retryDelay":\s*"([\d.]+)s"/)?.[1];
+  if (given === undefined) return undefined;
+  const ms = Number.isNaN(Number(given)) ? Date.parse(given) - Date.now() : Number(given) * 1000;
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+function kindOf({ status, message, body }: ProviderError): FailureKind {
+  const words = `${message} ${body}`;
+  if (status === 402 || OUT_OF_CREDIT.test(words)) return "unavailable";
+  if (status === 529 || status === 503 || /overloaded/i.test(words)) return "overloaded";
+  if (status === 429 || status === 408 || status === 409) return "transient";
+  if (status === 401 || status === 403) return "unavailable";
+  if (status === 413 || TOO_LONG.test(words)) return "too_long";
+  if (NO_TOOLS.test(message) && /support|require|enable|unknown|unrecognized|not allowed/i.test(message))
+    return "no_tools";
+  if (status === undefined || status >= 500) return "transient";
+  if (status === 404 || status === 410 || UNUSABLE.test(words)) return "unavailable";
+  return OUTPUT_TOO_LONG.test(message) ? "output_too_long" : "rejected";
+}
+
+export function classify(error: ProviderError): Failure {
+  const reason = error.status ? `HTTP ${error.status}: ${error.message}` : error.message;
+  return { kind: kindOf(error), reason, retryAfterMs: retryAfterMsOf(error) };
+}
+
+/** A small model counts the room for its reply against its window, so shortening the prompt alone may not do. */
+export function blamesOutput({ kind, reason }: Failure): boolean {
+  return kind === "output_too_long" || (kind === "too_long" && OUTPUT_TOO_LONG.test(reason));
+}

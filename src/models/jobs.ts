@@ -1,0 +1,160 @@
+import { explain, InputError, ThroughlineError } from "../errors.ts";
+import type { JobRow } from "../journal/database.ts";
+import { derivedId, randomId, shortId } from "../journal/entry.ts";
+import { keepLease } from "../journal/holding.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Writer } from "../journal/transaction.ts";
+import type { Answer, Call } from "../tool.ts";
+import type { Background } from "./background.ts";
+
+const POLL_MS = 200;
+const PROGRESS_MS = 1000;
+
+export interface Job {
+  signal: AbortSignal;
+  onProgress(message: string): void;
+  /** Stores the work and ends the job in one transaction, so that a job that did not end has stored nothing. */
+  commit(store: (writer: Writer) => Promise<Answer>): Promise<Answer>;
+}
+
+export interface JobRequest {
+  /** Equal for calls that are the same. The second then joins the first. */
+  identity: unknown[];
+  /** The stream whose text the result may hold. `forget` there erases the job. */
+  stream?: string | undefined;
+  waitSeconds: number;
+  work(job: Job): Promise<Answer>;
+}
+
+const leaseOf = (id: string): string => `job ${id}`;
+
+/** What this process knows of the jobs that it runs, whichever caller started them. */
+const local = new Map<string, { cancel: AbortController; progress: string }>();
+
+/** Failures that the store could not take, as when the disk is full. */
+const unrecorded = new Map<string, string>();
+
+const isAlive = async (id: string, leases: Writer["leases"]): Promise<boolean> =>
+  !unrecorded.has(id) && leases.isHeld(leaseOf(id));
+
+/** Work that may outlast a host's patience. Any process on the store can join, collect or cancel it. */
+export class Jobs {
+  readonly #journal: Journal;
+  readonly #background: Background;
+
+  constructor(journal: Journal, background: Background) {
+    this.#journal = journal;
+    this.#background = background;
+  }
+
+  async run({ identity, stream, waitSeconds, work }: JobRequest, call: Call): Promise<Answer> {
+    const fresh = { id: shortId(randomId()), call: derivedId(...identity), stream: stream ?? null };
+    const id = await this.#journal.write(async ({ jobs, leases }) => {
+      for (const twin of await jobs.running(fresh.call)) if (await isAlive(twin.id, leases)) return twin.id;
+      await jobs.start(fresh);
+      await leases.take(leaseOf(fresh.id));
+      return fresh.id;
+    });
+    if (id === fresh.id) this.#background.start(leaseOf(id), (closing) => this.#perform(id, work, closing));
+    return this.collect(id, waitSeconds, call);
+  }
+
+  /** The job's result, or `running` if it has none within the wait. */
+  async collect(id: string, waitSeconds: number, call: Call): Promise<Answer> {
+    const deadline = call.isPatient ? Number.POSITIVE_INFINITY : Date.now() + waitSeconds * 1000;
+    let reportAt = Date.now();
+    for (let task = this.#background.task(leaseOf(id)); ; task = this.#background.task(leaseOf(id))) {
+      if (task) await pause(Math.min(POLL_MS, deadline - Date.now()), task);
+      const job = await this.#find(id);
+      if (job.state === "done") return JSON.parse(job.outcome ?? "{}");
+      if (job.state !== "running") throw new ThroughlineError(JSON.parse(job.outcome ?? '""'));
+      const progress = local.get(id)?.progress;
+      if (Date.now() >= deadline || call.signal.aborted || this.#background.signal.aborted) {
+        return { status: "running", job_id: id, progress, next: `Call get_job with job_id ${id}.` };
+      }
+      if (Date.now() >= reportAt) {
+        call.progress(progress ?? "Working");
+        reportAt = Date.now() + PROGRESS_MS;
+      }
+      if (!task) await pause(Math.min(POLL_MS, deadline - Date.now()));
+    }
+  }
+
+  async cancel(id: string): Promise<Answer> {
+    await this.#find(id);
+    await this.#journal.write(({ jobs }) =>
+      jobs.end(id, "cancelled", `Job ${id} was cancelled. Send the call again to start anew.`),
+    );
+    local.get(id)?.cancel.abort();
+    await this.#background.task(leaseOf(id));
+    return { job_id: id, status: (await this.#find(id)).state };
+  }
+
+  async #find(id: string): Promise<JobRow> {
+    const job = await this.#journal.read(async ({ jobs, leases }) => {
+      const found = await jobs.find(id);
+      if (found?.state !== "running" || (await isAlive(id, leases))) return found;
+      const death =
+        unrecorded.get(id) ?? `The process that ran job ${id} died before it finished. Send the call again.`;
+      return { ...found, state: "failed" as const, outcome: JSON.stringify(death) };
+    });
+    if (job) return job;
+    throw new InputError(`There is no job "${id}".`, { next: "Jobs are kept for a week. Send the call again." });
+  }
+
+  async #perform(id: string, work: JobRequest["work"], closing: AbortSignal): Promise<void> {
+    const journal = this.#journal;
+    const state = { cancel: new AbortController(), progress: "Asking the model" };
+    local.set(id, state);
+    const stopRenewing = keepLease(journal, leaseOf(id));
+    // Another process may cancel it.
+    const watch = setInterval(async () => {
+      const isOver = await journal
+        .read(async ({ jobs }) => (await jobs.find(id))?.state !== "running")
+        .catch(() => false);
+      if (isOver) state.cancel.abort();
+    }, POLL_MS);
+
+    let isCommitted = false;
+    const commit: Job["commit"] = async (store) => {
+      const answer = await journal.write(async (writer) => {
+        const stored = await store(writer);
+        if (!(await writer.jobs.end(id, "done", stored))) throw new InputError(`Job ${id} was cancelled.`);
+        await writer.leases.release(leaseOf(id));
+        return stored;
+      });
+      isCommitted = true;
+      return answer;
+    };
+    try {
+      const onProgress = (message: string): void => void Object.assign(state, { progress: message });
+      const answer = await work({ signal: AbortSignal.any([closing, state.cancel.signal]), onProgress, commit });
+      if (!isCommitted) await commit(async () => answer);
+    } catch (error) {
+      const cause = closing.aborted
+        ? `The process that ran job ${id} was stopped, and the job died with it. Send the call again.`
+        : explain(error);
+      await journal
+        .write(async ({ jobs, leases }) => {
+          await jobs.end(id, "failed", cause);
+          await leases.release(leaseOf(id));
+        })
+        .catch(() => unrecorded.set(id, cause));
+    } finally {
+      clearInterval(watch);
+      stopRenewing();
+      local.delete(id);
+    }
+  }
+}
+
+/** Waits for a time, or until something has happened, and leaves no timer behind. */
+function pause(ms: number, until?: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, Math.max(0, ms));
+    void until?.then(() => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
+}

@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { Name } from "../arguments.ts";
+import type { Journal } from "../journal/journal.ts";
+import { type Answer, defineTool, type Tool } from "../tool.ts";
+import type { Background } from "./background.ts";
+import { isUsable } from "./catalogue.ts";
+import { Jobs } from "./jobs.ts";
+import type { Toolbox } from "./prompt.ts";
+import type { Reply, Request, Router } from "./router.ts";
+import { dayOf, sumOf } from "./usage.ts";
+
+export const WaitSeconds = z
+  .number()
+  .refine((seconds) => seconds >= 0, "must not be negative")
+  .default(45);
+
+/** The models as one caller uses them. */
+export class Models {
+  readonly jobs: Jobs;
+  readonly background: Background;
+  readonly #router: Router;
+  readonly #journal: Journal;
+
+  constructor(router: Router, journal: Journal, background: Background) {
+    this.#router = router;
+    this.#journal = journal;
+    this.background = background;
+    this.jobs = new Jobs(journal, background);
+  }
+
+  get catalogue(): Router["catalogue"] {
+    return this.#router.catalogue;
+  }
+
+  ask<Box extends Toolbox>(request: Request<Box>): Promise<Reply<Box>> {
+    return this.#router.ask(this.#journal, request);
+  }
+
+  describe(): Answer[] {
+    return this.catalogue.order.map((model) => {
+      if (!isUsable(model)) return { model: model.name, error: model.reason };
+      const { credential, baseUrl } = model.provider;
+      const host = baseUrl && new URL(baseUrl).host;
+      return {
+        model: model.name,
+        credential: credential?.variable ?? null,
+        host,
+        resting: this.#router.restOf(model.name),
+      };
+    });
+  }
+
+  async usageToday(): Promise<Answer> {
+    const day = dayOf();
+    return {
+      day,
+      ...sumOf(await this.#journal.read(({ usage }) => usage.totals(day))),
+      limit: this.#router.dailyLimit,
+    };
+  }
+}
+
+export interface ModelsContext {
+  models: Models;
+}
+
+const JobId = Name.toLowerCase();
+
+export const jobTools: Tool<ModelsContext>[] = [
+  defineTool({
+    name: "get_job",
+    description: "Collect the result of a call that answered status=running.",
+    effect: "read",
+    input: z.object({ job_id: JobId, wait_seconds: WaitSeconds }),
+    run: ({ job_id, wait_seconds }, { models }: ModelsContext, call) => models.jobs.collect(job_id, wait_seconds, call),
+  }),
+  defineTool({
+    name: "cancel_job",
+    description: "Stop a running job.",
+    effect: "destructive",
+    input: z.object({ job_id: JobId }),
+    run: ({ job_id }, { models }: ModelsContext) => models.jobs.cancel(job_id),
+  }),
+];

@@ -1,0 +1,47 @@
+import { tokensOf } from "../text/tokens.ts";
+import type { Answer, Tool } from "../tool.ts";
+
+/** What a message costs besides its text. */
+export const MESSAGE_FRAME_TOKENS = 8;
+
+export interface PromptMessage {
+  role: "user" | "assistant";
+  content: string;
+}
+
+export interface Prompt {
+  /** Stays the same from call to call, so providers can cache it. */
+  system: string;
+  /** Follows `system`, and changes with each call. */
+  recalled?: string | undefined;
+  messages: PromptMessage[];
+}
+
+/** Tools for one model's attempt. They must change nothing that outlasts it, since the attempt may fail. */
+export interface Toolbox {
+  tools: Pick<Tool<never>, "name" | "description" | "jsonSchema">[];
+  call(name: string, input: unknown): Promise<Answer>;
+}
+
+export function promptTokens({ system, recalled = "", messages }: Prompt): number {
+  const texts = [system, recalled, ...messages.map(({ content }) => content)];
+  return texts.reduce((sum, text) => sum + tokensOf(text) + MESSAGE_FRAME_TOKENS, 0);
+}
+
+/** Some models insist that the user speaks first, that the two take turns, and that nobody says nothing. */
+export function alternating(messages: PromptMessage[]): PromptMessage[] {
+  const merged: PromptMessage[] = [];
+  for (const { role, content } of messages.filter((message) => message.content.trim())) {
+    const last = merged.at(-1);
+    if (last?.role === role) last.content += `\n\n${content}`;
+    else merged.push({ role, content });
+  }
+  return merged[0]?.role === "assistant" ? [{ role: "user", content: "…" }, ...merged] : merged;
+}
+
+/** Open models write their thinking into the reply. Some templates supply the opening tag themselves. */
+export function withoutThinking(reply: string): string {
+  const thinking = /^(?:\s*<(think|thinking|thought)>.*?(?:<\/\1>|$))+\s*/is;
+  const unopened = reply.includes("<think>") ? -1 : reply.search(/^<\/think>/m);
+  return unopened < 0 ? reply.replace(thinking, "") : reply.slice(unopened).replace(/^<\/think>\s*/, "");
+}

@@ -1,0 +1,220 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ThroughlineError } from "../errors.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Settings } from "../settings.ts";
+import { shorten } from "../text/tokens.ts";
+import { attempt, type Outcome } from "./attempt.ts";
+import { isUsable, type Model, ModelCatalogue, noModelError } from "./catalogue.ts";
+import { blamesOutput, type Failure, type FailureKind } from "./failure.ts";
+import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
+import { reserve } from "./usage.ts";
+
+/** The longest that a model is waited for, in all, while another is ready; and while none is. */
+const SHORT_WAIT_MS = 2500;
+const LONG_WAIT_MS = 120_000;
+const MINUTE_MS = 60_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const MAX_REFITS = 6;
+const MIN_OUTPUT_TOKENS = 512;
+const REASON_TOKENS = 80;
+
+/** An empty, refused or rejected reply says more of the prompt than of the model. */
+const REST_MS: Partial<Record<FailureKind, number>> = {
+  transient: MINUTE_MS,
+  overloaded: MINUTE_MS,
+  cut: MINUTE_MS,
+  silent: 5 * MINUTE_MS,
+  unavailable: 15 * MINUTE_MS,
+};
+
+export interface Request<Box extends Toolbox = Toolbox> {
+  /** The name under which its usage is recorded. */
+  job: string;
+  preferred?: (string | undefined)[];
+  /** Packs the prompt. What cannot be left out may take it past `maxTokens`. */
+  prompt(maxTokens: number): Prompt;
+  maxPromptTokens: number;
+  maxOutputTokens: number;
+  /** A fresh one for each attempt. */
+  toolbox?: () => Box;
+  signal: AbortSignal;
+  onProgress?: (message: string) => void;
+}
+
+export interface Fallback {
+  model: string;
+  reason: string;
+}
+
+export interface Reply<Box extends Toolbox = Toolbox> {
+  model: string;
+  text: string;
+  isTruncated: boolean;
+  fallbacks: Fallback[];
+  /** That of the attempt that succeeded. */
+  toolbox: Box | undefined;
+}
+
+export class AllFailedError extends ThroughlineError {
+  /** The longest text that any model sent before its stream broke. */
+  readonly partial: { model: string; text: string } | undefined;
+
+  constructor(fallbacks: Fallback[], partial: AllFailedError["partial"]) {
+    const causes = fallbacks.map(({ model, reason }) => `\n- ${model}: ${reason}`);
+    super(`No model answered, and nothing was saved.${causes.join("")}\n`, {
+      next: "Send the call again later, or call check_environment to see the models.",
+    });
+    this.partial = partial;
+  }
+}
+
+/** The fields by which a result says who answered. */
+export function provenanceOf({ model, fallbacks, isTruncated }: Reply): {
+  model: string;
+  fallbacks?: Fallback[];
+  truncated?: true;
+} {
+  return { model, ...(fallbacks.length > 0 && { fallbacks }), ...(isTruncated && { truncated: true }) };
+}
+
+interface Candidate {
+  model: Model;
+  tries: number;
+  readyAt: number;
+  /** How much longer it may be waited for while another is ready. */
+  patienceMs: number;
+}
+
+/** Gets a reply from the first model that will give one. It remembers, for this process, which are failing. */
+export class Router {
+  readonly catalogue: ModelCatalogue;
+  readonly dailyLimit: number | undefined;
+  readonly #maxRetries: number;
+  readonly #retryDelayMs: number;
+  readonly #silenceMs: number;
+  readonly #redact: Settings["redact"];
+  readonly #resting = new Map<string, { until: number; readyAt: number; reason: string }>();
+  readonly #withoutTools = new Set<string>();
+
+  constructor(settings: Settings) {
+    this.catalogue = new ModelCatalogue(settings);
+    this.dailyLimit = settings.number("THROUGHLINE_DAILY_TOKEN_LIMIT");
+    this.#maxRetries = settings.number("STORYWRIGHT_ANTHROPIC_MAX_RETRIES") ?? 2;
+    this.#retryDelayMs = (settings.number("STORYWRIGHT_ANTHROPIC_RETRY_DELAY_SECONDS") ?? 2) * 1000;
+    this.#silenceMs = Math.min((settings.number("THROUGHLINE_MODEL_TIMEOUT_SECONDS", 0.1) ?? 120) * 1000, MAX_TIMER_MS);
+    this.#redact = settings.redact;
+  }
+
+  /** Why a model is being passed over, if it is. */
+  restOf(name: string): string | undefined {
+    const rest = this.#resting.get(name);
+    return rest && rest.until > Date.now() ? rest.reason : undefined;
+  }
+
+  async ask<Box extends Toolbox>(journal: Journal, request: Request<Box>): Promise<Reply<Box>> {
+    const named = this.catalogue.candidates(request.preferred ?? []);
+    if (!this.catalogue.isConfigured && !named.some(isUsable)) throw noModelError();
+    const reasons = new Map(named.flatMap((model) => (isUsable(model) ? [] : [[model.name, model.reason]])));
+    const queue = this.#queueOf(named.filter(isUsable), reasons);
+    const tried = new Set<string>();
+    let partial: AllFailedError["partial"];
+
+    for (let next = pick(queue); next; next = pick(queue)) {
+      const { name } = next.model;
+      const waitMs = next.readyAt - Date.now();
+      if (waitMs > 0) {
+        next.patienceMs -= waitMs;
+        request.onProgress?.(`Waiting to try ${name} again`);
+        await sleep(waitMs, undefined, { signal: request.signal });
+      }
+      tried.add(name);
+      const { outcome, toolbox } = await this.#fitted(journal, request, next.model);
+      if (!("failure" in outcome)) {
+        this.#resting.delete(name);
+        const rank = named.findIndex((model) => model.name === name);
+        const passed = named.filter((model, index) => index < rank || (index > rank && tried.has(model.name)));
+        const fallbacks = passed.map((model) => ({ model: model.name, reason: reasons.get(model.name) ?? "" }));
+        return { model: name, text: this.#redact(outcome.text), isTruncated: outcome.isTruncated, fallbacks, toolbox };
+      }
+      const { text = "", reason } = outcome.failure;
+      if (text.length > (partial?.text.length ?? 0) && outcome.failure.kind !== "refused")
+        partial = { model: name, text: this.#redact(text) };
+      reasons.set(name, shorten(this.#redact(reason).replace(/\s+/g, " "), REASON_TOKENS));
+      if (!this.#reschedule(next, outcome.failure, reasons.get(name) ?? "")) queue.splice(queue.indexOf(next), 1);
+    }
+    throw new AllFailedError(
+      named.map(({ name }) => ({ model: name, reason: reasons.get(name) ?? "" })),
+      partial,
+    );
+  }
+
+  /** A resting model goes last: better a doubtful one than none. */
+  #queueOf(models: Model[], reasons: Map<string, string>): Candidate[] {
+    const fresh: Candidate[] = [];
+    const resting: Candidate[] = [];
+    for (const model of models) {
+      const rest = this.restOf(model.name);
+      const readyAt = this.#resting.get(model.name)?.readyAt ?? 0;
+      if (rest) reasons.set(model.name, `Resting after a failure. ${rest}`);
+      if (readyAt - Date.now() <= LONG_WAIT_MS)
+        (rest ? resting : fresh).push({ model, tries: 0, readyAt, patienceMs: SHORT_WAIT_MS });
+    }
+    return [...fresh, ...resting];
+  }
+
+  /** Rests a model that failed, and answers whether this call should come back to it. */
+  #reschedule(candidate: Candidate, { kind, retryAfterMs, text }: Failure, reason: string): boolean {
+    const now = Date.now();
+    const restMs = REST_MS[kind];
+    if (restMs) {
+      const readyAt = now + (retryAfterMs ?? 0);
+      this.#resting.set(candidate.model.name, { until: now + (retryAfterMs || restMs), readyAt, reason });
+    }
+    const delayMs = retryAfterMs ?? this.#retryDelayMs * 2 ** candidate.tries;
+    candidate.readyAt = now + delayMs;
+    if (kind !== "transient") candidate.patienceMs = Number.NEGATIVE_INFINITY;
+    // What was half written has been billed, and would be again.
+    const mayPass = kind === "transient" || kind === "overloaded" || (kind === "silent" && !text);
+    return mayPass && ++candidate.tries <= this.#maxRetries && delayMs <= LONG_WAIT_MS;
+  }
+
+  /** Asks one model, again with a smaller prompt or without tools for as long as that is what it objects to. */
+  async #fitted<Box extends Toolbox>(
+    journal: Journal,
+    request: Request<Box>,
+    model: Model,
+  ): Promise<{ outcome: Outcome; toolbox: Box | undefined }> {
+    let { maxPromptTokens, maxOutputTokens } = request;
+    for (let refits = 0; ; refits++) {
+      const toolbox = this.#withoutTools.has(model.name) ? undefined : request.toolbox?.();
+      const outcome = await attempt({
+        ...request,
+        model,
+        toolbox,
+        maxPromptTokens,
+        maxOutputTokens,
+        silenceMs: this.#silenceMs,
+        onText: (chars) => request.onProgress?.(`${model.name} has written ${chars} characters`),
+        reserve: (inputTokens) =>
+          reserve(journal, this.dailyLimit, { model: model.name, job: request.job, inputTokens, maxOutputTokens }),
+      });
+      if (!("failure" in outcome) || refits === MAX_REFITS) return { outcome, toolbox };
+
+      const { kind } = outcome.failure;
+      const smaller = Math.floor(Math.min(maxPromptTokens, outcome.promptTokens) * 0.6);
+      const shrinksPrompt =
+        kind === "too_long" && promptTokens(request.prompt(smaller)) < promptTokens(request.prompt(maxPromptTokens));
+      const shrinksOutput = blamesOutput(outcome.failure) && maxOutputTokens > MIN_OUTPUT_TOKENS;
+      if (shrinksPrompt) maxPromptTokens = smaller;
+      if (shrinksOutput) maxOutputTokens = Math.floor(maxOutputTokens / 2);
+      if (kind === "no_tools" && toolbox) this.#withoutTools.add(model.name);
+      else if (!shrinksPrompt && !shrinksOutput) return { outcome, toolbox };
+    }
+  }
+}
+
+/** The first that is ready or worth a short wait, else the one that is ready soonest. */
+function pick(queue: Candidate[]): Candidate | undefined {
+  const isWorthIt = ({ readyAt, patienceMs }: Candidate): boolean => Math.max(0, readyAt - Date.now()) <= patienceMs;
+  return queue.find(isWorthIt) ?? queue.toSorted((a, b) => a.readyAt - b.readyAt)[0];
+}

@@ -1,0 +1,70 @@
+import { ConfigError } from "../errors.ts";
+import { randomId } from "../journal/entry.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { UsageTotal } from "../journal/usage-table.ts";
+
+/** A real tokenizer may count more than our estimate. */
+const INPUT_MARGIN = 1.25;
+const MIN_OUTPUT_TOKENS = 256;
+
+export interface Spend {
+  model: string;
+  job: string;
+  inputTokens: number;
+  maxOutputTokens: number;
+}
+
+export interface Reservation {
+  /** Less than was asked for, where the day's limit is near. */
+  maxOutputTokens: number;
+  settle(input: number, output: number): Promise<void>;
+}
+
+export class LimitError extends ConfigError {}
+
+/** Days are UTC, so that every process and machine agrees on them. */
+export function dayOf(time = Date.now()): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function sumOf(totals: UsageTotal[]): { calls: number; tokens: number; reserved: number } {
+  const sum = (of: (total: UsageTotal) => number): number => totals.reduce((all, total) => all + of(total), 0);
+  return {
+    calls: sum(({ calls }) => calls),
+    tokens: sum(({ input_tokens, output_tokens }) => input_tokens + output_tokens),
+    reserved: sum(({ reserved_tokens }) => reserved_tokens),
+  };
+}
+
+/** Reserves the worst case first: parallel calls would otherwise all see the same balance. */
+export async function reserve(journal: Journal, dailyLimit: number | undefined, spend: Spend): Promise<Reservation> {
+  const { model, job } = spend;
+  const row = {
+    day: dayOf(),
+    id: randomId(),
+    model,
+    job,
+    caller: journal.caller.name,
+    input: 0,
+    output: 0,
+    reserved: 0,
+  };
+  const settle: Reservation["settle"] = (input, output) =>
+    journal.write(({ usage }) => usage.record({ ...row, input, output }));
+  if (dailyLimit === undefined) return { maxOutputTokens: spend.maxOutputTokens, settle };
+
+  return journal.write(async ({ usage }) => {
+    const { tokens, reserved } = sumOf(await usage.totals(row.day));
+    const input = Math.ceil(spend.inputTokens * INPUT_MARGIN);
+    const maxOutputTokens = Math.min(spend.maxOutputTokens, Math.floor(dailyLimit - tokens - reserved - input));
+    if (maxOutputTokens < Math.min(MIN_OUTPUT_TOKENS, spend.maxOutputTokens)) {
+      const held = reserved > 0 ? `, ${reserved} are held for calls under way` : "";
+      throw new LimitError(
+        `The daily limit of ${dailyLimit} tokens leaves too little: ${tokens} are spent${held}, and this call needs ${input + MIN_OUTPUT_TOKENS}.`,
+        { next: "Raise THROUGHLINE_DAILY_TOKEN_LIMIT, or wait for midnight UTC." },
+      );
+    }
+    await usage.record({ ...row, reserved: input + maxOutputTokens });
+    return { maxOutputTokens, settle };
+  });
+}
