@@ -11,12 +11,15 @@ export interface Origin {
   line: number;
 }
 
+/** Where an item stands: on a line, or in a file without lines as the one that `item` names. */
+export type Whereabouts = Origin | { file: string; item: string };
+
 export interface Skip extends Origin {
   cause: string;
 }
 
 export interface ImportObserver {
-  onSkip(skip: Skip): void;
+  onWarning(text: string): void;
   onProgress(done: number, total: number): void;
 }
 
@@ -36,13 +39,17 @@ export class Tally {
     this.#totalBytes = totalBytes;
   }
 
-  skip({ file, line }: Origin, cause: string): void {
+  skip(where: Whereabouts, cause: string): void {
     this.skipped++;
-    this.#observer.onSkip({ file, line, cause });
+    this.warn(`Skipped ${where.file}, ${"line" in where ? `line ${where.line}` : where.item}: ${cause}`);
+  }
+
+  warn(text: string): void {
+    this.#observer.onWarning(text);
   }
 
   /** Runs `read`, and skips the item if it is bad input. */
-  attempt<Item>(origin: Origin, read: () => Item): Item | undefined {
+  attempt<Item>(origin: Whereabouts, read: () => Item): Item | undefined {
     try {
       return read();
     } catch (error) {

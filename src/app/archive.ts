@@ -40,7 +40,9 @@ export async function importArchive(file: string, journal: Journal, tally: Tally
       last = { file, line };
       const { data, error } = Entry.safeParse(record);
       if (error) tally.skip(last, `It is not a journal entry: ${error.issues[0]?.path.join(".")} is missing or wrong.`);
-      return data ?? [];
+      if (!data || !journal.isDamaged(data)) return data ?? [];
+      tally.skip(last, `Its body is not that of a ${data.kind}.`);
+      return [];
     });
     const merged = await journal.write(async (writer) =>
       (await writer.edit({ id: header.stream, type: header.type })).merge(entries),

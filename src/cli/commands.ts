@@ -64,7 +64,7 @@ export async function importFiles(context: Context, path: string, options: Optio
   const { imported, unchanged, skipped, targets } = await withProgress("Importing", (progress) =>
     importPath(context, resolvePath(path, process.cwd()), project, {
       onProgress: progress.update,
-      onSkip: ({ file, line, cause }) => progress.warn(`Skipped ${file}, line ${line}: ${cause}`),
+      onWarning: progress.warn,
     }),
   );
   const where = targets.size > 0 && targets.size <= 3 ? ` in ${[...targets].join(", ")}` : "";

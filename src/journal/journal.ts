@@ -2,6 +2,7 @@ import { InputError, StoreError } from "../errors.ts";
 import { TERMS_VERSION } from "../text/terms.ts";
 import type { Caller } from "./caller.ts";
 import type { Database, Sql } from "./database.ts";
+import type { Entry } from "./entry.ts";
 import type { Filers } from "./filing.ts";
 import { readMeta, writeMeta } from "./meta.ts";
 import { FORMAT_VERSION, migrate, refuseNewerFormat } from "./migrations.ts";
@@ -20,6 +21,8 @@ export interface Journal {
   /** Clears the store's files of whatever has been erased. Slow, unless there is nothing to clear. */
   scrub(): Promise<void>;
   describe(): Promise<Record<string, unknown>>;
+  /** Whether an entry is of a known kind but cannot be read as one. Once merged, it could never be mended. */
+  isDamaged(entry: Entry): boolean;
 }
 
 async function viewVersionOf(sql: Sql): Promise<number> {
@@ -55,6 +58,8 @@ export class Store {
         if (!caller.canWrite) throw new InputError(`${caller.name} may only read.`);
         return this.#transaction("write", (sql) => work(new Writer(sql, session)));
       },
+      isDamaged: (entry) =>
+        entry.body !== null && Object.hasOwn(this.#filers, entry.kind) && !this.#filers[entry.kind]?.(entry),
       scrub: async () => this.#scrub(await this.#open()),
       describe: async () => ({ ...(await (await this.#open()).describe()), format: FORMAT_VERSION }),
     };

@@ -7,6 +7,16 @@ const SUFFIX_CHARS = 4;
 
 const isRepository = ({ origin, root }: Place): boolean => Boolean(origin ?? root);
 
+/**
+ * Whether a checkout takes its project along to a new origin. Of two copies of one template, the second to get an
+ * origin of its own starts afresh, unless it is the one in which the project began.
+ */
+function mayMove({ places }: Project, { checkout, origin }: Place): boolean {
+  const newest = [...new Set(places.flatMap((seen) => seen.origin ?? []))].at(-1);
+  const isFounder = places.find((seen) => seen.checkout)?.checkout === checkout;
+  return !origin || !newest || isFounder || places.some((seen) => seen.checkout === checkout && seen.origin === newest);
+}
+
 /** Every project that a caller may open: how each is found, and which are hubs of which. */
 export class Directory {
   readonly projects: Project[];
@@ -46,7 +56,10 @@ export class Directory {
       this.projects.filter(({ places }) => place[sign] && places.some((seen) => seen[sign] === place[sign]));
     const hasOrigin = ({ places }: Project): boolean => places.some(({ origin }) => origin);
     const [byOrigin, byCheckout] = [seenWith("origin"), seenWith("checkout")];
-    const surest = byOrigin.find((project) => byCheckout.includes(project)) ?? byOrigin[0] ?? byCheckout[0];
+    const surest =
+      byOrigin.find((project) => byCheckout.includes(project)) ??
+      byOrigin[0] ??
+      byCheckout.find((project) => mayMove(project, place));
     if (surest) return surest;
 
     // Repositories made from one template share a root, and only their origins tell them apart.

@@ -23,7 +23,7 @@ import {
   topicKey,
 } from "./notes.ts";
 import { openProject, type Reading, recentProjects } from "./projects.ts";
-import { elasticNote, type ShownNote, showNote } from "./show.ts";
+import { elasticNote, type ShownNote, showNote, withFilesWithin } from "./show.ts";
 
 const MAX_LISTED_NOTE_TOKENS = 1000;
 const MIN_NOTE_TOKENS = 16;
@@ -118,9 +118,10 @@ async function showVersions(stream: Stream, notes: Note[], from: string | undefi
 export async function readNote(reading: Reading, id: string, { cursor, maxTokens }: Paging): Promise<NotePage> {
   const { stream, note, from } = await findNote(reading, id);
   const [fields] = await showVersions(stream, [note], from);
+  const shown = withFilesWithin({ ...showNote(note), ...fields }, maxTokens / 2);
   return textPage(note.note, cursor, maxTokens, (text, next_cursor) => ({
     project_id: reading.project.id,
-    notes: [{ ...showNote(note), ...fields, note: text, ...(cursor && { files: undefined }) }],
+    notes: [{ ...shown, note: text, ...(cursor && { files: undefined, files_omitted: undefined }) }],
     next_cursor,
   }));
 }

@@ -80,6 +80,9 @@ export function locateName(directory: Directory, id: string, site: Site, mayCrea
   const here = locateSite(directory, site, mayCreate);
   const project = directory.named(id);
   if (here && foldName(here.project.id) === foldName(id)) return here;
+  // Setting up under the folder's name must not overwrite another repository that had the name first.
+  const isOwnName = foldName(site.repository?.name ?? "") === foldName(id);
+  if (here && mayCreate && isOwnName && project) return here;
   if (project) return { project, exists: true };
 
   const related = directory.projects.flatMap((hub) => hub.related).find(({ name }) => foldName(name) === foldName(id));
@@ -87,7 +90,8 @@ export function locateName(directory: Directory, id: string, site: Site, mayCrea
   if (member) return { project: member, exists: true };
   if (related) {
     const { folder, origin, root, checkout } = related;
-    return unborn(directory, related.name, checkout ? { folder, origin, root, checkout } : undefined);
+    const isHere = checkout || existsSync(resolvePath(folder, site.path));
+    return unborn(directory, related.name, isHere ? { folder, origin, root, checkout } : undefined);
   }
   if (mayCreate) return unborn(directory, id);
 

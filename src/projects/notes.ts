@@ -17,7 +17,7 @@ export const SUMMARY_KEY = derivedId(SUMMARY);
 /** Records that an imported line needed no note of its own, so that the next import passes over it too. */
 export const RECEIPT = "receipt";
 
-const Source = z.object({ id: z.string(), digest: z.string().optional() });
+const Source = z.object({ id: z.string(), digest: z.string().optional(), file: z.string().optional() });
 
 const NoteBody = z.object({
   note: z.string(),

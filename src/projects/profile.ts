@@ -69,5 +69,8 @@ export function draftOf(fact: Fact): Draft {
 }
 
 export const profileFilers: Filers = Object.fromEntries(
-  Fact.options.map(({ shape }) => [shape.kind.value, () => ({ shelf: CATALOGUE })]),
+  Fact.options.map(({ shape }) => [
+    shape.kind.value,
+    (entry: Entry) => Fact.safeParse(entry).data && { shelf: CATALOGUE },
+  ]),
 );

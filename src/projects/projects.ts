@@ -77,7 +77,7 @@ export class Projects {
       const located = locate(directory, address, site, false);
       if (located)
         return { result: await work({ reader, directory, project: located.project }), isNewPlace: located.sighting };
-      if (elsewhere) return { result: await elsewhere(reader) };
+      if (elsewhere && existsSync(site.path)) return { result: await elsewhere(reader) };
       throw await noProjectAt(reader, site);
     });
     if (isNewPlace && this.journal.caller.canWrite) await this.#rememberPlace(address);

@@ -46,12 +46,16 @@ export function citedFile(typed: string, top: string | undefined): string {
   return (isInside ? inside : path).replaceAll("\\", "/").replace(/^\.\//, "");
 }
 
-/** The current notes that have this very text. */
-async function twinsOf(stream: Stream, { kind, note }: NoteInput): Promise<Note[]> {
-  const mark = textMark(kind, note);
-  const versions = (await stream.marked([mark])).get(mark) ?? [];
+/** The current notes that have this text. Under another topic, the same words say something else. */
+async function twinsOf(stream: Stream, { kind, note, status, topic }: NoteInput): Promise<Note[]> {
+  // A stray space must not keep a task open.
+  const marks = (status ? [note, note.trim()] : [note]).map((text) => textMark(kind, text));
+  const versions = [...(await stream.marked(marks)).values()].flat();
   const successors = await stream.successors(versions);
-  return notesOf(versions.filter(({ id }) => !successors.has(id)));
+  const twins = notesOf(versions.filter(({ id }) => !successors.has(id)));
+  if (topic) return twins.filter((twin) => !twin.topic || topicKey(twin.topic) === topicKey(topic));
+  const first = twins.find((twin) => twin.topic);
+  return twins.filter((twin) => !twin.topic || twin.entry.key === first?.entry.key);
 }
 
 /** The note that `replaces` names. Undefined if `twin` has replaced it already, as when a call is sent twice. */

@@ -1,7 +1,8 @@
 import { shortId } from "../journal/entry.ts";
+import { pack } from "../recall/pack.ts";
 import { passageStart } from "../recall/passage.ts";
 import type { Elastic } from "../recall/sections.ts";
-import { shorten } from "../text/tokens.ts";
+import { jsonTokensOf, shorten } from "../text/tokens.ts";
 import type { Note } from "./notes.ts";
 
 const PASSAGE_TOKENS = 40;
@@ -16,6 +17,7 @@ export type ShownNote = {
   topic?: string | undefined;
   pinned?: boolean | undefined;
   files?: string[] | undefined;
+  files_omitted?: number;
   /** The hub that it is inherited from, or the project that holds it. */
   from?: string | undefined;
   shortened?: boolean | undefined;
@@ -41,6 +43,11 @@ export function showNote(note: Note): ShownNote {
   };
 }
 
+export function withFilesWithin(note: ShownNote, maxTokens: number): ShownNote {
+  const { kept, omitted } = pack(note.files ?? [], maxTokens, jsonTokensOf);
+  return omitted > 0 ? { ...note, files: kept, files_omitted: omitted } : note;
+}
+
 /** A note that can be shortened: to the part about a query, else to its gist, else to its opening. */
 export function elasticNote(
   note: Note,
@@ -50,7 +57,7 @@ export function elasticNote(
   const whole = { ...showNote(note), ...fields };
   let excerpt: string | undefined;
   return (textTokens) => {
-    if (shorten(note.note, textTokens) === note.note) return whole;
+    if (shorten(note.note, textTokens) === note.note) return withFilesWithin(whole, textTokens);
     if (excerpt === undefined) {
       const start = weights ? passageStart(note.note, weights, PASSAGE_TOKENS) : 0;
       excerpt = start > 0 ? `…${note.note.slice(start)}` : (note.gist ?? note.note);

@@ -21,7 +21,9 @@ const FILLER = new Set(
 );
 
 function subjectOf(text: string): string[] {
-  return queryTermsOf(takeTokens(text, SUBJECT_TOKENS)).filter((term) => !FILLER.has(term));
+  return queryTermsOf(takeTokens(text, SUBJECT_TOKENS).replace(/(?<=\S )(?:because|since|so)\b.*/is, "")).filter(
+    (term) => !FILLER.has(term),
+  );
 }
 
 /** Current decisions on what seems to be the same subject. Only the agent can tell whether they still hold. */

@@ -13,7 +13,7 @@ export function unquote(text: string): string {
 /** The absolute path that a person means: quotes dropped, `~` expanded, and Windows and WSL forms translated. */
 export function resolvePath(typed: string, from: string): string {
   const path = unquote(typed);
-  if (/^file:\/\/\//i.test(path)) return fileURLToPath(path);
+  if (/^file:\/\/\//i.test(path)) return fileURLToPath(path.replace(/%(?![\da-f]{2})/gi, "%25"));
   if (/^~(?:[\\/]|$)/.test(path)) return join(homedir(), ...path.slice(1).split(/[\\/]/));
   if (process.platform === "win32") return resolve(from, path.replace(WSL_MOUNT, "$1:/"));
   if (!DRIVE_PATH.test(path) && !WSL_SHARE.test(path)) return resolve(from, path);

@@ -37,6 +37,11 @@ function identifierTerms(identifier: string): string[] {
   const terms = parts.filter((part) => !isStopWord(part) && (part.length > 1 || words.includes(part)));
   if (words.length > 1) terms.push(...words.filter((word) => !parts.includes(word)));
   if (parts.length > 1) terms.push(words.join(""));
+  // Capitals split OAuth and GraphQL too, which people type as one word.
+  for (const [index, part] of parts.length > 2 ? parts.entries() : []) {
+    const next = parts[index + 1] ?? "";
+    if (next && (/^\p{Lu}+$/u.test(part) || /^\p{Lu}+$/u.test(next))) terms.push(part + next);
+  }
   return terms.map(termOf);
 }
 
@@ -46,6 +51,7 @@ function dottedTerms(name: string): string[] {
   if (version?.[2]) {
     const numbers = version[2].split(".");
     const lines = numbers.slice(1).map((_, index) => numbers.slice(0, index + 2).join("."));
+    if (/^v\d/i.test(name)) lines.push(`v${numbers[0]}`);
     const around = [version[1], version[3]].flatMap((text) => text?.match(/[^._:-]+/g) ?? []);
     return [...lines, ...(around.length > 0 ? [name] : [])].map(termOf).concat(around.flatMap(identifierTerms));
   }

@@ -100,3 +100,31 @@ test.each([
     ...(label.length > 0 && { label: label[0] }),
   });
 });
+
+test.each([
+  ["Accepted. Replaced the old queue.", false],
+  ["Accepted (Redis was rejected)", false],
+  ["Accepted; the v1 API is deprecated", false],
+  ["Superseded by [12. Partially shard the DB](0012-partially-shard.md)", true],
+  ["Partially implemented, superseded by 12", true],
+  ["Accepted 2020-01-01 Superseded 2021-02-02", true],
+  ["This decision has been superseded by 12", true],
+  ["Declined", true],
+  ["Not accepted", true],
+])("whether %j is history: %s", (status, isHistory) => {
+  expect(readDecisionRecord(record(status), "0007-a.md").isHistory).toBe(isHistory);
+});
+
+test("each folder has its own names and numbers", async () => {
+  const machine = world();
+  machine.file("m/a/0001-db.md", record("Accepted", "Postgres."));
+  machine.file("m/b/0001-rest.md", record("Accepted", "REST."));
+  machine.file("m/b/0002-grpc.md", record("Accepted\n\nSupersedes ADR-0001", "gRPC."));
+  machine.file("n/0001-db.md", record("Accepted", "MySQL.").replace("2024-03-05", "03/04/2019"));
+  const load = (folder) => machine.run(["import", folder, "--project", "p"]);
+  await load("m");
+  expect((await load("n")).stderr).toContain('"03/04/2019"');
+  expect((await load("m")).stdout + (await load("n")).stdout).toMatch(/^0 imported.*\n0 imported/);
+  const { stdout } = await machine.run(["resume", "p"]);
+  expect(stdout.match(/Postgres|REST|gRPC|MySQL/g).sort()).toEqual(["MySQL", "Postgres", "gRPC"]);
+});

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { inRepository, jsonLines, texts } from "../support/world.js";
+import { importNotes, inRepository, jsonLines, texts, world } from "../support/world.js";
 
 async function importer() {
   const { app, machine, cwd } = await inRepository();
@@ -120,4 +120,33 @@ test("an export that is cut short says so, and one from a newer release is refus
   });
   writeFileSync(file, text.replace(/[^\n]*\n$/, ""));
   expect((await machine.run(["import", "out"])).stderr).toContain("cut short: 1 of its 3");
+});
+
+test("editing an early line does not bring a later one back over a note saved since", async () => {
+  const machine = world();
+  const lines = (first) => [first, "Spaces."].map((note) => ({ kind: "decision", topic: "indent", note }));
+  await importNotes(machine, "p", lines("Tabs."));
+  const app = await machine.serve();
+  await app.save("decision", "Prettier.", { project_id: "p", topic: "indent" });
+  await importNotes(machine, "p", lines("Hard tabs."));
+  expect(await app.notes({ project_id: "p" })).toMatchObject([{ note: "Prettier." }]);
+});
+
+test("a damaged entry in an export is named, and a good copy mends it", async () => {
+  const [from, to] = [world(), world()];
+  await importNotes(from, "p", [{ kind: "memo", note: "Kept." }]);
+  await from.run(["export", "out"]);
+  const folder = from.folder("out/projects");
+  const good = readFileSync(
+    join(
+      folder,
+      readdirSync(folder).find((name) => name.endsWith(".jsonl")),
+    ),
+    "utf8",
+  );
+  expect((await to.run(["import", to.file("bad.jsonl", good.replace('"note":', '"nope":'))])).stderr).toContain(
+    "not that of a memo",
+  );
+  await to.run(["import", folder]);
+  expect((await to.run(["resume", "p"])).stdout).toContain("Kept.");
 });

@@ -150,3 +150,49 @@ test("text comes back exactly as given", async () => {
     expect((await app.context()).currentContext).toBe(note);
   }
 });
+
+test("the same words under another topic are another decision", async () => {
+  const { app } = await inRepository();
+  for (const [note, topic] of [
+    ["Use PostgreSQL.", "orders"],
+    ["Use PostgreSQL.", "billing"],
+    ["Use SQLite.", "billing"],
+  ]) {
+    await app.save("decision", note, { topic });
+  }
+  expect(await app.notes()).toMatchObject([{ note: "Use SQLite." }, { topic: "orders" }]);
+});
+
+test("a stray space does not keep a task open, nor a reason hide a contradiction", async () => {
+  const { app } = await inRepository();
+  await app.save("task", "Fix login");
+  await app.save("task", "Fix login ", { status: "done" });
+  expect(await app.notes()).toEqual([]);
+  const { id } = await app.save("decision", "Use Redis for sessions because it is already deployed.");
+  expect(await app.save("decision", "Store sessions in Postgres so we can drop a service.")).toMatchObject({
+    similar: [{ id }],
+  });
+});
+
+test("a long list of files pushes no note out", async () => {
+  const { app } = await inRepository();
+  await app.save("task", "Short");
+  const files = Array.from(
+    { length: 400 },
+    (_, index) => `packages/service-${index}/src/components/deep/Component.tsx`,
+  );
+  const { id } = await app.save("task", "Refactor these", { files });
+  expect(texts((await app.context({ max_tokens: 600 })).openTasks)).toEqual(["Refactor these", "Short"]);
+  expect(await app.notes({ id, max_tokens: 2000 })).toMatchObject([{ files_omitted: expect.any(Number) }]);
+  expect(await app.notes({ id, max_tokens: 20_000 })).toMatchObject([{ files }]);
+});
+
+test.each([
+  ["OAuth2", "oauth"],
+  ["useGraphQLQuery", "graphql"],
+  ["v20.19.1", "v20"],
+])("%s is found by %s", async (name, query) => {
+  const { app } = await inRepository();
+  await app.save("memo", `We need ${name} here.`);
+  expect(await app.search(query)).toHaveLength(1);
+});

@@ -155,3 +155,31 @@ test.each([
 ])("the origin %s is %s", (url, origin) => {
   expect(normaliseOrigin(url)).toBe(origin);
 });
+
+test("a template's second copy starts afresh at its own origin, even if it was read before", async () => {
+  const machine = world();
+  const one = machine.repository("one", { origin: "https://example.com/a/template" });
+  git(machine.root, "clone", one, "two");
+  const two = machine.folder("two");
+  git(two, "remote", "set-url", "origin", "https://example.com/a/template");
+  const app = await machine.serve();
+  await app.save("memo", "Early.", { path: one });
+  git(one, "remote", "set-url", "origin", "https://example.com/a/one");
+  await app.save("memo", "Private.", { path: one });
+  await app.context({ path: two });
+  git(two, "remote", "set-url", "origin", "https://example.com/a/two");
+  expect(await app.notes({ path: two })).toEqual([]);
+  expect(await app.notes({ path: one })).toHaveLength(2);
+});
+
+test("setting up under a folder's name leaves its namesake alone", async () => {
+  const machine = world();
+  const app = await machine.serve();
+  await app.call("update_project_summary", { path: machine.repository("x/api"), summary: "X" });
+  const setup = { project_id: "api", path: machine.repository("y/api"), initial_summary: "Y" };
+  expect(await app.call("create_project_context", setup)).toMatchObject({
+    created: true,
+    project_id: expect.stringMatching(/^api-/),
+  });
+  expect((await app.context({ project_id: "api" })).currentContext).toBe("X");
+});

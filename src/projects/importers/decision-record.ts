@@ -11,6 +11,8 @@ export interface DecisionRecord {
   text: string;
   gist: string;
   at: string | undefined;
+  /** A date that is given but is none, or could be two. */
+  unreadDate: string | undefined;
   /** Superseded, rejected or deprecated. */
   isHistory: boolean;
   /** What to say of a record that stands but is not simply accepted. */
@@ -28,11 +30,18 @@ interface Section {
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
 const SUPERSEDED = "(?:super[sc]eded|replaced)";
+const ENDING = `(?:${SUPERSEDED}|rejected|declined|not accepted|deprecated|obsoleted?|withdrawn|abandoned|retired)`;
+const LEAD_IN = String.raw`(?:[.,;(–—:\d-] ?|\b(?:now|then|later|but|and|since) )(?:(?:(?:it|this|this \w+) )?(?:was|is|has been) )?`;
+/** Further into a line, the word ends the record only if it has no other subject and no object. */
 const ENDED = new RegExp(
-  String.raw`(?:^|[.,;(–—:-] ?|\b(?:now|then|later|was|is|been) )(?:${SUPERSEDED}|rejected|deprecated|obsoleted?|withdrawn|abandoned|retired)\b`,
+  String.raw`^(?:(?:it|this|this \w+) (?:was|is|has been) (?:now )?)?${ENDING}\b|${LEAD_IN}${ENDING}(?! (?!on|in|as|since|because|after|due|for|with)\p{L})\b`,
+  "iu",
+);
+const PARTLY = "(?:part(?:ly|ially)|in part)";
+const IN_PART = new RegExp(
+  String.raw`\b${PARTLY}[ -](?:super[sc]ede|replace|deprecate|obsolete)|(?:super[sc]ede|replace|deprecate)[sd][ ,(]+${PARTLY}\b|\(${PARTLY}\)`,
   "i",
 );
-const IN_PART = /\b(?:part(?:ly|ially)|in part)\b/i;
 const CHANGED = /\b(?:amended|clarified|extended|updated) by\b|^amended\b/i;
 
 /** Without links' targets, emphasis, list markers and runs of space. */
@@ -122,11 +131,14 @@ export function readDecisionRecord(markdown: string, fileName: string): Decision
   const label = caveat ? says(caveat) : isAccepted ? undefined : standing;
 
   const title = front.get("title") || sections[1]?.heading || fileName;
+  const date = plain(field("date")[0] ?? "");
+  const at = readDate(date) ?? readDate(statusLines.join(" ").match(/\d{4}-\d\d-\d\d/)?.[0] ?? "");
   const outcome = decision ? linesUnder(decision, sections) : [];
   return {
     text: front.get("title") && !text.includes(title) ? `# ${title}\n\n${text}` : text,
     gist: shorten([title, plain(outcome.join("\n").slice(0, GIST_TOKENS * 8))].filter(Boolean).join(": "), GIST_TOKENS),
-    at: readDate(plain(field("date")[0] ?? "")) ?? readDate(statusLines.join(" ").match(/\d{4}-\d\d-\d\d/)?.[0] ?? ""),
+    at,
+    unreadDate: at ? undefined : date || undefined,
     isHistory: ending !== undefined,
     label:
       label &&

@@ -4,7 +4,7 @@ import { inBatches, type Origin, readRecords, type Skip } from "../../importing.
 import { type Draft, derivedId } from "../../journal/entry.ts";
 import type { WritableStream } from "../../journal/writable-stream.ts";
 import { readDate } from "../../text/dates.ts";
-import { RECEIPT, sourceMark, textMark, topicKey } from "../notes.ts";
+import { NOTE_KINDS, notesOf, RECEIPT, sourceMark, textMark, topicKey } from "../notes.ts";
 import { citedFile, draftOfNote, type NoteInput, saveNote } from "../save.ts";
 import { NoteArguments } from "../tools.ts";
 import type { ImportJob } from "./sourced.ts";
@@ -15,8 +15,11 @@ interface PlainNote extends Origin {
   input: NoteInput & { source: { id: string } };
 }
 
-/** What this import has written so far, by text and by topic. A later line about the same must be applied again. */
-type Touched = Set<string>;
+/**
+ * What this import has written so far, by text and by topic. A later line about the same must be applied again; or,
+ * if a note saved by hand had replaced that line, that note.
+ */
+type Touched = Map<string, NoteInput | undefined>;
 
 const subjectsOf = ({ kind, note, topic }: NoteInput): string[] => [
   textMark(kind, note),
@@ -33,18 +36,29 @@ async function saveLines(
   );
   const topics = await stream.current(...lines.flatMap(({ input }) => (input.topic ? [topicKey(input.topic)] : [])));
   const taken = new Set([...known.keys(), ...topics.map(({ key }) => key)]);
+  const byHand = new Map<string, NoteInput>();
+  for (const { entry, ...body } of notesOf(topics).filter(({ source }) => !source)) {
+    const kind = NOTE_KINDS.find((known) => known === entry.kind);
+    if (kind) byHand.set(entry.key, { ...body, kind });
+  }
   const outcome: { imported: number; skips: Skip[] } = { imported: 0, skips: [] };
   const waiting: Draft[] = [];
 
   for (const { input, file, line } of lines) {
     const subjects = subjectsOf(input);
     const isTouched = subjects.some((subject) => touched.has(subject));
-    if (known.has(sourceMark(input.source.id)) && !isTouched) continue;
+    const isKnown = known.has(sourceMark(input.source.id));
+    if (isKnown && !isTouched) continue;
+    const displaced = subjects.map((subject) => touched.get(subject)).find(Boolean);
+    if (isKnown && displaced) {
+      await saveNote(stream, displaced);
+      continue;
+    }
     if (isTouched || input.replaces || subjects.some((subject) => taken.has(subject))) {
       await stream.appendAll(waiting.splice(0));
       try {
         if ((await saveNote(stream, input)).isDuplicate) {
-          if (!known.has(sourceMark(input.source.id))) waiting.push({ kind: RECEIPT, body: { source: input.source } });
+          if (!isKnown) waiting.push({ kind: RECEIPT, body: { source: input.source } });
           continue;
         }
       } catch (error) {
@@ -57,7 +71,7 @@ async function saveLines(
       waiting.push(draftOfNote(input));
     }
     outcome.imported++;
-    for (const subject of subjects) touched.add(subject);
+    for (const subject of subjects) touched.set(subject, touched.get(subject) ?? byHand.get(subject));
   }
   await stream.appendAll(waiting);
   return outcome;
@@ -90,7 +104,7 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
         lines[0]?.address ?? {},
         ({ stream, project }) => {
           tally.targets.add(project.id);
-          const subjects = touched.get(stream.id) ?? new Set();
+          const subjects = touched.get(stream.id) ?? new Map();
           touched.set(stream.id, subjects);
           return saveLines(stream, lines, subjects);
         },

@@ -1,10 +1,11 @@
+import { existsSync } from "node:fs";
 import { InputError } from "../../errors.ts";
 import { inBatches, type Origin, type Sized, type Tally } from "../../importing.ts";
 import type { StoredEntry } from "../../journal/database.ts";
 import { type Draft, derivedId } from "../../journal/entry.ts";
 import type { WritableStream } from "../../journal/writable-stream.ts";
 import { MAX_TEXT_BYTES } from "../../limits.ts";
-import { type NoteBody, type NoteKind, notesOf, sourceMark, topicKey } from "../notes.ts";
+import { type Note, type NoteBody, type NoteKind, notesOf, sourceMark, topicKey } from "../notes.ts";
 import type { Projects } from "../projects.ts";
 
 /** A note that mirrors one item in another tool's files. */
@@ -27,15 +28,26 @@ export function withinLimit(note: string): string {
   return note;
 }
 
+const apartIdOf = ({ sourceId, file }: SourcedNote & Origin): string => `${sourceId} ${file}`;
+
+/** A record is known by its file's name, so that its folder can move. Another folder may use that name for another. */
+function isNamesake({ file, body }: SourcedNote & Origin, last: Note | undefined): boolean {
+  const earlier = last?.source?.file;
+  return earlier !== undefined && earlier !== file && last?.gist !== body.gist && existsSync(earlier);
+}
+
 /** Undefined while the source is as last imported, whatever has been done to its note since. */
 async function draftFor(
   stream: WritableStream,
-  item: SourcedNote,
-  imported: StoredEntry[],
+  item: SourcedNote & Origin,
+  known: Map<string, StoredEntry[]>,
 ): Promise<Draft | undefined> {
-  const { sourceId, kind, at, body } = item;
-  const source = { id: sourceId, digest: derivedId(kind, at, body) };
-  const [last] = notesOf(imported);
+  const { kind, at, body } = item;
+  const lastOf = (id: string): Note | undefined => notesOf(known.get(sourceMark(id)) ?? [])[0];
+  const isApart = lastOf(apartIdOf(item)) || isNamesake(item, lastOf(item.sourceId));
+  const sourceId = isApart ? apartIdOf(item) : item.sourceId;
+  const source = { id: sourceId, digest: derivedId(kind, at, body), file: body.gist && item.file };
+  const last = lastOf(sourceId);
   if (last?.source?.digest === source.digest) return undefined;
   const [current] = last ? notesOf(await stream.lineage([last.entry], "later")) : [];
   const { topic, pinned, files } = current ?? {};
@@ -60,10 +72,10 @@ export async function importSourced(
       { project_id: projectId },
       async ({ stream, project }) => {
         tally.targets.add(project.id);
-        const known = await stream.marked(fresh.map(({ sourceId }) => sourceMark(sourceId)));
+        const known = await stream.marked(fresh.flatMap((item) => [item.sourceId, apartIdOf(item)].map(sourceMark)));
         const drafts: Draft[] = [];
         for (const item of fresh) {
-          const draft = await draftFor(stream, item, known.get(sourceMark(item.sourceId)) ?? []);
+          const draft = await draftFor(stream, item, known);
           if (draft) drafts.push(draft);
         }
         return (await stream.appendAll(drafts)).length;
