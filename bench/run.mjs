@@ -1,7 +1,7 @@
 // npm run bench [-- SUITE... SIZE...]
 import { cpus } from "node:os";
 
-const SUITES = ["projects"];
+const SUITES = ["projects", "threads"];
 const args = process.argv.slice(2);
 const orAll = (chosen, all) => (chosen.length > 0 ? chosen : all);
 const sizes = orAll(args.map(Number).filter(Boolean), [10_000, 100_000]);

@@ -6,13 +6,17 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { MAIN, ROOT } from "./run.mjs";
 
-const TOOLSETS = ["projects"];
+const TOOLSETS = ["projects", "threads"];
 const FILE = join(ROOT, "docs", "tools.md");
 
 async function published(toolset) {
   const home = mkdtempSync(join(tmpdir(), "throughline-reference-"));
   const client = new Client({ name: "reference", version: "1" });
-  const env = { THROUGHLINE_HOME: home };
+  const env = {
+    THROUGHLINE_HOME: home,
+    OPENAI_BASE_URL: "http://127.0.0.1:1",
+    THROUGHLINE_MODELS: "openai:never-called",
+  };
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: [MAIN, "--toolsets", toolset], env }),
   );
@@ -42,11 +46,12 @@ function toolSection({ name, description, inputSchema: { properties = {}, requir
 }
 
 const offers = await Promise.all(TOOLSETS.map(published));
-const isShared = ({ name }) => ["search_memory", "check_environment"].includes(name);
+const isShared = ({ name }) => ["search_memory", "check_environment", "get_job", "cancel_job"].includes(name);
 const text = `${[
   "# Tools",
   "Generated from the declarations by `npm run docs`.",
   "## Always on",
+  "`get_job` and `cancel_job` are listed when a model is configured.",
   ...offers[0].tools.filter(isShared).map(toolSection),
   ...offers.flatMap(({ toolset, tools, resourceTemplates }) => [
     `## Toolset \`${toolset}\``,

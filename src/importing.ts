@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "./errors.ts";
+import { MAX_TEXT_BYTES } from "./limits.ts";
 import { readLines } from "./text/files.ts";
 
 const BATCH_ITEMS = 1000;
@@ -108,4 +109,9 @@ export async function* inBatches<Item extends Sized>(
     await sleep(PAUSE_MS);
   }
   if (batch.length > 0) yield batch;
+}
+
+export function withinLimit(text: string): string {
+  if (Buffer.byteLength(text) > MAX_TEXT_BYTES) throw new InputError("Its text is over the limit of 1 MB.");
+  return text;
 }

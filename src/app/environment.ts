@@ -2,6 +2,7 @@ import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { explain } from "../errors.ts";
 import { directoryOf } from "../projects/directory.ts";
+import { recentStreams } from "../threads/thread.ts";
 import { defineTool } from "../tool.ts";
 import type { Context } from "./app.ts";
 
@@ -10,8 +11,11 @@ export const VERSION = manifest.version;
 /** A broken store is what this is for, so it is reported and not thrown. */
 async function describeStore({ journal }: Context): Promise<Record<string, unknown>> {
   try {
-    const projects = await journal.read(async (reader) => (await directoryOf(reader)).projects.length);
-    return { ...(await journal.describe()), projects };
+    const counts = await journal.read(async (reader) => ({
+      projects: (await directoryOf(reader)).projects.length,
+      threads: (await recentStreams(reader)).length,
+    }));
+    return { ...(await journal.describe()), ...counts };
   } catch (error) {
     return { error: explain(error) };
   }
@@ -34,9 +38,9 @@ export const checkEnvironment = defineTool({
       working_folder: workingFolder,
       store,
       toolsets,
-      models: [],
+      models: context.models.describe(),
       remotes: [],
-      usage: { calls: 0, tokens: 0 },
+      usage: store.error ? null : await context.models.usageToday(),
     };
   },
 });

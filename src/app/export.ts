@@ -1,12 +1,14 @@
-import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { StoredEntry } from "../journal/database.ts";
-import { byClock, type StreamRef, shortId } from "../journal/entry.ts";
+import { byClock, STREAM_TYPES, type StreamRef, shortId } from "../journal/entry.ts";
 import type { Journal } from "../journal/journal.ts";
 import { directoryOf } from "../projects/directory.ts";
 import { projectDocument } from "../projects/markdown.ts";
 import { slugOf } from "../text/fold.ts";
+import { threadDocument } from "../threads/markdown.ts";
+import { Thread } from "../threads/thread.ts";
 import type { Context } from "./app.ts";
 import { headerOf } from "./archive.ts";
 
@@ -14,6 +16,7 @@ const PAGE_ENTRIES = 200;
 
 export interface Exported {
   projects: number;
+  threads: number;
   entries: number;
 }
 
@@ -43,6 +46,18 @@ async function writeWhole(path: string, content: AsyncIterable<string> | Iterabl
   }
 }
 
+/** The files of an earlier export, by their stream's short id. */
+function earlierFiles(target: string): Map<string, string[]> {
+  const files = new Map<string, string[]>();
+  for (const folder of STREAM_TYPES.map((type) => join(target, `${type}s`)).filter(existsSync)) {
+    for (const name of readdirSync(folder)) {
+      const id = name.match(/-([a-z2-7]{10})\.(?:jsonl|md)$/)?.[1];
+      if (id) files.set(id, [...(files.get(id) ?? []), join(folder, name)]);
+    }
+  }
+  return files;
+}
+
 /** Writes every stream as JSON Lines, from which it can be restored, and as Markdown, to be read. */
 export async function exportAll(
   { journal }: Context,
@@ -54,19 +69,25 @@ export async function exportAll(
     const found = [];
     for (const { stream } of await reader.streams()) {
       const positions = (await stream.contents()).map(({ position }) => position);
-      found.push({ ref: { id: stream.id, type: stream.type }, project: directory.ofStream(stream.id), positions });
+      found.push({
+        ref: { id: stream.id, type: stream.type },
+        project: directory.ofStream(stream.id),
+        threadId: (await Thread.of(stream))?.id,
+        positions,
+      });
     }
     return found;
   });
   const total = streams.reduce((sum, { positions }) => sum + positions.length, 0);
-  const exported: Exported = { projects: 0, entries: 0 };
+  const exported: Exported = { projects: 0, threads: 0, entries: 0 };
   mkdirSync(target, { recursive: true });
+  const earlier = earlierFiles(target);
 
-  for (const { ref, project, positions } of streams) {
+  for (const { ref, project, threadId, positions } of streams) {
     const folder = join(target, `${ref.type}s`);
     mkdirSync(folder, { recursive: true });
     // A forgotten stream is exported too, without text: restoring it must erase the same things elsewhere.
-    const stem = `${slugOf(project?.id ?? "forgotten") || ref.type}-${shortId(ref.id)}`;
+    const stem = `${slugOf(project?.id ?? threadId ?? "forgotten") || ref.type}-${shortId(ref.id)}`;
     const document = project && projectDocument(project);
     async function* lines(): AsyncGenerator<string> {
       yield `${JSON.stringify(headerOf(ref, positions.length))}\n`;
@@ -80,11 +101,12 @@ export async function exportAll(
     await writeWhole(join(folder, `${stem}.jsonl`), lines());
     if (document) await writeWhole(join(folder, `${stem}.md`), document.parts());
     if (document) exported.projects++;
+    if (threadId) await writeWhole(join(folder, `${stem}.md`), threadDocument(journal, threadId));
+    if (threadId) exported.threads++;
 
     // Under an earlier name, they may hold what has since been forgotten.
-    const earlier = new RegExp(`-${shortId(ref.id)}\\.(?:jsonl|md)$`);
-    for (const name of readdirSync(folder)) {
-      if (earlier.test(name) && !name.normalize("NFC").startsWith(`${stem}.`)) rmSync(join(folder, name));
+    for (const path of earlier.get(shortId(ref.id)) ?? []) {
+      if (!basename(path).normalize("NFC").startsWith(`${stem}.`)) rmSync(path);
     }
   }
   return exported;

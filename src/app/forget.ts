@@ -1,11 +1,13 @@
 import { InputError } from "../errors.ts";
 import { type StreamRef, shortId } from "../journal/entry.ts";
 import type { Reader } from "../journal/transaction.ts";
+import { REMARK } from "../projects/conversation.ts";
 import { directoryOf } from "../projects/directory.ts";
 import { versionsToForget } from "../projects/forget.ts";
 import { notesOf } from "../projects/notes.ts";
 import { nearest } from "../text/nearest.ts";
 import { firstLine, shorten } from "../text/tokens.ts";
+import { findThread } from "../threads/thread.ts";
 import type { Context } from "./app.ts";
 
 const PREVIEW_TOKENS = 15;
@@ -19,15 +21,21 @@ interface Erasure {
 
 async function erasureOf(reader: Reader, id: string): Promise<Erasure> {
   const directory = await directoryOf(reader);
-  const project = directory.named(id);
-  const whole = project && (await reader.open(project.streamId));
+  const project = directory.named(id.replace(/^project:/, ""));
+  const thread = await findThread(reader, id.replace(/^thread:/, ""));
+  if (project && thread)
+    throw new InputError(`Both a project and a thread have the id "${id}".`, {
+      next: `Use project:${id} or thread:${id}.`,
+    });
+  const whole = thread?.stream ?? (project && (await reader.open(project.streamId)));
   if (whole) {
     const ids = (await whole.contents()).map((entry) => entry.id);
-    return { stream: whole, ids, description: `project ${project.id} with all that is saved in it` };
+    return { stream: whole, ids, description: `${whole.type} ${(thread ?? project)?.id} with all that is saved in it` };
   }
   for (const stream of await reader.holdersOf(id)) {
     const entry = await stream.find(id);
     const [note] = notesOf(entry ? [entry] : []);
+    if (entry?.kind === REMARK) return { stream, ids: [entry.id], description: `remark ${shortId(entry.id)}` };
     if (!note) continue;
     const ids = (await versionsToForget(stream, note.entry)).map((version) => version.id);
     const others = ids.length > 1 ? ` and ${ids.length - 1} other version${ids.length > 2 ? "s" : ""}` : "";
@@ -39,12 +47,12 @@ async function erasureOf(reader: Reader, id: string): Promise<Erasure> {
     directory.projects.map((known) => known.id),
     3,
   );
-  throw new InputError(`No note or project has the id "${id}".`, {
+  throw new InputError(`No note, thread or project has the id "${id}".`, {
     next: ids.length > 0 ? `The nearest projects are ${ids.join(", ")}.` : undefined,
   });
 }
 
-/** Erases a note or a project for good, if `confirm` agrees. Answers how many entries went. */
+/** Erases a note, thread or project for good, if `confirm` agrees. Answers how many entries went. */
 export async function forget(
   { journal }: Context,
   id: string,

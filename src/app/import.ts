@@ -9,6 +9,7 @@ import {
   projectLineFormats,
 } from "../projects/importers/index.ts";
 import { readLines } from "../text/files.ts";
+import { type ThreadSource, threadsInFile, threadsInFolder } from "../threads/importers/index.ts";
 import type { Context } from "./app.ts";
 import { importArchive } from "./archive.ts";
 
@@ -18,7 +19,7 @@ const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
 const JSON_LINES = /\.(?:jsonl|ndjson)$/i;
 const KNOWN_KINDS =
   "Throughline reads decision records in Markdown, beads' issues.jsonl, server-memory's memory.jsonl, " +
-  "JSON Lines of append_project_note arguments, and its own export.";
+  "JSON Lines of append_project_note arguments, transcripts, ThreadForge folders, ChatGPT and Claude exports, and its own export.";
 
 const ARCHIVE: LineFormat = {
   recognises: (fields) => fields.has("throughline"),
@@ -49,42 +50,96 @@ async function formatOf(file: string): Promise<LineFormat | undefined> {
   return undefined;
 }
 
+export interface Destination {
+  project?: string | undefined;
+  thread?: string | undefined;
+}
+
+/** What a path holds. */
+interface Survey {
+  lines: Map<string, LineFormat>;
+  threads: ThreadSource[];
+  markdown: string[];
+  /** Files that cannot be read, with the cause. */
+  broken: Map<string, string>;
+}
+
+async function surveyFile(path: string): Promise<Survey> {
+  const survey: Survey = { lines: new Map(), threads: [], markdown: [], broken: new Map() };
+  if (MARKDOWN.test(path)) return { ...survey, markdown: [path] };
+  if (!JSON_LINES.test(path)) survey.threads = await threadsInFile(path);
+  const format = survey.threads.length === 0 && !/\.zip$/i.test(path) && (await formatOf(path));
+  if (format) survey.lines.set(path, format);
+  return survey;
+}
+
+async function surveyFolder(path: string): Promise<Survey> {
+  const files = filesUnder(path);
+  const lines = new Map<string, LineFormat>();
+  const broken = new Map<string, string>();
+  for (const file of files.filter((name) => JSON_LINES.test(name))) {
+    try {
+      const format = await formatOf(file);
+      if (format) lines.set(file, format);
+      else broken.set(file, "It is of no known kind.");
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      broken.set(file, error.message);
+    }
+  }
+  const threads = await threadsInFolder(files, (file, cause) => broken.set(file, cause));
+  // The Markdown beside an exported stream is only its readable copy, and that among chats is theirs.
+  const copies = new Set(
+    [...lines].flatMap(([file, format]) => (format === ARCHIVE ? file.replace(JSON_LINES, ".md") : [])),
+  );
+  const areChats = threads.some(({ kind }) => kind !== "transcript");
+  return {
+    lines,
+    threads,
+    broken,
+    markdown: files.filter((file) => MARKDOWN.test(file) && !copies.has(file) && !areChats),
+  };
+}
+
 /** Imports a file, or the files of known kinds in a folder. */
 export async function importPath(
   context: Context,
   path: string,
-  projectId: string | undefined,
+  into: Destination,
   observer: ImportObserver,
 ): Promise<Tally> {
   if (!existsSync(path)) throw new InputError(`${path} does not exist.`);
+  const { journal, projects } = context;
   const isFolder = statSync(path).isDirectory();
-  const files = isFolder ? filesUnder(path) : [path];
-  const formats = new Map<string, LineFormat | undefined>();
-  for (const file of files.filter((name) => (isFolder ? JSON_LINES.test(name) : !MARKDOWN.test(name))))
-    formats.set(file, await formatOf(file));
-
-  const archives = [...formats].flatMap(([file, format]) => (format === ARCHIVE ? [file.replace(JSON_LINES, "")] : []));
-  if (archives.length > 0 && projectId) {
+  const { lines, threads, markdown, broken } = await (isFolder ? surveyFolder(path) : surveyFile(path));
+  if (into.project && [...lines.values()].includes(ARCHIVE)) {
     throw new InputError("An export names its own projects.", { next: "Import it without --project." });
   }
-  // The Markdown beside an exported stream is only its readable copy.
-  const copies = new Set(archives.map((stem) => `${stem}.md`));
-  const markdown = files.filter((file) => MARKDOWN.test(file) && !copies.has(file));
+  const isKnown = lines.size + threads.length > 0;
+  if (into.thread && isKnown && (lines.size > 0 || threads.some(({ kind }) => kind !== "transcript"))) {
+    throw new InputError("Only a transcript can be given a thread.", { next: "Import this without --thread." });
+  }
+
+  const sizes = [
+    ...[...lines.keys(), ...markdown].map((file) => statSync(file).size),
+    ...threads.map(({ bytes }) => bytes),
+  ];
   const tally = new Tally(
     observer,
-    [...formats.keys(), ...markdown].reduce((sum, file) => sum + statSync(file).size, 0),
+    sizes.reduce((sum, size) => sum + size, 0),
   );
-  const job: ImportJob = { projects: context.projects, projectId, tally };
-
-  for (const [file, format] of formats) {
-    if (format) await format.run(file, job);
-    else if (isFolder) tally.skip({ file, line: 1 }, "It is of no known kind.");
-  }
+  const job: ImportJob = { projects, projectId: into.project, tally };
+  for (const [file, cause] of broken) tally.skip({ file, item: "the whole file" }, cause);
+  for (const [file, format] of lines) await format.run(file, job);
   await importDecisionRecords(isFolder ? path : dirname(path), markdown, job);
+  const isLinked = into.project && threads.length > 0;
+  const project = isLinked
+    ? await projects.write({ project_id: into.project }, async ({ stream }) => stream.id, true)
+    : undefined;
+  for (const source of threads) await source.run({ journal, tally, threadId: into.thread, project });
   // A merged `forget` may have erased something.
-  await context.journal.scrub();
-  if (tally.imported + tally.unchanged > 0) return tally;
-  const isKnown = [...formats.values()].some(Boolean);
+  await journal.scrub();
+  if (tally.imported + tally.unchanged > 0 || (threads.length > 0 && tally.targets.size > 0)) return tally;
   throw new InputError(isKnown ? `Nothing in ${path} could be imported.` : `${path} is of no known kind.`, {
     next: KNOWN_KINDS,
   });

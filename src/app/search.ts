@@ -1,16 +1,17 @@
 import * as z from "zod";
 import { Count, Cursor, maxTokens, Name, Query } from "../arguments.ts";
-import { InputError } from "../errors.ts";
 import { shortId } from "../journal/entry.ts";
 import type { Reader, StreamShelves } from "../journal/transaction.ts";
 import { directoryOf } from "../projects/directory.ts";
 import { openProject, type Reading } from "../projects/projects.ts";
-import { describeNoteHit, searchableShelves } from "../projects/searchable.ts";
+import { describeProjectHits, searchableShelves } from "../projects/searchable.ts";
 import { address } from "../projects/tools.ts";
 import { offsetOf, packPage } from "../recall/pages.ts";
 import { bestPassage } from "../recall/passage.ts";
-import { search, termsToSearch } from "../recall/search.ts";
+import { type DescribedHit, type Hit, search, termsToSearch } from "../recall/search.ts";
 import type { Elastic } from "../recall/sections.ts";
+import { describeThreadHits, searchableThreadShelves } from "../threads/searchable.ts";
+import { openThread } from "../threads/thread.ts";
 import { type Answer, defineTool } from "../tool.ts";
 import type { Context } from "./app.ts";
 
@@ -40,19 +41,31 @@ async function familyOf({ reader, directory, project }: Reading): Promise<Stream
   return family;
 }
 
+async function describe(reader: Reader, hits: Hit[]): Promise<[Hit, DescribedHit][]> {
+  const directory = await directoryOf(reader);
+  const described: [Hit, DescribedHit][] = [];
+  for (const stream of new Set(hits.map((hit) => hit.stream))) {
+    const own = hits.filter((hit) => hit.stream === stream);
+    described.push(
+      ...(await (stream.type === "thread"
+        ? describeThreadHits(stream, own)
+        : describeProjectHits(directory, stream, own))),
+    );
+  }
+  return described.sort(([a], [b]) => hits.indexOf(a) - hits.indexOf(b));
+}
+
 async function answer(reader: Reader, streams: StreamShelves[], input: Search): Promise<Answer> {
   const corpus = streams.map(({ stream, shelves }) => ({
     stream,
-    shelves: searchableShelves(shelves, input.include_history),
+    shelves: (stream.type === "thread" ? searchableThreadShelves : searchableShelves)(shelves, input.include_history),
   }));
   const start = offsetOf(input.cursor);
   const limit = Math.min(input.limit, Math.ceil(input.max_tokens / (HIT_FRAME_TOKENS / 2)));
   const { hits, total, weights } = await search(reader, corpus, termsToSearch(input.query), start + limit);
 
-  const directory = await directoryOf(reader);
   const items: Elastic<Answer>[] = [];
-  for (const hit of hits.slice(start)) {
-    const { text, fields } = await describeNoteHit(directory, hit);
+  for (const [hit, { text, fields }] of await describe(reader, hits.slice(start))) {
     let shown: { tokens: number; passage: string } | undefined;
     items.push((tokens) => {
       if (shown?.tokens !== tokens) shown = { tokens, passage: bestPassage(text, weights, tokens) };
@@ -77,8 +90,9 @@ export const searchMemory = defineTool({
   run: (input, { journal, projects }: Context) => {
     const inAll = async (reader: Reader): Promise<Answer> =>
       answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input);
-    if (input.thread_id)
-      throw new InputError(`There is no thread "${input.thread_id}".`, { next: "Search without thread_id." });
+    const { thread_id: threadId, scope = "threads" } = input;
+    if (threadId && scope === "threads")
+      return journal.read(async (reader) => answer(reader, [await openThread(reader, threadId)], input));
     if (input.scope === "all" || input.scope === "threads") return journal.read(inAll);
     return projects.read(
       input,

@@ -3,15 +3,16 @@ import * as z from "zod";
 import type { Context } from "../app/app.ts";
 import { checkEnvironment } from "../app/environment.ts";
 import { offerFor } from "../app/toolsets.ts";
-import { maxTokens, Name, Path, Query, readArguments } from "../arguments.ts";
+import { Count, maxTokens, Name, Path, Query, readArguments } from "../arguments.ts";
 import { TOOLSETS } from "../config.ts";
 import { InputError, messageOf } from "../errors.ts";
+import { DAY_MS, dayOf } from "../models/usage.ts";
 import { contextMarkdown } from "../projects/markdown.ts";
 import { resume } from "../projects/resume.ts";
 import { CONTEXT_TOKENS } from "../projects/tools.ts";
 import { nearest } from "../text/nearest.ts";
 import { resolvePath } from "../text/paths.ts";
-import { confirm, counted, print, warn, withProgress } from "./terminal.ts";
+import { confirm, counted, print, table, warn, withProgress } from "./terminal.ts";
 
 export type Options = Record<string, unknown>;
 
@@ -29,7 +30,7 @@ function parseJson(text: string): unknown {
 }
 
 export async function call(context: Context, name: string, json = "{}"): Promise<void> {
-  const { tools } = offerFor({ ...context.config, toolsets: [...TOOLSETS] });
+  const { tools } = offerFor(TOOLSETS, true);
   const tool = tools.find((known) => known.name === name.trim().toLowerCase().replaceAll("-", "_"));
   if (!tool) {
     const names = nearest(
@@ -60,22 +61,29 @@ export async function printContext(
 
 export async function importFiles(context: Context, path: string, options: Options): Promise<void> {
   const { importPath } = await import("../app/import.ts");
-  const { project } = readArguments(z.object({ project: Name.optional() }), options);
+  const into = readArguments(z.object({ project: Name.optional(), thread: Name.optional() }), options);
   const { imported, unchanged, skipped, targets } = await withProgress("Importing", (progress) =>
-    importPath(context, resolvePath(path, process.cwd()), project, {
+    importPath(context, resolvePath(path, process.cwd()), into, {
       onProgress: progress.update,
       onWarning: progress.warn,
     }),
   );
-  const where = targets.size > 0 && targets.size <= 3 ? ` in ${[...targets].join(", ")}` : "";
+  const where =
+    targets.size > 0
+      ? ` in ${[...targets].slice(0, 3).join(", ")}${targets.size > 3 ? ` and ${targets.size - 3} more` : ""}`
+      : "";
   print(`${imported} imported, ${unchanged} unchanged, ${skipped} skipped${where}.`);
 }
 
 export async function exportFiles(context: Context, folder: string): Promise<void> {
   const { exportAll } = await import("../app/export.ts");
   const target = resolvePath(folder, process.cwd());
-  const { projects, entries } = await withProgress("Exporting", ({ update }) => exportAll(context, target, update));
-  print(`Exported ${counted(projects, "project")} (${counted(entries, "entry", "entries")}) to ${target}.`);
+  const { projects, threads, entries } = await withProgress("Exporting", ({ update }) =>
+    exportAll(context, target, update),
+  );
+  print(
+    `Exported ${counted(projects, "project")} and ${counted(threads, "thread")} (${counted(entries, "entry", "entries")}) to ${target}.`,
+  );
 }
 
 export async function forgetById(context: Context, id: string, options: Options): Promise<void> {
@@ -105,4 +113,15 @@ export async function doctor(context: Context, options: Options): Promise<void> 
   if (options.json) printJson(report);
   else print(outline(report).trimStart());
   if (!report.ok) process.exitCode = 1;
+}
+
+export async function printUsage({ journal }: Context, options: Options): Promise<void> {
+  const { days } = readArguments(z.object({ days: Count.default(30) }), { days: options.days });
+  const totals = await journal.read(({ usage }) => usage.totals(dayOf(Math.max(0, Date.now() - (days - 1) * DAY_MS))));
+  if (options.json) printJson({ usage: totals });
+  else if (totals.length === 0) print(`No model was called in the last ${counted(days, "day")}.`);
+  else {
+    const rows = totals.map((row) => [row.day, row.model, row.job, row.calls, row.input_tokens, row.output_tokens]);
+    print(table([["Day (UTC)", "Model", "Job", "Calls", "Tokens in", "Tokens out"], ...rows]));
+  }
 }

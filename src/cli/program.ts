@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { type Context, createApp } from "../app/app.ts";
 import { VERSION } from "../app/environment.ts";
 import { loadConfig, TOOLSETS } from "../config.ts";
-import { call, doctor, exportFiles, forgetById, importFiles, printContext } from "./commands.ts";
+import { call, doctor, exportFiles, forgetById, importFiles, printContext, printUsage } from "./commands.ts";
 
 export function createProgram(serve: (context: Context) => Promise<void>): Command {
   const program = new Command("throughline")
@@ -43,9 +43,10 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .action(withContext(printContext));
   program
     .command("import")
-    .description("import decision records, beads, server-memory, plain notes or an export")
+    .description("import decision records, beads, server-memory, notes, chats or an export")
     .argument("<path>", "a file or folder")
     .option("--project <id>", "import into this project, created if new (default: the project of this folder)")
+    .option("--thread <id>", "import a transcript into this thread, created if new")
     .action(withContext(importFiles));
   program
     .command("export")
@@ -54,7 +55,7 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .action(withContext(exportFiles));
   program
     .command("forget")
-    .description("erase a note or a project, with its history, for good")
+    .description("erase a note, thread or project, with its history, for good")
     .argument("<id>")
     .option("-y, --yes", "do not ask first")
     .action(withContext(forgetById));
@@ -63,6 +64,12 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .description("check the store and the settings")
     .option("--json", "print what check_environment answers")
     .action(withContext(doctor));
+  program
+    .command("usage")
+    .description("print tokens by day, model and job")
+    .option("--days <n>", "how far back (default: 30)")
+    .option("--json", "print JSON")
+    .action(withContext(printUsage));
 
   return program.allowExcessArguments().action(async () => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);

@@ -17,6 +17,16 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
+export function table(rows: (string | number)[][]): string {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => String(row[column]).length));
+  const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
+  const pad = (cell: string | number, column: number): string =>
+    typeof rows.at(-1)?.[column] === "number"
+      ? String(cell).padStart(widths[column] ?? 0)
+      : String(cell).padEnd(widths[column] ?? 0);
+  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}
+
 /** True without asking where nobody is there to answer. */
 export async function confirm(question: string): Promise<boolean> {
   if (!process.stdin.isTTY) return true;

@@ -32,6 +32,11 @@ export class Models {
     return this.#router.catalogue;
   }
 
+  /** The most that a prompt about a thread or a project may hold. */
+  get contextTokens(): number {
+    return this.#router.contextTokens;
+  }
+
   ask<Box extends Toolbox>(request: Request<Box>): Promise<Reply<Box>> {
     return this.#router.ask(this.#journal, request);
   }

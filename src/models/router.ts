@@ -37,6 +37,8 @@ export interface Request<Box extends Toolbox = Toolbox> {
   maxOutputTokens: number;
   /** A fresh one for each attempt. */
   toolbox?: () => Box;
+  /** Nobody waits for it, so its failures put no model to rest for those who do. */
+  isBackground?: boolean;
   signal: AbortSignal;
   onProgress?: (message: string) => void;
 }
@@ -89,6 +91,7 @@ interface Candidate {
 export class Router {
   readonly catalogue: ModelCatalogue;
   readonly dailyLimit: number | undefined;
+  readonly contextTokens: number;
   readonly #maxRetries: number;
   readonly #retryDelayMs: number;
   readonly #silenceMs: number;
@@ -99,6 +102,7 @@ export class Router {
   constructor(settings: Settings) {
     this.catalogue = new ModelCatalogue(settings);
     this.dailyLimit = settings.number("THROUGHLINE_DAILY_TOKEN_LIMIT");
+    this.contextTokens = settings.number("THROUGHLINE_CONTEXT_TOKENS", 500) ?? 16_000;
     this.#maxRetries = settings.number("STORYWRIGHT_ANTHROPIC_MAX_RETRIES") ?? 2;
     this.#retryDelayMs = (settings.number("STORYWRIGHT_ANTHROPIC_RETRY_DELAY_SECONDS") ?? 2) * 1000;
     this.#silenceMs = Math.min((settings.number("THROUGHLINE_MODEL_TIMEOUT_SECONDS", 0.1) ?? 120) * 1000, MAX_TIMER_MS);
@@ -140,7 +144,8 @@ export class Router {
       if (text.length > (partial?.text.length ?? 0) && outcome.failure.kind !== "refused")
         partial = { model: name, text: this.#redact(text) };
       reasons.set(name, shorten(this.#redact(reason).replace(/\s+/g, " "), REASON_TOKENS));
-      if (!this.#reschedule(next, outcome.failure, reasons.get(name) ?? "")) queue.splice(queue.indexOf(next), 1);
+      if (!request.isBackground) this.#rest(name, outcome.failure, reasons.get(name) ?? "");
+      if (!this.#reschedule(next, outcome.failure)) queue.splice(queue.indexOf(next), 1);
     }
     throw new AllFailedError(
       named.map(({ name }) => ({ model: name, reason: reasons.get(name) ?? "" })),
@@ -162,16 +167,16 @@ export class Router {
     return [...fresh, ...resting];
   }
 
-  /** Rests a model that failed, and answers whether this call should come back to it. */
-  #reschedule(candidate: Candidate, { kind, retryAfterMs, text }: Failure, reason: string): boolean {
-    const now = Date.now();
-    const restMs = REST_MS[kind];
-    if (restMs) {
-      const readyAt = now + (retryAfterMs ?? 0);
-      this.#resting.set(candidate.model.name, { until: now + (retryAfterMs || restMs), readyAt, reason });
-    }
+  #rest(name: string, { kind, retryAfterMs }: Failure, reason: string): void {
+    const [now, restMs] = [Date.now(), REST_MS[kind]];
+    if (restMs)
+      this.#resting.set(name, { until: now + (retryAfterMs || restMs), readyAt: now + (retryAfterMs ?? 0), reason });
+  }
+
+  /** Whether this call should come back to a model that failed. */
+  #reschedule(candidate: Candidate, { kind, retryAfterMs, text }: Failure): boolean {
     const delayMs = retryAfterMs ?? this.#retryDelayMs * 2 ** candidate.tries;
-    candidate.readyAt = now + delayMs;
+    candidate.readyAt = Date.now() + delayMs;
     if (kind !== "transient") candidate.patienceMs = Number.NEGATIVE_INFINITY;
     // What was half written has been billed, and would be again.
     const mayPass = kind === "transient" || kind === "overloaded" || (kind === "silent" && !text);

@@ -20,6 +20,8 @@ export interface Reservation {
   settle(input: number, output: number): Promise<void>;
 }
 
+export const DAY_MS = 24 * 60 * 60 * 1000;
+
 export class LimitError extends ConfigError {}
 
 /** Days are UTC, so that every process and machine agrees on them. */

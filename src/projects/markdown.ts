@@ -35,6 +35,10 @@ export function digestOf(context: ProjectContext): string {
     ...section("Notes", context.notes.map(noteLine)),
     ...section("Inherited", context.inherited.map(noteLine)),
     ...section("Children", context.children.map(childLines)),
+    ...section(
+      "Recent conversation",
+      context.recentConversation.map(({ role, content, at }) => bullet(content, [role, at.slice(0, 10)])),
+    ),
     ...(next ? [`${omitted.length > 0 ? `Omitted: ${omitted.join(", ")}. ` : ""}More: ${next}.`] : []),
   ].join("\n\n");
 }

@@ -6,7 +6,7 @@ import type { Reader, StreamShelves, Writer } from "../journal/transaction.ts";
 import type { WritableStream } from "../journal/writable-stream.ts";
 import { type Directory, directoryOf } from "./directory.ts";
 import { type Address, type Located, locateName, locateSite, type Site, siteOf } from "./locate.ts";
-import { draftOf, type Fact, type Project } from "./profile.ts";
+import { draftOf, type Fact, type Place, type Project } from "./profile.ts";
 
 const RECENT_PROJECTS = 8;
 
@@ -28,6 +28,21 @@ export interface Writing {
 export async function openProject(reader: Reader, project: Project): Promise<StreamShelves | undefined> {
   const stream = await reader.open(project.streamId);
   return stream && { stream, shelves: await stream.shelves() };
+}
+
+/** Opens a project for writing, and records its name if it is new, and any new place. */
+export async function editProject(
+  writer: Writer,
+  project: Project,
+  exists: boolean,
+  sighting?: Place,
+): Promise<WritableStream> {
+  const stream = await writer.edit({ id: project.streamId, type: "project" });
+  const places = exists ? (sighting ? [sighting] : []) : project.places;
+  const facts = places.map((body): Fact => ({ kind: "place", body }));
+  if (!exists) facts.push({ kind: "name", body: { name: project.id } });
+  if (facts.length > 0) await stream.appendAll(facts.map(draftOf));
+  return stream;
 }
 
 /** Every project with its stream, the last changed first. */
@@ -95,11 +110,8 @@ export class Projects {
       const located = locate(await directoryOf(writer), address, site, mayCreate);
       if (!located) throw await noProjectAt(writer, site);
       const { project, exists, sighting } = located;
-      const stream = await writer.edit({ id: project.streamId, type: "project" });
-      const places = exists ? (sighting ? [sighting] : []) : project.places;
-      const facts = places.map((body): Fact => ({ kind: "place", body }));
-      if (!exists) facts.push({ kind: "name", body: { name: project.id } });
-      if (facts.length > 0) await stream.appendAll(facts.map(draftOf));
+      const stream = await editProject(writer, project, exists, sighting);
+
       return work({ writer, stream, project, created: !exists, site });
     });
   }

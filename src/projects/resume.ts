@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import { shortId } from "../journal/entry.ts";
 import { type Elastic, packSections, type Section } from "../recall/sections.ts";
 import { jsonTokensOf, shorten } from "../text/tokens.ts";
+import { gatherConversation, type Remark } from "./conversation.ts";
 import { type Child, type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
 import { isLive, type NoteShelf, notesOf, SUMMARY_KEY } from "./notes.ts";
 import { openProject, type Reading } from "./projects.ts";
@@ -14,7 +15,7 @@ export type ProjectContext = {
   latestDecisions: ShownNote[];
   openTasks: ShownNote[];
   notes: ShownNote[];
-  recentConversation: never[];
+  recentConversation: Remark[];
   inherited: ShownNote[];
   children: Child[];
   conflicts: ShownNote[];
@@ -38,10 +39,10 @@ const OWN_SECTIONS = [
   { name: "risks", share: 2, holds: unpinned("risk") },
   { name: "memos", share: 2, holds: unpinned("memo") },
 ];
-const SHARES = { summary: 4, inherited: 3, children: 3 };
+const SHARES = { summary: 4, inherited: 3, children: 3, conversation: 2 };
 
 /** What packing hands back: each section's items say where in the context they go. */
-type Item = string | ShownNote | Child;
+type Item = string | ShownNote | Child | Remark;
 type Part = Section<Item> & { name: string; total: number };
 
 function partOf(name: string, share: number, { items, total }: Gathered<Item>, yields = false): Part {
@@ -79,12 +80,17 @@ async function partsOf(
     partOf("inherited", SHARES.inherited, await gatherInherited(reading, own, wanted)),
     partOf("children", SHARES.children, await gatherChildren(reading, wanted.limit)),
   ];
-  return { parts: parts.toSpliced(-1, 0, ...family), summaryId: summary && shortId(summary.entry.id) };
+  const conversation = partOf("conversation", SHARES.conversation, await gatherConversation(own), true);
+  return {
+    parts: [...parts.toSpliced(-1, 0, ...family), conversation],
+    summaryId: summary && shortId(summary.entry.id),
+  };
 }
 
 function fill(context: ProjectContext, section: string, item: Item): void {
   if (typeof item === "string") context.currentContext = item;
   else if ("project_id" in item) context.children.push(item);
+  else if ("role" in item) context.recentConversation.unshift(item);
   else if (section === "inherited" || section === "conflicts") context[section].push(item);
   else if (section === "decisions" || item.kind === "decision") context.latestDecisions.push(item);
   else if (section === "tasks" || item.kind === "task") context.openTasks.push(item);

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Cursor, commaSeparated, listOf, maxTokens, Name, Path, Query, Text } from "../arguments.ts";
 import { shortId } from "../journal/entry.ts";
+import { type Models, WaitSeconds } from "../models/models.ts";
 import { defineTool, type Resource, type Tool } from "../tool.ts";
 import { directoryOf } from "./directory.ts";
 import { historyOf, listNotes, listProjects, readNote } from "./listing.ts";
@@ -12,9 +13,11 @@ import { citedFile, saveNote, saveSummary } from "./save.ts";
 import { setUpProject } from "./setup.ts";
 import { elasticNote } from "./show.ts";
 import { similarDecisions } from "./similar.ts";
+import { continueStory, writeSummary } from "./story.ts";
 
 export interface ProjectsContext {
   projects: Projects;
+  models: Models;
 }
 
 export const CONTEXT_TOKENS = 2000;
@@ -25,6 +28,9 @@ export const address = {
   project_id: Name.optional().describe("Default: the project at path."),
   path: Path.optional().describe("The folder you work in."),
 };
+
+/** The tools that are called first explain these two. */
+const briefAddress = { project_id: Name.optional(), path: Path.optional() };
 
 export const NoteArguments = z.object({
   ...address,
@@ -111,7 +117,7 @@ const updateProjectSummary = defineTool({
   description: "Replace the summary that opens a project's context: what it is and where the work stands.",
   effect: "write",
   paths: ["path"],
-  input: z.object({ ...address, summary: Text }),
+  input: z.object({ ...briefAddress, summary: Text }),
   run: (input, { projects }: ProjectsContext) =>
     projects.write(input, async ({ stream, project }) => {
       const { id, isDuplicate } = await saveSummary(stream, input.summary);
@@ -119,17 +125,30 @@ const updateProjectSummary = defineTool({
     }),
 });
 
+const continueProjectStory = defineTool({
+  name: "continue_project_story",
+  description: "Ask a model about the project. The exchange is kept.",
+  effect: "write",
+  isOpenWorld: true,
+  paths: ["path"],
+  input: z.object({ ...briefAddress, message: Text, wait_seconds: WaitSeconds }),
+  run: (input, context: ProjectsContext, call) => continueStory(context, input, call),
+});
+
 const summarizeProjectContext = defineTool({
   name: "summarize_project_context",
-  description: "Digest a project's current notes. The saved summary is left alone.",
-  effect: "read",
+  description: "Have a model write and save the summary. With no model, digests the notes.",
+  effect: "write",
+  isOpenWorld: true,
   paths: ["path"],
-  input: z.object(address),
-  run: (input, { projects }: ProjectsContext) =>
-    projects.read(input, async (reading) => {
-      const digest = digestOf(await resume(reading, undefined, CONTEXT_TOKENS));
-      return { project_id: reading.project.id, summary: digest || "There are no current notes.", model: null };
-    }),
+  input: z.object({ ...briefAddress, wait_seconds: WaitSeconds }),
+  run: (input, context: ProjectsContext, call) =>
+    context.models.catalogue.isConfigured
+      ? writeSummary(context, input, call)
+      : context.projects.read(input, async (reading) => {
+          const digest = digestOf(await resume(reading, undefined, CONTEXT_TOKENS));
+          return { project_id: reading.project.id, summary: digest || "There are no current notes.", model: null };
+        }),
 });
 
 const listProjectNotes = defineTool({
@@ -138,7 +157,7 @@ const listProjectNotes = defineTool({
   effect: "read",
   paths: ["path"],
   input: z.object({
-    ...address,
+    ...briefAddress,
     kind: z.enum(NOTE_KINDS).optional(),
     status: Name.optional().describe('One status, or "all". Default: open and blocked.'),
     id: Name.optional().describe("Read this note whole."),
@@ -161,6 +180,7 @@ export const projectTools: Tool<ProjectsContext>[] = [
   listProjectNotes,
   createProjectContext,
   listProjectContexts,
+  continueProjectStory,
   summarizeProjectContext,
 ];
 

@@ -14,6 +14,12 @@ export interface Hit {
   score: number;
 }
 
+/** A hit as its job shows it: the text to take a passage from, and where that stands. */
+export interface DescribedHit {
+  text: string;
+  fields: Record<string, unknown>;
+}
+
 export interface Found {
   hits: Hit[];
   total: number;

@@ -23,11 +23,15 @@ export function readText(path: string, maxBytes: number): string {
   return (decode(bytes) + decode()).replace(/\r\n?/g, "\n");
 }
 
-/** A text file of any size, in pieces. */
-export async function* readChunks(path: string, onBytes?: (count: number) => void): AsyncGenerator<string> {
+/** Text of any size, in pieces. */
+export async function* decodeChunks(
+  name: string,
+  chunks: AsyncIterable<Uint8Array>,
+  onBytes?: (count: number) => void,
+): AsyncGenerator<string> {
   let decode: ReturnType<typeof decoderFor> | undefined;
-  for await (const chunk of createReadStream(path)) {
-    decode ??= decoderFor(path, chunk);
+  for await (const chunk of chunks) {
+    decode ??= decoderFor(name, chunk);
     onBytes?.(chunk.length);
     yield decode(chunk);
   }
@@ -44,7 +48,7 @@ export async function* readLines(path: string, onBytes?: (count: number) => void
   let number = 0;
   let rest = "";
   let endedWithReturn = false;
-  for await (const chunk of readChunks(path, onBytes)) {
+  for await (const chunk of decodeChunks(path, createReadStream(path), onBytes)) {
     const lines = (endedWithReturn ? chunk.replace(/^\n/, "") : chunk).split(/\r\n|\r|\n/);
     endedWithReturn = chunk.endsWith("\r");
     lines[0] = rest + lines[0];

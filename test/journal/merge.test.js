@@ -10,6 +10,7 @@ import { derivedId } from "../../src/journal/entry.ts";
 import { draftOf } from "../../src/projects/profile.ts";
 import { saveNote, saveSummary } from "../../src/projects/save.ts";
 import { search, termsToSearch } from "../../src/recall/search.ts";
+import { Settings } from "../../src/settings.ts";
 import { world } from "../support/world.js";
 
 const STREAM = { id: derivedId("a project"), type: "project" };
@@ -124,11 +125,13 @@ test("export then import changes nothing, here or on a new machine", async () =>
         await source.merge(all);
         await source.edit((stream) => stream.append(draftOf({ kind: "name", body: { name: "api" } })));
         const target = machine();
-        const [here, there] = [source, target].map(({ home }) => createApp({ home, userName: "test" }));
+        const [here, there] = [source, target].map(({ home }) =>
+          createApp({ settings: new Settings({}), home, userName: "test" }),
+        );
         const folder = join(source.root, "export");
         const files = await exported(here, folder);
-        expect((await importPath(here.contextFor(), folder, undefined, quiet)).imported).toBe(0);
-        await importPath(there.contextFor(), folder, undefined, quiet);
+        expect((await importPath(here.contextFor(), folder, {}, quiet)).imported).toBe(0);
+        await importPath(there.contextFor(), folder, {}, quiet);
         expect(await exported(there, join(target.root, "export"))).toEqual(files);
         expect(await target.view()).toEqual(await source.view());
         await Promise.all([here.close(), there.close(), target.store.close()]);

@@ -60,7 +60,7 @@ export async function connect(server, clientOptions) {
 export function world(settings = {}) {
   const root = mkdtempSync(join(homedir(), "world-"));
   const home = join(root, ".throughline");
-  const env = { ...process.env, HOME: root, USERPROFILE: root, ...settings };
+  const env = { ...process.env, ...settings, HOME: root, USERPROFILE: root };
   const folder = (name) => {
     mkdirSync(join(root, name), { recursive: true });
     return join(root, name);
@@ -91,6 +91,15 @@ export function world(settings = {}) {
         );
         child.stdin.end(input);
       }),
+    /** The text of every file of the product that a command loads. */
+    async loadedCode(args) {
+      const coverage = folder(randomUUID());
+      expect((await this.run(args, { env: { NODE_V8_COVERAGE: coverage } })).code).toBe(0);
+      const { result } = JSON.parse(readFileSync(join(coverage, readdirSync(coverage)[0]), "utf8"));
+      return result
+        .flatMap(({ url }) => (url.startsWith("file:") ? readFileSync(fileURLToPath(url), "utf8") : []))
+        .join("");
+    },
     /** Every byte that the store holds. */
     storedBytes: () =>
       Buffer.concat(

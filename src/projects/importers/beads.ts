@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { listOf, Name, readArguments } from "../../arguments.ts";
-import { readRecords } from "../../importing.ts";
+import { readRecords, withinLimit } from "../../importing.ts";
 import { readDate } from "../../text/dates.ts";
 import { foldName } from "../../text/fold.ts";
-import { type ImportJob, importSourced, type SourcedNote, withinLimit } from "./sourced.ts";
+import { type ImportJob, importSourced, type SourcedNote } from "./sourced.ts";
 
 const text = z.string().optional();
 const Issue = z.object({

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { readArguments } from "../../arguments.ts";
-import { readRecords } from "../../importing.ts";
+import { readRecords, withinLimit } from "../../importing.ts";
 import { derivedId } from "../../journal/entry.ts";
-import { type ImportJob, importSourced, type SourcedNote, withinLimit } from "./sourced.ts";
+import { type ImportJob, importSourced, type SourcedNote } from "./sourced.ts";
 
 const Typed = z.object({ type: z.enum(["entity", "relation"]) });
 const Entity = z.object({

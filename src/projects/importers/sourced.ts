@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
-import { InputError } from "../../errors.ts";
 import { inBatches, type Origin, type Sized, type Tally } from "../../importing.ts";
 import type { StoredEntry } from "../../journal/database.ts";
 import { type Draft, derivedId } from "../../journal/entry.ts";
 import type { WritableStream } from "../../journal/writable-stream.ts";
-import { MAX_TEXT_BYTES } from "../../limits.ts";
 import { type Note, type NoteBody, type NoteKind, notesOf, sourceMark, topicKey } from "../notes.ts";
 import type { Projects } from "../projects.ts";
 
@@ -21,11 +19,6 @@ export interface ImportJob {
   /** Created if it is new. By default, the project of the working folder. */
   projectId: string | undefined;
   tally: Tally;
-}
-
-export function withinLimit(note: string): string {
-  if (Buffer.byteLength(note) > MAX_TEXT_BYTES) throw new InputError("Its text is over the limit of 1 MB.");
-  return note;
 }
 
 const apartIdOf = ({ sourceId, file }: SourcedNote & Origin): string => `${sourceId} ${file}`;

@@ -1,0 +1,16 @@
+import type { MessageBody } from "../entries.ts";
+
+/** One conversation of a chat service's export, on the branch that its user last saw. */
+export interface Conversation {
+  id: string;
+  title: string | undefined;
+  at: string | undefined;
+  turns: { id: string; at: string | undefined; body: MessageBody }[];
+}
+
+/** The nodes from the root to `leaf`. A cycle or a missing parent ends the walk. */
+export function branchTo<Node>(leaf: Node | undefined, parentOf: (node: Node) => Node | undefined): Node[] {
+  const branch = new Set<Node>();
+  for (let node = leaf; node !== undefined && !branch.has(node); node = parentOf(node)) branch.add(node);
+  return [...branch].reverse();
+}

@@ -1,0 +1,62 @@
+import { TURNS } from "../journal/filing.ts";
+import type { Reader } from "../journal/transaction.ts";
+import { MESSAGE_FRAME_TOKENS } from "../models/prompt.ts";
+import { search, termsToSearch } from "../recall/search.ts";
+import { tokensOf } from "../text/tokens.ts";
+import type { Message, Recap } from "./entries.ts";
+import type { Thread } from "./thread.ts";
+
+const FIRST_PAGE_TURNS = 32;
+/** A recalled turn with its share of neighbours seldom costs less, which bounds how many are worth loading. */
+const TOKENS_PER_HIT = 100;
+
+/** All of a thread that a prompt of a given size could use. Packing it needs no further look at the store. */
+export interface Memory {
+  turns: number;
+  recaps: Recap[];
+  /** Latest first. */
+  latest: Message[];
+  /** The turns that bear on the message, best first. */
+  hits: number[];
+  /** Those turns and their neighbours, by number. */
+  older: Map<number, Message>;
+  weights: Map<string, number>;
+}
+
+export const NO_MEMORY: Memory = { turns: 0, recaps: [], latest: [], hits: [], older: new Map(), weights: new Map() };
+
+export const messageTokens = ({ content, name = "" }: Message): number =>
+  tokensOf(content) + tokensOf(name) + MESSAGE_FRAME_TOKENS;
+
+/** Latest first, up to and including the turn that passes `maxTokens`. */
+export async function latestTurns(thread: Thread, maxTokens: number): Promise<Message[]> {
+  const latest: Message[] = [];
+  let tokens = 0;
+  for (let last = thread.turns, count = FIRST_PAGE_TURNS; last > 0; last -= count) {
+    if (latest.length > 0) count = Math.ceil(((maxTokens - tokens) * latest.length) / tokens) + 8;
+    for (const message of (await thread.between(last - count + 1, last)).reverse()) {
+      latest.push(message);
+      tokens += messageTokens(message);
+      if (tokens > maxTokens) return latest;
+    }
+  }
+  return latest;
+}
+
+export async function memoryOf(reader: Reader, thread: Thread, message: string, maxTokens: number): Promise<Memory> {
+  const latest = await latestTurns(thread, maxTokens);
+  const shelves = thread.shelves.filter(({ name }) => name === TURNS);
+  const limit = Math.ceil(maxTokens / TOKENS_PER_HIT) + 10;
+  const found = await search(reader, [{ stream: thread.stream, shelves }], termsToSearch(message), limit);
+  const turnOf = await thread.stream.turnsOf(found.hits.map(({ entry }) => entry));
+  const hits = found.hits.flatMap(({ entry }) => turnOf.get(entry.position) ?? []);
+  const older = await thread.messages(hits.flatMap((turn) => [turn - 1, turn, turn + 1]));
+  return {
+    turns: thread.turns,
+    recaps: await thread.recaps(),
+    latest,
+    hits,
+    older: new Map(older.map((turn) => [turn.turn, turn])),
+    weights: found.weights,
+  };
+}
