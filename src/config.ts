@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
 import { ConfigError } from "./errors.ts";
-import { MAX_TEXT_BYTES } from "./limits.ts";
+import { MAX_NAME_CHARS, MAX_TEXT_BYTES } from "./limits.ts";
 import { Settings, type Variables } from "./settings.ts";
 import { readText } from "./text/files.ts";
 import { resolvePath } from "./text/paths.ts";
@@ -67,7 +67,7 @@ export function loadConfig(flags: Flags): Config {
     dotenv,
     toolsets: readToolsets(flags.toolsets ?? settings.THROUGHLINE_TOOLSETS),
     workingFolder: resolvePath(environment.CLAUDE_PROJECT_DIR ?? ".", cwd),
-    userName: environment.USER ?? environment.USERNAME ?? "local",
+    userName: (environment.USER ?? environment.USERNAME ?? "local").replace(/\p{Cc}/gu, " ").slice(0, MAX_NAME_CHARS),
     settings: new Settings(settings),
   };
 }

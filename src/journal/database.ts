@@ -85,9 +85,12 @@ export interface Sql {
   setFormatVersion(version: number): Promise<void>;
 }
 
+/** A `write` is on disk when it resolves. `bookkeeping` outlives its process, but a power cut may undo it. */
+export type Mode = "read" | "write" | "bookkeeping";
+
 export interface Database {
-  /** A write transaction has the stream to itself, and is on disk when this resolves. */
-  transaction<Result>(mode: "read" | "write", work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  /** A transaction that writes has the stream to itself. */
+  transaction<Result>(mode: Mode, work: (sql: Sql) => Promise<Result>): Promise<Result>;
   /** Leaves no trace of deleted rows in any file. */
   scrub(): Promise<void>;
   describe(): Promise<Record<string, unknown>>;
@@ -99,7 +102,7 @@ export interface StoredEntry extends Entry {
   position: number;
 }
 
-export function entryOf(row: EntryRow): StoredEntry {
+export function entryOf(row: Omit<EntryRow, "stream">): StoredEntry {
   const { position, id, clock, at, author, kind, key } = row;
   const body = row.body === null ? null : JSON.parse(row.body);
   return { position, id, clock, at, author, kind, key, replaces: JSON.parse(row.replaces), body };

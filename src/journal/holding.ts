@@ -4,20 +4,20 @@ import { LEASE_MS } from "./leases.ts";
 /** Renews a lease until the returned function is called. */
 export function keepLease(journal: Journal, name: string): () => void {
   // A renewal that fails is made up for by the next.
-  const renew = (): Promise<void> => journal.write(({ leases }) => leases.renew(name)).catch(() => {});
+  const renew = (): Promise<void> => journal.bookkeep(({ leases }) => leases.renew(name)).catch(() => {});
   const timer = setInterval(renew, LEASE_MS / 4).unref();
   return () => clearInterval(timer);
 }
 
 /** Runs `work` unless another process is at it. Answers whether it ran. */
 export async function withLease(journal: Journal, name: string, work: () => Promise<void>): Promise<boolean> {
-  if (!(await journal.write(({ leases }) => leases.take(name)))) return false;
+  if (!(await journal.bookkeep(({ leases }) => leases.take(name)))) return false;
   const stopRenewing = keepLease(journal, name);
   try {
     await work();
     return true;
   } finally {
     stopRenewing();
-    await journal.write(({ leases }) => leases.release(name));
+    await journal.bookkeep(({ leases }) => leases.release(name));
   }
 }

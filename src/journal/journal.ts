@@ -1,7 +1,7 @@
 import { InputError, StoreError } from "../errors.ts";
 import { TERMS_VERSION } from "../text/terms.ts";
 import type { Caller } from "./caller.ts";
-import type { Database, Sql } from "./database.ts";
+import type { Database, Mode, Sql } from "./database.ts";
 import type { Entry } from "./entry.ts";
 import type { Filers } from "./filing.ts";
 import { readMeta, writeMeta } from "./meta.ts";
@@ -18,6 +18,8 @@ export interface Journal {
   caller: Caller;
   read<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
   write<Result>(work: (writer: Writer) => Promise<Result>): Promise<Result>;
+  /** Changes jobs, usage or leases without waiting for the disk. The next write takes them along. */
+  bookkeep<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
   /** Clears the store's files of whatever has been erased. Slow, unless there is nothing to clear. */
   scrub(): Promise<void>;
   describe(): Promise<Record<string, unknown>>;
@@ -58,6 +60,7 @@ export class Store {
         if (!caller.canWrite) throw new InputError(`${caller.name} may only read.`);
         return this.#transaction("write", (sql) => work(new Writer(sql, session)));
       },
+      bookkeep: (work) => this.#transaction("bookkeeping", (sql) => work(new Reader(sql, session))),
       isDamaged: (entry) =>
         entry.body !== null && Object.hasOwn(this.#filers, entry.kind) && !this.#filers[entry.kind]?.(entry),
       scrub: async () => this.#scrub(await this.#open()),
@@ -76,7 +79,7 @@ export class Store {
     await database?.close();
   }
 
-  async #transaction<Result>(mode: "read" | "write", work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  async #transaction<Result>(mode: Mode, work: (sql: Sql) => Promise<Result>): Promise<Result> {
     return (await this.#open()).transaction(mode, async (sql) => {
       await refuseNewerStore(sql);
       return work(sql);

@@ -65,6 +65,10 @@ export class SqliteConnection implements DatabaseConnection {
     return (await this.executeQuery<Row>({ sql, parameters: [] })).rows;
   }
 
+  exec(sql: string): void {
+    this.#database.exec(sql);
+  }
+
   /** Runs one statement for each row. Only inside a write transaction, where nothing can be busy. */
   runMany(sql: string, rows: Iterable<unknown[]>): void {
     try {

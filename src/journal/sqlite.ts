@@ -68,6 +68,7 @@ function sqlOver(connection: SqliteConnection): Sql {
 }
 
 async function scrub(connection: SqliteConnection): Promise<void> {
+  connection.exec("pragma synchronous = full");
   // Deleting leaves old bytes in free pages and in the log. Rewriting the file and emptying the log removes both.
   await connection.run("vacuum");
   for (const deadline = Date.now() + SCRUB_PATIENCE_MS; Date.now() < deadline; await sleep(5)) {
@@ -111,8 +112,10 @@ export async function openSqlite(home: string): Promise<Database> {
   return {
     transaction: (mode, work) =>
       inTurn(async () => {
+        // Through `exec`, since a prepared pragma takes effect when it is prepared and not when it is run.
+        if (mode !== "read") connection.exec(`pragma synchronous = ${mode === "write" ? "full" : "normal"}`);
         // A deferred transaction that reads and then writes fails at once if another process wrote in between.
-        await connection.run(mode === "write" ? "begin immediate" : "begin");
+        await connection.run(mode === "read" ? "begin" : "begin immediate");
         try {
           const result = await work(sql);
           await connection.run("commit");

@@ -1,4 +1,5 @@
 import { InputError } from "../errors.ts";
+import { entryLines, readEntryLines } from "./bulk.ts";
 import { entryOf, type StoredEntry } from "./database.ts";
 import { byClock, compareText, type Entry, idRange, type StreamRef, type StreamType } from "./entry.ts";
 import { type Shelf, shelvesOf } from "./shelving.ts";
@@ -98,8 +99,9 @@ export class Stream implements StreamRef {
   async at(positions: number[]): Promise<StoredEntry[]> {
     if (positions.length === 0) return [];
     const { sql, stream } = this.scope;
-    const entries = sql.db.selectFrom("entries").selectAll().where("stream", "=", stream);
-    return (await entries.where("position", "in", sql.list(positions)).execute()).map(entryOf);
+    const entries = sql.db.selectFrom("entries").select(entryLines("stream").as("lines")).where("stream", "=", stream);
+    const found = await entries.where("position", "in", sql.list(positions)).executeTakeFirst();
+    return readEntryLines(found?.lines).map(([, entry]) => entry);
   }
 
   /** The entries with these turn numbers, in order. */

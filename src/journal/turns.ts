@@ -1,5 +1,6 @@
 import { sql as raw } from "kysely";
-import { entryOf, type Sql, type StoredEntry } from "./database.ts";
+import { entryLines, readEntryLines } from "./bulk.ts";
+import type { Sql, StoredEntry } from "./database.ts";
 
 export interface NumberedEntry extends StoredEntry {
   turn: number;
@@ -23,17 +24,18 @@ export async function renumber({ db }: Sql, stream: number, shelf: number, fromP
 
 export async function numberedEntries({ db, list }: Sql, stream: number, turns: number[]): Promise<NumberedEntry[]> {
   if (turns.length === 0) return [];
-  const rows = await db
+  const found = await db
     .selectFrom("turns")
     .crossJoin("entries")
     .whereRef("entries.stream", "=", "turns.stream")
     .whereRef("entries.position", "=", "turns.position")
     .where("turns.stream", "=", stream)
     .where("turn", "in", list(turns))
-    .selectAll("entries")
-    .select("turn")
-    .execute();
-  return rows.map((row) => ({ ...entryOf(row), turn: row.turn })).sort((a, b) => a.turn - b.turn);
+    .select(entryLines("turn").as("lines"))
+    .executeTakeFirst();
+  return readEntryLines(found?.lines)
+    .map(([turn, entry]) => Object.assign(entry, { turn }))
+    .sort((a, b) => a.turn - b.turn);
 }
 
 export async function turnsAt({ db, list }: Sql, stream: number, positions: number[]): Promise<Map<number, number>> {

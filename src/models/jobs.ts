@@ -49,7 +49,7 @@ export class Jobs {
 
   async run({ identity, stream, waitSeconds, work }: JobRequest, call: Call): Promise<Answer> {
     const fresh = { id: shortId(randomId()), call: derivedId(...identity), stream: stream ?? null };
-    const id = await this.#journal.write(async ({ jobs, leases }) => {
+    const id = await this.#journal.bookkeep(async ({ jobs, leases }) => {
       for (const twin of await jobs.running(fresh.call)) if (await isAlive(twin.id, leases)) return twin.id;
       await jobs.start(fresh);
       await leases.take(leaseOf(fresh.id));
@@ -135,7 +135,7 @@ export class Jobs {
         ? `The process that ran job ${id} was stopped, and the job died with it. Send the call again.`
         : explain(error);
       await journal
-        .write(async ({ jobs, leases }) => {
+        .bookkeep(async ({ jobs, leases }) => {
           await jobs.end(id, "failed", cause);
           await leases.release(leaseOf(id));
         })

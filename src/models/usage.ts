@@ -52,10 +52,10 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
     reserved: 0,
   };
   const settle: Reservation["settle"] = (input, output) =>
-    journal.write(({ usage }) => usage.record({ ...row, input, output }));
+    journal.bookkeep(({ usage }) => usage.record({ ...row, input, output }));
   if (dailyLimit === undefined) return { maxOutputTokens: spend.maxOutputTokens, settle };
 
-  return journal.write(async ({ usage }) => {
+  return journal.bookkeep(async ({ usage }) => {
     const { tokens, reserved } = sumOf(await usage.totals(row.day));
     const input = Math.ceil(spend.inputTokens * INPUT_MARGIN);
     const maxOutputTokens = Math.min(spend.maxOutputTokens, Math.floor(dailyLimit - tokens - reserved - input));

@@ -73,7 +73,7 @@ export function bodiesOf<Body>(schema: z.ZodType<Body>, entries: Entry[]): Body[
 export function messagesOf(entries: NumberedEntry[]): Message[] {
   return entries.flatMap(({ body, turn, at }) => {
     const message = MessageBody.safeParse(body).data;
-    return message ? [{ ...message, turn, at }] : [];
+    return message ? [Object.assign(message, { turn, at })] : [];
   });
 }
 

@@ -3,12 +3,13 @@ import type { Reader } from "../journal/transaction.ts";
 import { MESSAGE_FRAME_TOKENS } from "../models/prompt.ts";
 import { search, termsToSearch } from "../recall/search.ts";
 import { tokensOf } from "../text/tokens.ts";
-import type { Message, Recap } from "./entries.ts";
+import { type Message, messagesOf, type Recap } from "./entries.ts";
 import type { Thread } from "./thread.ts";
 
 const FIRST_PAGE_TURNS = 32;
 /** A recalled turn with its share of neighbours seldom costs less, which bounds how many are worth loading. */
 const TOKENS_PER_HIT = 100;
+const HITS_TO_SURROUND = 20;
 
 /** All of a thread that a prompt of a given size could use. Packing it needs no further look at the store. */
 export interface Memory {
@@ -44,19 +45,26 @@ export async function latestTurns(thread: Thread, maxTokens: number): Promise<Me
 }
 
 export async function memoryOf(reader: Reader, thread: Thread, message: string, maxTokens: number): Promise<Memory> {
-  const latest = await latestTurns(thread, maxTokens);
   const shelves = thread.shelves.filter(({ name }) => name === TURNS);
   const limit = Math.ceil(maxTokens / TOKENS_PER_HIT) + 10;
   const found = await search(reader, [{ stream: thread.stream, shelves }], termsToSearch(message), limit);
   const turnOf = await thread.stream.turnsOf(found.hits.map(({ entry }) => entry));
-  const hits = found.hits.flatMap(({ entry }) => turnOf.get(entry.position) ?? []);
-  const older = await thread.messages(hits.flatMap((turn) => [turn - 1, turn, turn + 1]));
+  const best = messagesOf(
+    found.hits.flatMap(({ entry }) => {
+      const turn = turnOf.get(entry.position);
+      return turn ? Object.assign(entry, { turn }) : [];
+    }),
+  );
+  const hits = best.map(({ turn }) => turn);
+  const neighbours = await thread.messages(hits.slice(0, HITS_TO_SURROUND).flatMap((turn) => [turn - 1, turn + 1]));
+  // Where the thread cannot fit whole and recall has plenty to offer, the latest turns will get only their share.
+  const isRecallFull = hits.length === limit && (shelves[0]?.terms ?? 0) > 4 * maxTokens;
   return {
     turns: thread.turns,
     recaps: await thread.recaps(),
-    latest,
+    latest: await latestTurns(thread, isRecallFull ? maxTokens / 2 : maxTokens),
     hits,
-    older: new Map(older.map((turn) => [turn.turn, turn])),
+    older: new Map([...best, ...neighbours].map((turn) => [turn.turn, turn])),
     weights: found.weights,
   };
 }
