@@ -13,5 +13,7 @@ await build({
   logLevel: "warn",
   // Everything but the native SQLite binding is bundled, which halves start-up.
   deps: { onlyBundle: false },
+  copy: ["src/books/prompts"],
+  inputOptions: { resolve: { mainFields: ["module", "main"] } },
   plugins: [thirdPartyNotices()],
 });

@@ -6,7 +6,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { MAIN, ROOT } from "./run.mjs";
 
-const TOOLSETS = ["projects", "threads"];
+const TOOLSETS = ["projects", "threads", "books"];
 const FILE = join(ROOT, "docs", "tools.md");
 
 async function published(toolset) {

@@ -26,6 +26,8 @@ export const Name = atMostChars(MAX_NAME_CHARS)
   .refine((name) => name !== "", "is empty")
   .refine((name) => !/\p{Cc}/u.test(name), "must be one line of plain text");
 export const Path = atMostChars(MAX_PATH_CHARS).refine((path) => !path.includes("\0"), "holds a NUL character");
+/** Text in which nothing, or only a space, is a value and not an omitted option. */
+export const Verbatim = atMostChars(MAX_TEXT_BYTES);
 export const Query = atMostChars(MAX_QUERY_CHARS);
 export const Cursor = atMostChars(MAX_NAME_CHARS).trim();
 export const Count = z
@@ -34,13 +36,12 @@ export const Count = z
 
 const MIN_ANSWER_TOKENS = 50;
 
-export function maxTokens(byDefault: number): z.ZodDefault<z.ZodNumber> {
-  return z
-    .number()
-    .refine((tokens) => tokens >= MIN_ANSWER_TOKENS, `must be at least ${MIN_ANSWER_TOKENS}`)
-    .overwrite((tokens) => Math.min(Math.floor(tokens), MAX_ANSWER_TOKENS))
-    .default(byDefault);
-}
+export const AnswerTokens = z
+  .number()
+  .refine((tokens) => tokens >= MIN_ANSWER_TOKENS, `must be at least ${MIN_ANSWER_TOKENS}`)
+  .overwrite((tokens) => Math.min(Math.floor(tokens), MAX_ANSWER_TOKENS));
+
+export const maxTokens = (byDefault: number): z.ZodDefault<z.ZodNumber> => AnswerTokens.default(byDefault);
 
 export function listOf(item: z.ZodString): z.ZodArray<z.ZodString> {
   return z.array(item).refine((list) => list.length <= MAX_LIST_ITEMS, `is over the limit of ${MAX_LIST_ITEMS} items`);
@@ -65,6 +66,7 @@ function splitList(text: string): unknown {
 
 function coerce(schema: z.core.$ZodType, value: unknown): unknown {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) {
+    if (schema.unwrap() === Verbatim && typeof value === "string") return value;
     const isBlank = value === null || value === undefined || (typeof value === "string" && value.trim() === "");
     return isBlank ? undefined : coerce(schema.unwrap(), value);
   }

@@ -1,3 +1,4 @@
+import { Library } from "../books/library.ts";
 import type { Config } from "../config.ts";
 import { type Caller, localCaller } from "../journal/caller.ts";
 import { type Journal, Store } from "../journal/journal.ts";
@@ -20,6 +21,7 @@ export interface Context {
   projects: Projects;
   projectLinks: ProjectLinks;
   models: Models;
+  library: Library;
 }
 
 export interface App {
@@ -40,9 +42,11 @@ export function createApp(config: Config): App {
     contextFor(caller = localCaller(config.userName)) {
       const journal = store.journalFor(caller);
       const projects = new Projects(journal, config.workingFolder);
+      const library = new Library(config.settings, config.workingFolder, caller);
       return {
         config,
         journal,
+        library,
         projects,
         projectLinks: projectLinksOf(projects),
         models: new Models(router, journal, background),

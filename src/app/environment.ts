@@ -1,9 +1,9 @@
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { explain } from "../errors.ts";
+import { explain, InputError } from "../errors.ts";
 import { directoryOf } from "../projects/directory.ts";
 import { recentStreams } from "../threads/thread.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool, type Resource } from "../tool.ts";
 import type { Context } from "./app.ts";
 
 export const VERSION = manifest.version;
@@ -38,9 +38,21 @@ export const checkEnvironment = defineTool({
       working_folder: workingFolder,
       store,
       toolsets,
+      books_folder: context.library.shelf,
       models: context.models.describe(),
       remotes: [],
       usage: store.error ? null : await context.models.usageToday(),
     };
   },
 });
+
+export const versionResource: Resource<Context> = {
+  name: "meta",
+  description: "The server's version, at `version`.",
+  uriTemplate: "storywright://meta/{id}",
+  list: async () => [{ id: "version", title: "Version" }],
+  read: async (id) => {
+    if (id !== "version") throw new InputError(`There is no resource "${id}".`, { next: "Use version." });
+    return VERSION;
+  },
+};

@@ -1,10 +1,11 @@
+import { bookResource, bookTools } from "../books/tools/index.ts";
 import type { Toolset } from "../config.ts";
 import { jobTools } from "../models/models.ts";
 import { projectResource, projectTools } from "../projects/tools.ts";
 import { threadResource, threadTools } from "../threads/tools.ts";
 import type { Resource, Tool } from "../tool.ts";
 import type { Context } from "./app.ts";
-import { checkEnvironment } from "./environment.ts";
+import { checkEnvironment, versionResource } from "./environment.ts";
 import { searchMemory } from "./search.ts";
 
 export interface Offer {
@@ -27,7 +28,7 @@ const JOBS: Offer = {
   instructions: "When a call answers status=running, collect it with get_job.",
 };
 
-const TOOLSET_OFFERS: Partial<Record<Toolset, Offer>> = {
+const TOOLSET_OFFERS: Record<Toolset, Offer> = {
   projects: {
     tools: projectTools,
     resources: [projectResource],
@@ -46,15 +47,20 @@ const TOOLSET_OFFERS: Partial<Record<Toolset, Offer>> = {
     instructions:
       "chat talks to another model. Pass its thread_id back to go on; list_threads finds a lost one by topic.",
   },
+  books: {
+    tools: bookTools,
+    resources: [bookResource, versionResource],
+    instructions: [
+      "Books: call get_pipeline_status and follow next_tool with next_arguments. Where there is none, the note says what the author must decide: ask them.",
+      "book is a slug or folder, by default the last one loaded. chapter is its number, or an unnumbered one's title.",
+      "On status=needs_host, answer the prompt yourself and repeat the call with your answer as text.",
+    ].join("\n"),
+  },
 };
 
 /** What a server with these settings serves. */
 export function offerFor(toolsets: readonly Toolset[], hasModel: boolean): Offer {
-  const offers = [
-    ALWAYS_ON,
-    ...toolsets.flatMap((toolset) => TOOLSET_OFFERS[toolset] ?? []),
-    ...(hasModel ? [JOBS] : []),
-  ];
+  const offers = [ALWAYS_ON, ...toolsets.map((toolset) => TOOLSET_OFFERS[toolset]), ...(hasModel ? [JOBS] : [])];
   return {
     tools: offers.flatMap(({ tools }) => tools),
     resources: offers.flatMap(({ resources }) => resources),

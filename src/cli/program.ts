@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { type Context, createApp } from "../app/app.ts";
 import { VERSION } from "../app/environment.ts";
 import { loadConfig, TOOLSETS } from "../config.ts";
+import { listAgents, smoke } from "./books.ts";
 import { call, doctor, exportFiles, forgetById, importFiles, printContext, printUsage } from "./commands.ts";
 
 export function createProgram(serve: (context: Context) => Promise<void>): Command {
@@ -70,6 +71,16 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .option("--days <n>", "how far back (default: 30)")
     .option("--json", "print JSON")
     .action(withContext(printUsage));
+  program
+    .command("agents")
+    .description("list the third-pass agents")
+    .argument("[book]", "default: the last one loaded")
+    .action(withContext(listAgents));
+  program
+    .command("smoke")
+    .description("check that a model answers")
+    .option("--with-book", "also write a short chapter in a temporary folder")
+    .action(withContext(smoke));
 
   return program.allowExcessArguments().action(async () => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);

@@ -61,17 +61,24 @@ export class AllFailedError extends ThroughlineError {
   /** The longest text that any model sent before its stream broke. */
   readonly partial: { model: string; text: string } | undefined;
 
+  readonly fallbacks: Fallback[];
+
   constructor(fallbacks: Fallback[], partial: AllFailedError["partial"]) {
     const causes = fallbacks.map(({ model, reason }) => `\n- ${model}: ${reason}`);
     super(`No model answered, and nothing was saved.${causes.join("")}\n`, {
       next: "Send the call again later, or call check_environment to see the models.",
     });
     this.partial = partial;
+    this.fallbacks = fallbacks;
   }
 }
 
 /** The fields by which a result says who answered. */
-export function provenanceOf({ model, fallbacks, isTruncated }: Reply): {
+export function provenanceOf({
+  model,
+  fallbacks,
+  isTruncated,
+}: Pick<Reply, "model" | "fallbacks"> & { isTruncated?: boolean }): {
   model: string;
   fallbacks?: Fallback[];
   truncated?: true;

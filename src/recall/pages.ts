@@ -49,3 +49,17 @@ export function textPage<Page>(
     throw tooSmall(pageOf(takeTokens(text.slice(start), MIN_TEXT_TOKENS), String(text.length)));
   return pageOf(part, end < text.length ? String(end) : undefined);
 }
+
+/** One page of a list, with `omitted` and `next_cursor` if more remains. */
+export function listPage<Item, Page>(
+  items: readonly Item[],
+  { cursor, maxTokens }: { cursor?: string | undefined; maxTokens: number },
+  pageOf: (shown: Item[]) => Page,
+): Page & { omitted?: number; next_cursor?: string } {
+  const start = offsetOf(cursor);
+  const rest = items.slice(start, start + maxTokens).map((item) => () => item);
+  return packPage(rest, { maxTokens }, (shown) => {
+    const omitted = items.length - start - shown.length;
+    return { ...pageOf(shown), ...(omitted > 0 && { omitted, next_cursor: String(start + shown.length) }) };
+  });
+}

@@ -15,13 +15,18 @@ function decoderFor(path: string, start: Uint8Array): (chunk?: Uint8Array) => st
   };
 }
 
-/** A whole text file, with every line end as `\n`. */
-export function readText(path: string, maxBytes: number): string {
+export function readBytes(path: string, maxBytes: number): Buffer {
   if (statSync(path).size > maxBytes) throw new InputError(`${path} is over the limit of ${maxBytes} bytes.`);
-  const bytes = readFileSync(path);
+  return readFileSync(path);
+}
+
+/** A whole file's text, with every line end as `\n`. */
+export function decodeText(path: string, bytes: Uint8Array): string {
   const decode = decoderFor(path, bytes);
   return (decode(bytes) + decode()).replace(/\r\n?/g, "\n");
 }
+
+export const readText = (path: string, maxBytes: number): string => decodeText(path, readBytes(path, maxBytes));
 
 /** Text of any size, in pieces. */
 export async function* decodeChunks(

@@ -1,0 +1,137 @@
+import { LRUCache } from "lru-cache";
+import { type Matches, type Postings, rank } from "../recall/rank.ts";
+import { termsToSearch } from "../recall/search.ts";
+import { termsOf } from "../text/terms.ts";
+import { takeTokens, tokensOf } from "../text/tokens.ts";
+import type { Chapter, Prose } from "./folder/chapter.ts";
+
+/** Short paragraphs are joined up to the first size, and long ones cut at the second. */
+const MIN_PASSAGE_TOKENS = 60;
+const MAX_PASSAGE_TOKENS = 300;
+const CACHED_CHARS = 12_000_000;
+const CANDIDATES = 200;
+/** A passage is more likely the right one if the rest of its chapter speaks of the same things. */
+const CHAPTER_WEIGHT = 0.5;
+
+export interface Passage {
+  start: number;
+  text: string;
+}
+
+interface Index {
+  passages: Passage[];
+  lengths: number[];
+  /** For each term, the passage of each occurrence. */
+  occurrences: Map<string, number[]>;
+  terms: number;
+}
+
+/** One text of one chapter. */
+export interface Source {
+  chapter: Chapter;
+  prose: Prose;
+}
+
+export interface FoundPassage extends Passage, Source {
+  score: number;
+}
+
+function passagesIn(text: string): Passage[] {
+  const passages: Passage[] = [];
+  let start = 0;
+  const close = (end: number): void => {
+    const part = text.slice(start, end);
+    if (part.trim()) passages.push({ start: start + part.length - part.trimStart().length, text: part.trim() });
+    start = end;
+  };
+  for (const end of [...Array.from(text.matchAll(/\n\s*\n/g), ({ index }) => index), text.length]) {
+    for (let most = takeTokens(text.slice(start, end), MAX_PASSAGE_TOKENS); start + most.length < end; ) {
+      const sentences = most.match(/^.{100,}(?:[.!?]["”’]?\s|[。！？\n]」?)/s)?.[0] ?? most.match(/^.{100,}\s/s)?.[0];
+      close(start + (sentences ?? most).length);
+      most = takeTokens(text.slice(start, end), MAX_PASSAGE_TOKENS);
+    }
+    if (end === text.length || tokensOf(text.slice(start, end)) >= MIN_PASSAGE_TOKENS) close(end);
+  }
+  return passages;
+}
+
+function buildIndex(text: string): Index {
+  const index: Index = { passages: passagesIn(text), lengths: [], occurrences: new Map(), terms: 0 };
+  for (const [position, passage] of index.passages.entries()) {
+    const terms = termsOf(passage.text);
+    for (const term of terms) index.occurrences.get(term)?.push(position) ?? index.occurrences.set(term, [position]);
+    index.lengths.push(terms.length);
+    index.terms += terms.length;
+  }
+  return index;
+}
+
+const indexes = new LRUCache<string, { text: string; index: Index }>({
+  maxSize: CACHED_CHARS,
+  sizeCalculation: ({ text }) => text.length + 1,
+});
+
+export function indexOf({ text, version }: Prose): Index {
+  const known = indexes.get(version);
+  // Blank lines above a text change its places but not its version.
+  if (known?.text.length === text.length) return known.index;
+  const index = buildIndex(text);
+  indexes.set(version, { text, index });
+  return index;
+}
+
+function postingsOf(source: number, { occurrences, lengths }: Index, term: string): Postings<number> {
+  const counts = new Map<number, number>();
+  for (const position of occurrences.get(term) ?? []) counts.set(position, (counts.get(position) ?? 0) + 1);
+  const positions = [...counts.keys()];
+  return {
+    source,
+    positions,
+    counts: [...counts.values()],
+    lengths: positions.map((position) => lengths[position] ?? 0),
+  };
+}
+
+function chapterScores(all: Index[], terms: string[]): Map<number, number> {
+  const postings = (term: string): Postings<0>[] => {
+    const positions = [...all.keys()].filter((position) => all[position]?.occurrences.has(term));
+    const counts = positions.map((position) => all[position]?.occurrences.get(term)?.length ?? 0);
+    return [{ source: 0, positions, counts, lengths: positions.map((position) => all[position]?.terms ?? 0) }];
+  };
+  const averageLength = all.reduce((sum, { terms }) => sum + terms, 0) / all.length;
+  const { best } = rank(
+    { documents: all.length, averageLength, terms: new Map(terms.map((term) => [term, postings(term)])) },
+    all.length,
+  );
+  return new Map(best.map(({ position, score }) => [position, score]));
+}
+
+/** The passages that best answer a query, best first. */
+export function searchPassages(
+  sources: Source[],
+  query: string,
+  limit: number,
+): { found: FoundPassage[]; total: number; weights: Map<string, number> } {
+  const all = sources.map(({ prose }) => indexOf(prose));
+  const terms = termsToSearch(query);
+  const documents = all.reduce((sum, { passages }) => sum + passages.length, 0);
+  const matches: Matches<number> = {
+    documents,
+    averageLength: all.reduce((sum, index) => sum + index.terms, 0) / documents,
+    terms: new Map(
+      terms.map((term) => [
+        term,
+        all.flatMap((index, source) => (index.occurrences.has(term) ? postingsOf(source, index, term) : [])),
+      ]),
+    ),
+  };
+  const { best, total, weights } = rank(matches, Math.max(limit, CANDIDATES));
+  const ofChapter = chapterScores(all, terms);
+  const found = best.flatMap(({ source, position, score }) => {
+    const [passage, origin] = [all[source]?.passages[position], sources[source]];
+    return passage && origin
+      ? { ...passage, ...origin, score: score + CHAPTER_WEIGHT * (ofChapter.get(source) ?? 0) }
+      : [];
+  });
+  return { found: found.sort((a, b) => b.score - a.score).slice(0, limit), total, weights };
+}

@@ -1,0 +1,73 @@
+import { jsonrepair } from "jsonrepair";
+import * as z from "zod";
+
+const START = /-*[ \t]*STORYWRIGHT\\?_META\\?_START[ \t]*-*/gi;
+const END = /-*[ \t]*(?:STORYWRIGHT\\?_META\\?_END|(?<=-)END(?=-))[ \t]*-*/i;
+const MAX_BLOCK_CHARS = 200_000;
+
+function withLowerCaseKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name.toLowerCase(), item ?? undefined]));
+}
+
+/** Fences, comments and trailing commas are forgiven. JSON that stops short is not: its end might have objected. */
+export function readJsonLoosely(block: string): unknown {
+  const json = block.slice(block.search(/[[{]|$/)).replace(/[\s`*]+$/, "");
+  const count = (pattern: RegExp): number => json.replace(/"(?:[^"\\\n]|\\.)*"/g, "").match(pattern)?.length ?? 0;
+  if (json.length > MAX_BLOCK_CHARS || !/[\]}]$/.test(json) || count(/[[{]/g) !== count(/[\]}]/g)) return undefined;
+  try {
+    return JSON.parse(jsonrepair(json), withLowerCaseKeys);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Only the last block counts: an earlier one may be quoted from the chapter or the instructions. */
+export function splitMeta(report: string): { prose: string; meta: unknown } {
+  const start = [...report.matchAll(START)].at(-1);
+  if (!start) return { prose: report, meta: undefined };
+  const rest = report.slice(start.index + start[0].length);
+  const end = rest.search(END);
+  const prose = report
+    .slice(0, start.index)
+    .replace(/```\w*\s*$/, "")
+    .trimEnd();
+  return { prose, meta: end < 0 ? undefined : readJsonLoosely(rest.slice(0, end)) };
+}
+
+export const Phrase = z
+  .string()
+  .trim()
+  .transform((text) => text || undefined)
+  .optional()
+  .catch(undefined);
+export const Names = z
+  .union([z.string().transform((text) => text.split(",")), z.array(z.string())])
+  .transform((names) => names.map((name) => name.trim()).filter(Boolean))
+  .catch([]);
+
+/** One bad item does not spoil the others. */
+export function itemsOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z
+    .array(z.unknown())
+    .catch([])
+    .transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []));
+}
+
+const Finding = z.union([
+  z.string().transform((problem) => ({ problem, quote: undefined, fix: undefined })),
+  z
+    .object({ quote: Phrase, problem: Phrase, issue: Phrase, fix: Phrase })
+    .transform(({ quote, problem, issue, fix }) => ({ quote, problem: problem ?? issue ?? "", fix })),
+]);
+
+export const ReviewMeta = z.object({
+  verdict: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .transform((word) => word.replace(/^approved$/, "approve"))
+    .pipe(z.enum(["approve", "revise"])),
+  findings: itemsOf(Finding),
+  facts: itemsOf(z.object({ fact: z.string().trim().min(1), quote: z.string(), about: Names })),
+});
