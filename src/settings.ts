@@ -11,7 +11,7 @@ const CREDENTIALS = [
   "GH_TOKEN",
 ];
 /** Local servers ignore their key, and people set it to a plain word, which replies may well hold. */
-const PLACEHOLDER = /^(?:.{0,5}|[a-z]{1,11})$/i;
+const PLACEHOLDER = /^(?:.{0,5}|[a-z]{1,11}|lm-studio|not[-_]needed|(?:sk-)?no[-_]key(?:[-_]required)?)$/i;
 
 export type Variables = Record<string, string | undefined>;
 

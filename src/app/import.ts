@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { InputError } from "../errors.ts";
 import { type ImportObserver, parseObject, Tally } from "../importing.ts";
 import {
@@ -92,12 +92,16 @@ async function surveyFolder(path: string): Promise<Survey> {
   const copies = new Set(
     [...lines].flatMap(([file, format]) => (format === ARCHIVE ? file.replace(JSON_LINES, ".md") : [])),
   );
-  const areChats = threads.some(({ kind }) => kind !== "transcript");
+  const chatFolders = threads.flatMap(({ kind, name }) =>
+    kind === "transcript" ? [] : `${kind === "export" ? dirname(name) : name}${sep}`,
+  );
   return {
     lines,
     threads,
     broken,
-    markdown: files.filter((file) => MARKDOWN.test(file) && !copies.has(file) && !areChats),
+    markdown: files.filter(
+      (file) => MARKDOWN.test(file) && !copies.has(file) && !chatFolders.some((folder) => file.startsWith(folder)),
+    ),
   };
 }
 

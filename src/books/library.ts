@@ -121,6 +121,8 @@ export class Library {
   async load<Result>(path: string, work: Work<Result>): Promise<Result> {
     const state = this.#state();
     const result = await this.#open(path, work, true);
+    // An author may want to start writing by hand.
+    if (!new Folder(path).has("manuscript")) mkdirSync(join(path, "manuscript"), { recursive: true });
     if (this.#caller.isLocal) this.#last = path;
     mkdirSync(dirname(this.#statePath), { recursive: true });
     const partial = `${this.#statePath}.${process.pid}`;

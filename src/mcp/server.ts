@@ -71,7 +71,10 @@ function addResource(
 
 /** One factory serves clients of either protocol era. */
 export function createServer(context: Context): McpServer {
-  const { tools, resources, instructions } = offerFor(context.config.toolsets, context.models.catalogue.isConfigured);
+  const { tools, resources, instructions } = offerFor(
+    context.config.toolsets,
+    context.models.catalogue.providers.length > 0,
+  );
   const server = new McpServer({ name: "throughline", version: VERSION }, { instructions });
   for (const tool of tools) addTool(server, tool, context);
   for (const resource of resources) addResource(server, resource, context);

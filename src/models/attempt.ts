@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { explain, InputError } from "../errors.ts";
-import { jsonTokensOf } from "../text/tokens.ts";
+import { jsonTokensOf, shorten } from "../text/tokens.ts";
 import type { Model } from "./catalogue.ts";
 import type { Failure } from "./failure.ts";
 import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
@@ -8,6 +8,8 @@ import type { Streamed } from "./stream.ts";
 import type { Reservation } from "./usage.ts";
 
 const MAX_TOOL_STEPS = 8;
+const ABRIDGED_TOKENS = 40;
+const WORDLESS_REPLY = "(The model used its tools and said nothing more.)";
 
 export interface Attempt {
   model: Model;
@@ -18,6 +20,7 @@ export interface Attempt {
   silenceMs: number;
   signal: AbortSignal;
   onText(chars: number): void;
+  redact(text: string): string;
   reserve(inputTokens: number): Promise<Reservation>;
 }
 
@@ -25,15 +28,29 @@ export type Outcome = { promptTokens: number } & ({ text: string; isTruncated: b
 
 /** A model's slip is told to the model, which can put it right. */
 async function resultOf(
-  toolbox: Toolbox,
+  { toolbox, redact }: Attempt,
   { toolCallId, toolName, input }: Streamed["toolCalls"][number],
 ): Promise<ToolResultPart> {
   const result = { type: "tool-result" as const, toolCallId, toolName };
   try {
-    return { ...result, output: { type: "text", value: JSON.stringify(await toolbox.call(toolName, input)) } };
+    const answer = await toolbox?.call(toolName, JSON.parse(redact(JSON.stringify(input ?? {}))));
+    return { ...result, output: { type: "text", value: JSON.stringify(answer) } };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { ...result, output: { type: "error-text", value: explain(error) } };
+  }
+}
+
+/** Cuts what the model has written to its tools and read from them, oldest first, until the steps fit. */
+function abridge(steps: ModelMessage[], maxTokens: number): void {
+  const cut = (_key: string, value: unknown): unknown =>
+    typeof value === "string" ? shorten(value, ABRIDGED_TOKENS) : value;
+  for (const { content } of steps) {
+    for (const part of typeof content === "string" ? [] : content) {
+      if (jsonTokensOf(steps) <= maxTokens) return;
+      if (part.type === "tool-call") part.input = JSON.parse(JSON.stringify(part.input, cut));
+      if (part.type === "tool-result") part.output = JSON.parse(JSON.stringify(part.output, cut));
+    }
   }
 }
 
@@ -41,21 +58,24 @@ async function resultOf(
 export async function attempt(request: Attempt): Promise<Outcome> {
   // Loaded here, so that a server that calls no model never pays for the SDK.
   const { stream } = await import("./stream.ts");
-  const { toolbox, signal } = request;
-  const tools = toolbox?.tools ?? [];
-  const declarations = tools.map(({ name, description, jsonSchema }) => ({
-    name,
-    description,
-    input_schema: jsonSchema(),
-  }));
+  const { maxPromptTokens, signal } = request;
+  let tools = request.toolbox?.tools ?? [];
   const toolSteps: ModelMessage[] = [];
+  const toolTokens = (): number =>
+    jsonTokensOf([
+      tools.map(({ name, description, jsonSchema }) => ({
+        type: "function",
+        function: { name, description, parameters: jsonSchema() },
+      })),
+      toolSteps,
+    ]);
   const texts: string[] = [];
 
   for (let step = 1; ; step++) {
-    const toolTokens = jsonTokensOf([declarations, toolSteps]);
-    const prompt = request.prompt(request.maxPromptTokens - toolTokens);
-    const size = Math.ceil(promptTokens(prompt) + toolTokens);
-    const mayCallTools = step < MAX_TOOL_STEPS && size <= request.maxPromptTokens;
+    const prompt = request.prompt(maxPromptTokens - toolTokens());
+    if (step === 1 && promptTokens(prompt) + toolTokens() > maxPromptTokens) tools = [];
+    const size = Math.ceil(promptTokens(prompt) + toolTokens());
+    const mayCallTools = tools.length > 0 && step < MAX_TOOL_STEPS && size <= maxPromptTokens;
     const { maxOutputTokens, settle } = await request.reserve(size);
     const streamed = await stream({ ...request, prompt, toolSteps, tools, mayCallTools, maxOutputTokens });
     const { usage, failure, isTruncated, toolCalls } = streamed;
@@ -64,13 +84,16 @@ export async function attempt(request: Attempt): Promise<Outcome> {
 
     if (streamed.text.trim()) texts.push(streamed.text);
     const text = texts.join("\n\n");
-    if (failure) return { promptTokens: size, failure: { ...failure, text } };
-    if (!toolbox || !mayCallTools || isTruncated || toolCalls.length === 0) {
-      if (text) return { promptTokens: size, text, isTruncated };
+    if (failure)
+      return { promptTokens: size, failure: { ...failure, text, isBilled: step > 1 || (usage?.output ?? 0) > 0 } };
+    if (!mayCallTools || isTruncated || toolCalls.length === 0) {
+      // Some models take a tool call that worked for the whole of their answer.
+      if (text || step > 1) return { promptTokens: size, text: text || WORDLESS_REPLY, isTruncated };
       return { promptTokens: size, failure: { kind: "empty", reason: "Its reply was empty, or only thinking." } };
     }
     const results: ToolResultPart[] = [];
-    for (const call of toolCalls) results.push(await resultOf(toolbox, call));
+    for (const call of toolCalls) results.push(await resultOf(request, call));
     toolSteps.push(...streamed.replay, { role: "tool", content: results });
+    abridge(toolSteps, maxPromptTokens / 2);
   }
 }

@@ -68,6 +68,8 @@ export class ModelCatalogue {
   /** The order of fallback. */
   readonly order: (Model | Unusable)[] = [];
   readonly cheap: string | undefined;
+  /** The user named it, so no dearer model may stand in for it. */
+  readonly isCheapNamed: boolean;
   /** The first choice for books. */
   readonly literary: string | undefined;
 
@@ -87,6 +89,7 @@ export class ModelCatalogue {
     const [first] = keyed;
     const usualCheap =
       first && !listed && !this.literary ? `${first.name}:${PROVIDERS[first.name].defaults[1]}` : undefined;
+    this.isCheapNamed = settings.text("THROUGHLINE_CHEAP_MODEL") !== undefined;
     this.cheap = settings.text("THROUGHLINE_CHEAP_MODEL") ?? usualCheap;
   }
 
@@ -117,11 +120,13 @@ export class ModelCatalogue {
   #evidentOwner(id: string): ProviderName | undefined {
     const listed = this.order.filter(isUsable).find((model) => model.id === id);
     const compatible = this.providers.find(({ name, baseUrl }) => name === "openai" && baseUrl);
+    const family = PROVIDER_NAMES.find((name) => PROVIDERS[name].family.test(id));
     const only = this.providers.length === 1 ? this.providers[0] : undefined;
     return (
       listed?.provider.name ??
-      PROVIDER_NAMES.find((name) => PROVIDERS[name].family.test(id)) ??
-      (compatible ?? only)?.name
+      (this.providers.some(({ name }) => name === family) ? family : compatible?.name) ??
+      family ??
+      only?.name
     );
   }
 

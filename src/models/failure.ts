@@ -19,6 +19,8 @@ export interface Failure {
   retryAfterMs?: number | undefined;
   /** What had arrived before it failed. */
   text?: string | undefined;
+  /** Output has been paid for, and a retry would pay for it again. */
+  isBilled?: boolean;
 }
 
 /** A provider's error, as much of it as there is. A lost connection has no status. */
@@ -32,7 +34,7 @@ export interface ProviderError {
 // Providers give all of these as plain 400s or 429s, and only their wording tells them apart.
 const OUT_OF_CREDIT = /credit balance|insufficient[_ ](?:quota|balance|credits|funds)|PerDay/i;
 const TOO_LONG =
-  /prompt is too long|token count.*exceeds|context[_ ](?:window|length|size)|request[_ ]too[_ ]large|input is too long/i;
+  /prompt is too long|maximum prompt length|token count.*exceeds|context[_ ](?:window|length|size)|request[_ ]too[_ ]large|input is too long/i;
 const OUTPUT_TOO_LONG = /max_?(?:completion_|output_?)?tokens|in the completion/i;
 const NO_TOOLS = /\btool|function[_ ]call/i;
 const UNUSABLE =
@@ -49,10 +51,11 @@ function kindOf({ status, message, body }: ProviderError): FailureKind {
   const words = `${message} ${body}`;
   if (status === 402 || OUT_OF_CREDIT.test(words)) return "unavailable";
   if (status === 529 || status === 503 || /overloaded/i.test(words)) return "overloaded";
+  if (status === 429 && /request too large/i.test(words)) return "too_long";
   if (status === 429 || status === 408 || status === 409) return "transient";
   if (status === 401 || status === 403) return "unavailable";
   if (status === 413 || TOO_LONG.test(words)) return "too_long";
-  if (NO_TOOLS.test(message) && /support|require|enable|unknown|unrecognized|not allowed/i.test(message))
+  if (NO_TOOLS.test(message) && /support|require|enable|unknown|unrecognized|not allowed|not permitted/i.test(message))
     return "no_tools";
   if (status === undefined || status >= 500) return "transient";
   if (status === 404 || status === 410 || UNUSABLE.test(words)) return "unavailable";

@@ -39,9 +39,16 @@ export function alternating(messages: PromptMessage[]): PromptMessage[] {
   return merged[0]?.role === "assistant" ? [{ role: "user", content: "…" }, ...merged] : merged;
 }
 
-/** Open models write their thinking into the reply. Some templates supply the opening tag themselves. */
+const CODE = /```.*?```|`[^`\n]*`/gs;
+const THINKING =
+  /<(think|thinking|thought)>.*?<\/\1>\s*|^\s*<(?:think|thinking|thought)>(?!.*<\/(?:think|thinking|thought)>).*|^(?:(?!<think>).)*?<\/think>\s*/gis;
+
+/** Open models write their thinking into the reply. Some templates supply the opening tag themselves. Code may quote the tags. */
 export function withoutThinking(reply: string): string {
-  const thinking = /^(?:\s*<(think|thinking|thought)>.*?(?:<\/\1>|$))+\s*/is;
-  const unopened = reply.includes("<think>") ? -1 : reply.search(/^<\/think>/m);
-  return unopened < 0 ? reply.replace(thinking, "") : reply.slice(unopened).replace(/^<\/think>\s*/, "");
+  if (!/<\/?th(?:ink|ought)/i.test(reply)) return reply;
+  const outsideCode = reply.replace(CODE, (code) => "`".repeat(code.length));
+  const spans = [...outsideCode.matchAll(THINKING)].reverse();
+  return spans
+    .reduce((text, { 0: thinking, index }) => text.slice(0, index) + text.slice(index + thinking.length), reply)
+    .trimStart();
 }

@@ -39,6 +39,7 @@ export interface Request<Box extends Toolbox = Toolbox> {
   toolbox?: () => Box;
   /** Nobody waits for it, so its failures put no model to rest for those who do. */
   isBackground?: boolean;
+  hasFallback?: boolean;
   signal: AbortSignal;
   onProgress?: (message: string) => void;
 }
@@ -123,8 +124,10 @@ export class Router {
   }
 
   async ask<Box extends Toolbox>(journal: Journal, request: Request<Box>): Promise<Reply<Box>> {
-    const named = this.catalogue.candidates(request.preferred ?? []);
-    if (!this.catalogue.isConfigured && !named.some(isUsable)) throw noModelError();
+    const named = this.catalogue
+      .candidates(request.preferred ?? [])
+      .slice(0, request.hasFallback === false ? 1 : undefined);
+    if ((this.catalogue.providers.length === 0 || named.length === 0) && !named.some(isUsable)) throw noModelError();
     const reasons = new Map(named.flatMap((model) => (isUsable(model) ? [] : [[model.name, model.reason]])));
     const queue = this.#queueOf(named.filter(isUsable), reasons);
     const tried = new Set<string>();
@@ -151,7 +154,7 @@ export class Router {
       if (text.length > (partial?.text.length ?? 0) && outcome.failure.kind !== "refused")
         partial = { model: name, text: this.#redact(text) };
       reasons.set(name, shorten(this.#redact(reason).replace(/\s+/g, " "), REASON_TOKENS));
-      if (!request.isBackground) this.#rest(name, outcome.failure, reasons.get(name) ?? "");
+      if (!request.isBackground) this.#rest(next, outcome.failure, reasons.get(name) ?? "");
       if (!this.#reschedule(next, outcome.failure)) queue.splice(queue.indexOf(next), 1);
     }
     throw new AllFailedError(
@@ -174,19 +177,19 @@ export class Router {
     return [...fresh, ...resting];
   }
 
-  #rest(name: string, { kind, retryAfterMs }: Failure, reason: string): void {
-    const [now, restMs] = [Date.now(), REST_MS[kind]];
-    if (restMs)
-      this.#resting.set(name, { until: now + (retryAfterMs || restMs), readyAt: now + (retryAfterMs ?? 0), reason });
+  #rest({ model: { name }, tries }: Candidate, { kind, retryAfterMs }: Failure, reason: string): void {
+    const [now, usualMs] = [Date.now(), REST_MS[kind]];
+    // Its word on when to come back is taken until it has proved false.
+    const restMs = usualMs && (tries > 0 ? Math.max(retryAfterMs ?? 0, usualMs) : retryAfterMs || usualMs);
+    if (restMs) this.#resting.set(name, { until: now + restMs, readyAt: now + (retryAfterMs ?? 0), reason });
   }
 
   /** Whether this call should come back to a model that failed. */
-  #reschedule(candidate: Candidate, { kind, retryAfterMs, text }: Failure): boolean {
+  #reschedule(candidate: Candidate, { kind, retryAfterMs, isBilled }: Failure): boolean {
     const delayMs = retryAfterMs ?? this.#retryDelayMs * 2 ** candidate.tries;
     candidate.readyAt = Date.now() + delayMs;
     if (kind !== "transient") candidate.patienceMs = Number.NEGATIVE_INFINITY;
-    // What was half written has been billed, and would be again.
-    const mayPass = kind === "transient" || kind === "overloaded" || (kind === "silent" && !text);
+    const mayPass = !isBilled && (kind === "transient" || kind === "overloaded" || kind === "silent");
     return mayPass && ++candidate.tries <= this.#maxRetries && delayMs <= LONG_WAIT_MS;
   }
 
@@ -197,6 +200,8 @@ export class Router {
     model: Model,
   ): Promise<{ outcome: Outcome; toolbox: Box | undefined }> {
     let { maxPromptTokens, maxOutputTokens } = request;
+    // Background work leaves room under the limit for the calls that someone waits for.
+    const headroom = request.isBackground ? 2 * this.contextTokens : 0;
     for (let refits = 0; ; refits++) {
       const toolbox = this.#withoutTools.has(model.name) ? undefined : request.toolbox?.();
       const outcome = await attempt({
@@ -206,9 +211,15 @@ export class Router {
         maxPromptTokens,
         maxOutputTokens,
         silenceMs: this.#silenceMs,
+        redact: this.#redact,
         onText: (chars) => request.onProgress?.(`${model.name} has written ${chars} characters`),
         reserve: (inputTokens) =>
-          reserve(journal, this.dailyLimit, { model: model.name, job: request.job, inputTokens, maxOutputTokens }),
+          reserve(journal, this.dailyLimit && Math.max(0, this.dailyLimit - headroom), {
+            model: model.name,
+            job: request.job,
+            inputTokens,
+            maxOutputTokens,
+          }),
       });
       if (!("failure" in outcome) || refits === MAX_REFITS) return { outcome, toolbox };
 

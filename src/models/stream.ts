@@ -71,7 +71,8 @@ function failureAtEnd(finish: { reason: FinishReason; raw: string | undefined } 
   const isCut =
     !finish ||
     finish.reason === "error" ||
-    (finish.reason === "other" && /^(?:other|error|abort)?$/i.test(finish.raw ?? ""));
+    (finish.reason === "other" &&
+      /^(?:other|error|abort|language|continuation|unexpected_tool_call|.*prohibited.*)?$/i.test(finish.raw ?? ""));
   return isCut ? { kind: "cut", reason: "Its stream was cut short." } : undefined;
 }
 

@@ -118,9 +118,11 @@ export function continueStory(
 }
 
 export function writeSummary(story: Story, input: Address & { wait_seconds: number }, call: Call): Promise<Answer> {
-  const store: Question["store"] = async (stream, { text }) => ({
+  const store: Question["store"] = async (stream, { text, isTruncated }) => ({
     summary: shorten(text, MAX_REPLY_TOKENS),
-    id: shortId((await saveSummary(stream, text)).id),
+    ...(isTruncated
+      ? { saved: false, note: "It was cut short, so the saved summary stays." }
+      : { id: shortId((await saveSummary(stream, text)).id) }),
   });
   return ask(story, { ...input, job: "project_summary", message: SUMMARY_REQUEST, focus: undefined, store }, call);
 }

@@ -87,6 +87,16 @@ export class Artifacts {
     return this.#put({ filename, title, kind, content });
   }
 
+  /** Makes a change that was made on an older copy. Its filename may since have gone to another title. */
+  repeat(change: Artifact): Artifact {
+    const isTaken = this.#all.some(
+      ({ filename, title }) => isSame(filename, change.filename) && !isSame(title, change.title),
+    );
+    return isTaken && change.content !== undefined
+      ? this.save(change.title, change.kind, change.content)
+      : this.#put(change);
+  }
+
   #put(artifact: Artifact): Artifact {
     const before = this.#all.find(({ filename }) => filename === artifact.filename);
     if (before?.content === artifact.content && before?.title === artifact.title) return artifact;

@@ -8,7 +8,7 @@ import { ArtifactToolbox } from "./artifact-tools.ts";
 import { Artifacts } from "./artifacts.ts";
 import { compressSoon } from "./compress.ts";
 import type { ThreadsContext } from "./context.ts";
-import { artifactDraft, MESSAGE, threadStreamId } from "./entries.ts";
+import { type Artifact, artifactDraft, MESSAGE, threadStreamId } from "./entries.ts";
 import { memoryOf, NO_MEMORY } from "./memory.ts";
 import { chatPrompt, type Ingredients, leastTokens, SHARES } from "./prompt.ts";
 import { cursorAt } from "./reading.ts";
@@ -63,7 +63,8 @@ function prepare(context: ThreadsContext, threadId: string, message: string, giv
 function draftsOf(
   message: string,
   askedAt: string,
-  { text, model, isTruncated, toolbox }: Reply<ArtifactToolbox>,
+  { text, model, isTruncated }: Reply,
+  artifacts: Artifact[],
 ): Draft[] {
   const id = randomId();
   return [
@@ -72,7 +73,7 @@ function draftsOf(
       kind: MESSAGE,
       body: { role: "assistant", content: text, model, truncated: isTruncated || undefined, reply_to: id },
     },
-    ...(toolbox?.artifacts.changes ?? []).map((artifact) => artifactDraft({ ...artifact, model })),
+    ...artifacts.map((artifact) => artifactDraft({ ...artifact, model })),
   ];
 }
 
@@ -97,14 +98,22 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
   });
 
   const answer = await job.commit(async (writer) => {
+    const changes = reply.toolbox?.artifacts.changes ?? [];
+    const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
+    const filenames = new Map<unknown, string>(
+      changes.map((change) => [change.filename, artifacts.repeat(change).filename]),
+    );
     const { created, stored } = await changeThread(writer, threadId, {
       settings,
-      drafts: draftsOf(message, askedAt, reply),
+      drafts: draftsOf(message, askedAt, reply, artifacts.changes),
     });
     const [turn = 0] =
       (await (await writer.open(threadStreamId(threadId)))?.turnsOf(stored.slice(1, 2)))?.values() ?? [];
     const shown = takeTokens(reply.text, MAX_REPLY_TOKENS);
-    const calls = reply.toolbox?.calls ?? [];
+    const calls = (reply.toolbox?.calls ?? []).map(({ tool, filename }) => ({
+      tool,
+      filename: filenames.get(filename) ?? filename,
+    }));
     return {
       thread_id: threadId,
       reply: shown,

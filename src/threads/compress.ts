@@ -56,14 +56,16 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
   if (!(await next())) return;
 
   await withLease(journal, `compress ${threadStreamId(threadId)}`, async () => {
+    let preferred = models.catalogue.cheap;
     for (let steps = 0; steps < MAX_STEPS; steps++) {
       const step = await next();
       if (!step) return;
       // The last prompt to be packed is the one that was answered, and a smaller one covers fewer turns.
       let to = 0;
-      const { text, model } = await models.ask({
+      const { text, model, isTruncated } = await models.ask({
         job: "compress",
-        preferred: [models.catalogue.cheap],
+        preferred: [preferred],
+        hasFallback: !models.catalogue.isCheapNamed,
         prompt: (maxTokens) => {
           const prompt = stepPrompt(step, summaryTokens, maxTokens);
           to = prompt.to;
@@ -75,6 +77,9 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
         isBackground: true,
         signal,
       });
+      // One that is cut early would lose what the last one said.
+      if (isTruncated && tokensOf(text) < summaryTokens) return;
+      preferred = model;
       await journal.write(async (writer) => {
         // It may have been forgotten meanwhile.
         const isThere = ((await findThread(writer, threadId))?.turns ?? 0) >= to;

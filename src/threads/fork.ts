@@ -1,33 +1,51 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { StoredEntry } from "../journal/database.ts";
 import { type Draft, randomId, shortId } from "../journal/entry.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Answer } from "../tool.ts";
 import { artifactHeads } from "./artifacts.ts";
-import { MESSAGE, recapDraft, threadStreamId } from "./entries.ts";
+import {
+  ArtifactBody,
+  artifactDraft,
+  bodiesOf,
+  MESSAGE,
+  recapDraft,
+  SETTINGS_SHELF,
+  SettingBody,
+  settingDraft,
+  threadStreamId,
+} from "./entries.ts";
 import { refuseMissingTurn } from "./reading.ts";
-import { changeThread, openThread, type Thread } from "./thread.ts";
+import { changeThread, onShelf, openThread, type Thread } from "./thread.ts";
 
 const BATCH_TURNS = 500;
 
-/** The artifacts as they stood before the next turn, and the summaries that tell of no later one. */
+/** The settings and artifacts as they stood before the next turn, and the summaries that tell of no later one. */
 async function stateAt(thread: Thread, turn: number): Promise<Draft[]> {
-  const [next] = await thread.stream.turns([turn + 1]);
-  const drafts = (await thread.recaps()).filter(({ to }) => to <= turn).map((recap) => recapDraft(recap));
-  for (const head of (await artifactHeads(thread)).reverse()) {
-    const versions = await thread.stream.lineage([head], "earlier");
-    const { kind, key, at, body } = versions.find(({ clock }) => !next || clock < next.clock) ?? {};
-    if (kind && body?.content !== undefined) drafts.push({ kind, key, at, body });
-  }
-  return drafts;
+  const [last, next] = await thread.stream.turns([turn, turn + 1]);
+  const versionsBefore = async (heads: StoredEntry[], clock: number | undefined): Promise<StoredEntry[]> => {
+    const versions = await thread.stream.lineage(heads, "earlier");
+    return heads.flatMap(
+      (head) => versions.find((version) => version.key === head.key && (!next || version.clock < (clock ?? 0))) ?? [],
+    );
+  };
+  // A call's settings are written before its question, and its artifacts after its reply.
+  const settings = bodiesOf(SettingBody, await versionsBefore(await onShelf(thread, SETTINGS_SHELF), last?.clock));
+  const artifacts = bodiesOf(ArtifactBody, await versionsBefore(await artifactHeads(thread), next?.clock)).reverse();
+  const recaps = (await thread.recaps()).filter(({ to }) => to <= turn);
+  return [
+    ...settings.filter(({ name }) => name !== "id").map(({ name, value }) => settingDraft(name, value)),
+    ...recaps.map((recap) => recapDraft(recap)),
+    ...artifacts.filter(({ content }) => content !== undefined).map((artifact) => artifactDraft(artifact)),
+  ];
 }
 
 /** Copies in batches, so that other writers get a turn. The fork gets its id last, and is unseen until then. */
 export async function forkThread(journal: Journal, threadId: string, turn: number | undefined): Promise<Answer> {
-  const { turns, settings, state } = await journal.read(async (reader) => {
+  const { turns, state } = await journal.read(async (reader) => {
     const thread = await openThread(reader, threadId);
     refuseMissingTurn(thread, turn);
-    const { id: _, ...settings } = thread.settings;
-    return { turns: turn ?? thread.turns, settings, state: await stateAt(thread, turn ?? thread.turns) };
+    return { turns: turn ?? thread.turns, state: await stateAt(thread, turn ?? thread.turns) };
   });
   const forkId = shortId(randomId());
   const copy = (drafts: (source: Thread) => Promise<Draft[]>): Promise<unknown> =>
@@ -45,6 +63,6 @@ export async function forkThread(journal: Journal, threadId: string, turn: numbe
       return messages.map(({ turn: _, reply_to: __, at, ...body }) => ({ kind: MESSAGE, at, body }));
     });
   }
-  await journal.write((writer) => changeThread(writer, forkId, { settings }));
+  await journal.write((writer) => changeThread(writer, forkId, {}));
   return { thread_id: forkId, forked_from: threadId, turns };
 }

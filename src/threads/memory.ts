@@ -44,6 +44,15 @@ export async function latestTurns(thread: Thread, maxTokens: number): Promise<Me
   return latest;
 }
 
+/** A question about "turn 12" or how it all began shares no word with its answer. */
+function turnsNamedIn(message: string): number[] {
+  const numbers = Array.from(message.matchAll(/\bturn #?(\d{1,9})\b/gi), ([, turn]) => Number(turn)).slice(
+    0,
+    HITS_TO_SURROUND,
+  );
+  return /\bfirst (?:thing|message|question)|\bvery (?:beginning|start)\b/i.test(message) ? [1, ...numbers] : numbers;
+}
+
 export async function memoryOf(reader: Reader, thread: Thread, message: string, maxTokens: number): Promise<Memory> {
   const shelves = thread.shelves.filter(({ name }) => name === TURNS);
   const limit = Math.ceil(maxTokens / TOKENS_PER_HIT) + 10;
@@ -55,16 +64,17 @@ export async function memoryOf(reader: Reader, thread: Thread, message: string, 
       return turn ? Object.assign(entry, { turn }) : [];
     }),
   );
-  const hits = best.map(({ turn }) => turn);
+  const named = await thread.messages(turnsNamedIn(message));
+  const hits = [...named, ...best].map(({ turn }) => turn);
   const neighbours = await thread.messages(hits.slice(0, HITS_TO_SURROUND).flatMap((turn) => [turn - 1, turn + 1]));
   // Where the thread cannot fit whole and recall has plenty to offer, the latest turns will get only their share.
-  const isRecallFull = hits.length === limit && (shelves[0]?.terms ?? 0) > 4 * maxTokens;
+  const isRecallFull = hits.length >= limit && (shelves[0]?.terms ?? 0) > 4 * maxTokens;
   return {
     turns: thread.turns,
     recaps: await thread.recaps(),
     latest: await latestTurns(thread, isRecallFull ? maxTokens / 2 : maxTokens),
     hits,
-    older: new Map([...best, ...neighbours].map((turn) => [turn.turn, turn])),
+    older: new Map([...named, ...best, ...neighbours].map((turn) => [turn.turn, turn])),
     weights: found.weights,
   };
 }

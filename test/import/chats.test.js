@@ -1,5 +1,7 @@
+import fc from "fast-check";
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
+import { elementsOf } from "../../src/threads/importers/json-arrays.ts";
 import { allMessages } from "../support/chat.js";
 import { texts, world } from "../support/world.js";
 
@@ -65,7 +67,11 @@ test("each element of a transcript is one turn, and a longer file adds only its 
 
 test("two transcripts of one name stay apart", async () => {
   const { app, run } = await importer();
-  for (const content of ["One", "Two"]) await run("chat.json", [{ role: "user", content }]);
+  for (const content of ["One", "Two"])
+    await run("chat.json", [
+      { role: "system", content: "Be kind." },
+      { role: "user", content },
+    ]);
   expect((await app.call("list_threads")).threads).toHaveLength(2);
 });
 
@@ -173,3 +179,30 @@ test("a ThreadForge folder keeps its summaries, preferences and artifacts", asyn
   expect(texts(await allMessages(app, "a"))).toEqual(["One", "Two", "Three"]);
   expect((await app.call("get_artifact", { thread_id: "b", filename: "My plan" })).content).toBe("Mine now.");
 });
+
+test("a conversation that is not JSON does not stop the next", async () => {
+  const { run } = await importer();
+  const text = JSON.stringify(["one", "two", "three"].map((id) => chatGpt(id))).replace("Kiln one", "Kiln\tone");
+  expect(await run("conversations.json", text)).toMatchObject({
+    stdout: expect.stringContaining("4 imported, 0 unchanged, 1 skipped"),
+    stderr: expect.stringContaining("conversation 1"),
+  });
+});
+
+test("an array is split into its elements wherever its chunks end", () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.oneof(fc.jsonValue(), fc.string({ unit: fc.constantFrom(...'\\"[]{},') }))),
+      fc.integer({ min: 1, max: 9 }),
+      async (values, size) => {
+        const bytes = Buffer.from(JSON.stringify(values));
+        const open = () =>
+          Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
+            bytes.subarray(index * size, (index + 1) * size),
+          );
+        const elements = [];
+        for await (const text of elementsOf({ name: "a", open })) elements.push(text);
+        expect(elements).toEqual(values.map((value) => JSON.stringify(value)));
+      },
+    ),
+  ));

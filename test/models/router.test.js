@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { allMessages, filler, importTurns, withModels } from "../support/chat.js";
+import { withoutThinking } from "../../src/models/prompt.ts";
+import { allMessages, eventually, filler, gate, importTurns, withModels } from "../support/chat.js";
 import { texts, tokens, world } from "../support/world.js";
 
 describe.each(["anthropic", "gemini", "openai"])("%s", (name) => {
@@ -124,12 +125,12 @@ test("when all fail nothing is stored, and no key shows anywhere", async () => {
     a: echo,
     b: [
       { tool: ["save_artifact", { title: "Lost", content: "x" }] },
-      { text: "" },
+      { status: 500, message: "Down" },
       ({ headers }) => `You sent ${headers.authorization}`,
     ],
   });
   const error = await app.error("chat", { message: "Hi", thread_id: "t" });
-  expect(error).toMatch(/openai:a: HTTP 401: Bad key.*openai:b: Its reply was empty/s);
+  expect(error).toMatch(/openai:a: HTTP 401: Bad key.*openai:b: HTTP 500/s);
   expect((await app.call("list_threads")).threads).toEqual([]);
   const seen = JSON.stringify([error, await chat("Hi"), await app.call("check_environment")]);
   expect(seen + machine.storedBytes()).not.toContain("key-0123456789");
@@ -146,4 +147,41 @@ test("with no model the error names the variables, and the AI SDK is never loade
   const loadsSdk = async (tool) =>
     (await keyed.loadedCode(["call", tool, '{"message":"Hi"}'])).includes("AI_APICallError");
   expect([await loadsSdk("list_threads"), await loadsSdk("chat")]).toEqual([false, true]);
+});
+
+test.each([
+  ["<think>a</think>\nHi", "Hi"],
+  ["a</think>Hi", "Hi"],
+  ["Sure.\n<think>a</think>\nHi", "Sure.\nHi"],
+  ["<think>never ends", ""],
+  ["Use:\n```\n</think>\n```", "Use:\n```\n</think>\n```"],
+  ["The <think> tag opens it.", "The <think> tag opens it."],
+])("thinking is taken out of %j", (reply, kept) => expect(withoutThinking(reply)).toBe(kept));
+
+test("what has been billed is not asked for again", async () => {
+  const script = { looping: { tool: ["get_artifact", { filename: "x" }] }, pensive: { thinking: "Hm.", end: "hang" } };
+  const { app, provider } = await withModels(script, { THROUGHLINE_MODEL_TIMEOUT_SECONDS: "2" });
+  await app.raw("chat", { message: "Hi" });
+  expect(provider.of("looping")).toHaveLength(8);
+  expect(provider.of("pensive").length).toBeLessThanOrEqual(1);
+});
+
+test("a model's artifact is kept without its key, within the budget, and beside one saved meanwhile", async () => {
+  const content = `openai-key-0123456789 ${"word ".repeat(5000)}`;
+  const slow = gate({ text: "" });
+  const { app, chat, provider } = await withModels(
+    { m: [{ tool: ["save_artifact", { title: "C#", content }] }, slow.reply] },
+    { THROUGHLINE_CONTEXT_TOKENS: "4000" },
+  );
+  const answer = chat("Keep this");
+  await eventually(() => expect(provider.requests).toHaveLength(2));
+  await app.call("save_artifact", { thread_id: "t", title: "C+", content: "Mine." });
+  slow.open();
+  expect((await answer).artifacts).toEqual([{ tool: "save_artifact", filename: "note_C_-2.md" }]);
+  expect(tokens(provider.requests[1].body)).toBeLessThan(4000);
+  const read = async (filename) => (await app.call("get_artifact", { thread_id: "t", filename })).content;
+  expect([await read("C+"), await read("C#")]).toEqual([
+    "Mine.",
+    content.replace("openai-key-0123456789", "[OPENAI_API_KEY]"),
+  ]);
 });

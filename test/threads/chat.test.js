@@ -74,11 +74,11 @@ test("a message that cannot fit is refused, not cut", async () => {
 test("compression catches up after a failure, names its turns and deletes nothing", async () => {
   let isDown = true;
   const cheap = ({ last }) => (isDown ? { status: 400, message: "No" } : `Up to ${last.match(/\[Turn \d+/g).at(-1)}`);
-  const m = ({ system }) => (system.includes("running summary") ? { status: 400, message: "No" } : "Yes.");
-  const { app, machine, chat, provider } = await withModels({ m, cheap }, SMALL);
+  const { app, machine, chat, provider } = await withModels({ m: "Yes.", cheap }, SMALL);
   await importTurns(machine, "t", filler(300));
   await chat("One");
-  await eventually(() => expect(provider.of("m")).toHaveLength(2));
+  await eventually(() => expect(provider.of("cheap")).toHaveLength(1));
+  expect(provider.of("m")).toHaveLength(1);
   isDown = false;
   const { summary, summary_covers, turns } = await eventually(async () => {
     await chat("Two");

@@ -176,7 +176,7 @@ function cutsOf(marks: Mark[]): Cut[] {
     if (isMatter && hasStory && (index < first || (index > last && standsWithChapters)))
       return cut("skipped", block.plain);
     if (level === undefined || !standsWithChapters) return [];
-    const isTitlePage = at === 0 && index < first;
+    const isTitlePage = index === 0;
     return cut(mark.level === level && mark.hasProse && !isTitlePage ? "unnumbered" : "skipped", block.plain);
   });
 }

@@ -1,16 +1,20 @@
 import * as z from "zod";
 import { derivedId, shortId } from "../../journal/entry.ts";
 import { branchTo, type Conversation } from "./conversation.ts";
-import { Label, parseAs, timeOf } from "./imported.ts";
+import { Keyword, Label, parseAs, timeOf } from "./imported.ts";
 
 const HIDDEN_CONTENT = /^(?:thoughts|reasoning_recap|(?:user|model)_editable_context)$/;
 
 const Message = z.object({
-  author: z.object({ role: z.string() }),
-  recipient: z.string().nullish(),
+  author: z.object({ role: Keyword }),
+  recipient: Keyword.nullish(),
   create_time: z.unknown().optional(),
   content: z
-    .object({ content_type: z.string().nullish(), parts: z.array(z.unknown()).nullish(), text: z.string().nullish() })
+    .object({
+      content_type: Keyword.nullish(),
+      parts: z.array(z.unknown()).nullish(),
+      text: z.string().nullish().catch(undefined),
+    })
     .nullish(),
   metadata: z.object({ model_slug: Label, is_visually_hidden_from_conversation: z.unknown().optional() }).nullish(),
 });

@@ -1,15 +1,15 @@
 import * as z from "zod";
 import { derivedId, shortId } from "../../journal/entry.ts";
 import { branchTo, type Conversation } from "./conversation.ts";
-import { Label, parseAs, timeOf } from "./imported.ts";
+import { Keyword, Label, parseAs, timeOf } from "./imported.ts";
 
 const Message = z.object({
   uuid: z.string().nullish(),
   parent_message_uuid: z.string().nullish(),
-  sender: z.string(),
+  sender: Keyword,
   created_at: z.unknown().optional(),
   text: z.string().nullish(),
-  content: z.array(z.object({ type: z.string().nullish(), text: z.string().nullish() })).nullish(),
+  content: z.array(z.object({ type: Keyword.nullish(), text: z.string().nullish() })).nullish(),
   attachments: z.array(z.object({ file_name: Label, extracted_content: z.string().nullish() })).nullish(),
 });
 type Message = z.infer<typeof Message>;
@@ -48,7 +48,7 @@ function lastBranch({
 export function readClaude(element: unknown): Conversation {
   const chat = parseAs(Export, element, "a Claude conversation");
   const turns = lastBranch(chat).flatMap((message, index) => {
-    const body = { role: message.sender.toLowerCase() === "human" ? "user" : "assistant", content: textOf(message) };
+    const body = { role: message.sender === "human" ? "user" : "assistant", content: textOf(message) };
     return body.content.trim() ? [{ id: message.uuid ?? String(index), at: timeOf(message.created_at), body }] : [];
   });
   return {

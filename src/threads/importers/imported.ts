@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { InputError } from "../../errors.ts";
+import { InputError, messageOf } from "../../errors.ts";
 import { inBatches, type Sized, type Tally, withinLimit } from "../../importing.ts";
 import { type Draft, derivedId } from "../../journal/entry.ts";
 import type { Journal } from "../../journal/journal.ts";
@@ -49,6 +49,17 @@ export function turnItem(
   return { thread, draft, chars: withinLimit(body.content).length };
 }
 
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`It is not JSON: ${messageOf(error)}.`);
+  }
+}
+
+/** A word that a format fixes, however it is written. */
+export const Keyword = z.string().trim().toLowerCase();
+
 export function parseAs<Value>(schema: z.ZodType<Value>, value: unknown, what: string): Value {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
@@ -61,6 +72,7 @@ export async function storeNew(
   writer: Writer,
   { id, settings, at }: ImportedThread,
   items: ImportedItem[],
+  onDiverged?: (turn: number) => void,
 ): Promise<number> {
   const drafts = items.flatMap(({ draft }) => draft ?? []);
   const thread = await findThread(writer, id);
@@ -75,6 +87,9 @@ export async function storeNew(
     kind === MESSAGE ? `${key}` : JSON.stringify([key, body]);
   const held = new Set([...heads, ...past].map(versionOf));
   const fresh = drafts.filter((draft) => !held.has(versionOf(draft)) && held.add(versionOf(draft)));
+  const matched = Math.max(0, ...((await stream?.turnsOf(heads))?.values() ?? []));
+  if (matched > 0 && matched < (thread?.turns ?? 0) && fresh.some(({ kind }) => kind === MESSAGE))
+    onDiverged?.(matched);
   const link = settings.project ? { project: settings.project } : {};
   await changeThread(writer, id, { settings: thread ? link : settings, drafts: fresh, at });
   return fresh.length;
@@ -99,8 +114,13 @@ export async function importItems(
     for (const item of batch) byThread.get(item.thread)?.push(item) ?? byThread.set(item.thread, [item]);
     const written = await journal.write(async (writer) => {
       let count = 0;
-      for (const [thread, own] of byThread)
-        count += await storeNew(writer, { ...thread, settings: { ...thread.settings, project } }, own);
+      for (const [thread, own] of byThread) {
+        const warn = (turn: number): void =>
+          tally.warn(
+            `${thread.id} and the file differ after turn ${turn}. The thread keeps its turns, and the file's follow them.`,
+          );
+        count += await storeNew(writer, { ...thread, settings: { ...thread.settings, project } }, own, warn);
+      }
       return count;
     });
     for (const { id } of byThread.keys()) tally.targets.add(id);

@@ -1,15 +1,16 @@
 import { basename, extname, relative } from "node:path";
 import { InputError } from "../../errors.ts";
-import type { Tally } from "../../importing.ts";
+import { parseObject, type Tally } from "../../importing.ts";
+import { derivedId } from "../../journal/entry.ts";
 import { readText } from "../../text/files.ts";
 import { slugOf } from "../../text/fold.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaude } from "./claude.ts";
 import type { Conversation } from "./conversation.ts";
-import { type ImportedItem, importItems, Label, type ThreadImportJob, turnItem } from "./imported.ts";
+import { type ImportedItem, importItems, Label, parseJson, type ThreadImportJob, turnItem } from "./imported.ts";
 import { elementsOf, fileSource, type Source, zipSources } from "./json-arrays.ts";
 import { isThreadForgeFile, readThreadForge, THREAD_FILE, type ThreadFolder } from "./threadforge.ts";
-import { isTurn, Transcript } from "./transcript.ts";
+import { Transcript, turnIn } from "./transcript.ts";
 
 const ELEMENTS_TO_RECOGNISE = 20;
 const MAX_THREADFORGE_FILE_BYTES = 100 * 1024 * 1024;
@@ -17,23 +18,25 @@ const MAX_THREADFORGE_FILE_BYTES = 100 * 1024 * 1024;
 /** Threads that were found among some files, and are ready to be read. */
 export interface ThreadSource {
   kind: "transcript" | "export" | "threadforge";
+  /** The file, or the folder. */
+  name: string;
   bytes: number;
   run(job: ThreadImportJob): Promise<void>;
 }
 
 type ReadElement = (element: unknown, where: { file: string; item: string }) => ImportedItem[];
 
-const fieldOf = (element: unknown, name: string): unknown =>
-  element instanceof Object ? Reflect.get(element, name) : undefined;
-
-/** What came before a break in the file's syntax is kept. */
+/** What came before the place at which a file breaks off is kept. */
 async function* itemsOf(source: Source, noun: string, tally: Tally, read: ReadElement): AsyncGenerator<ImportedItem> {
   let count = 0;
   try {
-    for await (const element of elementsOf(source, tally.advance)) {
-      const title = ["title", "name", "id", "uuid"].map((name) => Label.parse(fieldOf(element, name))).find(Boolean);
+    for await (const text of elementsOf(source, tally.advance)) {
+      const element = parseObject(text);
+      const title =
+        ["title", "name", "id", "uuid"].map((name) => Label.parse(element?.[name])).find(Boolean) ??
+        text.match(/"(?:title|name)":\s*"([^"\\]{1,100})/)?.[1];
       const where = { file: source.name, item: `${noun} ${++count}${title ? ` ("${title}")` : ""}` };
-      yield* tally.attempt(where, () => read(element, where)) ?? [];
+      yield* tally.attempt(where, () => read(element ?? parseJson(text), where)) ?? [];
     }
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -65,14 +68,11 @@ function importConversations(
   return importItems(itemsOf(source, "conversation", job.tally, read), job);
 }
 
-async function importTranscript(source: Source, job: ThreadImportJob): Promise<void> {
+/** Many files are called chat.json, and many open with one system prompt. Where they lie and how they go on differs. */
+async function importTranscript(source: Source, opening: unknown, job: ThreadImportJob): Promise<void> {
   const stem = slugOf(basename(source.name, extname(source.name))) || "transcript";
-  // Many files are called chat.json. Their first turns tell them apart.
-  const transcript = new Transcript((fingerprint, at) => ({
-    id: job.threadId ?? `${stem}-${fingerprint.slice(0, 6)}`,
-    settings: {},
-    at,
-  }));
+  const id = job.threadId ?? `${stem}-${derivedId(source.name, opening).slice(0, 6)}`;
+  const transcript = new Transcript((at) => ({ id, settings: {}, at }));
   await importItems(
     itemsOf(source, "element", job.tally, (element) => [transcript.read(element)]),
     job,
@@ -85,18 +85,18 @@ async function importTranscript(source: Source, job: ThreadImportJob): Promise<v
 }
 
 async function recognise(source: Source): Promise<ThreadSource[]> {
-  const { bytes } = source;
+  const { bytes, name } = source;
+  let found: ThreadSource[] = [];
   let seen = 0;
-  for await (const element of elementsOf(source)) {
-    const parse =
-      fieldOf(element, "mapping") !== undefined
-        ? readChatGpt
-        : fieldOf(element, "chat_messages") !== undefined && readClaude;
-    if (parse) return [{ kind: "export", bytes, run: (job) => importConversations(source, job, parse) }];
-    if (isTurn(element)) return [{ kind: "transcript", bytes, run: (job) => importTranscript(source, job) }];
-    if (++seen >= ELEMENTS_TO_RECOGNISE) break;
+  for await (const text of elementsOf(source)) {
+    const element = parseObject(text) ?? {};
+    const parse = "mapping" in element ? readChatGpt : "chat_messages" in element && readClaude;
+    if (parse) return [{ kind: "export", name, bytes, run: (job) => importConversations(source, job, parse) }];
+    const turn = turnIn(element);
+    if (turn) found = [{ kind: "transcript", name, bytes, run: (job) => importTranscript(source, turn.content, job) }];
+    if ((turn && turn.role !== "system") || ++seen >= ELEMENTS_TO_RECOGNISE) break;
   }
-  return [];
+  return found;
 }
 
 /** A transcript, or a ChatGPT or Claude export as JSON or ZIP. */
@@ -145,11 +145,14 @@ export async function threadsInFolder(
   onBroken: (file: string, cause: string) => void,
 ): Promise<ThreadSource[]> {
   const folders = threadForgeFolders(files);
-  function* forged(tally: Tally): Generator<ImportedItem> {
-    for (const folder of folders.values()) yield* readThreadForge(folder, tally);
-  }
-  const found: ThreadSource[] =
-    folders.size > 0 ? [{ kind: "threadforge", bytes: 0, run: (job) => importItems(forged(job.tally), job) }] : [];
+  const found = [...folders.values()].map(
+    (folder): ThreadSource => ({
+      kind: "threadforge",
+      name: folder.location,
+      bytes: 0,
+      run: (job) => importItems(readThreadForge(folder, job.tally), job),
+    }),
+  );
   for (const file of files.filter(
     (name) => /\.(?:json|zip)$/i.test(name) && !folders.has(name.match(THREAD_FILE)?.[1] ?? ""),
   )) {

@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
-import { JSONParser } from "@streamparser/json";
+
 import { openPromise } from "yauzl";
 import { InputError, messageOf } from "../../errors.ts";
 import { decodeChunks } from "../../text/files.ts";
@@ -44,29 +44,36 @@ export async function zipSources(path: string): Promise<Source[]> {
   return sources.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 }
 
-/** The elements of a JSON array of any size, one at a time. None if the file holds anything else. */
-export async function* elementsOf(source: Source, onBytes?: (count: number) => void): AsyncGenerator<unknown> {
-  const parser = new JSONParser({ paths: ["$.*"], keepStack: false });
-  const ready: unknown[] = [];
-  let failure: unknown;
-  let pendingChars = 0;
-  let hasStarted = false;
-  parser.onValue = ({ value }) => {
-    ready.push(value);
-    pendingChars = 0;
-  };
-  parser.onError = (error) => {
-    failure ??= error;
-  };
+/**
+ * The text of each element of a JSON array of any size. None if the file holds anything else. Elements are told
+ * apart by their brackets alone: a streaming parser would stop for good at the first one that is broken.
+ */
+export async function* elementsOf(source: Source, onBytes?: (count: number) => void): AsyncGenerator<string> {
+  let depth = 0;
+  let isInString = false;
+  let held = "";
+  /** A chunk that ends with a backslash has escaped the first character of the next. */
+  let escapedAt = -1;
   for await (const chunk of decodeChunks(source.name, source.open(), onBytes)) {
-    if (!hasStarted && !/^\s*(?:\[|$)/.test(chunk)) return;
-    hasStarted ||= /\S/.test(chunk);
-    pendingChars += chunk.length;
-    if (pendingChars > MAX_ELEMENT_CHARS)
+    if (depth === 0 && !/^\s*(?:\[|$)/.test(chunk)) return;
+    let start = 0;
+    for (const { 0: sign, index } of chunk.matchAll(/["\\[\]{},]/g)) {
+      if (index === escapedAt) continue;
+      if (sign === "\\") escapedAt = index + 1;
+      else if (sign === '"') isInString = !isInString;
+      else if (isInString) continue;
+      else if (sign === "[" || sign === "{") start = ++depth === 1 ? index + 1 : start;
+      else if (depth === 1) {
+        const element = held + chunk.slice(start, index);
+        if (element.trim()) yield element;
+        if (sign !== ",") return;
+        [held, start] = ["", index + 1];
+      } else if (sign !== ",") depth--;
+    }
+    held += chunk.slice(start);
+    escapedAt -= chunk.length;
+    if (held.length > MAX_ELEMENT_CHARS)
       throw new InputError(`It is over the limit of ${MAX_ELEMENT_CHARS} characters.`);
-    parser.write(chunk);
-    yield* ready.splice(0);
-    if (failure) throw new InputError(`It is not JSON (${messageOf(failure)}).`);
   }
-  if (hasStarted && !parser.isEnded) throw new InputError("The file is cut short.");
+  if (depth > 0) throw new InputError("The file is cut short.");
 }

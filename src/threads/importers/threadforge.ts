@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { InputError, messageOf } from "../../errors.ts";
 import type { Tally } from "../../importing.ts";
 import { withinLimit } from "../../importing.ts";
 import { ARTIFACT, artifactKey, INHERITED_RECAP_KEY, RECAP } from "../entries.ts";
-import { type ImportedItem, type ImportedThread, Label, parseAs, timeOf } from "./imported.ts";
+import { type ImportedItem, type ImportedThread, Label, parseAs, parseJson, timeOf } from "./imported.ts";
 import { Transcript } from "./transcript.ts";
 
 const COMPRESSED = /^\[Compressed earlier context\]\r?\n/;
@@ -27,15 +26,7 @@ export interface ThreadFolder {
 }
 
 /** Matches a file of a thread, and captures its folder. Files were committed one by one, so any may be alone. */
-export const THREAD_FILE = /^(.*)[/\\](?:metadata\.json|messages\.json|artifacts[/\\][^/\\]+\.md)$/i;
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`It is not JSON: ${messageOf(error)}.`);
-  }
-}
+export const THREAD_FILE = /^(.*)[/\\](?:metadata\.json|messages\.json|artifacts[/\\].+\.md)$/i;
 
 /** Whether this file could only be ThreadForge's. Other folders have files of the same names. */
 export function isThreadForgeFile(path: string, text: string): boolean {
@@ -74,7 +65,9 @@ export function readThreadForge(folder: ThreadFolder, tally: Pick<Tally, "attemp
   const items: ImportedItem[] = [];
 
   for (const path of folder.paths.filter((known) => /^artifacts\//i.test(known))) {
-    const body = attempt(path, () => artifactOf(path.slice("artifacts/".length), folder.read(path)));
+    const body = attempt(path, () =>
+      artifactOf(path.slice("artifacts/".length).replaceAll("/", "_"), folder.read(path)),
+    );
     if (body)
       items.push({
         thread,

@@ -19,14 +19,15 @@ function withLowerCaseFields(element: unknown): unknown {
   return Object.fromEntries(Object.entries(element).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-export const isTurn = (element: unknown): boolean => Turn.safeParse(withLowerCaseFields(element)).success;
+export const turnIn = (element: unknown): z.infer<typeof Turn> | undefined =>
+  Turn.safeParse(withLowerCaseFields(element)).data;
 
 /**
  * Reads one transcript's turns, in order. A timed turn is known by what it says and when, so a file that has lost
  * its first turns still matches. An untimed one is known by all that came before it: "ok" alone could be any "ok".
  */
 export class Transcript {
-  readonly #threadOf: (fingerprint: string, at: string | undefined) => ImportedThread;
+  readonly #threadOf: (at: string | undefined) => ImportedThread;
   readonly #repeats = new Map<string, number>();
   #thread: ImportedThread | undefined;
   #previous = "";
@@ -34,7 +35,7 @@ export class Transcript {
   /** How many turns had a `ts` that is no time. */
   unreadableTimes = 0;
 
-  constructor(threadOf: (fingerprint: string, at: string | undefined) => ImportedThread) {
+  constructor(threadOf: (at: string | undefined) => ImportedThread) {
     this.#threadOf = threadOf;
   }
 
@@ -47,7 +48,7 @@ export class Transcript {
     if (at) this.#repeats.set(id, repeats + 1);
     this.#previous = id;
     this.#lastAt = at ?? this.#lastAt;
-    this.#thread ??= this.#threadOf(id, at);
+    this.#thread ??= this.#threadOf(at);
     return turnItem(this.#thread, [id, repeats], body, this.#lastAt);
   }
 }
