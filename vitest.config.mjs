@@ -10,8 +10,9 @@ export default defineConfig({
     // Tests spend their time waiting for the processes that they start.
     maxWorkers: "100%",
     projects: [
-      suite("main", ["test/!(install)/**/*.test.js"], 120_000),
-      // Needs the package registry, so it is not part of `npm test`.
+      suite("main", ["test/!(install|publishing|browser|postgres|conformance)/**/*.test.js"], 120_000),
+      // These need the package registry or other programs, so they are not part of `npm test`.
+      suite("publishing", ["test/publishing/*.test.js"], 180_000),
       suite("install", ["test/install/*.test.js"], 600_000),
     ],
   },

@@ -6,9 +6,6 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { MAIN } from "../scripts/run.mjs";
 
-const WARM_UP = 30;
-const SAMPLES = 300;
-
 export async function elapsedMs(work) {
   const start = performance.now();
   await work();
@@ -16,17 +13,32 @@ export async function elapsedMs(work) {
 }
 
 /** The median and the 95th percentile of calls made one after another. */
-export async function latency(work) {
+export async function percentiles(work, samples = 300) {
+  const warmUp = Math.ceil(samples / 10);
   const times = [];
-  for (let index = 0; index < WARM_UP + SAMPLES; index++) times.push(await elapsedMs(work));
-  const sorted = times.slice(WARM_UP).sort((a, b) => a - b);
-  return `${sorted[SAMPLES / 2].toFixed(1)} / ${sorted[SAMPLES * 0.95].toFixed(1)} ms`;
+  for (let index = 0; index < warmUp + samples; index++) times.push(await elapsedMs(work));
+  const sorted = times.slice(warmUp).sort((a, b) => a - b);
+  return [0.5, 0.95].map((share) => sorted[Math.floor(samples * share)]);
+}
+
+export async function latency(work, samples) {
+  return `${(await percentiles(work, samples)).map((ms) => ms.toFixed(1)).join(" / ")} ms`;
+}
+
+export function printTable(head, rows) {
+  console.log(`\n${[head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
 }
 
 /** Runs `work` with an empty store and a git repository, both thrown away afterwards. */
 export async function withMachine(work, settings = {}) {
   const root = mkdtempSync(join(tmpdir(), "throughline-bench-"));
-  const env = { PATH: process.env.PATH, THROUGHLINE_HOME: join(root, "home"), ...settings };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: root,
+    USERPROFILE: root,
+    THROUGHLINE_HOME: join(root, "home"),
+    ...settings,
+  };
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", ...args], {
       cwd: root,
@@ -42,7 +54,7 @@ export async function withMachine(work, settings = {}) {
       run: (...args) => execFileSync(process.execPath, [MAIN, ...args], { cwd: root, env, encoding: "utf8" }),
       connect: () => client.connect(transport),
       async call(name, args) {
-        const result = await client.callTool({ name, arguments: args });
+        const result = await client.callTool({ name, arguments: args }, { timeout: 600_000 });
         if (result.isError) throw new Error(result.content[0].text);
         return result.structuredContent;
       },

@@ -1,0 +1,34 @@
+// npm run bench:novels -- FOLDER: imports each novel there, and checks it with its suggested names as characters.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { elapsedMs, latency, printTable, withMachine } from "./harness.mjs";
+
+const folder = resolve(process.argv[2] ?? ".");
+const rows = [];
+for (const name of readdirSync(folder).sort()) {
+  await withMachine(async ({ root, connect, call }) => {
+    const given = { path: join(folder, name), encoding: name.includes("latin1") ? "latin1" : undefined };
+    await connect();
+    let book;
+    const importMs = await elapsedMs(async () => {
+      book = await call("import_manuscript", given);
+    });
+    for (const { name } of book.suggested_characters) await call("add_character", { name });
+    const { findings, counts } = await call("check_continuity", {});
+    for (const { kind, chapter, quote, message } of findings)
+      console.error(`${name} ${chapter} ${kind}: ${quote} (${message})`);
+    const search = await latency(() => call("search_manuscript", { query: book.chapters.at(-1).title }), 40);
+    let tenfold = "";
+    if (name.endsWith(".txt")) {
+      const text = readFileSync(given.path, "latin1").replace(
+        /(?:START|END) OF (?:THE |THIS )?PROJECT GUTENBERG/gi,
+        "",
+      );
+      writeFileSync(join(root, "tenfold.txt"), text.repeat(10), "latin1");
+      tenfold = `${Math.round(await elapsedMs(() => call("import_manuscript", { ...given, path: join(root, "tenfold.txt") })))} ms`;
+    }
+    const found = Object.entries(counts).map(([kind, count]) => `${count} ${kind}`);
+    rows.push([name, book.chapters.length, `${Math.round(importMs)} ms`, tenfold, search, found.join(", ") || "none"]);
+  });
+}
+printTable(["File", "Chapters", "Import", "Ten copies", "Search", "Findings"], rows);
