@@ -9,6 +9,7 @@ const CREDENTIALS = [
   "ANYTHINGLLM_API_KEY",
   "GITHUB_TOKEN",
   "GH_TOKEN",
+  "AZURE_CLIENT_SECRET",
 ];
 /** Local servers ignore their key, and people set it to a plain word, which replies may well hold. */
 const PLACEHOLDER = /^(?:.{0,5}|[a-z]{1,11}|lm-studio|not[-_]needed|(?:sk-)?no[-_]key(?:[-_]required)?)$/i;
@@ -23,9 +24,12 @@ export interface Credential {
 /** Typed access to the variables. Each part reads its own. */
 export class Settings {
   readonly #variables: Variables;
+  readonly #secrets = new Map<string, string>();
 
   constructor(variables: Variables) {
     this.#variables = variables;
+    for (const name of CREDENTIALS)
+      if (!PLACEHOLDER.test(variables[name] ?? "")) this.keepSecret(name, variables[name] ?? "");
   }
 
   text(name: string): string | undefined {
@@ -61,10 +65,13 @@ export class Settings {
     return variable ? { variable, value: this.text(variable) ?? "" } : undefined;
   }
 
+  /** Has a token masked that was got while running. Answers it. */
+  keepSecret(name: string, token: string): string {
+    this.#secrets.set(token, name);
+    return token;
+  }
+
   /** Masks every configured key. Services echo them, in errors above all. */
   readonly redact = (text: string): string =>
-    CREDENTIALS.reduce((rest, name) => {
-      const key = this.text(name) ?? "";
-      return PLACEHOLDER.test(key) ? rest : rest.replaceAll(key, `[${name}]`);
-    }, text);
+    [...this.#secrets].reduce((rest, [key, name]) => rest.replaceAll(key, `[${name}]`), text);
 }

@@ -36,7 +36,8 @@ export interface Tool<Context> {
   isOpenWorld: boolean;
   paths: string[];
   jsonSchema(): Record<string, unknown>;
-  call: (raw: unknown, context: Context, call?: Call) => Promise<Answer>;
+  /** `reservedTokens` are taken off `max_tokens`, for what the caller will add to the answer. */
+  call: (raw: unknown, context: Context, call?: Call, reservedTokens?: number) => Promise<Answer>;
 }
 
 function publishedSchemaOf(input: z.ZodObject): Record<string, unknown> {
@@ -59,8 +60,11 @@ export function defineTool<Context, Input extends z.ZodObject>(
       published ??= publishedSchemaOf(input);
       return published;
     },
-    call: async (raw, context, call = PATIENT_CALL) =>
-      declaration.run(readArguments(input, raw, { next: `Correct that and call ${name} again.` }), context, call),
+    call: async (raw, context, call = PATIENT_CALL, reservedTokens = 0) => {
+      const given = readArguments(input, raw, { next: `Correct that and call ${name} again.` });
+      if (typeof given.max_tokens === "number") Object.assign(given, { max_tokens: given.max_tokens - reservedTokens });
+      return declaration.run(given, context, call);
+    },
   };
 }
 

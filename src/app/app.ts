@@ -10,9 +10,14 @@ import { remarkFilers } from "../projects/conversation.ts";
 import { noteFilers } from "../projects/notes.ts";
 import { profileFilers } from "../projects/profile.ts";
 import { Projects } from "../projects/projects.ts";
+import type { Remotes } from "../remotes/remotes.ts";
 import type { ProjectLinks } from "../threads/context.ts";
 import { threadFilers } from "../threads/entries.ts";
 import { projectLinksOf } from "./project-links.ts";
+import { openRemotes } from "./remote-access.ts";
+
+/** Hosts kill a server two seconds after they ask it to stop. */
+const CLOSING_PUSH_MS = 1500;
 
 /** All that a tool can reach, on behalf of one caller. */
 export interface Context {
@@ -22,11 +27,13 @@ export interface Context {
   projectLinks: ProjectLinks;
   models: Models;
   library: Library;
+  remotes: Remotes | undefined;
 }
 
 export interface App {
   contextFor(caller?: Caller): Context;
-  close(): Promise<void>;
+  /** Tries briefly to push what is pending, unless `pushMs` is 0. */
+  close(pushMs?: number): Promise<void>;
 }
 
 export function openStore(home: string): Store {
@@ -34,10 +41,12 @@ export function openStore(home: string): Store {
 }
 
 /** Nothing is opened or created until it is first used. */
-export function createApp(config: Config): App {
+export async function createApp(config: Config): Promise<App> {
   const store = openStore(config.home);
   const router = new Router(config.settings);
   const background = new Background();
+  const remotes = await openRemotes(config.settings, store.journalFor(localCaller(config.userName)));
+  store.onWrite = () => remotes?.pushSoon();
   return {
     contextFor(caller = localCaller(config.userName)) {
       const journal = store.journalFor(caller);
@@ -46,14 +55,16 @@ export function createApp(config: Config): App {
       return {
         config,
         journal,
+        remotes,
         library,
         projects,
         projectLinks: projectLinksOf(projects),
         models: new Models(router, journal, background),
       };
     },
-    async close() {
+    async close(pushMs = CLOSING_PUSH_MS) {
       await background.close();
+      await remotes?.close(pushMs);
       await store.close();
     },
   };

@@ -6,6 +6,8 @@ import { recentStreams } from "../threads/thread.ts";
 import { defineTool, type Resource } from "../tool.ts";
 import type { Context } from "./app.ts";
 
+const PROBE_MS = 8000;
+
 export const VERSION = manifest.version;
 
 /** A broken store is what this is for, so it is reported and not thrown. */
@@ -29,8 +31,10 @@ export const checkEnvironment = defineTool({
   run: async (_input, context: Context) => {
     const { home, dotenv, toolsets, workingFolder } = context.config;
     const store = await describeStore(context);
+    await context.remotes?.catchUp({ streams: [] }, PROBE_MS);
+    const remotes = (!store.error && (await context.remotes?.status())) || [];
     return {
-      ok: !store.error,
+      ok: !store.error && remotes.every(({ last_error }) => !last_error),
       version: VERSION,
       node: process.versions.node,
       home,
@@ -40,7 +44,7 @@ export const checkEnvironment = defineTool({
       toolsets,
       books_folder: context.library.shelf,
       models: context.models.describe(),
-      remotes: [],
+      remotes,
       usage: store.error ? null : await context.models.usageToday(),
     };
   },

@@ -13,6 +13,7 @@ import { type ThreadSource, threadsInFile, threadsInFolder } from "../threads/im
 import type { Context } from "./app.ts";
 import { importArchive } from "./archive.ts";
 
+const PULL_MS = 10_000;
 const MAX_FILES = 100_000;
 const LINES_TO_RECOGNISE = 50;
 const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
@@ -53,6 +54,8 @@ async function formatOf(file: string): Promise<LineFormat | undefined> {
 export interface Destination {
   project?: string | undefined;
   thread?: string | undefined;
+  /** Asked before chats are imported into a store that sends its threads elsewhere. */
+  mayUpload?(destination: string): Promise<boolean>;
 }
 
 /** What a path holds. */
@@ -123,6 +126,12 @@ export async function importPath(
   if (into.thread && isKnown && (lines.size > 0 || threads.some(({ kind }) => kind !== "transcript"))) {
     throw new InputError("Only a transcript can be given a thread.", { next: "Import this without --thread." });
   }
+
+  for (const destination of (threads.length > 0 && context.remotes?.destinationsOf("thread")) || []) {
+    if ((await into.mayUpload?.(destination)) === false) throw new InputError("Nothing was imported.");
+  }
+  // What another machine has imported already must not be imported again.
+  await context.remotes?.catchUp({}, PULL_MS);
 
   const sizes = [
     ...[...lines.keys(), ...markdown].map((file) => statSync(file).size),

@@ -6,6 +6,7 @@ import { threadResource, threadTools } from "../threads/tools.ts";
 import type { Resource, Tool } from "../tool.ts";
 import type { Context } from "./app.ts";
 import { checkEnvironment, versionResource } from "./environment.ts";
+import { synced, syncedResource } from "./remote-access.ts";
 import { searchMemory } from "./search.ts";
 
 export interface Offer {
@@ -16,7 +17,7 @@ export interface Offer {
 }
 
 const ALWAYS_ON: Offer = {
-  tools: [searchMemory, checkEnvironment],
+  tools: [synced(searchMemory), checkEnvironment],
   resources: [],
   instructions:
     "Throughline is your memory between conversations. Call search_memory before you ask the user something that may have been settled.",
@@ -30,8 +31,8 @@ const JOBS: Offer = {
 
 const TOOLSET_OFFERS: Record<Toolset, Offer> = {
   projects: {
-    tools: projectTools,
-    resources: [projectResource],
+    tools: projectTools.map((tool) => synced(tool, "project")),
+    resources: [syncedResource(projectResource, "project")],
     instructions: [
       "Resume: call get_project_context at the start of each conversation and after your context is compacted, with the task as focus. Trust it over older notes in files.",
       "Pass path, the absolute folder you work in, on every project call. Pass project_id only for another project.",
@@ -42,8 +43,8 @@ const TOOLSET_OFFERS: Record<Toolset, Offer> = {
     ].join("\n"),
   },
   threads: {
-    tools: threadTools,
-    resources: [threadResource],
+    tools: threadTools.map((tool) => synced(tool, "thread")),
+    resources: [syncedResource(threadResource, "thread")],
     instructions:
       "chat talks to another model. Pass its thread_id back to go on; list_threads finds a lost one by topic.",
   },

@@ -2,6 +2,7 @@ import { text as readAll } from "node:stream/consumers";
 import * as z from "zod";
 import type { Context } from "../app/app.ts";
 import { checkEnvironment } from "../app/environment.ts";
+import { behindNotice, projectWanted } from "../app/remote-access.ts";
 import { offerFor } from "../app/toolsets.ts";
 import { Count, maxTokens, Name, Path, Query, readArguments } from "../arguments.ts";
 import { TOOLSETS } from "../config.ts";
@@ -13,6 +14,8 @@ import { CONTEXT_TOKENS } from "../projects/tools.ts";
 import { nearest } from "../text/nearest.ts";
 import { resolvePath } from "../text/paths.ts";
 import { confirm, counted, print, table, warn, withProgress } from "./terminal.ts";
+
+const FORGET_PULL_MS = 30_000;
 
 export type Options = Record<string, unknown>;
 
@@ -50,23 +53,29 @@ const ResumeOptions = z.object({
   max_tokens: maxTokens(CONTEXT_TOKENS),
 });
 
-export async function printContext(
-  { projects }: Context,
-  project: string | undefined,
-  options: Options,
-): Promise<void> {
+export async function printContext(context: Context, project: string | undefined, options: Options): Promise<void> {
   const input = readArguments(ResumeOptions, { ...options, project_id: project });
-  print(contextMarkdown(await projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens))));
+  const behind = await context.remotes?.catchUp((await projectWanted(context, input, true)) ?? {});
+  if (behind?.length) warn(behindNotice(behind));
+  print(
+    contextMarkdown(await context.projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens))),
+  );
 }
 
 export async function importFiles(context: Context, path: string, options: Options): Promise<void> {
   const { importPath } = await import("../app/import.ts");
   const into = readArguments(z.object({ project: Name.optional(), thread: Name.optional() }), options);
+  const mayUpload = async (destination: string): Promise<boolean> => {
+    warn(`These chats will also be uploaded to ${destination}.`);
+    return options.yes === true || confirm("Import them?");
+  };
   const { imported, unchanged, skipped, targets } = await withProgress("Importing", (progress) =>
-    importPath(context, resolvePath(path, process.cwd()), into, {
-      onProgress: progress.update,
-      onWarning: progress.warn,
-    }),
+    importPath(
+      context,
+      resolvePath(path, process.cwd()),
+      { ...into, mayUpload },
+      { onProgress: progress.update, onWarning: progress.warn },
+    ),
   );
   const where =
     targets.size > 0
@@ -88,6 +97,8 @@ export async function exportFiles(context: Context, folder: string): Promise<voi
 
 export async function forgetById(context: Context, id: string, options: Options): Promise<void> {
   const { forget } = await import("../app/forget.ts");
+  // First, so that what other machines have added is erased too.
+  await context.remotes?.catchUp({}, FORGET_PULL_MS);
   const count = await forget(
     context,
     id,
@@ -96,6 +107,10 @@ export async function forgetById(context: Context, id: string, options: Options)
   if (count === undefined) throw new InputError("Nothing was erased.");
   print(`Erased ${counted(count, "entry", "entries")}.`);
   warn("Exports and backups made earlier still hold the text.");
+  for (const { name, pending, last_error } of (await context.remotes?.sync()) ?? []) {
+    if (pending !== 0) warn(`${name} holds it until the next sync. ${last_error ?? ""}`);
+    else if (name === "github") warn("The repository's git history still holds it.");
+  }
 }
 
 function outline(value: unknown, indent = ""): string {
@@ -123,5 +138,15 @@ export async function printUsage({ journal }: Context, options: Options): Promis
   else {
     const rows = totals.map((row) => [row.day, row.model, row.job, row.calls, row.input_tokens, row.output_tokens]);
     print(table([["Day (UTC)", "Model", "Job", "Calls", "Tokens in", "Tokens out"], ...rows]));
+  }
+}
+
+export async function sync({ remotes }: Context): Promise<void> {
+  if (!remotes) return print("No remote is set up, so there is nothing to sync.");
+  for (const { name, destination, pending, last_error, problems = [] } of await remotes.sync()) {
+    for (const problem of problems) warn(`${name} holds text that cannot be read: ${problem}`);
+    print(`${name}${destination ? ` (${destination})` : ""}: ${pending ?? "all"} pending.`);
+    if (last_error) warn(last_error);
+    if (last_error || pending !== 0) process.exitCode = 1;
   }
 }

@@ -3,7 +3,7 @@ import { type Context, createApp } from "../app/app.ts";
 import { VERSION } from "../app/environment.ts";
 import { loadConfig, TOOLSETS } from "../config.ts";
 import { listAgents, smoke } from "./books.ts";
-import { call, doctor, exportFiles, forgetById, importFiles, printContext, printUsage } from "./commands.ts";
+import { call, doctor, exportFiles, forgetById, importFiles, printContext, printUsage, sync } from "./commands.ts";
 
 export function createProgram(serve: (context: Context) => Promise<void>): Command {
   const program = new Command("throughline")
@@ -20,7 +20,7 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
   const withContext =
     <Args extends unknown[]>(run: (context: Context, ...args: Args) => Promise<void>) =>
     async (...args: Args): Promise<void> => {
-      const app = createApp(loadConfig(program.opts()));
+      const app = await createApp(loadConfig(program.opts()));
       try {
         await run(app.contextFor(), ...args);
       } finally {
@@ -48,6 +48,7 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .argument("<path>", "a file or folder")
     .option("--project <id>", "import into this project, created if new (default: the project of this folder)")
     .option("--thread <id>", "import a transcript into this thread, created if new")
+    .option("-y, --yes", "do not ask before chats go to a remote")
     .action(withContext(importFiles));
   program
     .command("export")
@@ -60,6 +61,7 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .argument("<id>")
     .option("-y, --yes", "do not ask first")
     .action(withContext(forgetById));
+  program.command("sync").description("pull from and push to every remote now").action(withContext(sync));
   program
     .command("doctor")
     .description("check the store and the settings")

@@ -71,6 +71,7 @@ export interface Tables {
   jobs: JobRow;
   usage: UsageRow;
   leases: { name: string; holder: string; expires: number };
+  remotes: { remote: string; kind: string; name: string; value: string };
 }
 
 /** One transaction, with the few operations that databases spell differently. */

@@ -45,6 +45,8 @@ export class Store {
   readonly #connect: () => Promise<Database>;
   readonly #filers: Filers;
   #opening: Promise<Database> | undefined;
+  /** Called after each write. */
+  onWrite = (): void => {};
 
   constructor(connect: () => Promise<Database>, filers: Filers) {
     this.#connect = connect;
@@ -58,7 +60,9 @@ export class Store {
       read: (work) => this.#transaction("read", (sql) => work(new Reader(sql, session))),
       write: async (work) => {
         if (!caller.canWrite) throw new InputError(`${caller.name} may only read.`);
-        return this.#transaction("write", (sql) => work(new Writer(sql, session)));
+        const result = await this.#transaction("write", (sql) => work(new Writer(sql, session)));
+        this.onWrite();
+        return result;
       },
       bookkeep: (work) => this.#transaction("bookkeeping", (sql) => work(new Reader(sql, session))),
       isDamaged: (entry) =>

@@ -44,6 +44,8 @@ const MIGRATIONS: string[][] = [
        day text not null, id text not null, model text not null, job text not null, caller text not null,
        input integer not null, output integer not null, reserved integer not null, primary key (day, id)) without rowid`,
     "create table leases (name text primary key, holder text not null, expires integer not null) without rowid",
+    `create table remotes (
+       remote text not null, kind text not null, name text not null, value text not null, primary key (remote, kind, name))`,
   ],
 ];
 

@@ -104,6 +104,16 @@ export class Stream implements StreamRef {
     return readEntryLines(found?.lines).map(([, entry]) => entry);
   }
 
+  async positionsOf(ids: string[]): Promise<number[]> {
+    const { sql, stream } = this.scope;
+    const rows = await sql.db
+      .selectFrom("entries")
+      .select(["stream", "position"])
+      .where("id", "in", sql.list(ids))
+      .execute();
+    return rows.filter((row) => row.stream === stream).map(({ position }) => position);
+  }
+
   /** The entries with these turn numbers, in order. */
   turns(numbers: number[]): Promise<NumberedEntry[]> {
     return numberedEntries(this.scope.sql, this.scope.stream, numbers);

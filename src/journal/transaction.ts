@@ -8,6 +8,7 @@ import { JobTable } from "./job-table.ts";
 import { Leases } from "./leases.ts";
 import { readMeta } from "./meta.ts";
 import { postingsOf, type ShelfPostings } from "./postings.ts";
+import { RemoteTable } from "./remote-table.ts";
 import type { Shelf } from "./shelving.ts";
 import { Stream } from "./stream.ts";
 import { UsageTable } from "./usage-table.ts";
@@ -50,6 +51,38 @@ export class Reader {
 
   get leases(): Leases {
     return new Leases(this.sql);
+  }
+
+  remote(destination: string): RemoteTable {
+    return new RemoteTable(this.sql, destination);
+  }
+
+  /** Streams with the position of their last entry. */
+  async extents(types: readonly StreamType[]): Promise<(StreamRef & { position: number })[]> {
+    const rows = await this.sql.db
+      .selectFrom("streams")
+      .select(["id", "type", "position"])
+      .where("type", "in", types)
+      .orderBy("num")
+      .execute();
+    return rows.filter((row) => this.session.caller.canOpen(row));
+  }
+
+  /** By stream id. */
+  async erasedPositions(): Promise<Map<string, number[]>> {
+    const rows = await this.sql.db
+      .selectFrom("forgotten")
+      .crossJoin("entries")
+      .crossJoin("streams")
+      .whereRef("entries.id", "=", "forgotten.id")
+      .whereRef("entries.stream", "=", "forgotten.stream")
+      .whereRef("streams.num", "=", "forgotten.stream")
+      .where("entries.body", "is", null)
+      .select(["streams.id", "entries.position"])
+      .execute();
+    const erased = new Map<string, number[]>();
+    for (const { id, position } of rows) erased.get(id)?.push(position) ?? erased.set(id, [position]);
+    return erased;
   }
 
   async open(id: string): Promise<Stream | undefined> {

@@ -53,6 +53,7 @@ class WatchedTransport extends StdioServerTransport {
 /** Serves one client, and resolves when it has gone. */
 export async function serveOverStdio(context: Context): Promise<void> {
   const { stdin, stdout, stderr } = process;
+  context.remotes?.start();
   if (stdin.isTTY) stderr.write("Waiting for an MCP client on standard input. For commands, run throughline --help.\n");
   // Each answer that waits for a slow reader holds a listener.
   stdout.setMaxListeners(0);

@@ -4,7 +4,7 @@ import { jsonTokensOf, shorten } from "../text/tokens.ts";
 import type { Model } from "./catalogue.ts";
 import type { Failure } from "./failure.ts";
 import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
-import type { Streamed } from "./stream.ts";
+import type { Streamed, StreamRequest } from "./stream.ts";
 import type { Reservation } from "./usage.ts";
 
 const MAX_TOOL_STEPS = 8;
@@ -54,10 +54,16 @@ function abridge(steps: ModelMessage[], maxTokens: number): void {
   }
 }
 
+/** Loaded here, so that a server that calls no model never pays for the SDK. */
+async function streamerOf({ provider }: Model): Promise<(request: StreamRequest) => Promise<Streamed>> {
+  if (provider.name !== "anythingllm") return (await import("./stream.ts")).stream;
+  const { askWorkspace } = await import("./workspace.ts");
+  return (request) => askWorkspace(provider.settings, request);
+}
+
 /** Asks one model, through as many requests as its tool calls take. */
 export async function attempt(request: Attempt): Promise<Outcome> {
-  // Loaded here, so that a server that calls no model never pays for the SDK.
-  const { stream } = await import("./stream.ts");
+  const stream = await streamerOf(request.model);
   const { maxPromptTokens, signal } = request;
   let tools = request.toolbox?.tools ?? [];
   const toolSteps: ModelMessage[] = [];

@@ -23,12 +23,15 @@ const PROVIDERS = {
   },
 };
 const PROVIDER_NAMES = ["anthropic", "gemini", "openai"] as const;
-export type ProviderName = (typeof PROVIDER_NAMES)[number];
+type KeyedName = (typeof PROVIDER_NAMES)[number];
+const PREFIXES = [...PROVIDER_NAMES, "foundry", "anythingllm"] as const;
+export type ProviderName = (typeof PREFIXES)[number];
 
 export interface Provider {
   name: ProviderName;
   credential: Credential | undefined;
   baseUrl: string | undefined;
+  settings: Settings;
 }
 
 export interface Model {
@@ -54,12 +57,16 @@ export function noModelError(): ConfigError {
   });
 }
 
-function providerOf(name: ProviderName, settings: Settings): Provider[] {
+export function foundryBase(settings: Settings): string | undefined {
+  return settings.url("FOUNDRY_PROJECT_ENDPOINT")?.replace(/(?:\/openai\/v1)?$/, "/openai/v1");
+}
+
+function providerOf(name: KeyedName, settings: Settings): Provider[] {
   const baseUrl = settings.url(PROVIDERS[name].base);
   const keys = PROVIDERS[name].keys;
   // With both of Anthropic's set, the token is the one that was meant for a gateway.
   const credential = settings.credential(...(name === "anthropic" && baseUrl ? keys.toReversed() : keys));
-  return credential || (name === "openai" && baseUrl) ? [{ name, credential, baseUrl }] : [];
+  return credential || (name === "openai" && baseUrl) ? [{ name, credential, baseUrl, settings }] : [];
 }
 
 /** The models that the settings make available, and what a name means among them. */
@@ -72,23 +79,33 @@ export class ModelCatalogue {
   readonly isCheapNamed: boolean;
   /** The first choice for books. */
   readonly literary: string | undefined;
+  /** AnythingLLM's own, which answers about projects when there is no other. */
+  readonly workspace: string | undefined;
 
   constructor(settings: Settings) {
     const listed = settings.text("THROUGHLINE_MODELS")?.match(/[^\s,]+/g);
     const isOff = listed?.join().toLowerCase() === "none";
     this.providers = isOff ? [] : PROVIDER_NAMES.flatMap((name) => providerOf(name, settings));
+    const [foundry, deployment] = [isOff ? undefined : foundryBase(settings), settings.text("FOUNDRY_MODEL")];
+    if (foundry) this.providers.push({ name: "foundry", credential: undefined, baseUrl: foundry, settings });
+    const hasWorkspace = !isOff && /anythingllm/i.test(settings.text("STORY_TELLER_BACKEND") ?? "");
+    if (hasWorkspace) this.providers.push({ name: "anythingllm", credential: undefined, baseUrl: undefined, settings });
+    this.workspace = hasWorkspace ? "anythingllm:workspace" : undefined;
     const storywright = settings.text("STORYWRIGHT_ANTHROPIC_MODEL");
     this.literary = storywright && `anthropic:${storywright.replace(/^anthropic:/i, "")}`;
 
-    const keyed = this.providers.filter(({ credential }) => credential);
-    const defaults = keyed.flatMap(({ name }) => [
+    const keyed = PROVIDER_NAMES.filter((name) =>
+      this.providers.some((provider) => provider.name === name && provider.credential),
+    );
+    const defaults = keyed.flatMap((name) => [
       ...(name === "anthropic" && this.literary ? [this.literary] : []),
       ...PROVIDERS[name].defaults.map((id) => `${name}:${id}`),
     ]);
-    this.order = isOff ? [] : this.#distinct(listed ?? defaults);
+    this.order = isOff
+      ? []
+      : this.#distinct(listed ?? [...defaults, ...(foundry && deployment ? [`foundry:${deployment}`] : [])]);
     const [first] = keyed;
-    const usualCheap =
-      first && !listed && !this.literary ? `${first.name}:${PROVIDERS[first.name].defaults[1]}` : undefined;
+    const usualCheap = first && !listed && !this.literary ? `${first}:${PROVIDERS[first].defaults[1]}` : undefined;
     this.isCheapNamed = settings.text("THROUGHLINE_CHEAP_MODEL") !== undefined;
     this.cheap = settings.text("THROUGHLINE_CHEAP_MODEL") ?? usualCheap;
   }
@@ -104,7 +121,7 @@ export class ModelCatalogue {
 
   resolve(typed: string): Model | Unusable {
     // An id may hold a colon of its own, as in llama3:8b.
-    const prefix = PROVIDER_NAMES.find((name) => typed.toLowerCase().startsWith(`${name}:`));
+    const prefix = PREFIXES.find((name) => typed.toLowerCase().startsWith(`${name}:`));
     const id = prefix ? typed.slice(prefix.length + 1).trim() : typed;
     const owner = prefix ?? this.#evidentOwner(id);
     if (!owner || !id)
@@ -114,19 +131,25 @@ export class ModelCatalogue {
       };
     const provider = this.providers.find(({ name }) => name === owner);
     const name = `${owner}:${id}`;
-    return provider ? { name, id, provider } : { name, reason: `${PROVIDERS[owner].keys[0]} is not set.` };
+    const needed =
+      owner === "foundry"
+        ? "FOUNDRY_PROJECT_ENDPOINT"
+        : owner === "anythingllm"
+          ? "STORY_TELLER_BACKEND"
+          : PROVIDERS[owner].keys[0];
+    return provider ? { name, id, provider } : { name, reason: `${needed} is not set.` };
   }
 
   #evidentOwner(id: string): ProviderName | undefined {
     const listed = this.order.filter(isUsable).find((model) => model.id === id);
     const compatible = this.providers.find(({ name, baseUrl }) => name === "openai" && baseUrl);
     const family = PROVIDER_NAMES.find((name) => PROVIDERS[name].family.test(id));
-    const only = this.providers.length === 1 ? this.providers[0] : undefined;
+    const [only, another] = this.providers.filter(({ name }) => name !== "anythingllm");
     return (
       listed?.provider.name ??
       (this.providers.some(({ name }) => name === family) ? family : compatible?.name) ??
       family ??
-      only?.name
+      (another ? undefined : only?.name)
     );
   }
 

@@ -48,7 +48,7 @@ export class Models {
       const host = baseUrl && new URL(baseUrl).host;
       return {
         model: model.name,
-        credential: credential?.variable ?? null,
+        credential: credential?.variable ?? (model.provider.name === "foundry" ? "Entra sign-in" : null),
         host,
         resting: this.#router.restOf(model.name),
       };

@@ -11,7 +11,10 @@ function withCompletionLimit({ max_tokens, ...body }: Record<string, unknown>): 
   return { ...body, max_completion_tokens: max_tokens };
 }
 
-export function languageModelOf({ id, provider: { name, credential, baseUrl } }: Model): LanguageModel {
+export async function languageModelOf({
+  id,
+  provider: { name, credential, baseUrl, settings },
+}: Model): Promise<LanguageModel> {
   const apiKey = credential?.value;
   switch (name) {
     case "anthropic": {
@@ -23,6 +26,12 @@ export function languageModelOf({ id, provider: { name, credential, baseUrl } }:
       // The id becomes part of the path.
       return createGoogleGenerativeAI({ baseURL, apiKey })(encodeURIComponent(id.replace(/^models\//, "")));
     }
+    case "foundry": {
+      const [{ createOpenAI }, { foundryToken }] = await Promise.all([import("@ai-sdk/openai"), import("./entra.ts")]);
+      return createOpenAI({ baseURL: baseUrl, apiKey: await foundryToken(settings) }).responses(id);
+    }
+    case "anythingllm":
+      throw new Error("A workspace is not asked through the SDK");
     case "openai":
       return createOpenAICompatible({
         name,

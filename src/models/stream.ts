@@ -1,6 +1,6 @@
 import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
 import * as z from "zod";
-import { messageOf } from "../errors.ts";
+import { explain, messageOf, ThroughlineError } from "../errors.ts";
 import { tokensOf } from "../text/tokens.ts";
 import type { Model } from "./catalogue.ts";
 import { classify, type Failure, type ProviderError } from "./failure.ts";
@@ -43,6 +43,7 @@ function providerErrorOf(error: unknown): ProviderError {
     const status = statusCode && statusCode >= 400 ? statusCode : undefined;
     return { status, message: message || responseBody, body: responseBody, headers: responseHeaders };
   }
+  if (error instanceof ThroughlineError) return { status: 401, message: explain(error), body: "", headers: {} };
   const event = ErrorEvent.safeParse(error).data;
   const status = Number(event?.code) >= 400 && Number(event?.code) < 600 ? Number(event?.code) : undefined;
   return { status, message: event?.message ?? messageOf(error), body: JSON.stringify(error) ?? "", headers: {} };
@@ -104,7 +105,9 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
   let finish: Parameters<typeof failureAtEnd>[0];
   try {
     const result = streamText({
-      model: languageModelOf(model),
+      model: await languageModelOf(model),
+      // Foundry would otherwise keep every prompt, out of the reach of forget.
+      ...(model.provider.name === "foundry" && { providerOptions: { openai: { store: false } } }),
       messages: messagesOf(request),
       allowSystemInMessages: true,
       ...(request.tools.length > 0 && { tools, toolChoice: request.mayCallTools ? "auto" : "none" }),

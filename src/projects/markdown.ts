@@ -1,6 +1,6 @@
 import type { ReadableExport } from "../journal/stream.ts";
 import type { Child } from "./gather.ts";
-import { notesOf } from "./notes.ts";
+import { type Note, notesOf } from "./notes.ts";
 import type { Project } from "./profile.ts";
 import type { ProjectContext } from "./resume.ts";
 import { type ShownNote, showNote } from "./show.ts";
@@ -14,6 +14,8 @@ function noteLine({ id, note, at, kind, status, topic, pinned, from, shortened }
   const details = [id, at.slice(0, 10), kind, status !== "open" && status, topic && `topic ${topic}`];
   return bullet(note, [...details, pinned && "pinned", from && `from ${from}`, shortened && "shortened"]);
 }
+
+export const noteMarkdown = (note: Note): string => noteLine(showNote(note));
 
 function childLines({ project_id, summary, openTasks, tasks }: Child): string {
   const lines = tasks.map(({ id, note, status }) => `  ${bullet(note, [id, status])}`);

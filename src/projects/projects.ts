@@ -99,6 +99,18 @@ export class Projects {
     return result;
   }
 
+  /** The streams of a project, its hubs and its children. Undefined if the store does not hold it. */
+  async familyAt(address: Address): Promise<string[] | undefined> {
+    const site = await siteOf(address.path, this.workingFolder);
+    return this.journal.read(async (reader) => {
+      const directory = await directoryOf(reader);
+      const project = address.project_id
+        ? directory.named(address.project_id)
+        : locateSite(directory, site, false)?.project;
+      return project?.namedAt ? directory.familyOf(project).map(({ streamId }) => streamId) : undefined;
+    });
+  }
+
   /** The first write creates the project. `mayCreate` allows that for an id that nothing else knows. */
   async write<Result>(
     address: Address,

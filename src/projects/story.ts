@@ -87,6 +87,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
         const reply = await models.ask({
           ...job,
           job: name,
+          preferred: [models.catalogue.isConfigured ? undefined : models.catalogue.workspace],
           prompt: (maxTokens) => promptOf(contexts, remarks, message, maxTokens),
           maxPromptTokens: models.contextTokens,
           maxOutputTokens: MAX_OUTPUT_TOKENS,

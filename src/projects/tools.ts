@@ -143,7 +143,7 @@ const summarizeProjectContext = defineTool({
   paths: ["path"],
   input: z.object({ ...briefAddress, wait_seconds: WaitSeconds }),
   run: (input, context: ProjectsContext, call) =>
-    context.models.catalogue.isConfigured
+    context.models.catalogue.isConfigured || context.models.catalogue.workspace
       ? writeSummary(context, input, call)
       : context.projects.read(input, async (reading) => {
           const digest = digestOf(await resume(reading, undefined, CONTEXT_TOKENS));

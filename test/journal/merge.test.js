@@ -125,8 +125,8 @@ test("export then import changes nothing, here or on a new machine", async () =>
         await source.merge(all);
         await source.edit((stream) => stream.append(draftOf({ kind: "name", body: { name: "api" } })));
         const target = machine();
-        const [here, there] = [source, target].map(({ home }) =>
-          createApp({ settings: new Settings({}), home, userName: "test" }),
+        const [here, there] = await Promise.all(
+          [source, target].map(({ home }) => createApp({ settings: new Settings({}), home, userName: "test" })),
         );
         const folder = join(source.root, "export");
         const files = await exported(here, folder);

@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { Name, Path, readArguments } from "../arguments.ts";
+import { InputError } from "../errors.ts";
+import type { StreamType } from "../journal/entry.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Address } from "../projects/locate.ts";
+import type { Wanted } from "../remotes/exchange.ts";
+import type { Remotes } from "../remotes/remotes.ts";
+import type { Settings } from "../settings.ts";
+import { threadStreamId } from "../threads/entries.ts";
+import { findThread } from "../threads/thread.ts";
+import type { Resource, Tool } from "../tool.ts";
+import type { Context } from "./app.ts";
+
+/** What saying so costs an answer. */
+const BEHIND_TOKENS = 32;
+
+const Subject = z.object({ project_id: Name.optional(), path: Path.optional(), thread_id: Name.optional() });
+type Subject = z.output<typeof Subject>;
+
+/** With no remote named, none of their code is loaded. */
+export async function openRemotes(settings: Settings, journal: Journal): Promise<Remotes | undefined> {
+  const backends =
+    settings
+      .text("STORY_TELLER_BACKEND")
+      ?.toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
+  const named = new Map(
+    backends
+      .filter((name) => !/^(?:local|none)$/.test(name))
+      .map((name): [string, StreamType[]] => [name, ["project"]]),
+  );
+  if (settings.text("THREADFORGE_STORAGE_REPO")) named.set("github", [...(named.get("github") ?? []), "thread"]);
+  if (named.size === 0) return undefined;
+  const [{ Remotes }, { keeper }] = await Promise.all([import("../remotes/remotes.ts"), import("./keeper.ts")]);
+  return new Remotes(named, settings, journal, keeper);
+}
+
+/** A write waits for a pull only if its project is unknown here. */
+export async function projectWanted(
+  { projects }: Context,
+  address: Address,
+  isRead: boolean,
+): Promise<Wanted | undefined> {
+  const family = await projects.familyAt(address);
+  return family && !isRead ? undefined : { types: ["project"], streams: family };
+}
+
+async function threadWanted(
+  { journal }: Context,
+  threadId: string | undefined,
+  isRead: boolean,
+): Promise<Wanted | undefined> {
+  if (!threadId) return isRead ? { types: ["thread"] } : undefined;
+  const isKnown = !isRead && (await journal.read((reader) => findThread(reader, threadId)));
+  return isKnown ? undefined : { types: ["thread"], streams: [threadStreamId(threadId)] };
+}
+
+async function wantedBy(
+  context: Context,
+  type: StreamType | undefined,
+  subject: Subject,
+  isRead: boolean,
+): Promise<(Wanted | undefined)[]> {
+  if (type === "project") return [await projectWanted(context, subject, isRead)];
+  if (!type && !subject.thread_id) return [{}];
+  return [
+    await threadWanted(context, subject.thread_id, isRead),
+    subject.project_id ? await projectWanted(context, subject, false) : undefined,
+  ];
+}
+
+export const behindNotice = (names: string[]): string =>
+  `This may be behind ${names.join(" and ")}. See check_environment.`;
+
+/** Makes a tool catch up with the remotes that hold its kind of stream, or with all. */
+export function synced(tool: Tool<Context>, type?: StreamType): Tool<Context> {
+  const call: Tool<Context>["call"] = async (raw, context, caller) => {
+    const { remotes } = context;
+    if (!remotes) return tool.call(raw, context, caller);
+    let subject: Subject;
+    try {
+      subject = readArguments(Subject, raw, { isForeign: true });
+    } catch {
+      return tool.call(raw, context, caller);
+    }
+    const isListing = type === "project" && !("project_id" in Object(tool.jsonSchema().properties));
+    const wanted = isListing ? [{ types: [type] }] : await wantedBy(context, type, subject, tool.effect === "read");
+    const behind = [...new Set((await Promise.all(wanted.map((each) => (each ? remotes.catchUp(each) : [])))).flat())];
+    if (behind.length === 0) return tool.call(raw, context, caller);
+    try {
+      return { ...(await tool.call(raw, context, caller, BEHIND_TOKENS)), behind: behindNotice(behind) };
+    } catch (error) {
+      throw error instanceof InputError
+        ? new InputError(error.message, { next: `${error.next ?? ""} ${behindNotice(behind)}`.trim() })
+        : error;
+    }
+  };
+  return { ...tool, call };
+}
+
+export function syncedResource(resource: Resource<Context>, type: StreamType): Resource<Context> {
+  const catchUp = (context: Context): Promise<string[]> | undefined => context.remotes?.catchUp({ types: [type] });
+  return {
+    ...resource,
+    read: async (id, context) => {
+      const behind = await catchUp(context);
+      return `${await resource.read(id, context)}${behind?.length ? `\n${behindNotice(behind)}\n` : ""}`;
+    },
+  };
+}
