@@ -23,6 +23,8 @@ export function saveCharacter(book: Book, { name, description, aliases, voice }:
   const known = book.characters.find((character) => foldName(character.name) === foldName(name));
   const character = known ?? { name, aliases: [] };
   if (!known) book.characters.push(character);
+  book.keepReplaced(`${name} description`, known?.description, description);
+  book.keepReplaced(`${name} voice`, known?.voice, voice);
   Object.assign(character, {
     description: description ?? known?.description,
     aliases: aliases ?? character.aliases,

@@ -78,6 +78,7 @@ export function replaceInBook(book: Book, find: string, replace: string): Answer
       name: follow(character.name),
       aliases: character.aliases.map(follow),
       description: character.description && follow(character.description),
+      voice: character.voice && follow(character.voice),
     });
   }
   for (const fact of book.facts)
@@ -87,6 +88,11 @@ export function replaceInBook(book: Book, find: string, replace: string): Answer
       about: fact.about.map(follow),
     });
   for (const { plan } of book.chapters)
-    Object.assign(plan, { synopsis: plan.synopsis && follow(plan.synopsis), pov: plan.pov && follow(plan.pov) });
+    Object.assign(plan, {
+      title: follow(plan.title),
+      synopsis: plan.synopsis && follow(plan.synopsis),
+      pov: plan.pov && follow(plan.pov),
+    });
+  book.arrange([...book.chapters]);
   return rows;
 }

@@ -57,9 +57,18 @@ function replacedBy(book: Book, chapter: Chapter, { replaces, status }: FactInpu
   return replaced;
 }
 
+function setUpPaidBy(book: Book, { fact, status }: FactInput): Fact | undefined {
+  if (status !== "paid" && status !== "dropped") return undefined;
+  const same = book.facts.findLast((known) => foldName(known.fact) === foldName(fact));
+  if (same) return same;
+  throw new InputError(`Nothing says which fact is ${status}.`, {
+    next: 'Pass its id as replaces. get_bible with section="facts" lists them.',
+  });
+}
+
 /** The same sentence in the same chapter is the same fact, and takes on what is given. */
 export function recordFact(book: Book, chapter: Chapter, input: FactInput): Fact {
-  const replaced = replacedBy(book, chapter, input);
+  const replaced = replacedBy(book, chapter, input) ?? setUpPaidBy(book, input);
   if (replaced && input.status === "dropped") return Object.assign(replaced, { status: input.status });
   const twin = book.facts.find(
     ({ fact, chapter_id }) => chapter_id === chapter.plan.id && foldName(fact) === foldName(input.fact),

@@ -113,6 +113,11 @@ export class Library {
     return this.#open(this.find(typed), work, false);
   }
 
+  /** A read that may come upon a text for the first time, and keeps it as a version. */
+  look<Result>(typed: string | undefined, work: Work<Result>): Promise<Result> {
+    return this.#open(this.find(typed), work, this.#caller.canWrite);
+  }
+
   write<Result>(typed: string | undefined, work: Work<Result>): Promise<Result> {
     return this.#open(this.find(typed), work, true);
   }

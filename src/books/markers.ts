@@ -5,7 +5,7 @@ const MARKER_TOKENS = 50;
 const COMMENT = /<!--[\s\S]{0,2000}?-->|<!--/;
 /** Not a link, a footnote's mark, an ellipsis or a "sic". */
 const BRACKETED = /\[(?!\^|(?:\d+|sic|[ .…*]*)\])[^[\]]{1,500}\](?![(:])/;
-const WORD = /(?<![A-Za-z0-9])(?:TODO|FIXME|(?:TK)+|[Tt]odo(?=:\s*[a-z])|[Ff]ixme|tk)(?![A-Za-z0-9])/;
+const WORD = /(?<![A-Za-z0-9])(?:TODO|FIXME|(?:TK)+|[Tt]odo(?=:)|[Ff]ixme|tk)(?![A-Za-z0-9])/;
 const MARKER = new RegExp(`(${COMMENT.source}|${BRACKETED.source})|${WORD.source}`, "g");
 
 /** What an author has left in a text to come back to. */

@@ -6,6 +6,7 @@ import type { Book } from "./folder/book.ts";
 import type { Prose } from "./folder/chapter.ts";
 
 const MIN_NAME_CHARS = 4;
+const LONG_NAME_CHARS = 9;
 /** A spelling that is used more often than this, and not far less often than the name, is a name of its own. */
 const MAX_SLIPS = 2;
 const RARER_BY = 10;
@@ -73,9 +74,11 @@ const lettersOf = (word: string): string => [...word.toLowerCase()].sort().join(
 
 function isSlip(word: string, { midSentence }: Use, name: string): boolean {
   // A family, or a genitive.
-  if (word[0] !== name[0] || word === `${name}s` || word === `${name}es`) return false;
+  if ((word[0] !== name[0] && name.length < LONG_NAME_CHARS) || word === `${name}s` || word === `${name}es`)
+    return false;
   const edits = distance(word, name);
-  if (edits === 2) return lettersOf(word) === lettersOf(name) || (name.length >= 9 && word.at(-1) === name.at(-1));
+  if (edits === 2)
+    return lettersOf(word) === lettersOf(name) || (name.length >= LONG_NAME_CHARS && word.at(-1) === name.at(-1));
   // At the start of a sentence, a short word that is one letter off is more likely an ordinary word.
   return (
     edits === 1 && (midSentence > 0 || name.length > MIN_NAME_CHARS || new Set(word + name).size === new Set(name).size)

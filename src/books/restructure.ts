@@ -77,6 +77,7 @@ export function mergeWithNext(book: Book, first: Chapter): void {
       partial: second.origin.partial,
     });
   if (isApproved) first.approve("restructured");
+  first.plan.locked ||= second.plan.locked;
   first.plan.synopsis = [first.plan.synopsis, second.plan.synopsis].filter(Boolean).join(" ") || undefined;
   first.plan.target_words = (first.plan.target_words ?? 0) + (second.plan.target_words ?? 0) || undefined;
   for (const owned of [...book.facts, ...book.notes])

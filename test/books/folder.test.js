@@ -138,3 +138,36 @@ test("reviews, versions, facts and notes follow their chapter through every chan
   await edit(2, { locked: true });
   expect(await app.error("run_writer_agent", { chapter: 2 })).toContain("locked");
 });
+
+test("a chapter list that is reordered by hand takes its prose along, and a stray draft is named", async () => {
+  const { app, fill, path, status, read, byHand, get } = await withBook({ chapters: 0 });
+  await fill("Aaa.", "Bbb bbb.");
+  const manifest = JSON.parse(readFileSync(join(path, "throughline.json"), "utf8"));
+  writeFileSync(join(path, "throughline.json"), JSON.stringify({ ...manifest, chapters: manifest.chapters.reverse() }));
+  expect(await status()).toMatchObject([
+    { stage: "approved", words: 2 },
+    { stage: "approved", words: 1 },
+  ]);
+  await get(1);
+  expect(read(1)).toBe("Bbb bbb.");
+  byHand(3, "Stray.");
+  expect((await app.call("export_manuscript")).stray_files).toEqual(["chapter-03-draft.md"]);
+});
+
+test("a bad note voids no other, and one unreadable draft holds up no other", async () => {
+  const { app, path, byHand, status } = await withBook({ chapters: 2 });
+  byHand(2, Buffer.from("Déjà", "latin1"));
+  expect(await status()).toMatchObject([{ stage: "planned" }, { note: expect.stringContaining("UTF-8") }]);
+  await app.call("request_revision", { chapter: 1, notes: "Slower." });
+  const queue = join(path, "briefs/revision_queue.json");
+  writeFileSync(queue, JSON.stringify([...JSON.parse(readFileSync(queue, "utf8")), { chapter: 2 }]));
+  expect(await app.error("run_writer_agent", { chapter: 1 })).toMatch(/revision_queue.json.*1.notes/);
+});
+
+test("an answer to an outdated prompt lands nowhere, and is kept", async () => {
+  const { app, path } = await withBook();
+  const { next_arguments } = await app.call("run_writer_agent", { chapter: 1 });
+  await app.call("add_chapter", { title: "Before", position: 1 });
+  expect(await app.error("run_writer_agent", { ...next_arguments, text: "Misplaced." })).toContain("has changed");
+  expect(everything(join(path, "history/set-aside"))).toBe("Misplaced.");
+});

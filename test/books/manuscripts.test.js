@@ -44,7 +44,7 @@ test.each([
     ],
     "-|-",
   ],
-  [["I", P, "I went home", "II", "Home", P, "1984", "III. Away", P, "III", P], "-|Home|-"],
+  [["I", P, "I went home", "II", "Home", P, "1984", "III. Away", P, "III", P], "-|-|-"],
   [["1. Ebb", P, "2. Flood", P], "Ebb|Flood"],
   [["One", P, "Two", P], "-|-"],
   [["# The Book", "by Someone", "## Ebb", P, "### Noon", P, "## Flood", P, "## Acknowledgements", P], "Ebb|Flood"],
@@ -53,6 +53,58 @@ test.each([
   [["楔子", "天下大亂。", "第十二回　石猴出世", "第一回合他輸了。", "第一○○回", "話說如此。"], "*楔子|石猴出世|-"],
   [["Chapitre premier", P, "Zweites Kapitel", P, "Глава 3", P], "-|-|-"],
   [[`Chapter 1\n${P}\n${P}\nChapter 2\n${P}`], "-|-"],
+  [
+    [
+      "Chapter 1",
+      P,
+      "BOOK I. (_Folio_), CHAPTER I. This whale is known.",
+      P,
+      "Part one: get the keys.",
+      P,
+      "Chapter Eleven. That was what the bank called it.",
+      "Chapter 2",
+      P,
+    ],
+    "-|-",
+  ],
+  [["Chapter 1", "Call me by no name.", P, "Chapter 2", "Poor Tom.", P, "Chapter 3", "Dear Margaret", P], "-|-|-"],
+  [["## Chapter 1", "Silence", P, "Chapter 9", "Part Two", P, "## Chapter 2", P], "-|-"],
+  [
+    [
+      "chapter one the storm",
+      P,
+      "Chapter 2 In which we meet the captain.",
+      P,
+      "Chapter 3, The Fall",
+      P,
+      "Chapter 4a",
+      P,
+      "Volume 2, Chapter 1",
+      P,
+    ],
+    "the storm|In which we meet the captain.|The Fall|-|-",
+  ],
+  [["Contents", "Chapter 1", "Chapter 2", "Chapter 3", "Chapter 1", P], "-"],
+  [
+    [
+      "Contents",
+      "Book the First",
+      "Chapter I",
+      "Book the Second",
+      "Chapter I",
+      "Book the First",
+      "Chapter I",
+      P,
+      "Book the Second",
+      "Chapter I",
+      P,
+    ],
+    "-|-",
+  ],
+  [["I. A SCANDAL", "I.", P, "II.", P, "II. THE LEAGUE", P], "A SCANDAL|THE LEAGUE"],
+  [[P, "Chapter 2", P], "-|-"],
+  [["12", P, "13", P, "20", P, "21", P], "-|-|-|-"],
+  [["THE DOOR", P.repeat(9), "THE SEARCH", P.repeat(9), "AT EASE", P.repeat(9)], "THE DOOR|THE SEARCH|AT EASE"],
   [[P, "1. Buy milk\n2. Buy eggs", P], "-"],
 ])("headings as people write them: %j", (blocks, expected) => expect(outline(...blocks)).toBe(expected));
 
@@ -236,4 +288,19 @@ test.each(["md", "epub", "docx"])("our own %s export comes back with the same ch
   const before = (await status()).map(({ chapter, title, words }) => ({ chapter, title, words }));
   const again = await app.call("import_manuscript", { path: (await app.call("export_manuscript", { format })).path });
   expect([again.title, again.chapters, desk(app, again.path).read(1)]).toEqual(["Salt & <Iron>", before, prose]);
+});
+
+test("an update leaves what was retitled, moved and removed here, and refuses another book", async () => {
+  const { app, machine, run } = await importer();
+  const file = ["Ebb\n\nThe tide went out.", "Flood\n\nThe water came back.", "Frost\n\nEvery rope was stiff."]
+    .map((text) => `# ${text}`)
+    .join("\n\n");
+  const book = await run("a.md", file);
+  await book.edit(1, { remove: true });
+  await book.edit(2, { position: 1, title: "Ice" });
+  await run("a.md", file, { update: true });
+  expect((await book.status()).map(({ title }) => title)).toEqual(["Ice", "Flood"]);
+  expect(
+    await app.error("import_manuscript", { path: machine.file("b.txt", `Chapter 4\n\n${P}`), update: true }),
+  ).toContain("No chapter of that file");
 });

@@ -77,6 +77,8 @@ test.each([
   [`${APPROVE}---STORYWRIGHT_META_START---\n{"verdict": "rev`, "unreadable"],
   ['---STORYWRIGHT_META_START---\n{"verdict": "approve", "findings": [\n---STORYWRIGHT_META_END---', "unreadable"],
   [meta({ verdict: "approve or revise" }), "unreadable"],
+  [APPROVE + revise("x").replace("_META_START", " META START"), "unreadable"],
+  [revise("x", "A dead-end--nothing more."), "revise"],
   [
     '---storywright_meta_start---\r\n```json\r\n{"Verdict": "APPROVE", "findings": [],}\r\n```\r\n---storywright_meta_end---',
     "approve",

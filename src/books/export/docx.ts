@@ -31,7 +31,16 @@ export function docxOf({ title, author, language, chapters }: Edition): Promise<
   const words = chapters.reduce((sum, { text }) => sum + countWords(text), 0);
   const unit = words < 1000 ? 1 : words < 20_000 ? 100 : 1000;
   const runningHead = xmlSafe(
-    [author?.split(" ").at(-1), title.toUpperCase(), ""].filter((part) => part !== undefined).join(" / "),
+    [
+      author
+        ?.replace(/,? (?:[JS]r\.?|II+|IV)$/, "")
+        .split(" ")
+        .at(-1),
+      title.toUpperCase(),
+      "",
+    ]
+      .filter((part) => part !== undefined)
+      .join(" / "),
   );
   const heading = { run: TYPE, paragraph: { alignment: AlignmentType.CENTER, keepNext: true, spacing: DOUBLE } };
   const titlePage = [

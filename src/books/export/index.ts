@@ -7,6 +7,7 @@ import type { Book } from "../folder/book.ts";
 import type { Library } from "../library.ts";
 import { markersIn } from "../markers.ts";
 import { standingOf } from "../pipeline/stage.ts";
+import { straysOf } from "../pipeline/status.ts";
 import { type Edition, editionOf } from "./edition.ts";
 
 const LIST_TOKENS = 6000;
@@ -60,7 +61,14 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
   const words = texts.reduce((sum, { text }) => sum + countWords(text), 0);
   return {
     edition: editionOf(book, texts),
-    report: { chapters: texts.length, words, left_out: shownLeftOut.kept, markers: shownMarkers.kept, omitted },
+    report: {
+      chapters: texts.length,
+      words,
+      left_out: shownLeftOut.kept,
+      markers: shownMarkers.kept,
+      omitted,
+      ...straysOf(book),
+    },
   };
 }
 

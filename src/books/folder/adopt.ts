@@ -4,6 +4,7 @@ import * as z from "zod";
 import { InputError } from "../../errors.ts";
 import { randomId, shortId } from "../../journal/entry.ts";
 import { firstLine } from "../../text/tokens.ts";
+import { readHeading } from "../importers/headings.ts";
 import { Book, MAX_CHAPTERS, notesIn } from "./book.ts";
 import { proseOf } from "./chapter.ts";
 import type { Folder } from "./folder.ts";
@@ -35,14 +36,16 @@ export function adopt(folder: Folder, name: string): { book: Book; notUnderstood
   }));
   const book = new Book(folder, name, manifest);
   for (const chapter of book.chapters) {
-    const heading = firstLine(chapter.draft.text).match(/^#+\s+(?:chapter\s+\S+?\b\s*[.:—–-]*\s*)?(.{1,200})$/i)?.[1];
-    chapter.plan.title = heading ?? chapter.plan.title;
+    const line = firstLine(chapter.draft.text).match(/^#+\s+(.{1,200})$/)?.[1];
+    const heading = line ? readHeading(line) : undefined;
+    chapter.plan.title = (heading?.kind === "chapter" ? heading.title : line) ?? chapter.plan.title;
     chapter.keep(proseOf(folder.read(chapter.previousPath) ?? ""), { by: "author" });
     chapter.keepDraft();
   }
   const understood = drafts.map((file) => folder.locate(`manuscript/${file}`));
   try {
-    if (notesIn(folder.readJson(REVISION_QUEUE, z.unknown()))) understood.push(folder.locate(REVISION_QUEUE));
+    if (!notesIn(folder.readJson(REVISION_QUEUE, z.unknown())).includes(undefined))
+      understood.push(folder.locate(REVISION_QUEUE));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
   }

@@ -46,13 +46,13 @@ export function readManifest(folder: Folder): Manifest | undefined {
 }
 
 /** Storywright's own shape is not documented, so a list under any key, or keyed by chapter, is understood too. */
-export function notesIn(queue: unknown): RevisionNote[] | undefined {
-  const listed = Array.isArray(queue)
+export function notesIn(queue: unknown): (RevisionNote | undefined)[] {
+  const listed: unknown[] = Array.isArray(queue)
     ? queue
     : Object.entries(queue instanceof Object ? queue : {}).flatMap(([chapter, notes]) =>
         [notes].flat().map((note) => (typeof note === "string" ? { chapter, notes: note } : { chapter, ...note })),
       );
-  return z.array(RevisionNote).safeParse(listed).data;
+  return listed.map((note) => RevisionNote.safeParse(note).data);
 }
 
 /** A book while its lock is held. Its parts are read when first used, and written back if they have changed. */
@@ -96,9 +96,20 @@ export class Book {
 
   get notes(): RevisionNote[] {
     if (!this.#notes) {
-      this.#notes = notesIn(this.folder.readJson(REVISION_QUEUE, z.unknown())) ?? [];
+      const queue = this.folder.readJson(REVISION_QUEUE, z.unknown());
+      const notes = notesIn(queue);
+      // A queue that we have never written is Storywright's, and was named when the book was adopted.
+      if (notes.includes(undefined) && JSON.stringify(queue).includes('"chapter_id"'))
+        this.folder.readJson(REVISION_QUEUE, z.array(RevisionNote));
+      this.#notes = this.#watch(
+        REVISION_QUEUE,
+        notes.flatMap((note) => note ?? []),
+        this.folder.has(REVISION_QUEUE),
+      );
+      const asRead = JSON.stringify(this.#notes);
       for (const note of this.#notes) note.chapter_id ??= this.find(String(note.chapter))?.plan.id;
-      this.#watch(REVISION_QUEUE, this.#notes, this.folder.has(REVISION_QUEUE));
+      // Naming their chapters is no reason to write them, until chapters move.
+      if (asRead !== JSON.stringify(this.#notes)) this.#watch(REVISION_QUEUE, this.#notes);
     }
     return this.#notes;
   }
@@ -137,6 +148,24 @@ export class Book {
     });
   }
 
+  removedChapters(): Chapter[] {
+    return this.manifest.removed.map((plan) => this.newChapter(plan));
+  }
+
+  /** Drafts that someone has put in the folder, and that belong to no chapter. */
+  strayDrafts(): string[] {
+    const owned = new Set(this.#chapters.map(({ stem }) => looseName(`${stem}-draft.md`)));
+    return this.folder
+      .list("manuscript")
+      .filter((name) => /^[^.].*(?<!\.prev)\.(?:md|txt|docx)$/i.test(name) && !owned.has(looseName(name)))
+      .slice(0, 50);
+  }
+
+  /** Keeps the author's earlier words for a field that is about to be replaced. */
+  keepReplaced(name: string, before: string | undefined, after: string | undefined): void {
+    if (before && after !== undefined && after !== before) this.folder.setAside(`${slugOf(name)}.md`, `${before}\n`);
+  }
+
   /** A chapter that has no place until it is passed to `arrange`. */
   newChapter(plan: Omit<ChapterPlan, "id"> & Pick<ChapterPlan, "title" | "numbered">): Chapter {
     return new Chapter(
@@ -152,6 +181,7 @@ export class Book {
     if (chapters.length > MAX_CHAPTERS) throw new InputError(`That is over the limit of ${MAX_CHAPTERS} chapters.`);
     // Notes that were added by hand name their chapter by its present number.
     const { notes } = this;
+    if (notes.length > 0) this.#watch(REVISION_QUEUE, notes, false);
     for (const gone of this.#chapters.filter((chapter) => !chapters.includes(chapter))) {
       gone.keepDraft();
       this.manifest.removed.push(gone.plan);
@@ -166,6 +196,7 @@ export class Book {
 
   save(): void {
     this.#moveFiles();
+    for (const { plan, place } of this.#chapters) plan.file = place.stem;
     for (const chapter of new Set([...this.#stored, ...this.#chapters])) chapter.save();
     for (const [path, { value, asRead }] of this.#lists) {
       if (JSON.stringify(value) === asRead) continue;

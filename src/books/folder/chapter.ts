@@ -9,7 +9,7 @@ export const NO_TEXT = "empty";
 
 export interface Prose {
   text: string;
-  /** Byte order marks, line ends and blank space around the text do not count. */
+  /** Byte order marks, line ends and blank space at the ends of lines do not count. */
   version: string;
 }
 
@@ -18,7 +18,17 @@ export function proseOf(raw: string): Prose {
     .replace(/^\ufeff/, "")
     .replace(/\r\n?/g, "\n")
     .toWellFormed();
-  return { text, version: text.trim() ? digestOf(text.trim().normalize("NFC")) : NO_TEXT };
+  return {
+    text,
+    version: text.trim()
+      ? digestOf(
+          text
+            .trim()
+            .replace(/(?<![ \t])[ \t]+\n/g, "\n")
+            .normalize("NFC"),
+        )
+      : NO_TEXT,
+  };
 }
 
 const wordCounts = new LRUCache<string, number, string>({
@@ -58,7 +68,7 @@ export class Chapter {
     this.#folder = folder;
     this.plan = plan;
     this.place = place;
-    this.storedStem = isStored ? place.stem : undefined;
+    this.storedStem = isStored ? (plan.file ?? place.stem) : undefined;
   }
 
   get label(): number | string {
@@ -70,8 +80,12 @@ export class Chapter {
     return this.plan.numbered ? `Chapter ${this.label}` : `"${this.label}"`;
   }
 
+  get stem(): string {
+    return this.storedStem ?? this.place.stem;
+  }
+
   get draftPath(): string {
-    return `manuscript/${this.storedStem ?? this.place.stem}-draft.md`;
+    return `manuscript/${this.stem}-draft.md`;
   }
 
   get previousPath(): string {
@@ -110,7 +124,10 @@ export class Chapter {
 
   /** Where the present text came from. Text that we have not seen is the author's. */
   get origin(): Origin {
-    return this.record.versions.findLast(({ version }) => version === this.draft.version) ?? { by: "author" };
+    const isIt = ({ version }: { version: string }): boolean => version === this.draft.version;
+    const origin: Origin = this.record.versions.findLast(isIt) ?? { by: "author" };
+    // The author has taken it as whole.
+    return origin.partial && this.record.approvals.some(isIt) ? { ...origin, partial: undefined } : origin;
   }
 
   prose(version: string): Prose {
@@ -155,7 +172,9 @@ export class Chapter {
   approve(how: Approval["how"], from?: string): void {
     this.keepDraft();
     const { record } = this;
-    const forced = how === "forced" || how === "imported" || undefined;
+    const carried =
+      how === "restructured" || (how === "minor_edit" && from === (this.approval?.from ?? this.approval?.version));
+    const forced = how === "forced" || how === "imported" || (carried && this.approval?.forced) || undefined;
     record.approvals.push({
       version: this.draft.version,
       at: new Date().toISOString(),

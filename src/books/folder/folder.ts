@@ -16,6 +16,10 @@ export const looseName = (name: string): string =>
     .toLowerCase()
     .replace(/^chapter-0+(?=\d)/, "chapter-");
 
+/** The same for a text that git or an editor has given other line ends or a byte order mark. */
+const looseDigestOf = (content: string | Uint8Array): string =>
+  digestOf(Buffer.from(content).toString().replaceAll("\r", "").trim());
+
 /** A book's files while its lock is held. Changes are collected, and made together by `commit`. */
 export class Folder {
   readonly path: string;
@@ -86,15 +90,16 @@ export class Folder {
 
   /** Whether a file is as we generated it. */
   isGenerated(path: string): boolean {
-    return this.has(path) && this.#generatedHashes().includes(digestOf(readFileSync(this.absolute(path))));
+    return this.has(path) && this.#generatedHashes().includes(looseDigestOf(readFileSync(this.absolute(path))));
   }
 
   /** Writes a file that can be made again. If the one that is there is not ours, it is set aside. */
   generate(path: string, content: string | Uint8Array): void {
     const hashes = this.#generatedHashes();
-    const before = this.has(path) ? digestOf(readFileSync(this.absolute(path))) : "";
-    const replaces = hashes.includes(before) ? hashes.splice(hashes.indexOf(before), 1)[0] : undefined;
-    hashes.push(digestOf(content));
+    const before = this.has(path) ? readFileSync(this.absolute(path)) : undefined;
+    const index = before ? hashes.indexOf(looseDigestOf(before)) : -1;
+    const replaces = before && index >= 0 ? digestOf(before) : undefined;
+    hashes.splice(index, Number(index >= 0), looseDigestOf(content));
     this.#writes.set(this.locate(path), { to: this.locate(path), content, replaces });
     this.write(GENERATED, JSON.stringify(hashes));
   }

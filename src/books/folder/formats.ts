@@ -26,6 +26,11 @@ export const ChapterPlan = z.looseObject({
   target_words: z.number().positive().optional(),
   pov: Optional,
   locked: z.boolean().optional(),
+  /** What its files are called now. If the list is reordered by hand, they are renamed to follow it. */
+  file: z
+    .string()
+    .regex(/^(?:chapter-\d+|section-[^-./\\]+)$/)
+    .optional(),
 });
 export type ChapterPlan = z.infer<typeof ChapterPlan>;
 
@@ -41,6 +46,7 @@ export const Manifest = z.looseObject({
     .array(ChapterPlan)
     .refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "two chapters have one id"),
   removed: z.array(ChapterPlan).default([]),
+  imported_order: z.array(Id).optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
@@ -120,6 +126,7 @@ export const ChapterRecord = z.looseObject({
   rounds: z.number().default(0),
   /** The text in the manuscript file that was last imported. */
   imported: Id.optional(),
+  imported_title: Optional,
   versions: z.array(Version).default([]),
   reviews: z.array(Review).default([]),
   approvals: z.array(Approval).default([]),

@@ -48,7 +48,11 @@ export function readEpub(path: string, bytes: Uint8Array): Document {
   if (locked.some(({ attribs }) => /html?$/i.test(attribs.URI ?? "")))
     throw new InputError(`${path} is encrypted.`, { next: "Import a copy without DRM." });
   const sheets = Object.entries(files).flatMap(([name, content]) =>
-    name.endsWith(".css") ? strFromU8(content).split("}") : [],
+    name.endsWith(".css")
+      ? strFromU8(content)
+          .replace(/\/\*.*?\*\//gs, "")
+          .split("}")
+      : [],
   );
   const italic = sheets
     .filter((rule) => /font-style:\s*italic/.test(rule))
@@ -57,7 +61,10 @@ export function readEpub(path: string, bytes: Uint8Array): Document {
     const name = posix.join(posix.dirname(packagePath), unescapePath(hrefs.get(attribs.idref) ?? ""));
     const content = files[name];
     if (!content) throw new InputError(`${path} is damaged: it lacks ${name}.`);
-    return blocksOfHtml(decodeText(`${path}/${name}`, content), new Set(italic));
+    return blocksOfHtml(decodeText(`${path}/${name}`, content), new Set(italic)).map((block, index) => ({
+      ...block,
+      opensFile: index === 0,
+    }));
   });
   return { blocks, title: opf.text("title"), author: opf.text("creator"), language: opf.text("language") };
 }
@@ -75,7 +82,7 @@ function withCentringStyled(node: unknown): unknown {
   const isCentred =
     element.type === "paragraph" &&
     element.alignment === "center" &&
-    !/^(?:heading|title)/i.test(element.styleName ?? "");
+    !/^(?:heading|title|chapter)/i.test(element.styleName ?? "");
   if (isCentred) return { ...element, styleName: "Centred", styleId: "Centred" };
   return element.type === "document" ? { ...element, children: element.children?.map(withCentringStyled) } : node;
 }
@@ -114,12 +121,37 @@ const STYLE_MAP = [
   "br[type='page'] => hr.page",
   "p[style-name='Centred'] => p.centre:fresh",
   "p[style-name='Title'] => p.centre:fresh",
-  "p[style-name^='Chapter'] => h1:fresh",
+
   "p[style-name^='toc '] => nav > p:fresh",
   "r[style-name='Emphasis'] => em",
-  "r[style-name='Subtle Emphasis'] => em",
-  "r[style-name='Intense Emphasis'] => em",
 ];
+
+/** A document's own styles say which of them are headings, and which are italic. */
+function ownStyleMap(files: Unzipped): string[] {
+  return xmlIn(files, "word/styles.xml")
+    .all("style")
+    .flatMap((style) => {
+      const setting = (tag: string) => DomUtils.getElementsByTagName(`w:${tag}`, style)[0]?.attribs;
+      const name = setting("name")?.["w:val"] ?? "";
+      const isItalic = setting("i") !== undefined && !/^(?:0|false)$/.test(setting("i")?.["w:val"] ?? "");
+      const level = /^chapter(?: (?:title|heading|head|number))?$/i.test(name)
+        ? "1"
+        : setting("basedOn")?.["w:val"]?.match(/^Heading([1-6])$/)?.[1];
+      if (!/^[\p{L}\p{N} -]+$/u.test(name) || /^(?:heading \d|toc|title|subtitle)|(?:foot|end)note/i.test(name))
+        return [];
+      if (style.attribs["w:type"] === "character") return isItalic ? `r[style-name='${name}'] => em` : [];
+      return level || isItalic ? `p[style-name='${name}'] => ${level ? `h${level}` : "p.italic"}:fresh` : [];
+    });
+}
+
+/** Mammoth drops the text of fields and ruby, and a last paragraph whose end was deleted. */
+function withAllTextPlain(xml: string): string {
+  return xml
+    .replace(/<\/?w:fldSimple\b[^>]*>/g, "")
+    .replaceAll("<w:cr/>", "<w:br/>")
+    .replace(/<w:ruby>.*?<w:rubyBase>(.*?)<\/w:rubyBase><\/w:ruby>/gs, "</w:r>$1<w:r>")
+    .replace("</w:body>", "<w:p/></w:body>");
+}
 
 /** Tracked changes read as accepted. */
 export async function readDocx(path: string, bytes: Uint8Array): Promise<Document> {
@@ -127,10 +159,10 @@ export async function readDocx(path: string, bytes: Uint8Array): Promise<Documen
   const main = Object.keys(files).find((name) => /^word\/document\d*\.xml$/.test(name));
   if (!main || !files[main]) throw new InputError(`${path} is not a Word document.`, { next: "Save it as .docx." });
   const buffer = Buffer.from(
-    zipSync({ ...files, [main]: strToU8(withPageBreaksTyped(strFromU8(files[main]))) }, { level: 0 }),
+    zipSync({ ...files, [main]: strToU8(withPageBreaksTyped(withAllTextPlain(strFromU8(files[main])))) }, { level: 0 }),
   );
   const options = {
-    styleMap: STYLE_MAP,
+    styleMap: [...STYLE_MAP, ...ownStyleMap(files)],
     includeEmbeddedStyleMap: false,
     transformDocument: withCentringStyled,
     convertImage: mammoth.images.imgElement(async () => ({ src: "" })),

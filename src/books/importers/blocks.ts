@@ -9,6 +9,8 @@ export interface Block {
   isBold?: boolean | undefined;
   isCentred?: boolean | undefined;
   opensPage?: boolean | undefined;
+  /** It is the first of one of an EPUB's files. */
+  opensFile?: boolean;
   /** It follows the block before as the next line of one paragraph, as in verse. */
   isNextLine?: boolean | undefined;
   /** The file says that it is no part of the story, and calls it this. */
@@ -25,7 +27,7 @@ export interface Document {
 export const SCENE_BREAK = "* * *";
 
 export const isSceneBreak = (plain: string): boolean =>
-  /^(?:#|⁂|§|[*#~•·◆◇＊※_=–—-](?:\s*[*#~•·◆◇＊※_=–—-]){2,})$/.test(plain);
+  /^(?:[#⁂§*❦❧◆◇※]|[*#~•·◆◇＊※_=–—-](?:\s*[*#~•·◆◇＊※_=–—-]){2,})$/.test(plain);
 
 /** Whether a block reads as part of a sentence, and not as a title. */
 export function isProse({ plain, level }: Pick<Block, "plain" | "level">): boolean {

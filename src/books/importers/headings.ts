@@ -9,10 +9,10 @@ const ROMAN_DIGITS: Record<string, number> = { i: 1, v: 5, x: 10, l: 50, c: 100,
 const HAN_NUMBER = "[〇○零一二两兩三四五六七八九十百千\\d]+";
 
 const CHAPTER_WORDS =
-  "chapter|chap\\.?|ch\\.|chapitre|cap[ií]tulo|capitolo|kapitel|kapittel|hoofdstuk|rozdział|глава|розділ|stave";
+  "chapter|chap\\.?|ch\\.|chapitre|cap[ií]tulo|capitolo|kapitel|kapittel|hoofdstuk|rozdział|глава|розділ|stave|episode";
 const PART_WORDS = "part|book|volume|vol\\.|partie|livre|tome|parte|libro|livro|teil|buch|band|часть|книга|том";
 const UNNUMBERED =
-  /^(?:prolog(?:ue|o)?|epilog(?:ue|o)?|épilogue|prólogo|epílogo|interlude|prelude|coda|postscript|пролог|эпилог|序章|序幕|楔子|引子|尾声|尾聲|終章|终章|プロローグ|エピローグ)/i;
+  /^(?:prolog(?:ue|o)?|epilog(?:ue|o)?|épilogue|prólogo|epílogo|interlude|prelude|coda|postscript|пролог|эпилог|序章|序幕|楔子|番外|引子|尾声|尾聲|終章|终章|プロローグ|エピローグ)/i;
 const MATTER =
   /^(?:(?:table of )?contents|table des matières|inhalt(?:sverzeichnis)?|índice|содержание|оглавление|目[录錄次]|preface(?: to .*)?|préface|foreword|introduction|dedication|epigraph|acknowledge?ments?|about the author|(?:un)?copyright|imprint|colophon|(?:end|foot)?notes|(?:author|transcriber|translator)['’]s notes?|appendix.*|afterword|also by.*|glossary|index|bibliography|list of illustrations|title page|前言|后记|後記)[.:]?$/i;
 const CONTENTS = /contents|matières|inhalt|índice|содержание|оглавление|^目/i;
@@ -26,6 +26,8 @@ export interface Heading {
   /** Equal for a chapter and its line in a list of contents. */
   key: string;
   title: string | undefined;
+  /** It could as well be the start of a sentence. */
+  isDoubtful?: boolean;
 }
 
 function hanValue(text: string): number {
@@ -80,8 +82,8 @@ function splitNumber(text: string): { number: number; rest: string } | undefined
   return end ? { number: numberOf(text.slice(0, end)) ?? 0, rest: text.slice(end) } : undefined;
 }
 
-const SEPARATOR = /^\s*[.:：、)\]|·—–-]+\s*/;
-const titleIn = (rest: string): string | undefined => rest.replace(SEPARATOR, "").trim() || undefined;
+const SEPARATOR = /^(?:\s*[.:：、)\]|·—–-])+\s*/;
+const titleIn = (rest: string): string | undefined => rest.replace(SEPARATOR, "").replace(/^,/, "").trim() || undefined;
 
 /** "Chapter 3 was the worst" and "Part one of the plan" are sentences. */
 function endsLabel(rest: string): boolean {
@@ -92,43 +94,65 @@ function endsLabel(rest: string): boolean {
 }
 
 function labelled(kind: Heading["kind"], words: string, line: string): Heading | undefined {
-  const heading = (number: number | undefined, word: string, rest: string): Heading | undefined =>
-    endsLabel(rest)
-      ? { kind, isLabelled: true, number, key: `${kind} ${number ?? word.toLowerCase()}`, title: titleIn(rest) }
-      : undefined;
+  const heading = (number: number | undefined, word: string, rest: string): Heading | undefined => {
+    const isDoubtful = !endsLabel(rest);
+    if (isDoubtful && (kind !== "chapter" || !/^,? /.test(rest) || /^,? \p{Ll}.*[.!?,”"]$/u.test(rest)))
+      return undefined;
+    return {
+      kind,
+      isLabelled: true,
+      number,
+      key: `${kind} ${number ?? word.toLowerCase()}`,
+      title: titleIn(rest),
+      isDoubtful,
+    };
+  };
   const [, label = "", after] = line.match(new RegExp(`^(${words})(?:\\s+|(?=\\d))(.+)$`, "i")) ?? [];
-  const numbered = after ? splitNumber(after) : undefined;
+  // 2.5 and 4a stand between two others.
+  const numbered = after ? splitNumber(after.replace(/^#/, "").replace(/^(\d+)(?:\.\d|[a-z])\b/, "$1")) : undefined;
   if (numbered) return heading(numbered.number, "", numbered.rest);
   // "Chapitre premier", "Erstes Kapitel", "The First Chapter": one word stands for the number.
   const [, word, rest = ""] = after?.match(/^(\p{L}+(?:-\p{L}+)*|the last)([.:—–].*)?$/iu) ?? [];
   if (
     word &&
-    (/^the last$/i.test(word) || !/^(?:ch|part$|book|vol|band|stave|tome)/i.test(label) || /^chapitre/i.test(label))
+    (/^the last$/i.test(word) ||
+      !/^(?:ch|part$|book|vol|band|stave|tome|livr|episode)/i.test(label) ||
+      /^chapitre/i.test(label))
   )
     return heading(undefined, word, rest);
   const [, before, tail = ""] = line.match(new RegExp(`^((?:the )?[\\p{L}-]+) (?:${words})([.:].*)?$`, "iu")) ?? [];
   const isOrdinal = before && (numberOf(before) !== undefined || /(?:te[sr]|ière|ième)$/i.test(before));
-  return isOrdinal ? heading(numberOf(before), before, tail) : undefined;
+  const found = isOrdinal ? heading(numberOf(before), before, tail) : undefined;
+  return found && { ...found, isDoubtful: tail === "." };
 }
 
 /** What a line says that it is, if it could be a heading at all. */
 export function readHeading(text: string): Heading | undefined {
   const line = text
+    .replace(/\[\d+\]/g, "")
     .replace(/[\uff10-\uff19]/g, (digit) => digit.normalize("NFKC"))
     .replace(/^[[【—–-]\s*(.*?)\s*[\]】—–-]$/, "$1");
-  if (line.length > 240 || !line) return undefined;
+  if (line.length > 400 || !line) return undefined;
   const key = line.toLowerCase().replace(/[.:]$/, "");
   if (MATTER.test(line))
     return { kind: CONTENTS.test(line) ? "contents" : "matter", isLabelled: true, key, title: line };
 
   const [, count = "", unit, after = ""] =
     line.match(new RegExp(`^[第제]\\s*(${HAN_NUMBER})\\s*([回章話话장화卷巻部篇])(.*)$`)) ?? [];
-  if (unit && (/^(?:$|[\s:：、.])/.test(after) || (after.length < 24 && !/[。，！？」]|^[合分]/.test(after)))) {
+  const isDoubtful = !/^(?:$|[\s:：、.])/.test(after);
+  if (unit && !(isDoubtful && (after.length > 24 || /[。」]|^[合分]/.test(after)))) {
     const kind = "卷巻部篇".includes(unit) ? "part" : "chapter";
     const inner = kind === "part" ? readHeading(after.replace(/^.*?(?=第)/, "")) : undefined;
     return inner?.kind === "chapter"
       ? inner
-      : { kind, isLabelled: true, number: hanValue(count), key: `${kind} ${hanValue(count)}`, title: titleIn(after) };
+      : {
+          kind,
+          isLabelled: true,
+          number: hanValue(count),
+          key: `${kind} ${hanValue(count)}`,
+          title: titleIn(after),
+          isDoubtful,
+        };
   }
   const word = line.match(UNNUMBERED)?.[0];
   const letter = labelled("unnumbered", "letter|lettre|interlude", line);
@@ -139,7 +163,11 @@ export function readHeading(text: string): Heading | undefined {
       key: letter ? `${word} ${letter.key}` : `${word?.toLowerCase()}`,
       title: line.replace(/[.:]$/, ""),
     };
-  const named = labelled("chapter", CHAPTER_WORDS, line) ?? labelled("part", PART_WORDS, line);
+  const inPart = line.replace(
+    new RegExp(`^(?:${PART_WORDS}) [\\w-]+[,:.]? (?=(?:${CHAPTER_WORDS}) \\w+(?:$|[:.] [^.]*$| [—–-] ))`, "i"),
+    "",
+  );
+  const named = labelled("chapter", CHAPTER_WORDS, inPart) ?? labelled("part", PART_WORDS, line);
   if (named) return named;
 
   const { number, rest = "" } = splitNumber(line) ?? {};

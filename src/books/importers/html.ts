@@ -106,9 +106,12 @@ export function blocksOfHtml(html: string, italicClasses = new Set<string>()): B
         if (BLOCK.test(name) || name === "hr") flush();
         styles.push(styleOf(name, attributes, styles.at(-1) ?? {}, italicClasses));
         if (name === "br") add("\n");
+        // A drop cap may be a picture.
+        if (name === "img" && /^\P{L}?\p{L}$/u.test(attributes.alt ?? "")) add(attributes.alt ?? "");
         if (name === "td" || name === "th") add(" ");
         if (name === "hr" && attributes.class === "page") opensPage = true;
-        else if (name === "hr") blocks.push({ text: SCENE_BREAK, plain: "", matter: styles.at(-1)?.matter });
+        else if (name === "hr" || /\b(?:scene-?break|ornament)/i.test(attributes.class ?? ""))
+          blocks.push({ text: SCENE_BREAK, plain: "", matter: styles.at(-1)?.matter });
       },
       ontext: (text) => add(text.replace(/[ \t\r\n]+/g, " ")),
       onclosetag(name) {
@@ -116,9 +119,9 @@ export function blocksOfHtml(html: string, italicClasses = new Set<string>()): B
         styles.pop();
       },
     },
-    { recognizeSelfClosing: true },
+    { recognizeSelfClosing: true, recognizeCDATA: true },
   );
   parser.end(html);
   flush();
-  return blocks;
+  return blocks.filter(({ text }, index) => text !== SCENE_BREAK || blocks[index - 1]?.text !== SCENE_BREAK);
 }

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { InputError } from "../../errors.ts";
 import { pack } from "../../recall/pack.ts";
@@ -7,7 +7,7 @@ import { jsonTokensOf } from "../../text/tokens.ts";
 import { countWords } from "../../text/words.ts";
 import type { Answer } from "../../tool.ts";
 import { emptyManifest } from "../folder/adopt.ts";
-import { Book } from "../folder/book.ts";
+import { Book, readManifest } from "../folder/book.ts";
 import { wordsIn } from "../folder/chapter.ts";
 import { digestOf } from "../folder/commit.ts";
 import { Folder } from "../folder/folder.ts";
@@ -36,7 +36,7 @@ function keepSkipped({ folder }: Book, { skipped, unread }: Manuscript): Answer[
 }
 
 function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): Answer {
-  const { changes, missing } = applyManuscript(book, manuscript.chapters);
+  const { changes, missing, setAside } = applyManuscript(book, manuscript.chapters);
   const rows = [...changes].map(([chapter, change]) => ({
     chapter: chapter.label,
     title: chapter.plan.title,
@@ -54,6 +54,8 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): Answer {
     book.characters.flatMap(({ name, aliases }) => [name, ...aliases].flatMap((each) => each.split(" "))),
   );
   const notes = [
+    setAside.length > 0 &&
+      `The file has changed chapters that were removed or merged here. Its text of them is in ${setAside.slice(0, 5).join(", ")}.`,
     !manuscript.hasHeadings &&
       "No chapter headings were found, so the whole text is one chapter. edit_chapter's split_at divides it.",
     conflicts.length > 0 &&
@@ -101,7 +103,8 @@ export async function importManuscript(library: Library, input: Importing): Prom
     return { ...apply(book, manuscript, false), ...dryRun };
   };
   if (!input.dry_run) return library.load(path, create);
-  const warning = existsSync(path) && readdirSync(path).length > 0 ? `${taken.message} ${taken.next}` : undefined;
+  const warning =
+    (readManifest(new Folder(path))?.chapters.length ?? 0) > 0 ? `${taken.message} ${taken.next}` : undefined;
   return {
     ...create(new Book(new Folder(path), library.nameOf(path), { ...emptyManifest(title), author, language })),
     warning,

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, extname, join, relative } from "node:path";
+import { basename, extname, join, relative, sep } from "node:path";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { InputError } from "../../errors.ts";
 import { readBytes } from "../../text/files.ts";
 import { countWords } from "../../text/words.ts";
-import { type Document, markdownOf } from "./blocks.ts";
+import { type Document, isProse, markdownOf } from "./blocks.ts";
 import { readHeading } from "./headings.ts";
 import { type Piece, type Split, splitIntoChapters } from "./split.ts";
 import { readPlainText } from "./text.ts";
@@ -48,17 +48,26 @@ const stemOf = (path: string): string =>
 
 /** By the number that a name gives, in words too, with a prologue first and an epilogue last. */
 function sortKey(path: string): string {
-  const { number, key = "" } = readHeading(stemOf(path)) ?? {};
+  const { key = "" } = readHeading(stemOf(path)) ?? {};
   const rank = /^(?:pr[oó]l|prel|序|楔)/.test(key) ? 0 : /^(?:[eé]p[ií]l|coda|尾)/.test(key) ? 2 : 1;
-  return `${join(path, "..")}/${rank} ${number ?? stemOf(path)} ${stemOf(path)}`;
+  return [
+    rank,
+    ...path
+      .split(sep)
+      .map(stemOf)
+      .map((name) => `${readHeading(name)?.number ?? name} ${name}`),
+  ].join("/");
 }
 
 /** One file is one chapter, unless it names several itself. Its heading says what it is, else its name does. */
 function splitFile(path: string, { blocks }: Document): Split {
   const whole = splitIntoChapters(blocks);
   const story = blocks.filter(({ matter }) => !matter);
-  if (story.filter(({ plain }) => readHeading(plain)?.kind === "chapter" && readHeading(plain)?.isLabelled).length > 1)
-    return whole;
+  const labelled = story
+    .map(({ plain }) => readHeading(plain))
+    .filter((heading) => heading?.isLabelled && !heading.isDoubtful);
+  const count = labelled.filter((heading) => heading?.kind === "chapter").length;
+  if (count > 1 || (count === 1 && labelled[0]?.kind === "part")) return whole;
   const [first] = story;
   const own = first && readHeading(first.plain);
   const isHeaded = first && (first.level !== undefined || own?.isLabelled || (own && !own.title));
@@ -69,7 +78,11 @@ function splitFile(path: string, { blocks }: Document): Split {
     title,
     text: markdownOf(blocks.filter(({ matter }) => matter === title)),
   }));
-  if (heading && heading.kind !== "chapter" && heading.kind !== "unnumbered")
+  const isMatter =
+    heading?.kind === "contents" ||
+    (heading?.kind === "matter" && !/^0*[1-9]/.test(stemOf(path))) ||
+    /^(?:readme|licen[cs]e)$/i.test(name);
+  if (isMatter || (heading?.kind === "part" && !story.some(isProse)))
     return { chapters: [], skipped: [{ title: name, text: markdownOf(story) }, ...skipped], hasHeadings: true };
   const title = isHeaded
     ? own
@@ -106,7 +119,7 @@ async function readFolder(path: string, encoding: string | undefined): Promise<M
   };
   const collator = new Intl.Collator("en", { numeric: true });
   for (const { file } of files
-    .map((file) => ({ file, key: sortKey(file) }))
+    .map((file) => ({ file, key: sortKey(relative(path, file)) }))
     .sort((a, b) => collator.compare(a.key, b.key))) {
     const { chapters, skipped } = splitFile(file, await readDocument(file, encoding));
     manuscript.chapters.push(...chapters);

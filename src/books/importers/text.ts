@@ -49,7 +49,10 @@ function withPlainText(block: Block): Block {
   };
 }
 
-function blocksOf(lines: string[]): Block[] {
+function blocksOf(typed: string[]): Block[] {
+  const lines = typed.map((line) => line.replace(/[^\S\f]+$/, ""));
+  // Markdown's line break, unless nearly every line has it.
+  const marksBreaks = typed.filter((line) => line.endsWith("  ")).length < lines.filter(Boolean).length * 0.8;
   const wrap = wrapOf(lines);
   const usesBlankLines = lines.filter((line, index) => !line && lines[index - 1]).length >= lines.length / 40;
   const blocks: Block[] = [];
@@ -77,7 +80,8 @@ function blocksOf(lines: string[]): Block[] {
     const isFull = wrap !== undefined && widthOf(above) >= wrap * FULL_SHARE;
     const opensParagraph =
       !usesBlankLines && (indentOf(line) > indentOf(above) || (SENTENCE_END.test(above) && isHeading(block)));
-    if (
+    if (follows && marksBreaks && typed[index - 1]?.endsWith("  ")) blocks.push({ ...block, isNextLine: true });
+    else if (
       last &&
       follows &&
       ((isFull && !opensParagraph) ||
@@ -100,10 +104,7 @@ export function readPlainText(whole: string): Document {
   const [head = ""] = whole.match(/^\s*---\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*)+(?:---|\.\.\.)\n/) ?? [];
   const field = (name: string): string | undefined =>
     whole.slice(0, 2000).match(new RegExp(`^${name}: *["']?(.+?)["']?$`, "im"))?.[1];
-  const lines = whole
-    .slice(head.length)
-    .split("\n")
-    .map((line) => line.replace(/[^\S\f]+$/, ""));
+  const lines = whole.slice(head.length).split("\n");
   const blocks = [...(head ? [{ text: head.trim(), plain: head, matter: "Metadata" }] : []), ...blocksOf(lines)];
   return { blocks, title: field("title"), author: field("author"), language: field("lang(?:uage)?") };
 }

@@ -1,3 +1,4 @@
+import { InputError } from "../../errors.ts";
 import { foldName } from "../../text/fold.ts";
 import { wordsOf } from "../../text/words.ts";
 import type { Book } from "../folder/book.ts";
@@ -40,7 +41,9 @@ function match(chapters: readonly Chapter[], pieces: Piece[]): Map<Piece, Chapte
       const [count = 0, size = 1] = [shared[index], sizes[index]];
       const likeness = count / Math.min(size, shingles.size) + count / Math.max(size, shingles.size) / 10;
       const isSameTitle = piece.title !== undefined && foldName(piece.title) === foldName(chapter.plan.title);
-      const isSamePlace = index === place && (piece.title === undefined || likeness > MIN_LIKENESS / 2);
+      const isSamePlace =
+        index === place &&
+        (piece.title === undefined ? pieces.length === chapters.length : likeness > MIN_LIKENESS / 2);
       const score = likeness + (isSameTitle ? TITLE_WEIGHT : 0) + (isSamePlace ? NUMBER_WEIGHT : 0);
       return score >= MIN_LIKENESS || isSamePlace ? { piece, chapter, score } : [];
     });
@@ -75,7 +78,7 @@ function take(chapter: Chapter, incoming: Prose): Change {
     return "unchanged";
   }
   record.imported = incoming.version;
-  if (chapter.hasText && !(base && isAlike(base, draft))) {
+  if (chapter.plan.locked || (chapter.hasText && !(base && isAlike(base, draft)))) {
     chapter.keepDraft();
     chapter.keep(incoming, { by: "import", beside: true });
     return "conflict";
@@ -85,21 +88,56 @@ function take(chapter: Chapter, incoming: Prose): Change {
   return "updated";
 }
 
-/** Brings a book up to date with a manuscript. Chapters that the manuscript lacks stay, after the one they followed. */
-export function applyManuscript(book: Book, pieces: Piece[]): { changes: Map<Chapter, Change>; missing: Chapter[] } {
-  const matched = book.chapters.length > 0 ? match(book.chapters, pieces) : new Map<Piece, Chapter>();
-  const changes = new Map<Chapter, Change>();
-  for (const piece of pieces) {
-    const known = matched.get(piece);
-    const chapter = known ?? book.newChapter({ title: piece.title ?? "Chapter 0", numbered: piece.numbered });
-    const change = take(chapter, proseOf(piece.text));
-    chapter.plan.title = piece.title ?? chapter.plan.title;
-    changes.set(chapter, known ? change : "added");
+/** Adds the chapters that only `order` has, each after the one that it follows there. */
+function interleave(placed: Chapter[], order: readonly Chapter[]): Chapter[] {
+  const all = [...placed];
+  const known = new Set(placed);
+  for (const [index, chapter] of order.entries()) {
+    if (!known.has(chapter)) all.splice(all.findIndex((other) => other === order[index - 1]) + 1, 0, chapter);
   }
-  const chapters = [...changes.keys()];
-  const missing = book.chapters.filter((chapter) => !changes.has(chapter));
-  for (const chapter of missing)
-    chapters.splice(chapters.findIndex((other) => other === book.chapters[chapter.place.index - 1]) + 1, 0, chapter);
-  book.arrange(chapters);
-  return { changes, missing };
+  return all;
+}
+
+export interface Applied {
+  changes: Map<Chapter, Change>;
+  missing: Chapter[];
+  /** The file's new text of chapters that have been removed or merged here. */
+  setAside: string[];
+}
+
+/** Takes over what has changed in a manuscript since it was last read. What was done to the book meanwhile stays. */
+export function applyManuscript(book: Book, pieces: Piece[]): Applied {
+  const removed = book.removedChapters().filter(({ record }) => record.imported);
+  const matched = book.chapters.length > 0 ? match([...book.chapters, ...removed], pieces) : new Map<Piece, Chapter>();
+  if (matched.size === 0 && book.chapters.some(({ hasText }) => hasText)) {
+    throw new InputError(`No chapter of that file is like any of ${book.manifest.title}.`, {
+      next: "Pass the right book, or import it without update.",
+    });
+  }
+  const applied: Applied = { changes: new Map(), missing: [], setAside: [] };
+  for (const piece of pieces) {
+    const [known, prose] = [matched.get(piece), proseOf(piece.text)];
+    if (known && removed.includes(known)) {
+      if (!isAlike(known.prose(known.record.imported ?? ""), prose))
+        applied.setAside.push(book.folder.setAside(`${known.plan.id}.md`, piece.text));
+      continue;
+    }
+    const chapter = known ?? book.newChapter({ title: "Chapter 0", numbered: piece.numbered });
+    const change = take(chapter, prose);
+    if (piece.title && piece.title !== chapter.record.imported_title) chapter.plan.title = piece.title;
+    chapter.record.imported_title = piece.title;
+    applied.changes.set(chapter, known ? change : "added");
+  }
+  const inFile = [...applied.changes.keys()];
+  const ids = inFile.map(({ plan }) => plan.id);
+  const before = book.manifest.imported_order ?? [];
+  const isReordered = ids.filter((id) => before.includes(id)).join() !== before.filter((id) => ids.includes(id)).join();
+  book.manifest.imported_order = ids;
+  applied.missing = book.chapters.filter((chapter) => !applied.changes.has(chapter));
+  book.arrange(
+    isReordered || book.chapters.length === 0
+      ? interleave(inFile, book.chapters)
+      : interleave([...book.chapters], inFile),
+  );
+  return applied;
 }

@@ -14,8 +14,11 @@ const RECALLED_TOKENS = 4000;
 const RANKED_PASSAGES = 12;
 const MAX_RETURNING = 8;
 
+/** In a file of the bible, what follows this is only a readable copy. */
+export const COPY_MARK = "<!-- What follows is a copy of";
+
 export const paragraphsOf = (text: string): string[] => text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
-export const briefPath = ({ place }: Chapter): string => `briefs/${place.stem}-brief.md`;
+export const briefPath = ({ stem }: Chapter): string => `briefs/${stem}-brief.md`;
 
 export function headingOf({ name, plan }: Chapter): string {
   return !plan.numbered || plan.title === name ? plan.title : `${name}: ${plan.title}`;
@@ -58,7 +61,7 @@ export function factLine({ fact, chapter }: PlacedFact): string {
 }
 
 export function biblePart(book: Book, phase: Phase): Part {
-  return { tag: phase, items: paragraphsOf(book.bible(phase)), group: "reference" };
+  return { tag: phase, items: paragraphsOf(book.bible(phase).split(COPY_MARK)[0] ?? ""), group: "reference" };
 }
 
 /** The end of the story so far, within both limits, latest first. */
@@ -125,10 +128,10 @@ export function backgroundOf(
     ...(["premise", "world", "style"] as const).map((phase) => biblePart(book, phase)),
     {
       tag: "characters",
-      items:
-        book.characters.length > 0
-          ? [...new Set([...cast, ...book.characters])].map(characterLine)
-          : paragraphsOf(book.bible("characters")),
+      items: [
+        ...[...new Set([...cast, ...book.characters])].map(characterLine),
+        ...biblePart(book, "characters").items,
+      ],
       group: "reference",
     },
     {

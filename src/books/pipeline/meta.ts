@@ -2,7 +2,7 @@ import { jsonrepair } from "jsonrepair";
 import * as z from "zod";
 
 const START = /-*[ \t]*STORYWRIGHT\\?_META\\?_START[ \t]*-*/gi;
-const END = /-*[ \t]*(?:STORYWRIGHT\\?_META\\?_END|(?<=-)END(?=-))[ \t]*-*/i;
+const END = /-*[ \t]*STORYWRIGHT\\?_META\\?_END[ \t]*-*|^[ \t]*-+END-+[ \t]*$/im;
 const MAX_BLOCK_CHARS = 200_000;
 
 function withLowerCaseKeys(_key: string, value: unknown): unknown {
@@ -32,7 +32,15 @@ export function splitMeta(report: string): { prose: string; meta: unknown } {
     .slice(0, start.index)
     .replace(/```\w*\s*$/, "")
     .trimEnd();
-  return { prose, meta: end < 0 ? undefined : readJsonLoosely(rest.slice(0, end)) };
+  // A further end closes a block whose start is damaged, and that block was the last word.
+  const isLast = end >= 0 && rest.split(END).length === 2;
+  const verdicts = new Set(
+    rest
+      .slice(0, end)
+      .toLowerCase()
+      .match(/(?<=(?<!\\)"verdict"\s*:\s*")\w+/g),
+  );
+  return { prose, meta: isLast && verdicts.size <= 1 ? readJsonLoosely(rest.slice(0, end)) : undefined };
 }
 
 export const Phrase = z
@@ -49,16 +57,20 @@ export const Names = z
 /** One bad item does not spoil the others. */
 export function itemsOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z
-    .array(z.unknown())
-    .catch([])
-    .transform((items) => items.flatMap((value) => item.safeParse(value).data ?? []));
+    .unknown()
+    .optional()
+    .transform((items) => [items ?? []].flat().flatMap((value) => item.safeParse(value).data ?? []));
 }
 
 const Finding = z.union([
   z.string().transform((problem) => ({ problem, quote: undefined, fix: undefined })),
   z
-    .object({ quote: Phrase, problem: Phrase, issue: Phrase, fix: Phrase })
-    .transform(({ quote, problem, issue, fix }) => ({ quote, problem: problem ?? issue ?? "", fix })),
+    .object({ quote: Phrase, problem: Phrase, issue: Phrase, comment: Phrase, fix: Phrase })
+    .transform(({ quote, problem, issue, comment, fix }) => ({
+      quote,
+      problem: problem ?? issue ?? comment ?? "",
+      fix,
+    })),
 ]);
 
 export const ReviewMeta = z.object({

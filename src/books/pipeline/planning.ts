@@ -8,9 +8,9 @@ import type { Answer } from "../../tool.ts";
 import { saveCharacter } from "../characters.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, proseOf } from "../folder/chapter.ts";
-import { PHASES, type Phase } from "../folder/formats.ts";
+import { CHARACTERS, MANIFEST, PHASES, type Phase } from "../folder/formats.ts";
 import { template } from "../templates.ts";
-import { biblePart, bookLine, characterLine, headingOf } from "./briefing.ts";
+import { biblePart, bookLine, COPY_MARK, characterLine, headingOf } from "./briefing.ts";
 import { type Dossier, type Part, tagged } from "./dossier.ts";
 import { itemsOf, Names, Phrase, readJsonLoosely, splitMeta } from "./meta.ts";
 import { nextInBook, nextPhase } from "./status.ts";
@@ -135,14 +135,19 @@ function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean)
       : chapters.map(({ title, synopsis }) => `${title}. ${synopsis ?? ""}`);
   const isListing = phase === "characters" || phase === "outline";
   const document = isListing
-    ? [/^\s*[[{]/.test(prose) && listed.length > 0 ? "" : prose.trim(), ...listed].filter(Boolean).join("\n\n") || text
+    ? [
+        /^\s*[[{]/.test(prose) && listed.length > 0 ? "" : prose.trim(),
+        listed.length > 0 && `${COPY_MARK} ${phase === "outline" ? MANIFEST : CHARACTERS}: change it there. -->`,
+        ...listed,
+      ]
+        .filter(Boolean)
+        .join("\n\n") || text
     : text.trim();
   if (before) book.folder.setAside(`${phase}.md`, before);
   book.folder.write(`bible/${phase}.md`, `${document}\n`);
 
   let made: Answer = {};
   if (phase === "characters" && characters.length > 0) {
-    if (book.characters.length > 0) book.folder.setAside("characters.json", jsonText(book.characters));
     for (const { aliases, ...character } of characters)
       saveCharacter(book, { ...character, aliases: aliases.length > 0 ? aliases : undefined });
     made = { characters: book.characters.length };
@@ -169,13 +174,18 @@ export function planningStep(named: Phase | undefined, notes: string | undefined
     job: "planning",
     begin(book) {
       const phase = phaseToPlan(book, named);
+      const { version } = proseOf(book.bible(phase));
       return {
-        version: proseOf(book.bible(phase)).version,
+        version,
         arguments: { phase },
         variant: notes,
         outputTokens: OUTPUT_TOKENS,
         dossier: () => dossierOf(book, phase, notes),
-        finish: (now, { text, isTruncated = false }) => applyPlan(now, phase, text, isTruncated),
+        finish(now, { text, isTruncated = false }) {
+          if (proseOf(now.bible(phase)).version === version) return applyPlan(now, phase, text, isTruncated);
+          const warning = `The ${phase} was edited meanwhile, so it stays. The model's is in ${now.folder.setAside(`${phase}.md`, text)}.`;
+          return { ...passPhase(now, phase), warning };
+        },
       };
     },
   };

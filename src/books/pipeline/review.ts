@@ -22,7 +22,7 @@ const FINDINGS_TOKENS = 8000;
 const FIELD_TOKENS = 300;
 const MAX_FINDINGS = 200;
 
-const reportPath = ({ place }: Chapter, reviewer: string): string => `reports/${place.stem}-${reviewer}`;
+const reportPath = ({ stem }: Chapter, reviewer: string): string => `reports/${stem}-${reviewer}`;
 
 function locate({ text }: Prose, { quote, problem, fix }: Finding): Finding {
   const span = quote ? findQuotation(text, quote) : undefined;

@@ -36,6 +36,8 @@ export type Ask = (more?: PromptMessage[]) => Promise<Reply>;
 export interface Begun {
   /** Of the text that it is about. */
   version: string;
+  /** Of what else its prompt rests on. The host hands it back with the version. */
+  basis?: string;
   /** Its arguments, less the book. They tell it from every other step. */
   arguments: Record<string, unknown>;
   /** What else makes it a different request. */
@@ -65,7 +67,11 @@ function hostAnswer(book: Book, tool: string, begun: Begun, maxTokens: number | 
       version: begun.version,
       omitted,
       next_tool: tool,
-      next_arguments: { book: book.name, ...begun.arguments, version: begun.version },
+      next_arguments: {
+        book: book.name,
+        ...begun.arguments,
+        version: [begun.version, begun.basis].filter(Boolean).join("."),
+      },
       next: "Answer the prompt yourself, then make that call with your whole answer as text.",
     };
   };
@@ -133,10 +139,15 @@ export async function runStep(context: BooksContext, step: Step, input: StepInpu
   if (text !== undefined) {
     return library.write(path, (book) => {
       const begun = step.begin(book);
-      if (version === undefined || version === begun.version) return begun.finish(book, { text });
-      throw new InputError(`The text has changed since version ${version}, so this answer was not saved.`, {
-        next: `Call ${step.tool} again without text, for a new prompt.`,
-      });
+      if ([undefined, begun.version, `${begun.version}.${begun.basis}`].includes(version))
+        return begun.finish(book, { text });
+      const kept = book.folder.rescue(`${step.job}.md`, text);
+      throw new InputError(
+        `The text has changed, or its place or notes have, since version ${version}, so this answer was only set aside, in ${kept}.`,
+        {
+          next: `Call ${step.tool} again without text, for a new prompt.`,
+        },
+      );
     });
   }
   if (!models.catalogue.isConfigured)

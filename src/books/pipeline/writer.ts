@@ -5,6 +5,7 @@ import { isUnspaced, lastWords } from "../../text/words.ts";
 import type { Answer } from "../../tool.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, proseOf, wordsIn } from "../folder/chapter.ts";
+import { digestOf } from "../folder/commit.ts";
 import type { Finding } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import { template } from "../templates.ts";
@@ -17,6 +18,7 @@ const MAX_CONTINUATIONS = 3;
 const USUAL_WORDS = 3000;
 const SEAM_WORDS = 8;
 const MIN_OVERLAP_CHARS = 8;
+const MAX_PREFACE_CHARS = 400;
 const MAX_OVERLAP_CHARS = 4000;
 /** How far from its target a draft may be without remark. */
 const LENGTH_TOLERANCE = 0.3;
@@ -44,6 +46,10 @@ export function joined(soFar: string, more: string): string {
   for (let length = Math.min(before.length, after.length, MAX_OVERLAP_CHARS); length >= MIN_OVERLAP_CHARS; length--) {
     if (before.endsWith(after.slice(0, length))) return before + after.slice(length);
   }
+  // It may have said something first.
+  const seam = lastWords(before, SEAM_WORDS);
+  const at = after.slice(0, MAX_PREFACE_CHARS).indexOf(seam);
+  if (at >= 0 && seam.length >= 3 * MIN_OVERLAP_CHARS) return before + after.slice(at + seam.length);
   const needsSpace = /\S$/.test(soFar) && /^[\p{L}\p{N}"“]/u.test(more) && !isUnspaced(more.charAt(0));
   return soFar + (needsSpace ? " " : "") + more;
 }
@@ -87,11 +93,16 @@ async function writeOn(ask: Ask, start: string): Promise<Outcome> {
 function dossierOf(book: Book, chapter: Chapter, library: Library, draft: string): Dossier {
   const findings = openFindings(chapter).map((finding) => findingLine(finding, finding.reviewer));
   const notes = book.openNotes(chapter).map((note) => `- ${note.notes}`);
+  const previous = book.chapters[chapter.place.index - 1];
+  const gap =
+    previous && !previous.approval
+      ? `${previous.name} comes just before this one, but is not approved, so its prose is not shown. `
+      : "";
   const order = draft ? "Revise the draft, and answer with the whole chapter." : "Write the chapter.";
   return {
     instructions: template(book.folder, "writer"),
     parts: backgroundOf(book, chapter, library, draft),
-    task: `${tagged("brief", briefOf(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${bookLine(book)} ${order}`,
+    task: `${tagged("brief", briefOf(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${bookLine(book)} ${gap}${order}`,
     chapterTokens: tokensOf(draft),
   };
 }
@@ -136,6 +147,7 @@ export function writerStep(library: Library, typed: string, isGiven: boolean): S
       const words = Math.max(plan.target_words ?? USUAL_WORDS, wordsIn(draft));
       return {
         version: draft.version,
+        basis: digestOf([plan.id, ...answered].join()).slice(0, 6),
         arguments: { chapter: begunOn.label },
         outputTokens: Math.min(Math.max(8192, Math.ceil(words * 3)), 32_000),
         dossier: () => dossierOf(book, begunOn, library, whole ? begunOn.prose(whole.version).text : ""),

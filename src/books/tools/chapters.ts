@@ -7,6 +7,7 @@ import type { BooksContext } from "../context.ts";
 import { replaceInBook, replaceInChapter, restore } from "../editing.ts";
 import type { Book } from "../folder/book.ts";
 import { markersIn } from "../markers.ts";
+import { briefOf, briefPath, plannedBrief } from "../pipeline/briefing.ts";
 import { chapterRow, PAGE_TOKENS } from "../pipeline/status.ts";
 import { diffChapter, readChapter, searchManuscript } from "../reading.ts";
 import { mergeWithNext, placeChapter, removeChapter, splitChapter } from "../restructure.ts";
@@ -68,6 +69,8 @@ function edit(book: Book, input: z.output<typeof Edit>): Answer {
   if (input.merge_next) mergeWithNext(book, chapter);
   // With a split, the title is the new chapter's.
   const second = input.split_at ? splitChapter(book, chapter, input.split_at, title) : undefined;
+  book.keepReplaced(`${chapter.plan.title} synopsis`, chapter.plan.synopsis, synopsis);
+  const isOverridden = (synopsis ?? pov ?? target_words) && briefOf(book, chapter) !== plannedBrief(chapter);
   Object.assign(chapter.plan, Object.fromEntries(changes.filter(([name]) => !second || name !== "title")));
   if (position) placeChapter(book, chapter, position);
   else if (title) book.arrange([...book.chapters]);
@@ -76,6 +79,7 @@ function edit(book: Book, input: z.output<typeof Edit>): Answer {
     replaced,
     version: chapter.draft.version,
     new_chapter: second && chapterRow(book, second),
+    warning: isOverridden ? `The writer follows ${briefPath(chapter)}, which was edited by hand.` : undefined,
   };
 }
 
@@ -98,7 +102,7 @@ export const chapterTools: Tool<BooksContext>[] = [
     effect: "read",
     input: z.object({ ...ofChapter, version: Name.optional(), cursor: Cursor.optional() }),
     run: async (input, { library }: BooksContext) =>
-      library.read(input.book, (book) => readChapter(book, book.chapter(input.chapter), input.version, input.cursor)),
+      library.look(input.book, (book) => readChapter(book, book.chapter(input.chapter), input.version, input.cursor)),
   }),
   defineTool({
     name: "edit_chapter",
@@ -113,7 +117,7 @@ export const chapterTools: Tool<BooksContext>[] = [
     effect: "read",
     input: z.object({ ...ofChapter, from: Name.optional(), to: Name.optional(), cursor: Cursor.optional() }),
     run: async (input, { library }: BooksContext) =>
-      library.read(input.book, (book) => diffChapter(book.chapter(input.chapter), input)),
+      library.look(input.book, (book) => diffChapter(book.chapter(input.chapter), input)),
   }),
   defineTool({
     name: "search_manuscript",
