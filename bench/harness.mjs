@@ -1,7 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { MAIN } from "../scripts/run.mjs";
@@ -34,8 +35,8 @@ export async function withMachine(work, settings = {}) {
   const root = mkdtempSync(join(tmpdir(), "throughline-bench-"));
   const env = {
     PATH: process.env.PATH,
-    HOME: root,
-    USERPROFILE: root,
+    HOME: join(root, "user"),
+    USERPROFILE: join(root, "user"),
     THROUGHLINE_HOME: join(root, "home"),
     ...settings,
   };
@@ -46,12 +47,15 @@ export async function withMachine(work, settings = {}) {
     });
   git("init");
   git("commit", "--allow-empty", "-m", "Start");
+  const runWith = async (more, ...args) =>
+    (await promisify(execFile)(process.execPath, [MAIN, ...args], { cwd: root, env: { ...env, ...more } })).stdout;
   const client = new Client({ name: "bench", version: "1" });
   const transport = new StdioClientTransport({ command: process.execPath, args: [MAIN], cwd: root, env });
   try {
     return await work({
       root,
-      run: (...args) => execFileSync(process.execPath, [MAIN, ...args], { cwd: root, env, encoding: "utf8" }),
+      runWith,
+      run: (...args) => runWith({}, ...args),
       connect: () => client.connect(transport),
       async call(name, args) {
         const result = await client.callTool({ name, arguments: args }, { timeout: 600_000 });

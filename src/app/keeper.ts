@@ -69,12 +69,12 @@ export const keeper: Keeper = {
   async adoptSaid(reader, container, known, { id: part, said = [] }) {
     const name = Label.parse(container.id) ?? "project";
     const directory = await directoryOf(reader);
- const namesake = directory.named(name)?.streamId;
+    const namesake = directory.named(name)?.streamId;
     const stream = known ?? { id: namesake ?? derivedId("project", foldName(name)), type: "project" as const };
     const title = Label.parse(container.name);
-    const founding =
-      directory.ofStream(stream.id) ? []
-        : [draftOf({ kind: "name", body: { name } }), ...(title ? [draftOf({ kind: "title", body: { title } })] : [])];
+    const founding = directory.ofStream(stream.id)
+      ? []
+      : [draftOf({ kind: "name", body: { name } }), ...(title ? [draftOf({ kind: "title", body: { title } })] : [])];
     const remarks = said
       .filter(({ content }) => content.trim())
       .map(({ at, ...body }) => ({ ...remarkDraft(body), at: at ?? new Date().toISOString() }));

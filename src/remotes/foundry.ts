@@ -30,7 +30,11 @@ const Item = z.object({
 function partOf({ id, type, role, content }: z.infer<typeof Item>): Part {
   const batch = batchInMessage(content);
   const isSaid = type === "message" && batch === undefined && (role === "user" || role === "assistant");
-  return { id: `${id} ${shortId(derivedId(content))}`, batch, said: isSaid ? [{ role, content, at: undefined }] : undefined };
+  return {
+    id: `${id} ${shortId(derivedId(content))}`,
+    batch,
+    said: isSaid ? [{ role, content, at: undefined }] : undefined,
+  };
 }
 
 /** A conversation for each project, known by its metadata. */
@@ -65,7 +69,9 @@ export class Foundry implements Remote {
   async read({ id }: Container, { known, isThorough, signal }: Reading): Promise<Part[]> {
     const itemsAfter = (after: string | undefined) => this.#pages(`${pathOf(id)}/items`, Item, after, signal);
     const later =
-      isThorough || known.size === 0 ? undefined : await itemsAfter([...known].at(-1)?.split(" ")[0]).catch(unless(400, 404));
+      isThorough || known.size === 0
+        ? undefined
+        : await itemsAfter([...known].at(-1)?.split(" ")[0]).catch(unless(400, 404));
     const items = later ?? (await itemsAfter(undefined).catch(unless(404))) ?? [];
     const parts = [...(later ? [...known].map((part) => ({ id: part })) : []), ...items.map(partOf)];
     this.#sizes.set(id, parts.length);
