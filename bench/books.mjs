@@ -12,10 +12,9 @@ export const sizes = [500_000];
 
 export const measure = (size) =>
   withMachine(async ({ root, connect, call, resident }) => {
-    const { words } = createCorpus(3);
-    const names = Array.from(
-      { length: 40 },
-      (_, index) => `${words(1, 1).replace(/^./, (first) => first.toUpperCase())}${"elnrs"[index % 5]}`,
+    const { words, question } = createCorpus(3);
+    const names = ["Bar", "Kol", "Mir", "Tev", "Dun", "Hes", "Pol", "Rag"].flatMap((start) =>
+      ["aven", "icent", "ogast", "umbre", "ethil"].map((end) => start + end),
     );
     const nameAt = (index) => names[(index * 7) % names.length];
     const chapters = Array.from({ length: CHAPTERS }, (_, chapter) =>
@@ -53,7 +52,7 @@ export const measure = (size) =>
       Import: `${Math.round(importMs)} ms`,
       Status: await latency(() => call("get_pipeline_status", {}), SAMPLES),
       "The writer's prompt": await latency(() => call("run_writer_agent", { chapter, max_tokens: 20_000 }), SAMPLES),
-      Search: await latency(() => call("search_manuscript", { query: words(2, 6) }), SAMPLES),
+      Search: await latency(() => call("search_manuscript", { query: question() }), SAMPLES),
       "Check continuity": await latency(() => call("check_continuity", {}), SAMPLES),
       "Resident afterwards": resident(),
     };

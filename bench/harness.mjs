@@ -30,6 +30,36 @@ export function printTable(head, rows) {
   console.log(`\n${[head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
 }
 
+export const residentOf = (pid) =>
+  `${Math.round(Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`])) / 1024)} MB`;
+
+/** A real client, over stdio unless another transport is given. */
+export function clientOf(command, transport = new StdioClientTransport(command)) {
+  const client = new Client({ name: "bench", version: "1" });
+  return {
+    connect: () => client.connect(transport),
+    listTools: () => client.listTools(),
+    async call(name, args) {
+      const result = await client.callTool({ name, arguments: args }, { timeout: 600_000 });
+      if (result.isError) throw new Error(result.content[0].text);
+      return result.structuredContent;
+    },
+    resident: () => residentOf(transport.pid),
+    close: () => client.close(),
+  };
+}
+
+/** From spawning a server to its answer to `tools/list`. */
+export async function medianStart(command) {
+  const times = [];
+  for (let index = 0; index < 15; index++) {
+    const { connect, listTools, close } = clientOf(command);
+    times.push(await elapsedMs(() => connect().then(listTools)));
+    await close();
+  }
+  return times.sort((a, b) => a - b)[7];
+}
+
 /** Runs `work` with an empty store and a git repository, both thrown away afterwards. */
 export async function withMachine(work, settings = {}) {
   const root = mkdtempSync(join(tmpdir(), "throughline-bench-"));
@@ -49,21 +79,10 @@ export async function withMachine(work, settings = {}) {
   git("commit", "--allow-empty", "-m", "Start");
   const runWith = async (more, ...args) =>
     (await promisify(execFile)(process.execPath, [MAIN, ...args], { cwd: root, env: { ...env, ...more } })).stdout;
-  const client = new Client({ name: "bench", version: "1" });
-  const transport = new StdioClientTransport({ command: process.execPath, args: [MAIN], cwd: root, env });
+  const command = { command: process.execPath, args: [MAIN], cwd: root, env };
+  const client = clientOf(command);
   try {
-    return await work({
-      root,
-      runWith,
-      run: (...args) => runWith({}, ...args),
-      connect: () => client.connect(transport),
-      async call(name, args) {
-        const result = await client.callTool({ name, arguments: args }, { timeout: 600_000 });
-        if (result.isError) throw new Error(result.content[0].text);
-        return result.structuredContent;
-      },
-      resident: () => `${Math.round(Number(execFileSync("ps", ["-o", "rss=", "-p", `${transport.pid}`])) / 1024)} MB`,
-    });
+    return await work({ root, command, runWith, run: (...args) => runWith({}, ...args), ...client });
   } finally {
     await client.close();
     rmSync(root, { recursive: true });

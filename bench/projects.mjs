@@ -1,24 +1,52 @@
-import { writeFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createCorpus } from "./corpus.mjs";
-import { elapsedMs, latency, withMachine } from "./harness.mjs";
+import { elapsedMs, latency, medianStart, percentiles, withMachine } from "./harness.mjs";
+import { measurePeer } from "./server-memory.mjs";
 
 export const unit = "notes";
+export const sizes = [1000, 10_000, 100_000, 1_000_000];
+/** Beyond this the peer takes many seconds a call. */
+const PEER_LIMIT = 100_000;
+
+export function writeNotes(file, size) {
+  const { note } = createCorpus(1);
+  for (let left = size; left > 0; left -= 10_000)
+    appendFileSync(file, Array.from({ length: Math.min(left, 10_000) }, () => `${JSON.stringify(note())}\n`).join(""));
+  return file;
+}
 
 export const measure = (size) =>
-  withMachine(async ({ root, run, connect, call, resident }) => {
-    const { note, words } = createCorpus(1);
-    const file = join(root, "notes.jsonl");
-    writeFileSync(file, Array.from({ length: size }, () => JSON.stringify(note())).join("\n"));
-    return {
-      Import: `${Math.round((size * 1000) / (await elapsedMs(() => run("import", file))))} a second`,
-      "Start and connect": `${Math.round(await elapsedMs(connect))} ms`,
-      "Write a memo": await latency(() => call("append_project_note", { kind: "memo", note: words(8, 32) })),
-      "Write a decision": await latency(() => call("append_project_note", { kind: "decision", note: words(8, 32) })),
-      Search: await latency(() => call("search_memory", { query: words(2, 6) })),
+  withMachine(async (machine) => {
+    const { root, run, connect, call, resident } = machine;
+    const { text, question } = createCorpus(2);
+    const file = writeNotes(join(root, "notes.jsonl"), size);
+    const importMs = await elapsedMs(() => run("import", file));
+    const start = await medianStart(machine.command);
+    await connect();
+    const write = await percentiles(() => call("append_project_note", { kind: "memo", note: text(2, 3) }));
+    const search = await percentiles(() => call("search_memory", { query: question() }));
+    const own = {
+      "Write a decision, with `similar`": await latency(() =>
+        call("append_project_note", { kind: "decision", note: text(2, 3) }),
+      ),
       Resume: await latency(() => call("get_project_context", {})),
-      "Resume with a focus": await latency(() => call("get_project_context", { focus: words(2, 6) })),
+      "Resume with a focus": await latency(() => call("get_project_context", { focus: question() })),
+      "Size of a resume": `${Math.round(JSON.stringify(await call("get_project_context", {})).length / 4)} tokens`,
+      Import: `${Math.round((size * 1000) / importMs)} a second`,
       "Resident afterwards": resident(),
-      Store: `${Math.round((await call("check_environment", {})).store.bytes / 2 ** 20)} MB`,
+      "On disk": `${Math.round((await call("check_environment", {})).store.bytes / 2 ** 20)} MB`,
+    };
+    const peer = size <= PEER_LIMIT ? await measurePeer(machine, file) : undefined;
+    const beside = (name, ours, theirs) => ({
+      [name]: `${ours.map((ms) => ms.toFixed(1)).join(" / ")} ms`,
+      [`${name}, server-memory`]: theirs ? `${theirs.toFixed(1)} ms (${(theirs / ours[0]).toFixed(2)}×)` : "",
+    });
+    return {
+      ...beside("Write a note", write, peer?.write),
+      ...beside("Search", search, peer?.search),
+      ...beside("Start", [start], peer?.start),
+      ...own,
+      "server-memory: resident, on disk": peer ? `${peer.resident}, ${peer.disk}` : "",
     };
   });

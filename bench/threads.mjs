@@ -7,15 +7,15 @@ import { elapsedMs, latency, withMachine } from "./harness.mjs";
 export const unit = "turns";
 
 export async function measure(size) {
-  const { words } = createCorpus(2);
+  const { text, question } = createCorpus(2);
   // The summary never comes, so no chat shares its cores with a compression.
   const provider = await startProvider(
-    { instant: () => words(20, 120), cheap: { end: "hang" } },
+    { instant: () => text(2, 10), cheap: { end: "hang" } },
     { keepsRequests: false },
   );
   const settings = { ...provider.env, THROUGHLINE_MODELS: "openai:instant", THROUGHLINE_CHEAP_MODEL: "openai:cheap" };
   const turns = Array.from({ length: size }, (_, index) =>
-    index % 2 ? { role: "assistant", content: words(20, 120) } : { role: "user", content: words(5, 30) },
+    index % 2 ? { role: "assistant", content: text(2, 10) } : { role: "user", content: text(1, 2) },
   );
   const thread_id = "bench";
   return withMachine(async ({ root, run, connect, call, resident }) => {
@@ -25,9 +25,9 @@ export async function measure(size) {
     await connect();
     return {
       Import: `${Math.round((size * 1000) / importMs)} a second`,
-      Chat: await latency(() => call("chat", { thread_id, message: words(5, 30) })),
+      Chat: await latency(() => call("chat", { thread_id, message: text(1, 2) })),
       "Read around a turn": await latency(() => call("get_thread", { thread_id, turn: size / 2 })),
-      Search: await latency(() => call("search_memory", { thread_id, query: words(2, 6) })),
+      Search: await latency(() => call("search_memory", { thread_id, query: question() })),
       "Resident afterwards": resident(),
     };
   }, settings).finally(provider.close);

@@ -8,7 +8,8 @@ import { describeProjectHits, searchableShelves } from "../projects/searchable.t
 import { address } from "../projects/tools.ts";
 import { offsetOf, packPage } from "../recall/pages.ts";
 import { bestPassage } from "../recall/passage.ts";
-import { type DescribedHit, type Hit, search, termsToSearch } from "../recall/search.ts";
+import { readQuery } from "../recall/query.ts";
+import { type DescribedHit, type Hit, search } from "../recall/search.ts";
 import type { Elastic } from "../recall/sections.ts";
 import { describeThreadHits, searchableThreadShelves } from "../threads/searchable.ts";
 import { openThread } from "../threads/thread.ts";
@@ -62,7 +63,7 @@ async function answer(reader: Reader, streams: StreamShelves[], input: Search): 
   }));
   const start = offsetOf(input.cursor);
   const limit = Math.min(input.limit, Math.ceil(input.max_tokens / (HIT_FRAME_TOKENS / 2)));
-  const { hits, total, weights } = await search(reader, corpus, termsToSearch(input.query), start + limit);
+  const { hits, total, weights } = await search(reader, corpus, readQuery(input.query), start + limit);
 
   const items: Elastic<Answer>[] = [];
   for (const [hit, { text, fields }] of await describe(reader, hits.slice(start))) {

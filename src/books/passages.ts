@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
-import { type Matches, type Postings, rank } from "../recall/rank.ts";
-import { termsToSearch } from "../recall/search.ts";
+import type { Postings } from "../journal/posting-format.ts";
+import { type Query, readQuery } from "../recall/query.ts";
+import { type Matches, pairs, Ranking } from "../recall/rank.ts";
 import { termsOf } from "../text/terms.ts";
 import { takeTokens, tokensOf } from "../text/tokens.ts";
 import type { Chapter, Prose } from "./folder/chapter.ts";
@@ -80,58 +81,60 @@ export function indexOf({ text, version }: Prose): Index {
   return index;
 }
 
-function postingsOf(source: number, { occurrences, lengths }: Index, term: string): Postings<number> {
+function postingsOf({ occurrences, lengths }: Index, term: string): Postings {
   const counts = new Map<number, number>();
   for (const position of occurrences.get(term) ?? []) counts.set(position, (counts.get(position) ?? 0) + 1);
   const positions = [...counts.keys()];
-  return {
-    source,
-    positions,
-    counts: [...counts.values()],
-    lengths: positions.map((position) => lengths[position] ?? 0),
-  };
+  return { positions, counts: [...counts.values()], lengths: positions.map((position) => lengths[position] ?? 0) };
 }
 
-function chapterScores(all: Index[], terms: string[]): Map<number, number> {
-  const postings = (term: string): Postings<0>[] => {
-    const positions = [...all.keys()].filter((position) => all[position]?.occurrences.has(term));
-    const counts = positions.map((position) => all[position]?.occurrences.get(term)?.length ?? 0);
-    return [{ source: 0, positions, counts, lengths: positions.map((position) => all[position]?.terms ?? 0) }];
-  };
-  const averageLength = all.reduce((sum, { terms }) => sum + terms, 0) / all.length;
-  const { best } = rank(
-    { documents: all.length, averageLength, terms: new Map(terms.map((term) => [term, postings(term)])) },
-    all.length,
-  );
-  return new Map(best.map(({ position, score }) => [position, score]));
+/** Each chapter is a source. `postings` says what its documents are. */
+function matchesOf(
+  all: Index[],
+  query: Query,
+  sizeOf: (index: Index) => number,
+  postings: (index: Index, term: string) => Postings,
+): Matches<number> {
+  const documents = all.reduce((sum, index) => sum + sizeOf(index), 0);
+  const sources = all.map((index, source) => {
+    const found = query.terms.filter((term) => index.occurrences.has(term));
+    return { source, size: sizeOf(index), terms: new Map(found.map((term) => [term, postings(index, term)])) };
+  });
+  return { documents, averageLength: all.reduce((sum, { terms }) => sum + terms, 0) / documents, sources };
+}
+
+function chapterScores(all: Index[], query: Query): Map<number, number> {
+  const whole = ({ occurrences, terms }: Index, term: string): Postings => ({
+    positions: [0],
+    counts: [occurrences.get(term)?.length ?? 0],
+    lengths: [terms],
+  });
+  const { best } = new Ranking(
+    matchesOf(all, query, () => 1, whole),
+    query,
+  ).best(all.length);
+  return new Map(best.map(({ source, score }) => [source, score]));
 }
 
 /** The passages that best answer a query, best first. */
 export function searchPassages(
   sources: Source[],
-  query: string,
+  text: string,
   limit: number,
 ): { found: FoundPassage[]; total: number; weights: Map<string, number> } {
   const all = sources.map(({ prose }) => indexOf(prose));
-  const terms = termsToSearch(query);
-  const documents = all.reduce((sum, { passages }) => sum + passages.length, 0);
-  const matches: Matches<number> = {
-    documents,
-    averageLength: all.reduce((sum, index) => sum + index.terms, 0) / documents,
-    terms: new Map(
-      terms.map((term) => [
-        term,
-        all.flatMap((index, source) => (index.occurrences.has(term) ? postingsOf(source, index, term) : [])),
-      ]),
-    ),
-  };
-  const { best, total, weights } = rank(matches, Math.max(limit, CANDIDATES));
-  const ofChapter = chapterScores(all, terms);
+  const query = readQuery(text);
+  const ranking = new Ranking(
+    matchesOf(all, query, ({ passages }) => passages.length, postingsOf),
+    query,
+  );
+  const { best, total } = ranking.best(Math.max(limit, CANDIDATES));
+  const ofChapter = chapterScores(all, query);
   const found = best.flatMap(({ source, position, score }) => {
     const [passage, origin] = [all[source]?.passages[position], sources[source]];
-    return passage && origin
-      ? { ...passage, ...origin, score: score + CHAPTER_WEIGHT * (ofChapter.get(source) ?? 0) }
-      : [];
+    if (!passage || !origin) return [];
+    const own = score * pairs(termsOf(passage.text), query);
+    return { ...passage, ...origin, score: own + CHAPTER_WEIGHT * (ofChapter.get(source) ?? 0) };
   });
-  return { found: found.sort((a, b) => b.score - a.score).slice(0, limit), total, weights };
+  return { found: found.sort((a, b) => b.score - a.score).slice(0, limit), total, weights: ranking.termWeights };
 }

@@ -9,6 +9,8 @@ export interface Filing {
   order?: string;
   /** What search finds it by. */
   text?: string;
+  /** For a turn of a conversation: who spoke, what they asked, and six bits that ranking may use as it likes. */
+  turn?: { speaker: string | undefined; questions: string; traits: number };
   /** Ids, from `derivedId`, by which it can be looked up even after it is replaced. */
   marks?: string[];
   /** The shelf for differing versions of one key. Without one, the latest version wins. */

@@ -10,7 +10,7 @@ import { Reader, type Session, Writer } from "./transaction.ts";
 import { rebuildView } from "./view.ts";
 
 /** Raise this whenever an entry would be filed differently: stores then rebuild their view. */
-const FILING_VERSION = 1;
+const FILING_VERSION = 2;
 const VIEW_VERSION = FILING_VERSION + TERMS_VERSION;
 
 /** The journal as one caller sees it. A transaction must await nothing but its own queries. */

@@ -1,25 +1,25 @@
 import { sql as raw } from "kysely";
 import type { Sql } from "./database.ts";
+import type { Indexed } from "./indexing.ts";
+import {
+  OUTLINE,
+  type Outline,
+  type Postings,
+  packOutline,
+  packPosting,
+  type Run,
+  twoDigitsAt,
+  unpackOutline,
+  unpackPostings,
+  widthUnder,
+} from "./posting-format.ts";
 
 /*
  * A segment is one shelf's part of 4,096 positions, and a row holds all of a term's postings in one segment. Writes
  * therefore stay within the newest pages, and a common word is read in a few rows.
- *
- * A posting is five characters of six bits: two of offset, one of count, two of length. Past those sizes BM25 hardly
- * tells the difference. Text, unlike bytes, is joined by the same SQL in every database.
  */
 const SEGMENT_POSITIONS = 4096;
 const SEGMENTS_PER_SHELF = 2 ** 20;
-const POSTING_CHARS = 5;
-const ZERO = 48;
-
-export interface ShelfPostings {
-  shelf: number;
-  term: string;
-  positions: Int32Array;
-  counts: Uint8Array;
-  lengths: Uint16Array;
-}
 
 /** A shelf, and the highest position that it has held. */
 interface Extent {
@@ -29,29 +29,20 @@ interface Extent {
 
 const segmentOf = (shelf: number, position: number): number =>
   shelf * SEGMENTS_PER_SHELF + Math.floor(position / SEGMENT_POSITIONS);
-const twelveBitsAt = (packed: string, at: number): number =>
-  ((packed.charCodeAt(at) - ZERO) << 6) | (packed.charCodeAt(at + 1) - ZERO);
 const firstPositionOf = (segment: number): number => (segment % SEGMENTS_PER_SHELF) * SEGMENT_POSITIONS;
 
 /** Postings that wait to be written together. */
 export class NewPostings {
   readonly #segments = new Map<number, Map<string, string>>();
 
-  add(shelf: number, position: number, counts: Map<string, number>, terms: number): void {
+  add(shelf: number, position: number, { occurrences, length, outline }: Indexed): void {
     const segment = segmentOf(shelf, position);
     const rows = this.#segments.get(segment) ?? new Map<string, string>();
     this.#segments.set(segment, rows);
-    const [offset, length] = [position % SEGMENT_POSITIONS, Math.min(terms, 4095)];
-    for (const [term, count] of counts) {
-      const posting = String.fromCharCode(
-        ZERO + (offset >> 6),
-        ZERO + (offset & 63),
-        ZERO + Math.min(count, 63),
-        ZERO + (length >> 6),
-        ZERO + (length & 63),
-      );
-      rows.set(term, (rows.get(term) ?? "") + posting);
-    }
+    const offset = position % SEGMENT_POSITIONS;
+    for (const [term, occurrence] of occurrences)
+      rows.set(term, (rows.get(term) ?? "") + packPosting(offset, occurrence, length));
+    if (outline) rows.set(OUTLINE, (rows.get(OUTLINE) ?? "") + packOutline(offset, outline));
   }
 
   async save({ db, pairs }: Sql): Promise<void> {
@@ -70,10 +61,10 @@ export async function removePostings(sql: Sql, shelf: number, positions: number[
     const stored = db.selectFrom("postings").select(["term", "packed"]).where("segment", "=", segment);
     const changed = (await (terms ? stored.where("term", "in", list(terms)) : stored).execute()).flatMap(
       ({ term, packed }) => {
+        const width = widthUnder(term);
         let kept = "";
-        for (let at = 0; at < packed.length; at += POSTING_CHARS) {
-          if (!removed.has(firstPositionOf(segment) + twelveBitsAt(packed, at)))
-            kept += packed.slice(at, at + POSTING_CHARS);
+        for (let at = 0; at < packed.length; at += width) {
+          if (!removed.has(firstPositionOf(segment) + twoDigitsAt(packed, at))) kept += packed.slice(at, at + width);
         }
         return kept.length < packed.length ? [{ segment, term, packed: kept }] : [];
       },
@@ -98,40 +89,59 @@ export async function clearPostings({ db }: Sql, shelf: number): Promise<void> {
     .execute();
 }
 
-function unpack(shelf: number, term: string, rows: { segment: number; packed: string }[]): ShelfPostings {
-  const size = rows.reduce((sum, { packed }) => sum + packed.length, 0) / POSTING_CHARS;
-  const [positions, counts, lengths] = [new Int32Array(size), new Uint8Array(size), new Uint16Array(size)];
-  let index = 0;
-  for (const { segment, packed } of rows) {
-    const first = firstPositionOf(segment);
-    for (let at = 0; at < packed.length; at += POSTING_CHARS, index++) {
-      positions[index] = first + twelveBitsAt(packed, at);
-      counts[index] = packed.charCodeAt(at + 2) - ZERO;
-      lengths[index] = twelveBitsAt(packed, at + 3);
-    }
-  }
-  return { shelf, term, positions, counts, lengths };
-}
+/** Reads the search index. */
+export class Index {
+  readonly #sql: Sql;
 
-/** Each term's postings whole, shelf by shelf. */
-export async function postingsOf({ db, list }: Sql, shelves: Extent[], terms: string[]): Promise<ShelfPostings[]> {
-  if (shelves.length === 0 || terms.length === 0) return [];
-  const segments = shelves.flatMap(({ num, reach }) =>
-    Array.from({ length: Math.floor(reach / SEGMENT_POSITIONS) + 1 }, (_, index) =>
-      segmentOf(num, index * SEGMENT_POSITIONS),
-    ),
-  );
-  const rows = await db
-    .selectFrom("postings")
-    .selectAll()
-    .where("segment", "in", list(segments))
-    .where("term", "in", list(terms))
-    .execute();
-  const groups = new Map<string, { shelf: number; term: string; rows: typeof rows }>();
-  for (const row of rows) {
-    const shelf = Math.floor(row.segment / SEGMENTS_PER_SHELF);
-    const group = groups.get(`${shelf} ${row.term}`) ?? { shelf, term: row.term, rows: [] };
-    if (group.rows.push(row) === 1) groups.set(`${shelf} ${row.term}`, group);
+  constructor(sql: Sql) {
+    this.#sql = sql;
   }
-  return [...groups.values()].map((group) => unpack(group.shelf, group.term, group.rows));
+
+  /** Each term's postings whole, by shelf and term. */
+  async postings(shelves: Extent[], terms: string[]): Promise<Map<number, Map<string, Postings>>> {
+    const found = [...(await this.#runs(shelves, terms))];
+    return new Map(
+      found.map(([shelf, byTerm]) => [shelf, new Map([...byTerm].map(([term, runs]) => [term, unpackPostings(runs)]))]),
+    );
+  }
+
+  /** By shelf, for those that hold turns. */
+  async outlines(shelves: Extent[]): Promise<Map<number, Outline>> {
+    const found = [...(await this.#runs(shelves, [OUTLINE]))];
+    return new Map(found.map(([shelf, byTerm]) => [shelf, unpackOutline(byTerm.get(OUTLINE) ?? [])]));
+  }
+
+  /** How many documents hold each term. */
+  async frequencies(shelves: Extent[], terms: string[]): Promise<Map<string, number>> {
+    const characters = raw<number>`sum(length(packed))`.as("characters");
+    const rows = await this.#rows(shelves, terms).select(["term", characters]).groupBy("term").execute();
+    return new Map(rows.map(({ term, characters }) => [term, characters / widthUnder(term)]));
+  }
+
+  #rows(shelves: Extent[], terms: string[]) {
+    const { db, list } = this.#sql;
+    const segments = shelves.flatMap(({ num, reach }) =>
+      Array.from({ length: Math.floor(reach / SEGMENT_POSITIONS) + 1 }, (_, index) =>
+        segmentOf(num, index * SEGMENT_POSITIONS),
+      ),
+    );
+    return db.selectFrom("postings").where("segment", "in", list(segments)).where("term", "in", list(terms));
+  }
+
+  async #runs(shelves: Extent[], terms: string[]): Promise<Map<number, Map<string, Run[]>>> {
+    const found = new Map<number, Map<string, Run[]>>();
+    if (shelves.length === 0 || terms.length === 0) return found;
+    // One row for all: a driver spends longer on handing over a row than the database does on finding it.
+    const joined = raw<string | null>`string_agg(concat_ws(' ', segment, packed, term), '\n')`.as("lines");
+    const { lines } = await this.#rows(shelves, terms).select(joined).executeTakeFirstOrThrow();
+    const rows = (lines?.split("\n") ?? []).map((line) => line.split(" "));
+    for (const [segment, packed = "", term = OUTLINE] of rows.sort((a, b) => Number(a[0]) - Number(b[0]))) {
+      const shelf = Math.floor(Number(segment) / SEGMENTS_PER_SHELF);
+      const byTerm = found.get(shelf) ?? new Map<string, Run[]>();
+      const run = { first: firstPositionOf(Number(segment)), packed };
+      byTerm.get(term)?.push(run) ?? byTerm.set(term, [run]);
+      found.set(shelf, byTerm);
+    }
+    return found;
+  }
 }

@@ -1,8 +1,9 @@
-import { termsOf } from "../text/terms.ts";
 import type { Sql, StoredEntry, Tables } from "./database.ts";
 import { clockOrder, randomId } from "./entry.ts";
 import { CATALOGUE, type Filed, HISTORY, TURNS } from "./filing.ts";
+import { indexed } from "./indexing.ts";
 import { writeMeta } from "./meta.ts";
+import { OUTLINE } from "./posting-format.ts";
 import { NewPostings, removePostings } from "./postings.ts";
 import { renumber } from "./turns.ts";
 
@@ -28,13 +29,6 @@ export function shelvesOf({ db }: Sql, stream: number): Promise<Shelf[]> {
 
 const placeOf = ({ entry, filing }: Filed): string => filing.order ?? entry.at + clockOrder(entry);
 
-function countTerms(text: string | undefined): { counts: Map<string, number>; length: number } {
-  const terms = termsOf(text ?? "");
-  const counts = new Map<string, number>();
-  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
-  return { counts, length: terms.length };
-}
-
 /** Puts entries on a stream's shelves and takes them off, keeping heads, postings and totals in step. */
 export class Shelving {
   readonly #sql: Sql;
@@ -58,10 +52,10 @@ export class Shelving {
 
   async put(filed: StoredFiled, name: string, isHead: boolean): Promise<void> {
     const { position, key } = filed.entry;
-    const { counts, length } = countTerms(filed.filing.text);
-    const shelf = await this.#count(name, filed, 1, length);
+    const document = indexed(filed);
+    const shelf = await this.#count(name, filed, 1, document.length);
     if (isHead) this.#heads.push({ stream: this.#stream, key, position, shelf, place: placeOf(filed) });
-    this.#postings.add(shelf, position, counts, length);
+    this.#postings.add(shelf, position, document);
   }
 
   async take(filed: StoredFiled, name: string): Promise<void> {
@@ -71,14 +65,15 @@ export class Shelving {
 
   /** Takes an entry off but for its postings, which are quicker to remove together where there are many. */
   async uncount({ entry, filing }: StoredFiled, name: string): Promise<{ shelf: number; terms: string[] }> {
-    const { counts, length } = countTerms(filing.text);
+    const { occurrences, length, outline } = indexed({ entry, filing });
+    const terms = [...occurrences.keys(), ...(outline ? [OUTLINE] : [])];
     await this.#sql.db
       .deleteFrom("heads")
       .where("stream", "=", this.#stream)
       .where("key", "=", entry.key)
       .where("position", "=", entry.position)
       .execute();
-    return { shelf: await this.#count(name, { entry, filing }, -1, length), terms: [...counts.keys()] };
+    return { shelf: await this.#count(name, { entry, filing }, -1, length), terms };
   }
 
   async save(): Promise<void> {

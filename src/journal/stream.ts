@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import { entryLines, readEntryLines } from "./bulk.ts";
 import { entryOf, type StoredEntry } from "./database.ts";
 import { byClock, compareText, type Entry, idRange, type StreamRef, type StreamType } from "./entry.ts";
+import { file } from "./filing.ts";
 import { type Shelf, shelvesOf } from "./shelving.ts";
 import { type NumberedEntry, numberedEntries, turnsAt } from "./turns.ts";
 import { entriesById, headsOf, type Scope, successorsOf } from "./view.ts";
@@ -37,6 +38,11 @@ export class Stream implements StreamRef {
     this.id = row.id;
     this.type = row.type;
     this.updatedAt = row.updated_at;
+  }
+
+  /** What search finds an entry by. */
+  textOf(entry: Entry): string {
+    return file(entry, this.scope.filers).filing.text ?? "";
   }
 
   /** The shelves that hold anything, with their totals. */

@@ -7,7 +7,7 @@ import { CATALOGUE, type Filers } from "./filing.ts";
 import { JobTable } from "./job-table.ts";
 import { Leases } from "./leases.ts";
 import { readMeta } from "./meta.ts";
-import { postingsOf, type ShelfPostings } from "./postings.ts";
+import { Index } from "./postings.ts";
 import { RemoteTable } from "./remote-table.ts";
 import type { Shelf } from "./shelving.ts";
 import { Stream } from "./stream.ts";
@@ -39,6 +39,10 @@ export class Reader {
   constructor(sql: Sql, session: Session) {
     this.sql = sql;
     this.session = session;
+  }
+
+  get index(): Index {
+    return new Index(this.sql);
   }
 
   get jobs(): JobTable {
@@ -139,10 +143,6 @@ export class Reader {
     }
     this.session.catalogues.set(type, { revision, catalogue });
     return catalogue;
-  }
-
-  postings(shelves: Shelf[], terms: string[]): Promise<ShelfPostings[]> {
-    return postingsOf(this.sql, shelves, terms);
   }
 
   protected rowOf(id: string): Promise<StreamRow | undefined> {

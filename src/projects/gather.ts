@@ -1,7 +1,8 @@
 import { compareText, shortId } from "../journal/entry.ts";
 import type { Shelf } from "../journal/shelving.ts";
 import type { Reader, StreamShelves } from "../journal/transaction.ts";
-import { search, termsToSearch } from "../recall/search.ts";
+import { readQuery } from "../recall/query.ts";
+import { search } from "../recall/search.ts";
 import type { Elastic } from "../recall/sections.ts";
 import { firstLine, shorten } from "../text/tokens.ts";
 import { isLive, type Note, type NoteShelf, noteShelves, notesOf, SUMMARY_KEY, stateOf } from "./notes.ts";
@@ -48,7 +49,7 @@ export function openTaskShelves(shelves: Shelf[]): Shelf[] {
 /** Those that bear on the focus, then the latest. */
 async function candidatesOf(reader: Reader, part: StreamShelves, { focus, limit }: Wanted): Promise<Candidate[]> {
   if (part.shelves.length === 0) return [];
-  const found = focus ? await search(reader, [part], termsToSearch(focus), limit) : undefined;
+  const found = focus ? await search(reader, [part], readQuery(focus), limit) : undefined;
   const relevant = (found?.hits ?? []).flatMap(({ entry, score }) =>
     notesOf([entry]).map((note) => ({ note, score, weights: found?.weights })),
   );

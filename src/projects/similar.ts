@@ -1,5 +1,6 @@
 import type { Stream } from "../journal/stream.ts";
 import type { Reader } from "../journal/transaction.ts";
+import { queryOfTerms } from "../recall/query.ts";
 import { search } from "../recall/search.ts";
 import { queryTermsOf } from "../text/terms.ts";
 import { takeTokens } from "../text/tokens.ts";
@@ -30,7 +31,7 @@ function subjectOf(text: string): string[] {
 export async function similarDecisions(reader: Reader, stream: Stream, text: string, ownId: string): Promise<Note[]> {
   const shelves = noteShelves(await stream.shelves(), ({ kind, state }) => kind === "decision" && isLive(state));
   const subject = subjectOf(text);
-  const { hits } = await search(reader, [{ stream, shelves }], subject, CANDIDATES);
+  const { hits } = await search(reader, [{ stream, shelves }], queryOfTerms(subject), CANDIDATES);
   return notesOf(hits.map(({ entry }) => entry))
     .filter(({ entry, note, gist, topic = "" }) => {
       const other = subjectOf(`${topic} ${gist ?? note}`);

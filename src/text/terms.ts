@@ -108,7 +108,12 @@ export function termsOf(text: string): string[] {
   return split(text, false);
 }
 
+/** The terms of a query, in order, with repeats. */
+export function querySequenceOf(query: string): string[] {
+  return split(query, true);
+}
+
 /** The distinct terms of a query. Nothing in a query is an operator. */
 export function queryTermsOf(query: string): string[] {
-  return [...new Set(split(query, true))];
+  return [...new Set(querySequenceOf(query))];
 }

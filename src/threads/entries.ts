@@ -2,6 +2,7 @@ import * as z from "zod";
 import { clockOrder, type Draft, derivedId, type Entry, Id } from "../journal/entry.ts";
 import { type Filers, TURNS } from "../journal/filing.ts";
 import type { NumberedEntry } from "../journal/turns.ts";
+import { turnFiling } from "../recall/traits.ts";
 import { foldName } from "../text/fold.ts";
 
 export const MESSAGE = "message";
@@ -82,7 +83,7 @@ export const threadFilers: Filers = {
     const body = MessageBody.safeParse(entry.body).data;
     // Two machines may both have added an exchange at one clock. Each reply still follows its own question.
     const order = body?.reply_to ? `${clockOrder({ clock: entry.clock - 1, id: body.reply_to })}1` : clockOrder(entry);
-    return body && { shelf: TURNS, order, text: body.content };
+    return body && { shelf: TURNS, order, text: body.content, turn: turnFiling(body.content, body.role, body.name) };
   },
   [SETTING]: ({ body }) => {
     const setting = SettingBody.safeParse(body).data;

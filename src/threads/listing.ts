@@ -1,7 +1,8 @@
 import type { Reader, StreamShelves } from "../journal/transaction.ts";
 import { offsetOf, packPage } from "../recall/pages.ts";
 import { bestPassage } from "../recall/passage.ts";
-import { type Hit, search, termsToSearch } from "../recall/search.ts";
+import { readQuery } from "../recall/query.ts";
+import { type Hit, search } from "../recall/search.ts";
 import type { Answer } from "../tool.ts";
 import { SETTING, threadStreamId } from "./entries.ts";
 import { describeThreadHits, searchableThreadShelves } from "./searchable.ts";
@@ -24,7 +25,7 @@ async function matching(
   query: string,
 ): Promise<{ matches: Match[]; weights: Map<string, number> }> {
   const corpus = streams.map(({ stream, shelves }) => ({ stream, shelves: searchableThreadShelves(shelves, false) }));
-  const { hits, weights } = await search(reader, corpus, termsToSearch(query), HITS_TO_WEIGH);
+  const { hits, weights } = await search(reader, corpus, readQuery(query), HITS_TO_WEIGH);
   const hitsOf = new Map<string, Hit[]>();
   for (const hit of hits) hitsOf.set(hit.stream.id, [...(hitsOf.get(hit.stream.id) ?? []), hit].slice(0, 4));
   const namedId = threadStreamId(query.trim());

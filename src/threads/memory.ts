@@ -1,7 +1,8 @@
 import { TURNS } from "../journal/filing.ts";
 import type { Reader } from "../journal/transaction.ts";
 import { MESSAGE_FRAME_TOKENS } from "../models/prompt.ts";
-import { search, termsToSearch } from "../recall/search.ts";
+import { readQuery } from "../recall/query.ts";
+import { search } from "../recall/search.ts";
 import { tokensOf } from "../text/tokens.ts";
 import { type Message, messagesOf, type Recap } from "./entries.ts";
 import type { Thread } from "./thread.ts";
@@ -56,7 +57,7 @@ function turnsNamedIn(message: string): number[] {
 export async function memoryOf(reader: Reader, thread: Thread, message: string, maxTokens: number): Promise<Memory> {
   const shelves = thread.shelves.filter(({ name }) => name === TURNS);
   const limit = Math.ceil(maxTokens / TOKENS_PER_HIT) + 10;
-  const found = await search(reader, [{ stream: thread.stream, shelves }], termsToSearch(message), limit);
+  const found = await search(reader, [{ stream: thread.stream, shelves }], readQuery(message), limit);
   const turnOf = await thread.stream.turnsOf(found.hits.map(({ entry }) => entry));
   const best = messagesOf(
     found.hits.flatMap(({ entry }) => {

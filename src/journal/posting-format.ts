@@ -1,0 +1,115 @@
+/*
+ * Postings are text, six bits to a character: text, unlike bytes, is joined by the same SQL in every database.
+ * Each begins with two characters of offset in its segment.
+ *
+ *   under a term      count (4 bits), count in the opening (2), asked (1), terms in the document (11)
+ *   under OUTLINE     traits (6), size (6), minute (30)
+ *
+ * Past those sizes, ranking hardly tells the difference.
+ */
+const ZERO = 48;
+const SIZE_STEPS_PER_DOUBLING = 4;
+const MINUTE_MS = 60_000;
+
+/** The term under which every turn of a conversation is listed. */
+export const OUTLINE = "";
+
+export const widthUnder = (term: string): number => (term === OUTLINE ? 9 : 5);
+
+/** How one term occurs in one document. */
+export interface Occurrence {
+  count: number;
+  inOpening: number;
+  /** Whether it stands in a question. */
+  isAsked: boolean;
+}
+
+/** Where one term occurs. The lists run in step. */
+export interface Postings {
+  positions: ArrayLike<number>;
+  counts: ArrayLike<number>;
+  /** How many terms each document has. */
+  lengths: ArrayLike<number>;
+  inOpening?: ArrayLike<number>;
+  asked?: ArrayLike<number>;
+}
+
+export interface TurnOutline {
+  traits: number;
+  characters: number;
+  at: string;
+}
+
+/** What is known of a conversation's turns without reading them. The lists run in step, in order of arrival. */
+export interface Outline {
+  positions: Int32Array;
+  traits: Uint8Array;
+  /** The logarithm, to base 2, of each turn's characters. */
+  sizes: Float32Array;
+  /** Since 1970. */
+  minutes: Int32Array;
+}
+
+/** The postings of one segment, and the position at which it starts. */
+export interface Run {
+  first: number;
+  packed: string;
+}
+
+function digits(value: number, width: number): string {
+  let text = "";
+  for (let shift = 6 * (width - 1); shift >= 0; shift -= 6) text += String.fromCharCode(ZERO + ((value >> shift) & 63));
+  return text;
+}
+
+const digitAt = (packed: string, at: number): number => packed.charCodeAt(at) - ZERO;
+export const twoDigitsAt = (packed: string, at: number): number => (digitAt(packed, at) << 6) | digitAt(packed, at + 1);
+
+export function packPosting(offset: number, { count, inOpening, isAsked }: Occurrence, terms: number): string {
+  const counts = (Math.min(count, 15) << 2) | Math.min(inOpening, 3);
+  return digits((offset << 18) | (counts << 12) | (Number(isAsked) << 11) | Math.min(terms, 2047), 5);
+}
+
+export function packOutline(offset: number, { traits, characters, at }: TurnOutline): string {
+  const size = Math.min(63, Math.round(Math.log2(characters + 1) * SIZE_STEPS_PER_DOUBLING));
+  const minute = Math.min(Math.max(0, Math.floor(Date.parse(at) / MINUTE_MS)), 2 ** 30 - 1);
+  return digits((offset << 12) | (traits << 6) | size, 4) + digits(minute, 5);
+}
+
+const charactersIn = (runs: Run[]): number => runs.reduce((sum, { packed }) => sum + packed.length, 0);
+
+export function unpackPostings(runs: Run[]): Postings {
+  const size = charactersIn(runs) / 5;
+  const [positions, lengths] = [new Int32Array(size), new Uint16Array(size)];
+  const [counts, inOpening, asked] = [new Uint8Array(size), new Uint8Array(size), new Uint8Array(size)];
+  let index = 0;
+  for (const { first, packed } of runs) {
+    for (let at = 0; at < packed.length; at += 5, index++) {
+      const both = digitAt(packed, at + 2);
+      const rest = twoDigitsAt(packed, at + 3);
+      positions[index] = first + twoDigitsAt(packed, at);
+      counts[index] = both >> 2;
+      inOpening[index] = both & 3;
+      asked[index] = rest >> 11;
+      lengths[index] = rest & 2047;
+    }
+  }
+  return { positions, counts, lengths, inOpening, asked };
+}
+
+export function unpackOutline(runs: Run[]): Outline {
+  const size = charactersIn(runs) / 9;
+  const [positions, minutes] = [new Int32Array(size), new Int32Array(size)];
+  const [traits, sizes] = [new Uint8Array(size), new Float32Array(size)];
+  let index = 0;
+  for (const { first, packed } of runs) {
+    for (let at = 0; at < packed.length; at += 9, index++) {
+      positions[index] = first + twoDigitsAt(packed, at);
+      traits[index] = digitAt(packed, at + 2);
+      sizes[index] = digitAt(packed, at + 3) / SIZE_STEPS_PER_DOUBLING;
+      minutes[index] =
+        (digitAt(packed, at + 4) << 24) | (twoDigitsAt(packed, at + 5) << 12) | twoDigitsAt(packed, at + 7);
+    }
+  }
+  return { positions, traits, sizes, minutes };
+}
