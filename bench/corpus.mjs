@@ -51,7 +51,11 @@ export function createCorpus(seed, sentences = undefined) {
   };
   const words = (least, most) => {
     const count = least + random(most - least + 1);
-    return text(Math.ceil(count / 3), Math.ceil(count / 3)).toLowerCase().match(/[a-z]+/g).slice(0, count).join(" ");
+    return text(Math.ceil(count / 3), Math.ceil(count / 3))
+      .toLowerCase()
+      .match(/[a-z]+/g)
+      .slice(0, count)
+      .join(" ");
   };
   let asked = 0;
   return { text, words, note, question: () => QUESTIONS[asked++ % QUESTIONS.length] };

@@ -49,15 +49,17 @@ export function clientOf(command, transport = new StdioClientTransport(command))
   };
 }
 
-/** From spawning a server to its answer to `tools/list`. */
-export async function medianStart(command) {
-  const times = [];
-  for (let index = 0; index < 15; index++) {
-    const { connect, listTools, close } = clientOf(command);
-    times.push(await elapsedMs(() => connect().then(listTools)));
-    await close();
+/** From spawning a server to its answer to `tools/list`. Several take turns, so that all meet the same machine. */
+export async function medianStarts(...commands) {
+  const times = commands.map(() => []);
+  for (let round = 0; round < 21; round++) {
+    for (const [index, command] of commands.entries()) {
+      const { connect, listTools, close } = clientOf(command);
+      times[index].push(await elapsedMs(() => connect().then(listTools)));
+      await close();
+    }
   }
-  return times.sort((a, b) => a - b)[7];
+  return times.map((all) => all.sort((a, b) => a - b)[10]);
 }
 
 /** Runs `work` with an empty store and a git repository, both thrown away afterwards. */

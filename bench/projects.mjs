@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createCorpus } from "./corpus.mjs";
-import { elapsedMs, latency, medianStart, percentiles, withMachine } from "./harness.mjs";
+import { elapsedMs, latency, medianStarts, percentiles, withMachine } from "./harness.mjs";
 import { measurePeer } from "./server-memory.mjs";
 
 export const unit = "notes";
@@ -22,7 +22,6 @@ export const measure = (size) =>
     const { text, question } = createCorpus(2);
     const file = writeNotes(join(root, "notes.jsonl"), size);
     const importMs = await elapsedMs(() => run("import", file));
-    const start = await medianStart(machine.command);
     await connect();
     const write = await percentiles(() => call("append_project_note", { kind: "memo", note: text(2, 3) }));
     const search = await percentiles(() => call("search_memory", { query: question() }));
@@ -45,7 +44,7 @@ export const measure = (size) =>
     return {
       ...beside("Write a note", write, peer?.write),
       ...beside("Search", search, peer?.search),
-      ...beside("Start", [start], peer?.start),
+      ...beside("Start", peer ? [peer.ourStart] : await medianStarts(machine.command), peer?.start),
       ...own,
       "server-memory: resident, on disk": peer ? `${peer.resident}, ${peer.disk}` : "",
     };

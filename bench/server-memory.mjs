@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createCorpus } from "./corpus.mjs";
-import { clientOf, medianStart, percentiles } from "./harness.mjs";
+import { clientOf, medianStarts, percentiles } from "./harness.mjs";
 
 const PACKAGE = "@modelcontextprotocol/server-memory";
 const SAMPLES = 20;
@@ -29,7 +29,7 @@ export async function measurePeer({ root, command }, notesFile) {
     notes.map((line, index) => JSON.stringify({ type: "entity", ...entityOf(JSON.parse(line), index) })).join("\n"),
   );
   const peer = { ...command, args: [install()], env: { ...command.env, MEMORY_FILE_PATH: file }, stderr: "ignore" };
-  const start = await medianStart(peer);
+  const [ourStart, start] = await medianStarts(command, peer);
   const { connect, call, resident, close } = clientOf(peer);
   const { text, question } = createCorpus(2);
   let count = notes.length;
@@ -40,6 +40,7 @@ export async function measurePeer({ root, command }, notesFile) {
   );
   const [search] = await percentiles(() => call("search_nodes", { query: question() }), SAMPLES);
   const result = {
+    ourStart,
     start,
     write,
     search,

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { build } from "tsdown";
 import { thirdPartyNotices } from "./notices.mjs";
 import { ROOT } from "./run.mjs";
@@ -8,12 +10,19 @@ await build({
   entry: ["src/main.ts"],
   platform: "node",
   target: "node20.19",
-  fixedExtension: false,
+  // Node loads CommonJS a good deal sooner than modules.
+  format: "cjs",
+  checks: { legacyCjs: false },
+  outExtensions: () => ({ js: ".js" }),
   dts: false,
   logLevel: "warn",
   // Everything but the native SQLite binding is bundled, which halves start-up.
   deps: { onlyBundle: false },
+  alias: { "@modelcontextprotocol/server/_shims": join(ROOT, "src/mcp/sdk-shims.ts") },
+  // Less to parse at each start. Names stay, so that a stack trace can be read.
+  minify: { mangle: false, compress: true, codegen: { removeWhitespace: true } },
   copy: ["src/books/prompts"],
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
   plugins: [thirdPartyNotices()],
 });
+writeFileSync(join(ROOT, "dist/package.json"), '{ "type": "commonjs" }\n');

@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
+import manifest from "../package.json" with { type: "json" };
 import { ConfigError } from "./errors.ts";
 import { MAX_NAME_CHARS, MAX_TEXT_BYTES } from "./limits.ts";
 import { Settings, type Variables } from "./settings.ts";
 import { readText } from "./text/files.ts";
 import { resolvePath } from "./text/paths.ts";
+
+export const VERSION = manifest.version;
 
 export const TOOLSETS = ["projects", "threads", "books"] as const;
 export type Toolset = (typeof TOOLSETS)[number];

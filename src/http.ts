@@ -7,17 +7,24 @@ const TIMEOUT_MS = 30_000;
 const SHORT_WAIT_MS = 5000;
 const MAX_WAITS = 3;
 const USUAL_LIMIT_MS = 60_000;
+const LONGEST_LIMIT_MS = 3_600_000;
 
 /** A hosted service failed. Without a status, it did not answer or made no sense. */
 export class ServiceError extends ThroughlineError {
   readonly status: number | undefined;
   /** Set for a rate limit. */
   readonly retryAt: number | undefined;
+  /** Any other request would fail in the same way. */
+  readonly isGeneral: boolean;
 
-  constructor(message: string, options: { next?: string | undefined; status?: number; retryAt?: number } = {}) {
+  constructor(
+    message: string,
+    options: { next?: string | undefined; status?: number; retryAt?: number; isGeneral?: boolean } = {},
+  ) {
     super(message, options);
     this.status = options.status;
     this.retryAt = options.retryAt;
+    this.isGeneral = options.isGeneral ?? [401, 403, 429].includes(options.status ?? 0);
   }
 }
 
@@ -48,7 +55,7 @@ function limitMsOf({ status, headers }: Response, text: string): number | undefi
     : isSpent
       ? Number(headers.get("x-ratelimit-reset")) * 1000 - Date.now()
       : Number.NaN;
-  return Number.isNaN(ms) ? USUAL_LIMIT_MS : Math.max(0, ms);
+  return Number.isNaN(ms) ? USUAL_LIMIT_MS : Math.min(Math.max(0, ms), LONGEST_LIMIT_MS);
 }
 
 /** Answers a success or a 304, and throws anything else. */
@@ -80,7 +87,10 @@ export async function send(
   } catch (error) {
     signal.throwIfAborted();
     const cause = messageOf((error instanceof Error && error.cause) || error);
-    throw new ServiceError(`${service.name} cannot be reached: ${masked(cause)}.`, { next: service.remedies[0] });
+    throw new ServiceError(`${service.name} cannot be reached: ${masked(cause)}.`, {
+      next: service.remedies[0],
+      isGeneral: true,
+    });
   } finally {
     clearTimeout(timer);
   }

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { createProgram } from "./cli/program.ts";
-import { warn } from "./cli/terminal.ts";
 import { codeOf, explain } from "./errors.ts";
 
 // A reader that has seen enough, such as `head`, is no failure.
@@ -8,9 +7,9 @@ process.stdout.on("error", (error) => {
   if (codeOf(error) !== "EPIPE") process.exitCode = 1;
 });
 
-try {
-  await createProgram(async (context) => (await import("./mcp/stdio.ts")).serveOverStdio(context)).parseAsync();
-} catch (error) {
-  warn(explain(error));
-  process.exitCode = 1;
-}
+createProgram(async (context) => (await import("./mcp/stdio.ts")).serveOverStdio(context))
+  .parseAsync()
+  .catch(async (error: unknown) => {
+    process.exitCode = 1;
+    (await import("./cli/terminal.ts")).warn(explain(error));
+  });

@@ -2,7 +2,6 @@ import { Library } from "../books/library.ts";
 import type { Config } from "../config.ts";
 import { type Caller, localCaller } from "../journal/caller.ts";
 import { type Journal, Store } from "../journal/journal.ts";
-import { openSqlite } from "../journal/sqlite.ts";
 import { Background } from "../models/background.ts";
 import { Models } from "../models/models.ts";
 import { Router } from "../models/router.ts";
@@ -37,7 +36,12 @@ export interface App {
 }
 
 export function openStore(home: string): Store {
-  return new Store(() => openSqlite(home), { ...noteFilers, ...profileFilers, ...remarkFilers, ...threadFilers });
+  return new Store(async () => (await import("../journal/sqlite.ts")).openSqlite(home), {
+    ...noteFilers,
+    ...profileFilers,
+    ...remarkFilers,
+    ...threadFilers,
+  });
 }
 
 /** Nothing is opened or created until it is first used. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import manifest from "../../package.json" with { type: "json" };
+import { VERSION } from "../config.ts";
 import { explain, InputError } from "../errors.ts";
 import { directoryOf } from "../projects/directory.ts";
 import { recentStreams } from "../threads/thread.ts";
@@ -7,8 +7,6 @@ import { defineTool, type Resource } from "../tool.ts";
 import type { Context } from "./app.ts";
 
 const PROBE_MS = 8000;
-
-export const VERSION = manifest.version;
 
 /** A broken store is what this is for, so it is reported and not thrown. */
 async function describeStore({ journal }: Context): Promise<Record<string, unknown>> {

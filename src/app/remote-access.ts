@@ -92,7 +92,9 @@ export function synced(tool: Tool<Context>, type?: StreamType): Tool<Context> {
       return { ...(await tool.call(raw, context, caller, BEHIND_TOKENS)), behind: behindNotice(behind) };
     } catch (error) {
       throw error instanceof InputError
-        ? new InputError(error.message, { next: `${error.next ?? ""} ${behindNotice(behind)}`.trim() })
+        ? new InputError(error.message, {
+            next: `${behindNotice(behind)} If it should be there, try again shortly.${error.next ? ` Otherwise: ${error.next}` : ""}`,
+          })
         : error;
     }
   };

@@ -12,7 +12,9 @@ const MAX_PASSAGE_TOKENS = 300;
 const CACHED_CHARS = 12_000_000;
 const CANDIDATES = 200;
 /** A passage is more likely the right one if the rest of its chapter speaks of the same things. */
-const CHAPTER_WEIGHT = 0.5;
+const CHAPTER_WEIGHT = 1;
+/** What the chapters before and after lend it: a scene does not end with its chapter. */
+const NEXT_CHAPTER_WEIGHT = 0.5;
 
 export interface Passage {
   start: number;
@@ -113,7 +115,11 @@ function chapterScores(all: Index[], query: Query): Map<number, number> {
     matchesOf(all, query, () => 1, whole),
     query,
   ).best(all.length);
-  return new Map(best.map(({ source, score }) => [source, score]));
+  const own = new Map(best.map(({ source, score }) => [source, score]));
+  const around = (index: number): number => Math.max(own.get(index - 1) ?? 0, own.get(index + 1) ?? 0);
+  return new Map(
+    best.map(({ source, score }) => [source, CHAPTER_WEIGHT * score + NEXT_CHAPTER_WEIGHT * around(source)]),
+  );
 }
 
 /** The passages that best answer a query, best first. */
@@ -133,8 +139,8 @@ export function searchPassages(
   const found = best.flatMap(({ source, position, score }) => {
     const [passage, origin] = [all[source]?.passages[position], sources[source]];
     if (!passage || !origin) return [];
-    const own = score * pairs(termsOf(passage.text), query);
-    return { ...passage, ...origin, score: own + CHAPTER_WEIGHT * (ofChapter.get(source) ?? 0) };
+    const inContext = score + (ofChapter.get(source) ?? 0);
+    return { ...passage, ...origin, score: inContext * pairs(termsOf(passage.text), query) };
   });
   return { found: found.sort((a, b) => b.score - a.score).slice(0, limit), total, weights: ranking.termWeights };
 }

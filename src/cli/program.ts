@@ -1,9 +1,12 @@
 import { Command } from "commander";
 import { type Context, createApp } from "../app/app.ts";
-import { VERSION } from "../app/environment.ts";
-import { loadConfig, TOOLSETS } from "../config.ts";
-import { listAgents, smoke } from "./books.ts";
-import { call, doctor, exportFiles, forgetById, importFiles, printContext, printUsage, sync } from "./commands.ts";
+import { loadConfig, TOOLSETS, VERSION } from "../config.ts";
+
+// Every start of the server would pay for these.
+const commands = () => import("./commands.ts");
+const books = () => import("./books.ts");
+
+type Run = (context: Context, ...args: never[]) => Promise<void>;
 
 export function createProgram(serve: (context: Context) => Promise<void>): Command {
   const program = new Command("throughline")
@@ -17,23 +20,25 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .helpCommand(true)
     .showHelpAfterError("Run throughline --help for the commands.");
 
-  const withContext =
-    <Args extends unknown[]>(run: (context: Context, ...args: Args) => Promise<void>) =>
-    async (...args: Args): Promise<void> => {
-      const app = await createApp(loadConfig(program.opts()));
-      try {
-        await run(app.contextFor(), ...args);
-      } finally {
-        await app.close();
-      }
-    };
+  const withContext = async (run: Run, args: never[] = []): Promise<void> => {
+    const app = await createApp(loadConfig(program.opts()));
+    try {
+      await run(app.contextFor(), ...args);
+    } finally {
+      await app.close();
+    }
+  };
+  const from =
+    <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Run>>, name: Name) =>
+    async (...args: unknown[]): Promise<void> =>
+      withContext((await load())[name], args as never[]);
 
   program
     .command("call")
     .description("run a tool and print its JSON")
     .argument("<tool>")
     .argument("[json]", "its arguments, or - to read them from standard input")
-    .action(withContext(call));
+    .action(from(commands, "call"));
   program
     .command("resume")
     .description("print a project's context as Markdown")
@@ -41,7 +46,7 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .option("--path <folder>", "use the project of this folder")
     .option("--focus <text>", "rank notes by relevance to this")
     .option("--max-tokens <n>", "the budget (default: 2000)")
-    .action(withContext(printContext));
+    .action(from(commands, "printContext"));
   program
     .command("import")
     .description("import decision records, beads, server-memory, notes, chats or an export")
@@ -49,43 +54,43 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .option("--project <id>", "import into this project, created if new (default: the project of this folder)")
     .option("--thread <id>", "import a transcript into this thread, created if new")
     .option("-y, --yes", "do not ask before chats go to a remote")
-    .action(withContext(importFiles));
+    .action(from(commands, "importFiles"));
   program
     .command("export")
     .description("write everything as JSON Lines and Markdown")
     .argument("<folder>")
-    .action(withContext(exportFiles));
+    .action(from(commands, "exportFiles"));
   program
     .command("forget")
     .description("erase a note, thread or project, with its history, for good")
     .argument("<id>")
     .option("-y, --yes", "do not ask first")
-    .action(withContext(forgetById));
-  program.command("sync").description("pull from and push to every remote now").action(withContext(sync));
+    .action(from(commands, "forgetById"));
+  program.command("sync").description("pull from and push to every remote now").action(from(commands, "sync"));
   program
     .command("doctor")
     .description("check the store and the settings")
     .option("--json", "print what check_environment answers")
-    .action(withContext(doctor));
+    .action(from(commands, "doctor"));
   program
     .command("usage")
     .description("print tokens by day, model and job")
     .option("--days <n>", "how far back (default: 30)")
     .option("--json", "print JSON")
-    .action(withContext(printUsage));
+    .action(from(commands, "printUsage"));
   program
     .command("agents")
     .description("list the third-pass agents")
     .argument("[book]", "default: the last one loaded")
-    .action(withContext(listAgents));
+    .action(from(books, "listAgents"));
   program
     .command("smoke")
     .description("check that a model answers")
     .option("--with-book", "also write a short chapter in a temporary folder")
-    .action(withContext(smoke));
+    .action(from(books, "smoke"));
 
   return program.allowExcessArguments().action(async () => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);
-    await withContext(serve)();
+    await withContext(serve);
   });
 }

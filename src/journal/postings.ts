@@ -97,12 +97,17 @@ export class Index {
     this.#sql = sql;
   }
 
-  /** Each term's postings whole, by shelf and term. */
-  async postings(shelves: Extent[], terms: string[]): Promise<Map<number, Map<string, Postings>>> {
-    const found = [...(await this.#runs(shelves, terms))];
-    return new Map(
-      found.map(([shelf, byTerm]) => [shelf, new Map([...byTerm].map(([term, runs]) => [term, unpackPostings(runs)]))]),
-    );
+  /** Each term's postings whole, for each group of shelves. */
+  async postings(groups: Extent[][], terms: string[]): Promise<Map<string, Postings>[]> {
+    const byShelf = await this.#runs(groups.flat(), terms);
+    return groups.map((shelves) => {
+      const found = new Map<string, Postings>();
+      for (const term of terms) {
+        const runs = shelves.flatMap(({ num }) => byShelf.get(num)?.get(term) ?? []);
+        if (runs.length > 0) found.set(term, unpackPostings(runs));
+      }
+      return found;
+    });
   }
 
   /** By shelf, for those that hold turns. */

@@ -61,6 +61,10 @@ export class Reader {
     return new RemoteTable(this.sql, destination);
   }
 
+  async isEmpty(): Promise<boolean> {
+    return !(await this.sql.db.selectFrom("streams").select("num").limit(1).executeTakeFirst());
+  }
+
   /** Streams with the position of their last entry. */
   async extents(types: readonly StreamType[]): Promise<(StreamRef & { position: number })[]> {
     const rows = await this.sql.db

@@ -7,8 +7,8 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import type { Context } from "../app/app.ts";
-import { VERSION } from "../app/environment.ts";
 import { offerFor } from "../app/toolsets.ts";
+import { VERSION } from "../config.ts";
 import { explain, InputError } from "../errors.ts";
 import type { Call, Resource, Tool } from "../tool.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ConfigError, explain } from "../errors.ts";
 import { fetchJson, type Service, ServiceError, send } from "../http.ts";
-import { randomId } from "../journal/entry.ts";
+import { randomId, shortId } from "../journal/entry.ts";
 import type { Settings } from "../settings.ts";
 import { tokensOf } from "../text/tokens.ts";
 import { withoutThinking } from "./prompt.ts";
@@ -12,6 +12,11 @@ const CLEAN_UP_MS = 1000;
 
 /** A thread that lives for one question. */
 export const SCRATCH_PREFIX = "throughline-question-";
+
+/** Such a thread, left by a process that could not delete it. */
+export const isAbandoned = (slug: string): boolean =>
+  slug.startsWith(SCRATCH_PREFIX) &&
+  Number.parseInt(slug.slice(SCRATCH_PREFIX.length), 10) + CHAT_TIMEOUT_MS < Date.now();
 
 const Reply = z.object({
   type: z.string(),
@@ -98,7 +103,7 @@ export async function askWorkspace(settings: Settings, { prompt, signal }: Strea
   const message = withoutCommands(
     [prompt.system, ...prompt.messages.map(({ role, content }) => `${role}: ${content}`)].join("\n\n"),
   );
-  const thread = SCRATCH_PREFIX + randomId();
+  const thread = `${SCRATCH_PREFIX}${Date.now()}-${shortId(randomId())}`;
   try {
     const workspace = new Workspace(settings);
     await workspace.createThread("A question from Throughline", thread, signal);

@@ -21,7 +21,7 @@ export interface NamedDate {
 
 const DAY = String.raw`(\d{1,2})(?:st|nd|rd|th)?\b`;
 const YEAR = String.raw`((?:19|20)\d\d)`;
-const MONTH = `(${MONTHS.map((month) => `${month.slice(0, 3)}(?:${month.slice(3)})?`).join("|")})`;
+const MONTH = `(${MONTHS.map((month) => `${month.slice(0, 3)}(?:${month.slice(3)})?`).join("|")}|sept)`;
 const DATE = new RegExp(
   String.raw`\b(?:(?:${DAY} (?:of )?)?${MONTH}\b(?: ${DAY})?(?:,? ?${YEAR})?|${YEAR}(?:[-/年](\d{1,2})(?:[-/月](\d{1,2}))?)?(?!\d))`,
   "gi",

@@ -12,7 +12,7 @@ import { type Matches, pairs, type Ranked, Ranking, rarity } from "./rank.ts";
 import { WEIGHTS, type Weights } from "./weights.ts";
 
 /** How many of the best are read for pairs. It is the same for any limit, so that pages never overlap. */
-const CLOSE_READS = 100;
+const CLOSE_READS = { turns: 100, notes: 20 };
 /** Past this, a text is read for pairs no further. */
 const CLOSE_READ_CHARS = 4000;
 const FEEDBACK_HITS = 3;
@@ -38,35 +38,47 @@ export interface Found {
   weights: Map<string, number>;
 }
 
+/** A thread's turns, or all else that is searched of one stream. */
 interface Source {
   stream: Stream;
-  shelf: Shelf;
+  shelves: Shelf[];
+  turns: Shelf | undefined;
 }
 
 interface ReadHit extends Hit {
   source: Source;
 }
 
+function sourcesOf({ stream, shelves }: StreamShelves): Source[] {
+  const turns = shelves.find(({ name }) => name === TURNS);
+  const others = shelves.filter((shelf) => shelf !== turns && shelf.documents > 0);
+  return [...(turns ? [{ stream, shelves: [turns], turns }] : []), { stream, shelves: others, turns: undefined }];
+}
+
 async function matchesOf({ index }: Reader, corpus: StreamShelves[], query: Query): Promise<Matches<Source>> {
-  const all = corpus.flatMap(({ stream, shelves }) => shelves.map((shelf) => ({ stream, shelf })));
-  const shelves = all.map(({ shelf }) => shelf).filter(({ documents }) => documents > 0);
-  const turns = shelves.filter(({ name }) => name === TURNS);
-  const postings = await index.postings(shelves, query.terms);
-  const named = await index.postings(turns, query.terms.map(speakerTerm));
-  const outlines = await index.outlines(
-    turns.filter(({ num }) => postings.has(num) || named.has(num) || query.dates.length > 0),
+  const all = corpus.flatMap(sourcesOf);
+  const postings = await index.postings(
+    all.map(({ shelves }) => shelves),
+    query.terms,
   );
-  const sources = all.flatMap((source) => {
-    const { num, reach } = source.shelf;
-    const [terms, outline] = [postings.get(num), outlines.get(num)];
-    if (!terms && !outline) return [];
+  const named = await index.postings(
+    all.map(({ turns }) => (turns ? [turns] : [])),
+    query.terms.map(speakerTerm),
+  );
+  const matches = (at: number): boolean => Boolean(postings[at]?.size || named[at]?.size || query.dates.length);
+  const outlines = await index.outlines(all.flatMap(({ turns }, at) => (turns && matches(at) ? turns : [])));
+  const sources = all.flatMap((source, at) => {
+    const [terms = new Map(), outline] = [postings[at], source.turns && outlines.get(source.turns.num)];
+    if (terms.size === 0 && !outline) return [];
     const speakers = new Map<string, Postings>();
     for (const term of query.terms) {
-      const spoken = named.get(num)?.get(speakerTerm(term));
+      const spoken = named[at]?.get(speakerTerm(term));
       if (spoken) speakers.set(term, spoken);
     }
-    return { source, size: reach + 1, terms: terms ?? new Map(), conversation: outline && { outline, speakers } };
+    const size = Math.max(...source.shelves.map(({ reach }) => reach)) + 1;
+    return { source, size, terms, conversation: outline && { outline, speakers } };
   });
+  const shelves = all.flatMap((source) => source.shelves);
   const documents = shelves.reduce((sum, shelf) => sum + shelf.documents, 0);
   return { documents, averageLength: shelves.reduce((sum, shelf) => sum + shelf.terms, 0) / documents, sources };
 }
@@ -111,7 +123,8 @@ async function feedback(
   weight: number,
 ): Promise<void> {
   for (const [source, terms] of openings) {
-    const { shelf } = source;
+    const shelf = source.turns;
+    if (!shelf) continue;
     const frequencies = await index.frequencies([shelf], [...terms, ...terms.map(speakerTerm)]);
     const worth = new Map<string, number>();
     for (const term of terms) {
@@ -123,7 +136,7 @@ async function feedback(
       .sort((a, b) => b[1] - a[1])
       .slice(0, FEEDBACK_TERMS)
       .map(([term]) => term);
-    const found = (await index.postings([shelf], telling)).get(shelf.num);
+    const [found] = await index.postings([[shelf]], telling);
     for (const postings of telling.flatMap((term) => found?.get(term) ?? []))
       ranking.suggest([[source, postings]], weight);
   }
@@ -139,7 +152,8 @@ export async function search(
 ): Promise<Found> {
   const ranking = new Ranking(await matchesOf(reader, corpus, query), query, weights);
   const reading = new Reading();
-  const closeReads = query.followers.size > 0 ? CLOSE_READS : 0;
+  const hasTurns = corpus.some(({ shelves }) => shelves.some(({ name }) => name === TURNS));
+  const closeReads = query.followers.size === 0 ? 0 : CLOSE_READS[hasTurns ? "turns" : "notes"];
   const bestHits = async (count: number): Promise<{ hits: ReadHit[]; total: number }> => {
     const { best, total } = ranking.best(Math.max(count, closeReads));
     const hits = await reading.load(best);
@@ -148,10 +162,9 @@ export async function search(
     return { hits: hits.slice(0, count), total };
   };
 
-  const hasTurns = corpus.some(({ shelves }) => shelves.some(({ name }) => name === TURNS));
   if (hasTurns && weights.feedback > 0 && query.terms.length <= FEEDBACK_QUERY_TERMS) {
     const openings = new Map<Source, string[]>();
-    for (const hit of (await bestHits(FEEDBACK_HITS)).hits.filter(({ source }) => source.shelf.name === TURNS)) {
+    for (const hit of (await bestHits(FEEDBACK_HITS)).hits.filter(({ source }) => source.turns)) {
       const terms = [...new Set(reading.termsOf(hit).slice(0, OPENING_TERMS))];
       const others = terms.filter((term) => !query.terms.includes(term));
       openings.set(hit.source, [...(openings.get(hit.source) ?? []), ...others]);

@@ -2,11 +2,21 @@ import * as z from "zod";
 import { fetchJson, ServiceError, unless } from "../http.ts";
 import { derivedId, randomId, shortId } from "../journal/entry.ts";
 import { withoutThinking } from "../models/prompt.ts";
-import { SCRATCH_PREFIX, Workspace, withoutCommands } from "../models/workspace.ts";
+import { isAbandoned, SCRATCH_PREFIX, Workspace, withoutCommands } from "../models/workspace.ts";
 import type { Settings } from "../settings.ts";
 import { unaccent } from "../text/fold.ts";
 import { batchInMessage, messagesOf } from "./batch.ts";
-import type { Container, Delivery, Keeper, Label, Part, Reading, Remote } from "./remote.ts";
+import {
+  type Container,
+  type Delivery,
+  deliverEach,
+  type Keeper,
+  type Label,
+  type Memo,
+  type Part,
+  type Reading,
+  type Remote,
+} from "./remote.ts";
 
 const Workspaces = z.object({
   workspaces: z.array(
@@ -27,6 +37,11 @@ const History = z.object({
   ),
 });
 
+const InFlight = z.object({ thread: z.string(), message: z.string(), until: z.number() });
+const IN_FLIGHT_MS = 60_000;
+
+const digestOf = (message: string): string => shortId(derivedId(message));
+
 /** A thread for each project. Nothing enters one without a model call, so entries go in few, large messages. */
 export class AnythingLlm implements Remote {
   readonly name = "anythingllm";
@@ -34,12 +49,16 @@ export class AnythingLlm implements Remote {
   readonly destination: string;
   readonly #workspace: Workspace;
   readonly #keeper: Keeper;
+  readonly #memo: Memo;
+  /** The digest of each of our messages that has been read back. */
+  readonly #stored = new Set<string>();
   #threads = new Set<string>();
 
-  constructor(settings: Settings, keeper: Keeper) {
+  constructor(settings: Settings, keeper: Keeper, memoOf: (destination: string) => Memo) {
     this.#workspace = new Workspace(settings);
     this.#keeper = keeper;
     this.destination = `${this.#workspace.service.base}/workspace/${this.#workspace.slug}`;
+    this.#memo = memoOf(this.destination);
   }
 
   async list(signal: AbortSignal): Promise<Container[]> {
@@ -51,6 +70,8 @@ export class AnythingLlm implements Remote {
         next: "Create it there, or correct ANYTHINGLLM_WORKSPACE_SLUG.",
       });
     this.#threads = new Set(threads.map((thread) => thread.slug));
+    for (const thread of [...this.#threads].filter(isAbandoned))
+      await this.#workspace.deleteThread(thread, signal).catch(unless(400, 404));
     // A thread whose slug came out empty has no address.
     return threads
       .filter((thread) => thread.slug && !thread.slug.startsWith(SCRATCH_PREFIX))
@@ -74,27 +95,42 @@ export class AnythingLlm implements Remote {
         content: role === "user" ? content : withoutThinking(content),
         at: sentAt ? new Date(sentAt * 1000).toISOString() : undefined,
       }));
+      if (batch !== undefined) this.#stored.add(digestOf(asked));
       // A restored backup gives out the same numbers again.
-      return { id: `${chatId}-${shortId(derivedId(asked))}`, batch, said: batch === undefined ? said : undefined };
+      return { id: `${chatId}-${digestOf(asked)}`, batch, said: batch === undefined ? said : undefined };
     });
   }
 
-  async deliver(
-    deliveries: Delivery[],
-    labels: ReadonlyMap<string, Label | undefined>,
-    signal: AbortSignal,
-  ): Promise<void> {
-    for (const delivery of deliveries) {
+  deliver(deliveries: Delivery[], labels: ReadonlyMap<string, Label | undefined>, signal: AbortSignal): Promise<void> {
+    return deliverEach(deliveries, async (delivery) => {
+      const { container, entries, erase, label } = delivery;
+      const thread = container ?? (entries.length > 0 ? await this.#threadFor(delivery, labels, signal) : undefined);
+      if (thread) await this.#store(thread, delivery, signal);
       // No route removes one message, and a reset only hides them.
-      for (const thread of delivery.erase) {
-        await this.#workspace.deleteThread(thread, signal);
-        this.#threads.delete(thread);
-      }
-      if (delivery.entries.length === 0) continue;
-      const thread = delivery.container ?? (await this.#threadFor(delivery, labels, signal));
+      for (const gone of erase) await this.#workspace.deleteThread(gone, signal);
+      // The copy kept the project safe meanwhile. Now it can have its own slug back.
+      if (container || !thread || !label || !erase.includes(label.name)) return;
+      const own = await this.#workspace.createThread(label.name, label.name, signal);
+      if (!own) return;
+      await this.#store(own, delivery, signal);
+      await this.#workspace.deleteThread(thread, signal);
+    });
+  }
+
+  /** The service goes on with a message whose sender has gone, so one is not sent again until it is overdue. */
+  async #store(thread: string, delivery: Delivery, signal: AbortSignal): Promise<void> {
+    const left = InFlight.safeParse(JSON.parse((await this.#memo.read()) ?? "0")).data;
+    if (left?.thread === thread && left.until > Date.now() && !this.#stored.has(left.message)) {
+      throw new ServiceError("AnythingLLM has not finished with an earlier message.", {
+        next: "It will be tried again shortly.",
+      });
+    }
+    for (const message of messagesOf(delivery, this.#keeper.describe).map(withoutCommands)) {
+      await this.#memo.write({ thread, message: digestOf(message), until: Date.now() + IN_FLIGHT_MS });
       // In any other mode, a message may be dropped or handed to an agent.
-      for (const message of messagesOf(delivery, this.#keeper.describe))
-        await this.#workspace.chat(thread, withoutCommands(message), "chat", signal);
+      await this.#workspace
+        .chat(thread, message, "chat", signal)
+        .finally(() => signal.aborted || this.#memo.write(undefined));
     }
   }
 

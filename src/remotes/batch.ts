@@ -6,6 +6,7 @@ import { shorten } from "../text/tokens.ts";
 import type { Delivery, Keeper } from "./remote.ts";
 
 export const BATCH_FORMAT = 1;
+export const FROM_NEWER_RELEASE = "It is from a newer release. Upgrade throughline-mcp.";
 
 const OPENING = "Throughline record of ";
 const DATA_LABEL = "\n\nData: ";
@@ -50,10 +51,11 @@ export function readBatch(text: string, isDamaged: (entry: Entry) => boolean = (
       : text;
     envelope = Envelope.parse(JSON.parse(json.trim()));
   } catch {
-    return { stream: undefined, entries: [], problem: "It is damaged." };
+    const [, id, type] = text.match(/"stream":"([a-z2-7]{26})","type":"(project|thread)"/) ?? [];
+    const stream = id ? { id, type: type === "thread" ? ("thread" as const) : ("project" as const) } : undefined;
+    return { stream, entries: [], problem: "It is damaged." };
   }
-  if (envelope.throughline > BATCH_FORMAT)
-    return { stream: undefined, entries: [], problem: "It is from a newer release. Upgrade throughline-mcp." };
+  if (envelope.throughline > BATCH_FORMAT) return { stream: undefined, entries: [], problem: FROM_NEWER_RELEASE };
   const entries = envelope.entries
     .flatMap((entry) => Entry.safeParse(entry).data ?? [])
     .filter((entry) => !isDamaged(entry));

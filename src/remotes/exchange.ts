@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../errors.ts";
 import { ServiceError } from "../http.ts";
 import type { Entry, StreamRef, StreamType } from "../journal/entry.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -15,13 +17,14 @@ import {
   type Seen,
   sizeOf,
 } from "./ledger.ts";
-import { type Container, type Delivery, type Keeper, LostRace, type Part, type Remote } from "./remote.ts";
+import { type Container, type Delivery, isOfOneItem, type Keeper, LostRace, type Part, type Remote } from "./remote.ts";
 
 const PARALLEL_READS = 6;
 const PAGE_ENTRIES = 500;
 /** What one delivery may hold in memory. */
 const DELIVERY_CHARS = 32_000_000;
 const MAX_RACES = 8;
+const MAX_UNREAD = 12;
 
 /** Which containers to read. Those that have never been read, and whose stream the listing does not tell, always are. */
 export interface Wanted {
@@ -51,14 +54,23 @@ export class Exchange {
         parts.flatMap((part) => (part.problem ? `${id}, ${part.id}: ${part.problem}` : [])),
       );
       return {
-        pending: (await debtsOf(reader, this.remote, ledger)).reduce((sum, debt) => sum + sizeOf(debt), 0),
+        pending: (await debtsOf(reader, this.remote, this.#keeper, ledger)).reduce(
+          (sum, debt) => sum + sizeOf(debt),
+          0,
+        ),
         problems,
       };
     });
   }
 
-  /** Answers the ledger as this pull has seen it. The stored one may be overwritten by a slower process. */
-  async pull(wanted: Wanted, signal: AbortSignal): Promise<Ledger> {
+  async pull(wanted: Wanted, signal: AbortSignal): Promise<void> {
+    const [failure] = (await this.#look(wanted, signal)).unread.values();
+    if (failure) throw failure;
+  }
+
+  /** Answers the ledger as this pull has seen it, since a slower process may overwrite the stored one. */
+  async #look(wanted: Wanted, signal: AbortSignal): Promise<{ ledger: Ledger; unread: Map<string, unknown> }> {
+    const unread = new Map<string, unknown>();
     const ledger = await this.#journal.read((reader) => readLedger(reader, this.remote));
     const containers = await this.remote.list(signal);
     const listed = new Set(containers.map(({ id }) => id));
@@ -71,28 +83,42 @@ export class Exchange {
     for (const queue of [due.filter(({ isSource }) => !isSource), due.filter(({ isSource }) => isSource)]) {
       const work = async (): Promise<void> => {
         for (let next = queue.shift(); next; next = queue.shift()) {
-          ledger.set(next.id, await this.#read(next, ledger.get(next.id), wanted.isThorough ?? false, signal));
+          try {
+            ledger.set(next.id, await this.#read(next, ledger.get(next.id), wanted.isThorough ?? false, signal));
+          } catch (error) {
+            if (!isOfOneItem(error) || unread.size >= MAX_UNREAD) throw error;
+            unread.set(
+              next.id,
+              new ServiceError(`${next.id} cannot be read: ${messageOf(error)}`, { next: "It will be tried again." }),
+            );
+          }
         }
       };
       const results = await Promise.allSettled(Array.from({ length: PARALLEL_READS }, work));
       for (const result of results) if (result.status === "rejected") throw result.reason;
     }
     await this.#journal.scrub();
-    return ledger;
+    return { ledger, unread };
   }
 
   /** Reads before it writes, so what a lost answer had stored is not sent again; and after, to see that it is there. */
   async push(signal: AbortSignal): Promise<boolean> {
     const owed = (ledger?: Ledger): Promise<Debt[]> =>
       this.#journal.read(async (reader) =>
-        debtsOf(reader, this.remote, ledger ?? (await readLedger(reader, this.remote))),
+        debtsOf(reader, this.remote, this.#keeper, ledger ?? (await readLedger(reader, this.remote))),
       );
     let sent: Debt[] = [];
     let races = 0;
     for (let debts = await owed(), hasSent = false; ; hasSent = true) {
       if (debts.length === 0) return hasSent;
-      const ledger = await this.pull({ streams: debts.map(({ stream }) => stream.id), changed: true }, signal);
-      debts = await owed(ledger);
+      const { ledger, unread } = await this.#look(
+        { streams: debts.map(({ stream }) => stream.id), changed: true },
+        signal,
+      );
+      const all = await owed(ledger);
+      // What an unread container holds may have changed, so its stream waits.
+      debts = all.filter(({ container = "", erase }) => ![container, ...erase].some((id) => unread.has(id)));
+      if (debts.length === 0 && all.length > 0) throw [...unread.values()][0];
       // Only what was owed at the start: later writes wait for the next push, and share it.
       if (sent.length > 0 && !debts.some((debt) => sent.some((before) => overlaps(before, debt)))) return true;
       if (sent.length > 0 && sent.every((before) => debts.some((debt) => isSame(before, debt))) && ++races > 1) {
@@ -101,13 +127,12 @@ export class Exchange {
         });
       }
       if (debts.length === 0) return hasSent;
+      const taken = [...ledger].filter(([, { parts, source }]) => !source && parts.length > 0);
       const labels = new Map(
-        [...ledger]
-          .filter(([, { parts, source }]) => !source && parts.length > 0)
-          .map(([id, { label }]) => [id, label]),
+        [...new Set([...taken.map(([id]) => id), ...unread.keys()])].map((id) => [id, ledger.get(id)?.label]),
       );
       try {
-        await this.remote.deliver(await this.#deliveries(debts, ledger), labels, signal);
+        await this.remote.deliver(await this.#deliveries(debts), labels, signal);
         sent = debts;
       } catch (error) {
         if (!(error instanceof LostRace)) throw error;
@@ -156,10 +181,14 @@ export class Exchange {
           problem: problems[0],
         });
       }
+      const source = container.isSource ? this.#keeper.streamOfSource(container) : undefined;
+      // A folder that comes after its namesake was forgotten is not that thread, and is left alone.
+      const isImported = source && (seen?.source || (await this.#keeper.labelOf(writer, source)));
       const now: Seen = {
+        stream: stream ?? seen?.stream,
         marker: container.marker,
         label: stream && (await this.#keeper.labelOf(writer, stream)),
-        source: container.isSource ? this.#keeper.streamOfSource(container) : undefined,
+        source: isImported ? source : undefined,
         parts: parts.flatMap(({ id }) => known.get(id) ?? []),
       };
       await writer.remote(this.remote.destination).set(CONTAINER, container.id, now);
@@ -169,8 +198,18 @@ export class Exchange {
 
   async #takeBatch(writer: Writer, { id, batch = "" }: Part): Promise<Holding> {
     const { stream, entries, problem } = readBatch(batch, this.#journal.isDamaged);
-    const type = stream && ((await writer.open(stream.id))?.type ?? stream.type);
-    if (type === stream?.type) return { ...(await this.#merge(writer, id, stream, entries)), problem };
+    const local = stream && (await writer.open(stream.id));
+    const type = local?.type ?? stream?.type;
+    if (entries.length === 0) return { id, stream: local && stream, texts: [], blanks: [], problem };
+    if (type === stream?.type) {
+      const bodies = new Map(entries.map((entry) => [entry.id, entry.body]));
+      const known = (await local?.at(await local.positionsOf([...bodies.keys()]))) ?? [];
+      const altered = known.filter(
+        ({ id, body }) => body && bodies.get(id) && !isDeepStrictEqual(body, bodies.get(id)),
+      );
+      const change = altered.length > 0 ? `${altered.length} of its entries differ from this machine's.` : undefined;
+      return { ...(await this.#merge(writer, id, stream, entries)), problem: problem ?? change };
+    }
     return { id, texts: [], blanks: [], problem: `It calls a ${type} a ${stream?.type}.` };
   }
 
@@ -187,7 +226,7 @@ export class Exchange {
     };
   }
 
-  async #deliveries(debts: Debt[], ledger: Ledger): Promise<Delivery[]> {
+  async #deliveries(debts: Debt[]): Promise<Delivery[]> {
     const deliveries: Delivery[] = [];
     let chars = 0;
     for (const { stream, container, missing, erase } of debts) {
@@ -208,11 +247,7 @@ export class Exchange {
         attachments: await this.#keeper.attachmentsOf(reader, stream, entries),
       });
       const { label, attachments } = await this.#journal.read(describe);
-      const sources =
-        erase.length > 0 && !label
-          ? [...ledger].flatMap(([id, { source }]) => (source?.id === stream.id ? id : []))
-          : [];
-      deliveries.push({ stream, label, container, entries, erase: [...erase, ...sources], attachments });
+      deliveries.push({ stream, label, container, entries, erase, attachments });
       if (chars >= DELIVERY_CHARS) break;
     }
     return deliveries;

@@ -5,7 +5,15 @@ import { derivedId, Id, shortId } from "../journal/entry.ts";
 import { foundryBase } from "../models/catalogue.ts";
 import type { Settings } from "../settings.ts";
 import { BATCH_FORMAT, batchInMessage, messagesOf } from "./batch.ts";
-import type { Container, Delivery, Keeper, Part, Reading, Remote } from "./remote.ts";
+import {
+  type Container,
+  type Delivery,
+  deliverEach,
+  type Keeper,
+  type Part,
+  type Reading,
+  type Remote,
+} from "./remote.ts";
 
 const ITEMS_PER_CALL = 20;
 /** A conversation holds 100,000. Past this, a project goes on in another. */
@@ -78,40 +86,31 @@ export class Foundry implements Remote {
     return parts;
   }
 
-  async deliver(deliveries: Delivery[], _labels: unknown, signal: AbortSignal): Promise<void> {
-    for (const delivery of deliveries) {
-      const { container, stream, label, entries, erase } = delivery;
-      for (const id of erase)
+  deliver(deliveries: Delivery[], _labels: unknown, signal: AbortSignal): Promise<void> {
+    return deliverEach(deliveries, async (delivery) => {
+      if (delivery.entries.length > 0) await this.#append(delivery, signal);
+      for (const id of delivery.erase)
         await send(this.#service, { method: "DELETE", path: pathOf(id), signal }).catch(unless(404));
-      if (entries.length === 0) continue;
-      const metadata = {
-        throughline: String(BATCH_FORMAT),
-        throughline_stream: stream.id,
-        project_id: label?.name ?? "forgotten",
-      };
-      const hasRoom = container && (this.#sizes.get(container) ?? 0) < MAX_ITEMS;
-      const id = hasRoom
-        ? container
-        : (
-            await fetchJson(
-              this.#service,
-              { method: "POST", path: "/conversations", body: { metadata }, signal },
-              Conversation,
-            )
-          ).id;
-      const items = messagesOf(delivery, this.#keeper.describe).map((content) => ({
-        type: "message",
-        role: "user",
-        content,
-      }));
-      while (items.length > 0)
-        await send(this.#service, {
-          method: "POST",
-          path: `${pathOf(id)}/items`,
-          body: { items: items.splice(0, ITEMS_PER_CALL) },
-          signal,
-        });
-    }
+    });
+  }
+
+  async #append(delivery: Delivery, signal: AbortSignal): Promise<void> {
+    const { container, stream, label } = delivery;
+    const metadata = {
+      throughline: String(BATCH_FORMAT),
+      throughline_stream: stream.id,
+      project_id: label?.name ?? "forgotten",
+    };
+    const creation = { method: "POST", path: "/conversations", body: { metadata }, signal };
+    const hasRoom = container && (this.#sizes.get(container) ?? 0) < MAX_ITEMS;
+    const path = `${pathOf(hasRoom ? container : (await fetchJson(this.#service, creation, Conversation)).id)}/items`;
+    const items = messagesOf(delivery, this.#keeper.describe).map((content) => ({
+      type: "message",
+      role: "user",
+      content,
+    }));
+    while (items.length > 0)
+      await send(this.#service, { method: "POST", path, body: { items: items.splice(0, ITEMS_PER_CALL) }, signal });
   }
 
   async #pages<Value extends { id: string }>(

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { STREAM_TYPES, type StreamRef } from "../journal/entry.ts";
 import type { Reader } from "../journal/transaction.ts";
-import type { Remote } from "./remote.ts";
+import { FROM_NEWER_RELEASE } from "./batch.ts";
+import type { Keeper, Remote } from "./remote.ts";
 
 /** Runs of positions in this store, each from its first to its last. */
 const Runs = z.array(z.tuple([z.number(), z.number()]));
@@ -22,6 +23,8 @@ export type Holding = z.infer<typeof Holding>;
 const Seen = z.object({
   marker: z.string().optional(),
   label: z.object({ name: z.string(), title: z.string() }).optional(),
+  /** The stream that it is kept for, even while nothing in it can be read. */
+  stream: Ref.optional(),
   /** The stream that it was imported into, if it is a source. */
   source: Ref.optional(),
   parts: z.array(Holding),
@@ -70,24 +73,31 @@ export const sizeOf = ({ missing, erase }: Debt): number =>
   missing.reduce((sum, [from, to]) => sum + to - from + 1, 0) || erase.length;
 
 /** Derived from what the remote was seen to hold and not from what was sent, so whatever it loses is owed again. */
-export async function debtsOf(reader: Reader, remote: Remote, ledger: Ledger): Promise<Debt[]> {
-  const holdings = new Map<string, (Holding & { container: string })[]>();
-  for (const [container, { parts }] of ledger) {
-    for (const part of parts)
-      holdings.get(part.stream?.id ?? "")?.push({ ...part, container }) ??
-        holdings.set(part.stream?.id ?? "", [{ ...part, container }]);
+export async function debtsOf(reader: Reader, remote: Remote, keeper: Keeper, ledger: Ledger): Promise<Debt[]> {
+  const containers = new Map<string, [string, Seen][]>();
+  for (const [id, seen] of ledger) {
+    const streams = [seen.stream, seen.source, ...seen.parts.map(({ stream }) => stream)];
+    for (const stream of new Set(streams.flatMap((ref) => ref?.id ?? [])))
+      containers.get(stream)?.push([id, seen]) ?? containers.set(stream, [[id, seen]]);
   }
   const erased = await reader.erasedPositions();
-  return (await reader.extents(remote.types)).flatMap(({ position, ...stream }): Debt | [] => {
-    const [parts = [], gone = []] = [holdings.get(stream.id), erased.get(stream.id)];
-    const holdsErased = ({ texts }: Holding): boolean =>
+  const debts: Debt[] = [];
+  for (const { position, ...stream } of await reader.extents(remote.types)) {
+    const [own = [], gone = []] = [containers.get(stream.id), erased.get(stream.id)];
+    const partsOf = ({ parts }: Seen): Holding[] => parts.filter((part) => (part.stream ?? stream).id === stream.id);
+    // What is damaged may hold anything.
+    const mayHoldErased = ({ texts, problem }: Holding): boolean =>
+      (problem !== undefined && problem !== FROM_NEWER_RELEASE) ||
       texts.some(([from, to]) => gone.some((at) => at >= from && at <= to));
-    const erase = [...new Set(parts.filter(holdsErased).map(({ container }) => container))];
-    const kept = parts.filter(({ container }) => !erase.includes(container));
-    const missing = gapsIn(
-      kept.flatMap(({ texts, blanks }) => [...texts, ...blanks]),
-      position,
-    );
-    return missing.length + erase.length > 0 ? { stream, container: kept.at(-1)?.container, missing, erase } : [];
-  });
+    const isForgotten = gone.length > 0 && !(await keeper.labelOf(reader, stream));
+    const erase = own
+      .filter(([, seen]) => (seen.source ? isForgotten : gone.length > 0 && partsOf(seen).some(mayHoldErased)))
+      .map(([id]) => id);
+    const kept = own.filter(([id, { source }]) => !source && !erase.includes(id));
+    const held = kept.flatMap(([, seen]) => partsOf(seen).flatMap(({ texts, blanks }) => [...texts, ...blanks]));
+    const missing = gapsIn(held, position);
+    const [container] = kept.findLast(([, { parts }]) => parts.length > 0) ?? kept.at(-1) ?? [];
+    if (missing.length + erase.length > 0) debts.push({ stream, container, missing, erase });
+  }
+  return debts;
 }

@@ -1,3 +1,4 @@
+import { ServiceError } from "../http.ts";
 import type { Entry, StreamRef, StreamType } from "../journal/entry.ts";
 import type { Reader, Writer } from "../journal/transaction.ts";
 
@@ -45,7 +46,7 @@ export interface Delivery {
   /** Where the stream is kept already. */
   container: string | undefined;
   entries: Entry[];
-  /** Containers that hold something forgotten. They go first, and `entries` start afresh. */
+  /** Containers that hold something forgotten. `entries` start afresh, and must be stored before these go. */
   erase: string[];
   /** Files to keep beside the entries, by name. Undefined text removes one. */
   attachments: Map<string, string | undefined>;
@@ -73,6 +74,24 @@ export interface Remote {
 
 /** Another machine wrote first. Reading again and delivering again will do. */
 export class LostRace extends Error {}
+
+const MAX_FAILURES = 5;
+
+/** One item that a service refuses must not hold up the others. Its failure is thrown at the end. */
+export async function deliverEach(
+  deliveries: Delivery[],
+  deliver: (delivery: Delivery) => Promise<void>,
+): Promise<void> {
+  const failures: unknown[] = [];
+  for (const delivery of deliveries) {
+    await deliver(delivery).catch((error: unknown) => {
+      if (!isOfOneItem(error) || failures.push(error) >= MAX_FAILURES) throw error;
+    });
+  }
+  if (failures.length > 0) throw failures[0];
+}
+
+export const isOfOneItem = (error: unknown): boolean => error instanceof ServiceError && !error.isGeneral;
 
 /** What a remote may keep between processes. */
 export interface Memo {

@@ -19,7 +19,7 @@ function memosIn(journal: Journal): (destination: string) => Memo {
 }
 
 function remoteOf(name: string, types: StreamType[], settings: Settings, journal: Journal, keeper: Keeper): Remote {
-  if (name === "anythingllm") return new AnythingLlm(settings, keeper);
+  if (name === "anythingllm") return new AnythingLlm(settings, keeper, memosIn(journal));
   if (name === "foundry") return new Foundry(settings, keeper);
   if (name === "github") return new GitHub(settings, keeper, types, memosIn(journal));
   throw new ConfigError(`There is no remote "${name}".`, {

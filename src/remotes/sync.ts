@@ -8,6 +8,8 @@ import type { Exchange, Wanted } from "./exchange.ts";
 
 const POLL_MS = 60_000;
 const BRIEF_MS = 2000;
+/** On a new machine there is nothing to answer from. */
+const FIRST_PULL_MS = 8000;
 const FIRST_BACKOFF_MS = 2000;
 const MAX_BACKOFF_MS = 5 * 60_000;
 /** Writes wait a moment, to share a push. A busy agent's wait longer: GitHub allows about 160 commits an hour. */
@@ -75,10 +77,11 @@ export class Sync {
   }
 
   /** Whether the store is now known to be up to date. The pull goes on if it is slow. */
-  async catchUp(wanted: Wanted, waitMs = BRIEF_MS): Promise<boolean> {
+  async catchUp(wanted: Wanted, waitMs?: number): Promise<boolean> {
     if (this.#overdue > 0 || Date.now() < this.#backoff.pull.until) return false;
+    const isNew = await this.#journal.read((reader) => reader.isEmpty()).catch(() => false);
     const pull = this.#pull(wanted);
-    const isCurrent = await within(waitMs, pull);
+    const isCurrent = await within(waitMs ?? (isNew ? FIRST_PULL_MS : BRIEF_MS), pull);
     if (isCurrent !== undefined) return isCurrent;
     this.#overdue++;
     void pull.then(() => this.#overdue--);
@@ -87,7 +90,7 @@ export class Sync {
 
   /** Pulls and pushes now, and waits for another process that is pushing. */
   async now(): Promise<void> {
-    if (!(await this.#pull({ isThorough: true }))) return;
+    await this.#pull({ isThorough: true });
     while ((await this.#isOwed()) && (await this.#push())) await sleep(100);
   }
 

@@ -9,7 +9,8 @@ import { localCaller } from "../../src/journal/caller.ts";
 import { derivedId } from "../../src/journal/entry.ts";
 import { draftOf } from "../../src/projects/profile.ts";
 import { saveNote, saveSummary } from "../../src/projects/save.ts";
-import { search, termsToSearch } from "../../src/recall/search.ts";
+import { readQuery } from "../../src/recall/query.ts";
+import { search } from "../../src/recall/search.ts";
 import { Settings } from "../../src/settings.ts";
 import { world } from "../support/world.js";
 
@@ -53,7 +54,7 @@ function machine() {
       const shown = {};
       for (const { num, reach, ...shelf } of await stream.shelves()) {
         const shelves = [{ num, reach, ...shelf }];
-        const { hits } = await search(reader, [{ stream, shelves }], termsToSearch(WORDS.join(" ")), 100);
+        const { hits } = await search(reader, [{ stream, shelves }], readQuery(WORDS.join(" ")), 100);
         const listed = (await stream.latest(shelves, { limit: 100 })).map(({ position, ...entry }) => entry);
         shown[shelf.name] = { ...shelf, listed, hits: hits.map(({ entry, score }) => [entry.id, score]) };
       }

@@ -47,6 +47,31 @@ describe.each([
     expect(service.agentRuns ?? 0).toBe(0);
   });
 
+  test("forget reaches a damaged copy", async () => {
+    const { service, first, id } = await begun();
+    await first.sync();
+    await service.damage();
+    await first.run(["sync"]);
+    await first.run(["forget", id]);
+    expect(await service.contents()).not.toContain("quokkas");
+  });
+
+  test("a forget that cannot be stored leaves the remote's copy whole", async () => {
+    const { service, machine, first, id } = await begun();
+    await first.offline("append_project_note", note("Keep wombats."));
+    await first.sync();
+    service.intercept = (request, pass) => (service.isStoring(request) ? [500, {}] : pass());
+    await first.run(["forget", id]);
+    await first.run(["sync"]);
+    const second = machine();
+    await second.run(["sync"]);
+    expect(texts((await second.offline("list_project_notes", { project_id: "api" })).notes)).toContain("Keep wombats.");
+    service.intercept = undefined;
+    await first.sync();
+    expect(await service.contents()).not.toContain("quokkas");
+    expect((service.threads ?? service.conversations)?.size ?? 1).toBe(1);
+  });
+
   test("a server pushes behind its writes, and a new machine's first call continues the work", async () => {
     const { service, machine } = await withRemote(start);
     const [first, second] = [machine(), machine()];

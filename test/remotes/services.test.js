@@ -177,5 +177,42 @@ test("GitHub: a public repository is refused unless allowed, and a spent quota i
     { message: "Forbidden" },
     { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "4102444800" },
   ];
-  expect((await here.run(["sync"])).stderr).toContain("Wait until 2100-01-01");
+  expect((await here.run(["sync"])).stderr).toContain("rate limit is reached. Wait until");
+});
+
+test("GitHub: a ThreadForge thread that was never pushed is erased too", async () => {
+  const { service, machine } = await withRemote(gitHub);
+  await service.commit({ [`${ROOT}/old/messages.json`]: JSON.stringify([{ role: "user", content: "Quokkas?" }]) });
+  expect((await machine().run(["forget", "old"])).code).toBe(0);
+  expect(await service.contents()).not.toContain("Quokkas");
+});
+
+test("AnythingLLM: a project that is refused, or a thread that cannot be read, holds up no other", async () => {
+  const { service, machine } = await withRemote(anythingLlm);
+  const here = machine();
+  for (const project_id of ["refused", "fine"]) await here.offline("create_project_context", { project_id });
+  service.say("broken", "Hello");
+  service.say("abandoned", "Hello");
+  service.say("throughline-question-1000-abc", "An old question");
+  service.intercept = (request, pass) => (/refused\/chat$|broken\/chats/.test(request.path) ? [500, {}] : pass());
+  expect((await here.run(["sync"])).code).toBe(1);
+  expect(await service.contents()).toContain("record of fine");
+  expect(await service.contents()).not.toContain("An old question");
+});
+
+test("AnythingLLM: a message that a closed process left with a slow model is not sent again", async () => {
+  const { service, machine } = await withRemote(anythingLlm);
+  const here = machine();
+  await here.offline("create_project_context", { project_id: "api" });
+  let finish;
+  const slow = new Promise((resolve) => {
+    finish = resolve;
+  });
+  service.intercept = (request, pass) => (service.isStoring(request) ? slow.then(pass) : pass());
+  const save = (note) =>
+    here.run(["call", "append_project_note", JSON.stringify({ project_id: "api", kind: "memo", note })]);
+  for (const note of ["First.", "Second.", "Third."]) await save(note);
+  finish();
+  await here.sync();
+  expect((await service.contents()).match(/"note":"First/g)).toHaveLength(1);
 });

@@ -45,7 +45,7 @@ test("a lost thread is found by its topic", async () => {
   expect((await app.call("list_threads", { query: "sourdough" })).threads).toMatchObject([
     { thread_id: "t", turns: 5, title: expect.stringContaining("Remark 0"), match: { turn: 5 } },
   ]);
-  expect(await app.search("sourdough")).toMatchObject([{ thread_id: "t", turn: 5, role: "user" }]);
+  expect(await app.search("sourdough", { limit: 1 })).toMatchObject([{ thread_id: "t", turn: 5, role: "user" }]);
   expect(await app.search("sourdough", { thread_id: "other" })).toEqual([]);
   expect(await app.error("get_thread", { thread_id: "lost" })).toContain("list_threads");
   expect((await app.client.readResource({ uri: "throughline://threads/t" })).contents[0].text).toContain("sourdough");

@@ -39,8 +39,10 @@ function partsIn(files: Map<string, string> | undefined): { number: number; blob
 
 const literal = (text: string): string => text.replace(/[\\[\]<>*_`&]/g, "\\$&").replace(/\s+/g, " ");
 
-function indexOf(labels: ReadonlyMap<string, Label | undefined>): string {
-  const section = (heading: string): string => {
+function indexOf(labels: ReadonlyMap<string, Label | undefined>, types: readonly StreamType[], before: string): string {
+  const section = (heading: string, type: StreamType): string => {
+    // Another machine may sync what this one does not.
+    if (!types.includes(type)) return before.match(new RegExp(`\n## ${heading}\n\n(?:- .*\n)+`))?.[0] ?? "";
     const lines = [...labels].flatMap(([folder, label]) =>
       label && folder.startsWith(heading.toLowerCase())
         ? `- [${literal(label.title)}](${encodeURI(folder)}) (${literal(label.name)})\n`
@@ -48,7 +50,7 @@ function indexOf(labels: ReadonlyMap<string, Label | undefined>): string {
     );
     return lines.length > 0 ? `\n## ${heading}\n\n${lines.sort().join("")}` : "";
   };
-  return `${NOTICE}# Throughline\n${section("Projects")}${section("Threads")}`;
+  return `${NOTICE}# Throughline\n${section("Projects", "project")}${section("Threads", "thread")}`;
 }
 
 /** A folder for each stream: numbered parts as JSON and as Markdown, and a thread's artifacts. */
@@ -126,7 +128,9 @@ export class GitHub implements Remote {
         );
       labels.set(folder, label);
     }
-    files.set(INDEX, indexOf(labels));
+    const hasOthers = [...folders.keys()].some((folder) => OUR_FOLDER.test(`${folder}/`) && !known.has(folder));
+    const index = hasOthers && snapshot.files[INDEX];
+    files.set(INDEX, indexOf(labels, this.types, index ? await this.#repository.text(snapshot, index, signal) : ""));
     // The message outlives a forget, so it names nothing.
     await this.#repository.commit(
       snapshot,
