@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-const suite = (name, include, testTimeout) => ({
-  test: { name, include, testTimeout, hookTimeout: testTimeout, setupFiles: ["test/support/isolate.js"] },
+const suite = (name, include, testTimeout, globalSetup) => ({
+  test: { name, include, globalSetup, testTimeout, hookTimeout: testTimeout, setupFiles: ["test/support/isolate.js"] },
 });
 
 export default defineConfig({
@@ -10,9 +10,17 @@ export default defineConfig({
     // Tests spend their time waiting for the processes that they start.
     maxWorkers: "100%",
     projects: [
-      suite("main", ["test/!(install|publishing|browser|postgres|conformance)/**/*.test.js"], 120_000),
+      suite("main", ["test/!(install|publishing|browser|postgres|ecosystem)/**/*.test.js"], 120_000),
       // These need the package registry or other programs, so they are not part of `npm test`.
       suite("publishing", ["test/publishing/*.test.js"], 180_000),
+      suite(
+        "postgres",
+        ["test/{postgres,journal,projects,threads,recall,models,server}/*.test.js"],
+        300_000,
+        "test/support/postgres.js",
+      ),
+      suite("browser", ["test/browser/*.test.js"], 120_000),
+      suite("ecosystem", ["test/ecosystem/*.test.js"], 600_000),
       suite("install", ["test/install/*.test.js"], 600_000),
     ],
   },

@@ -9,8 +9,8 @@ export const sizes = [1000, 10_000, 100_000, 1_000_000];
 /** Beyond this the peer takes many seconds a call. */
 const PEER_LIMIT = 100_000;
 
-export function writeNotes(file, size) {
-  const { note } = createCorpus(1);
+export function writeNotes(file, size, seed = 1) {
+  const { note } = createCorpus(seed);
   for (let left = size; left > 0; left -= 10_000)
     appendFileSync(file, Array.from({ length: Math.min(left, 10_000) }, () => `${JSON.stringify(note())}\n`).join(""));
   return file;

@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { printTable } from "./harness.mjs";
 
-const SUITES = ["projects", "threads", "books", "remotes"];
+const SUITES = ["projects", "threads", "books", "remotes", "server"];
 const args = process.argv.slice(2);
 const orAll = (chosen, all) => (chosen.length > 0 ? chosen : all);
 

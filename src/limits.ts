@@ -17,5 +17,8 @@ export const MAX_ANSWER_TOKENS = 20_000;
 /** One line of a JSON Lines file: room for the largest text with every character escaped. */
 export const MAX_LINE_CHARS = 16 * 1024 * 1024;
 
+/** One HTTP request: room for the largest text with every character escaped. */
+export const MAX_BODY_BYTES = 8 * 1024 * 1024;
+
 /** One message from an MCP client. Far above any text's limit, so that a text too long gets an answer. */
 export const MAX_MESSAGE_BYTES = 128 * 1024 * 1024;

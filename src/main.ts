@@ -7,7 +7,11 @@ process.stdout.on("error", (error) => {
   if (codeOf(error) !== "EPIPE") process.exitCode = 1;
 });
 
-createProgram(async (context) => (await import("./mcp/stdio.ts")).serveOverStdio(context))
+createProgram({
+  stdio: async (context) => (await import("./mcp/stdio.ts")).serveOverStdio(context),
+  http: async (app, listening) =>
+    (await import("./web/server.ts")).serveOverHttp(app, listening, (await import("./mcp/http.ts")).answerOverHttp),
+})
   .parseAsync()
   .catch(async (error: unknown) => {
     process.exitCode = 1;

@@ -1,6 +1,7 @@
 import { Library } from "../books/library.ts";
 import type { Config } from "../config.ts";
 import { type Caller, localCaller } from "../journal/caller.ts";
+import type { Database } from "../journal/database.ts";
 import { type Journal, Store } from "../journal/journal.ts";
 import { Background } from "../models/background.ts";
 import { Models } from "../models/models.ts";
@@ -35,18 +36,17 @@ export interface App {
   close(pushMs?: number): Promise<void>;
 }
 
-export function openStore(home: string): Store {
-  return new Store(async () => (await import("../journal/sqlite.ts")).openSqlite(home), {
-    ...noteFilers,
-    ...profileFilers,
-    ...remarkFilers,
-    ...threadFilers,
-  });
+export function openStore(home: string, databaseUrl?: string): Store {
+  const connect = async (): Promise<Database> =>
+    databaseUrl
+      ? (await import("../journal/postgres.ts")).openPostgres(databaseUrl)
+      : (await import("../journal/sqlite.ts")).openSqlite(home);
+  return new Store(connect, { ...noteFilers, ...profileFilers, ...remarkFilers, ...threadFilers });
 }
 
 /** Nothing is opened or created until it is first used. */
 export async function createApp(config: Config): Promise<App> {
-  const store = openStore(config.home);
+  const store = openStore(config.home, config.settings.text("THROUGHLINE_DATABASE_URL"));
   const router = new Router(config.settings);
   const background = new Background();
   const remotes = await openRemotes(config.settings, store.journalFor(localCaller(config.userName)));

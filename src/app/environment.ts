@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { VERSION } from "../config.ts";
+import { type Toolset, VERSION } from "../config.ts";
 import { explain, InputError } from "../errors.ts";
 import { directoryOf } from "../projects/directory.ts";
 import { recentStreams } from "../threads/thread.ts";
@@ -15,7 +15,8 @@ async function describeStore({ journal }: Context): Promise<Record<string, unkno
       projects: (await directoryOf(reader)).projects.length,
       threads: (await recentStreams(reader)).length,
     }));
-    return { ...(await journal.describe()), ...counts };
+    const { kind, format, ...details } = await journal.describe();
+    return { kind, ...(journal.caller.isLocal && details), format, ...counts };
   } catch (error) {
     return { error: explain(error) };
   }
@@ -27,26 +28,33 @@ export const checkEnvironment = defineTool({
   effect: "read",
   input: z.object({}),
   run: async (_input, context: Context) => {
-    const { home, dotenv, toolsets, workingFolder } = context.config;
+    const { config, journal, library, models } = context;
+    const { isLocal, restriction, name, canWrite } = journal.caller;
     const store = await describeStore(context);
-    await context.remotes?.catchUp({ streams: [] }, PROBE_MS);
-    const remotes = (!store.error && (await context.remotes?.status())) || [];
+    // What a remote holds or fails on may be any project's.
+    const syncs = restriction ? undefined : context.remotes;
+    await syncs?.catchUp({ streams: [] }, PROBE_MS);
+    const remotes = (!store.error && (await syncs?.status())) || [];
     return {
       ok: !store.error && remotes.every(({ last_error }) => !last_error),
       version: VERSION,
       node: process.versions.node,
-      home,
-      dotenv: dotenv ?? null,
-      working_folder: workingFolder,
+      ...(isLocal
+        ? { home: config.home, dotenv: config.dotenv ?? null, working_folder: config.workingFolder }
+        : { caller: { name, read_only: !canWrite, projects: restriction?.projects } }),
       store,
-      toolsets,
-      books_folder: context.library.shelf,
-      models: context.models.describe(),
+      toolsets: toolsetsOf(context),
+      books_folder: restriction ? undefined : library.shelf,
+      models: models.describe(),
       remotes,
-      usage: store.error ? null : await context.models.usageToday(),
+      usage: store.error ? null : await models.usageToday(),
     };
   },
 });
+
+export function toolsetsOf({ config, journal }: Context): Toolset[] {
+  return config.toolsets.filter((toolset) => toolset !== "books" || !journal.caller.restriction);
+}
 
 export const versionResource: Resource<Context> = {
   name: "meta",

@@ -1,11 +1,12 @@
 import { bookResource, bookTools } from "../books/tools/index.ts";
 import type { Toolset } from "../config.ts";
+import { refuseReadOnly } from "../journal/caller.ts";
 import { jobTools } from "../models/models.ts";
 import { projectResource, projectTools } from "../projects/tools.ts";
 import { threadResource, threadTools } from "../threads/tools.ts";
 import type { Resource, Tool } from "../tool.ts";
 import type { Context } from "./app.ts";
-import { checkEnvironment, versionResource } from "./environment.ts";
+import { checkEnvironment, toolsetsOf, versionResource } from "./environment.ts";
 import { synced, syncedResource } from "./remote-access.ts";
 import { searchMemory } from "./search.ts";
 
@@ -15,6 +16,9 @@ export interface Offer {
   /** What a host tells its model about these tools. Hosts cut the whole at 2 KB. */
   instructions: string;
 }
+
+const LOCAL_PATH = "the absolute folder you work in";
+const DISTANT_PATH = "the URL of your repository's origin (this server cannot see your folders)";
 
 const ALWAYS_ON: Offer = {
   tools: [synced(searchMemory), checkEnvironment],
@@ -35,7 +39,7 @@ const TOOLSET_OFFERS: Record<Toolset, Offer> = {
     resources: [syncedResource(projectResource, "project")],
     instructions: [
       "Resume: call get_project_context at the start of each conversation and after your context is compacted, with the task as focus. Trust it over older notes in files.",
-      "Pass path, the absolute folder you work in, on every project call. Pass project_id only for another project.",
+      `Pass path, ${LOCAL_PATH}, on every project call. Pass project_id only for another project.`,
       "Save with append_project_note as things happen: a decision with its reason, a task left open, a risk, a memo on what was hard to find out. One fact a note, readable alone. Do not save secrets, or what the code or git log already says.",
       "Replace a note that no longer holds: pass its id as replaces, or reuse its topic. Check similar[] after saving a decision. Close a task with status=done.",
       "Call update_project_summary when the state of the work has changed.",
@@ -66,5 +70,26 @@ export function offerFor(toolsets: readonly Toolset[], hasModel: boolean): Offer
     tools: offers.flatMap(({ tools }) => tools),
     resources: offers.flatMap(({ resources }) => resources),
     instructions: offers.map(({ instructions }) => instructions).join("\n"),
+  };
+}
+
+/** What one caller is served. A tool that they may not use stays listed, so that calling it says why. */
+export function offerTo(context: Context): Offer {
+  const { caller } = context.journal;
+  const { tools, resources, instructions } = offerFor(
+    toolsetsOf(context),
+    context.models.catalogue.providers.length > 0,
+  );
+  const guarded = (tool: Tool<Context>): Tool<Context> => ({
+    ...tool,
+    call: async (...args) => {
+      if (tool.effect !== "read") refuseReadOnly(caller);
+      return tool.call(...args);
+    },
+  });
+  return {
+    tools: tools.map(guarded),
+    resources,
+    instructions: caller.isLocal ? instructions : instructions.replace(LOCAL_PATH, DISTANT_PATH),
   };
 }

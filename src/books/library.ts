@@ -12,6 +12,7 @@ import { slugOf } from "../text/fold.ts";
 import { jsonText, parseJsonFile } from "../text/json.ts";
 import { nearest } from "../text/nearest.ts";
 import { resolvePath } from "../text/paths.ts";
+import { isConfined } from "./confinement.ts";
 import { adopt, looksLikeBook } from "./folder/adopt.ts";
 import { Book, readManifest } from "./folder/book.ts";
 import { finishChange, WORK_FOLDER } from "./folder/commit.ts";
@@ -50,20 +51,24 @@ export class Library {
     this.priorWords = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000;
     this.priorCount = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8;
     const owner = caller.isLocal ? "" : `.${shortId(derivedId(caller.name))}`;
-    this.#statePath = join(folderOf("STORYWRIGHT_STATE_DIR", "~/.storywright"), `last_project${owner}.json`);
+    // Replicas share the books folder, and need share nothing else.
+    const stateFolder = caller.isLocal
+      ? folderOf("STORYWRIGHT_STATE_DIR", "~/.storywright")
+      : join(this.root, WORK_FOLDER);
+    this.#statePath = join(stateFolder, `last_project${owner}.json`);
     this.#workingFolder = caller.isLocal ? workingFolder : this.root;
     this.#caller = caller;
   }
 
   /** A path that a caller has typed. */
   resolve(typed: string): string {
-    return resolvePath(typed, this.#workingFolder);
+    return this.#confined(resolvePath(typed, this.#workingFolder));
   }
 
   /** Where the book of this name is, or would be. */
   pathFor(projectName: string): string {
     const slug = slugOf(projectName) || `book-${shortId(derivedId(projectName))}`;
-    return join(this.shelf, WINDOWS_DEVICE.test(slug) ? `${slug}-book` : slug);
+    return this.#confined(join(this.shelf, WINDOWS_DEVICE.test(slug) ? `${slug}-book` : slug));
   }
 
   paths(): string[] {
@@ -72,7 +77,9 @@ export class Library {
           .sort()
           .map((name) => join(this.shelf, name))
       : [];
-    return [...new Set([...shelved, this.#last ?? this.#remembered() ?? []].flat())].filter(isBook);
+    return [...new Set([...shelved, this.#last ?? this.#remembered() ?? []].flat())].filter(
+      (path) => this.#mayReach(path) && isBook(path),
+    );
   }
 
   nameOf(path: string): string {
@@ -86,7 +93,7 @@ export class Library {
     const candidates =
       typed === undefined
         ? [last ?? []].flat()
-        : [...(isName ? [join(this.shelf, typed), this.pathFor(typed)] : []), this.resolve(typed)];
+        : [...(isName ? [this.#confined(join(this.shelf, typed)), this.pathFor(typed)] : []), this.resolve(typed)];
     const found = candidates.map((path) => (basename(path) === MANIFEST ? dirname(path) : path)).find(isBook);
     if (found) return found;
     const known = nearest(
@@ -136,7 +143,20 @@ export class Library {
     return result;
   }
 
+  #mayReach(path: string): boolean {
+    const { isLocal, restriction } = this.#caller;
+    return isLocal || (!restriction && isConfined(path, this.root));
+  }
+
+  #confined(path: string): string {
+    if (this.#mayReach(path)) return path;
+    throw new InputError("That path leads outside the server's books folder.", {
+      next: "Name a book by its slug, or a file by its path from that folder.",
+    });
+  }
+
   #open<Result>(path: string, work: Work<Result>, saves: boolean): Promise<Result> {
+    this.#confined(path);
     mkdirSync(join(path, WORK_FOLDER), { recursive: true });
     return withFileLock(join(path, WORK_FOLDER, "lock"), () => {
       finishChange(path);
@@ -163,6 +183,6 @@ export class Library {
     const path = [state.path, ...Object.values(state)].find(
       (value) => typeof value === "string" && /[\\/]/.test(value),
     );
-    return typeof path === "string" ? this.resolve(path) : undefined;
+    return typeof path === "string" ? resolvePath(path, this.#workingFolder) : undefined;
   }
 }

@@ -130,9 +130,9 @@ export async function doctor(context: Context, options: Options): Promise<void> 
   if (!report.ok) process.exitCode = 1;
 }
 
-export async function printUsage({ journal }: Context, options: Options): Promise<void> {
+export async function printUsage({ models }: Context, options: Options): Promise<void> {
   const { days } = readArguments(z.object({ days: Count.default(30) }), { days: options.days });
-  const totals = await journal.read(({ usage }) => usage.totals(dayOf(Math.max(0, Date.now() - (days - 1) * DAY_MS))));
+  const totals = await models.usageSince(dayOf(Math.max(0, Date.now() - (days - 1) * DAY_MS)));
   if (options.json) printJson({ usage: totals });
   else if (totals.length === 0) print(`No model was called in the last ${counted(days, "day")}.`);
   else {

@@ -1,14 +1,30 @@
 import { Command } from "commander";
-import { type Context, createApp } from "../app/app.ts";
+import * as z from "zod";
+import { type App, type Context, createApp } from "../app/app.ts";
+import { Name, readArguments } from "../arguments.ts";
 import { loadConfig, TOOLSETS, VERSION } from "../config.ts";
+import { ConfigError } from "../errors.ts";
 
 // Every start of the server would pay for these.
 const commands = () => import("./commands.ts");
+const tokens = () => import("./tokens.ts");
 const books = () => import("./books.ts");
 
 type Run = (context: Context, ...args: never[]) => Promise<void>;
 
-export function createProgram(serve: (context: Context) => Promise<void>): Command {
+/** The other ways in, which `main.ts` supplies. */
+export interface Servers {
+  stdio(context: Context): Promise<void>;
+  http(app: App, listening: z.output<typeof Listening>): Promise<void>;
+}
+
+const Listening = z.object({
+  host: Name.default("127.0.0.1"),
+  port: z.int().min(0).max(65_535).default(8000),
+  auth: z.boolean().default(true),
+});
+
+export function createProgram(servers: Servers): Command {
   const program = new Command("throughline")
     .description(
       "A memory for long work with AI agents. With no command, it serves MCP over standard input and output.",
@@ -20,19 +36,34 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
     .helpCommand(true)
     .showHelpAfterError("Run throughline --help for the commands.");
 
-  const withContext = async (run: Run, args: never[] = []): Promise<void> => {
+  const withApp = async (run: (app: App) => Promise<void>): Promise<void> => {
     const app = await createApp(loadConfig(program.opts()));
-    try {
-      await run(app.contextFor(), ...args);
-    } finally {
-      await app.close();
-    }
+    await run(app).finally(app.close);
   };
   const from =
     <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Run>>, name: Name) =>
-    async (...args: unknown[]): Promise<void> =>
-      withContext((await load())[name], args as never[]);
+    (...args: unknown[]): Promise<void> =>
+      withApp(async (app) => (await load())[name](app.contextFor(), ...(args as never[])));
 
+  program
+    .command("serve")
+    .description("serve MCP at /mcp, the web view at / and /healthz")
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+    .option("--port <n>", "(default: 8000)")
+    .option("--no-auth", "ask for no token; on loopback only")
+    .action((options) => withApp((app) => servers.http(app, readArguments(Listening, options))));
+  const token = program.command("token").description("say who may use the server");
+  token
+    .command("create")
+    .description("print a new token, once")
+    .argument("<name>", "recorded as the author of what it writes")
+    .option("--read-only", "it cannot write, or call a model")
+    .option("--projects <list>", "only these projects, their threads and its own; no books")
+    .option("--requests-per-minute <n>", "(default: 6000)")
+    .option("--daily-tokens <n>", "model tokens a day (default: 20000000)")
+    .action(from(tokens, "create"));
+  token.command("list").description("list the tokens").option("--json", "print JSON").action(from(tokens, "list"));
+  token.command("revoke").description("end a token at once").argument("<name>").action(from(tokens, "revoke"));
   program
     .command("call")
     .description("run a tool and print its JSON")
@@ -91,6 +122,12 @@ export function createProgram(serve: (context: Context) => Promise<void>): Comma
 
   return program.allowExcessArguments().action(async () => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);
-    await withContext(serve);
+    await withApp((app) => {
+      const context = app.contextFor();
+      const transport = context.config.settings.text("MCP_TRANSPORT")?.toLowerCase() ?? "stdio";
+      if (transport === "stdio") return servers.stdio(context);
+      if (/^(?:streamable[-_])?http$/.test(transport)) return servers.http(app, Listening.parse({}));
+      throw new ConfigError(`MCP_TRANSPORT is "${transport}".`, { next: "Set it to stdio or streamable-http." });
+    });
   });
 }

@@ -38,6 +38,17 @@ export interface UsageRow {
   reserved: number;
 }
 
+export interface TokenRow {
+  name: string;
+  hash: string;
+  /** JSON: what it may do. */
+  rights: string;
+  created: string;
+  /** The last minute, since 1970, in which it was used, and how often. */
+  minute: number;
+  requests: number;
+}
+
 export interface Tables {
   meta: { name: string; value: string };
   streams: {
@@ -70,6 +81,7 @@ export interface Tables {
   // This store's own affairs: never exported or synced.
   jobs: JobRow;
   usage: UsageRow;
+  tokens: TokenRow;
   leases: { name: string; holder: string; expires: number };
   remotes: { remote: string; kind: string; name: string; value: string };
 }
@@ -82,17 +94,21 @@ export interface Sql {
   /** A table of any size, with the columns `key` and `value`. */
   pairs(values: ReadonlyMap<string, string>): RawBuilder<unknown>;
   insertMany<Table extends keyof Tables>(table: Table, rows: readonly Tables[Table][]): Promise<void>;
+  /** Runs a statement of a migration, which is written as SQLite spells it. */
+  define(statement: string): Promise<void>;
   formatVersion(): Promise<number>;
   setFormatVersion(version: number): Promise<void>;
 }
 
-/** A `write` is on disk when it resolves. `bookkeeping` outlives its process, but a power cut may undo it. */
-export type Mode = "read" | "write" | "bookkeeping";
+/**
+ * A `write` is on disk when it resolves. `bookkeeping` outlives its process, but a power cut may undo it. Each of
+ * the two runs alone among its kind. `counting` is bookkeeping in one statement, which needs no lock.
+ */
+export type Mode = "read" | "write" | "bookkeeping" | "counting";
 
 export interface Database {
-  /** A transaction that writes has the stream to itself. */
   transaction<Result>(mode: Mode, work: (sql: Sql) => Promise<Result>): Promise<Result>;
-  /** Leaves no trace of deleted rows in any file. */
+  /** Clears deleted rows from the files, as far as the database can. */
   scrub(): Promise<void>;
   describe(): Promise<Record<string, unknown>>;
   close(): Promise<void>;

@@ -1,6 +1,6 @@
-import { InputError, StoreError } from "../errors.ts";
+import { StoreError } from "../errors.ts";
 import { TERMS_VERSION } from "../text/terms.ts";
-import type { Caller } from "./caller.ts";
+import { type Caller, localCaller, refuseReadOnly } from "./caller.ts";
 import type { Database, Mode, Sql } from "./database.ts";
 import type { Entry } from "./entry.ts";
 import type { Filers } from "./filing.ts";
@@ -20,6 +20,8 @@ export interface Journal {
   write<Result>(work: (writer: Writer) => Promise<Result>): Promise<Result>;
   /** Changes jobs, usage or leases without waiting for the disk. The next write takes them along. */
   bookkeep<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
+  /** Bookkeeping of one statement, which waits for no other. */
+  count<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
   /** Clears the store's files of whatever has been erased. Slow, unless there is nothing to clear. */
   scrub(): Promise<void>;
   describe(): Promise<Record<string, unknown>>;
@@ -44,6 +46,7 @@ async function refuseNewerStore(sql: Sql): Promise<void> {
 export class Store {
   readonly #connect: () => Promise<Database>;
   readonly #filers: Filers;
+  readonly #unrestricted: Session;
   #opening: Promise<Database> | undefined;
   /** Called after each write. */
   onWrite = (): void => {};
@@ -51,20 +54,28 @@ export class Store {
   constructor(connect: () => Promise<Database>, filers: Filers) {
     this.#connect = connect;
     this.#filers = filers;
+    this.#unrestricted = this.#sessionOf(localCaller(""));
   }
 
   journalFor(caller: Caller): Journal {
-    const session: Session = { caller, filers: this.#filers, catalogues: new Map() };
+    const session = this.#sessionOf(caller);
+    const as =
+      <Opened extends Reader>(mode: Mode, Kind: new (...args: ConstructorParameters<typeof Reader>) => Opened) =>
+      <Result>(work: (opened: Opened) => Promise<Result>): Promise<Result> =>
+        this.#transaction(mode, async (sql) =>
+          work(new Kind(sql, session, await caller.restriction?.streams(new Reader(sql, this.#unrestricted)))),
+        );
     return {
       caller,
-      read: (work) => this.#transaction("read", (sql) => work(new Reader(sql, session))),
+      read: as("read", Reader),
       write: async (work) => {
-        if (!caller.canWrite) throw new InputError(`${caller.name} may only read.`);
-        const result = await this.#transaction("write", (sql) => work(new Writer(sql, session)));
+        refuseReadOnly(caller);
+        const result = await as("write", Writer)(work);
         this.onWrite();
         return result;
       },
-      bookkeep: (work) => this.#transaction("bookkeeping", (sql) => work(new Reader(sql, session))),
+      bookkeep: as("bookkeeping", Reader),
+      count: as("counting", Reader),
       isDamaged: (entry) =>
         entry.body !== null && Object.hasOwn(this.#filers, entry.kind) && !this.#filers[entry.kind]?.(entry),
       scrub: async () => this.#scrub(await this.#open()),
@@ -81,6 +92,10 @@ export class Store {
     const database = await this.#opening?.catch(() => undefined);
     this.#opening = undefined;
     await database?.close();
+  }
+
+  #sessionOf(caller: Caller): Session {
+    return { caller, filers: this.#filers, catalogues: new Map() };
   }
 
   async #transaction<Result>(mode: Mode, work: (sql: Sql) => Promise<Result>): Promise<Result> {

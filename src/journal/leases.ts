@@ -44,6 +44,13 @@ export class Leases {
     return lease !== undefined && isLive(lease);
   }
 
+  /** The names of leases whose holders died at their work. They are given out once. */
+  async reap(): Promise<string[]> {
+    const dead = (await this.#db.selectFrom("leases").selectAll().execute()).filter((lease) => !isLive(lease));
+    for (const { name } of dead) await this.#db.deleteFrom("leases").where("name", "=", name).execute();
+    return dead.map(({ name }) => name);
+  }
+
   async take(name: string): Promise<boolean> {
     if (await this.isHeld(name)) return false;
     const lease = { holder: HOLDER, expires: Date.now() + LEASE_MS };

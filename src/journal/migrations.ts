@@ -1,4 +1,3 @@
-import { sql as raw } from "kysely";
 import { StoreError } from "../errors.ts";
 import type { Sql } from "./database.ts";
 
@@ -44,6 +43,9 @@ const MIGRATIONS: string[][] = [
        day text not null, id text not null, model text not null, job text not null, caller text not null,
        input integer not null, output integer not null, reserved integer not null, primary key (day, id)) without rowid`,
     "create table leases (name text primary key, holder text not null, expires integer not null) without rowid",
+    `create table tokens (
+       name text primary key, hash text not null unique, rights text not null, created text not null,
+       minute integer not null, requests integer not null)`,
     `create table remotes (
        remote text not null, kind text not null, name text not null, value text not null, primary key (remote, kind, name))`,
   ],
@@ -62,6 +64,6 @@ export function refuseNewerFormat(version: number): void {
 export async function migrate(sql: Sql): Promise<void> {
   const version = await sql.formatVersion();
   refuseNewerFormat(version);
-  for (const statement of MIGRATIONS.slice(version).flat()) await raw.raw(statement).execute(sql.db);
+  for (const statement of MIGRATIONS.slice(version).flat()) await sql.define(statement);
   if (version < FORMAT_VERSION) await sql.setFormatVersion(FORMAT_VERSION);
 }

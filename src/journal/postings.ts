@@ -47,7 +47,7 @@ export class NewPostings {
 
   async save({ db, pairs }: Sql): Promise<void> {
     for (const [segment, rows] of this.#segments) {
-      await raw`insert into postings (segment, term, packed) select ${segment}, key, value from ${pairs(rows)} where true
+      await raw`insert into postings (segment, term, packed) select cast(${segment} as bigint), key, value from ${pairs(rows)} where true
         on conflict (segment, term) do update set packed = postings.packed || excluded.packed`.execute(db);
     }
   }

@@ -23,16 +23,18 @@ export class RemoteTable {
   /** Undefined removes it. */
   async set(kind: string, name: string, value: unknown): Promise<void> {
     const remote = this.#remote;
-    await this.#db
-      .deleteFrom("remotes")
-      .where("remote", "=", remote)
-      .where("kind", "=", kind)
-      .where("name", "=", name)
-      .execute();
-    if (value !== undefined)
+    if (value === undefined) {
       await this.#db
-        .insertInto("remotes")
-        .values({ remote, kind, name, value: JSON.stringify(value) })
+        .deleteFrom("remotes")
+        .where((row) => row.and({ remote, kind, name }))
         .execute();
+      return;
+    }
+    const change = { value: JSON.stringify(value) };
+    await this.#db
+      .insertInto("remotes")
+      .values({ remote, kind, name, ...change })
+      .onConflict((conflict) => conflict.columns(["remote", "kind", "name"]).doUpdateSet(change))
+      .execute();
   }
 }

@@ -1,9 +1,10 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Dialect, Kysely, sql as raw, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
+import { sql as raw, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import { messageOf, StoreError } from "../errors.ts";
-import type { Database, Sql, Tables } from "./database.ts";
+import type { Database, Sql } from "./database.ts";
+import { createQueue, kyselyOver } from "./dialect.ts";
 import { refuseNewerFormat } from "./migrations.ts";
 import { SqliteConnection } from "./sqlite-connection.ts";
 
@@ -23,29 +24,13 @@ function createPrivately(home: string, path: string): void {
   }
 }
 
-/** Kysely only builds and runs queries here. Its own dialect would begin deferred transactions; see `transaction`. */
-function dialectOver(connection: SqliteConnection): Dialect {
-  const nothing = async (): Promise<void> => {};
-  const unsupported = (): Promise<void> => Promise.reject(new Error("Use Database.transaction"));
-  return {
-    createAdapter: () => new SqliteAdapter(),
-    createQueryCompiler: () => new SqliteQueryCompiler(),
-    createIntrospector: (db) => new SqliteIntrospector(db),
-    createDriver: () => ({
-      init: nothing,
-      acquireConnection: async () => connection,
-      releaseConnection: nothing,
-      beginTransaction: unsupported,
-      commitTransaction: unsupported,
-      rollbackTransaction: unsupported,
-      destroy: nothing,
-    }),
-  };
-}
-
 function sqlOver(connection: SqliteConnection): Sql {
   return {
-    db: new Kysely<Tables>({ dialect: dialectOver(connection) }),
+    db: kyselyOver(connection, {
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+    }),
     list: (values) => raw`(select value from json_each(${JSON.stringify(values)}))`,
     pairs(values) {
       const members = Array.from(values, ([key, value]) => `${JSON.stringify(key)}:${JSON.stringify(value)}`);
@@ -56,6 +41,9 @@ function sqlOver(connection: SqliteConnection): Sql {
       const columns = Object.keys(rows[0]);
       const insert = `insert into ${table} (${columns}) values (${columns.map(() => "?")}) on conflict do nothing`;
       connection.runMany(insert, rows.map(Object.values));
+    },
+    async define(statement) {
+      await connection.run(statement);
     },
     async formatVersion() {
       const [row] = await connection.run<{ user_version: number }>("pragma user_version");
@@ -102,13 +90,7 @@ export async function openSqlite(home: string): Promise<Database> {
     throw error;
   }
 
-  let queue: Promise<unknown> = Promise.resolve();
-  const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
-    const result = queue.then(work);
-    queue = result.catch(() => {});
-    return result;
-  };
-
+  const inTurn = createQueue();
   return {
     transaction: (mode, work) =>
       inTurn(async () => {

@@ -11,6 +11,7 @@ import { Index } from "./postings.ts";
 import { RemoteTable } from "./remote-table.ts";
 import type { Shelf } from "./shelving.ts";
 import { Stream } from "./stream.ts";
+import { TokenTable } from "./token-table.ts";
 import { UsageTable } from "./usage-table.ts";
 import { WritableStream } from "./writable-stream.ts";
 
@@ -35,10 +36,23 @@ export interface StreamShelves {
 export class Reader {
   protected readonly sql: Sql;
   protected readonly session: Session;
+  /** Streams that this transaction writes to, which it may have only just created. */
+  protected readonly edited = new Set<string>();
+  readonly #allowed: ReadonlySet<string> | undefined;
 
-  constructor(sql: Sql, session: Session) {
+  /** Without `allowed`, every stream is. */
+  constructor(sql: Sql, session: Session, allowed?: ReadonlySet<string>) {
     this.sql = sql;
     this.session = session;
+    this.#allowed = allowed;
+  }
+
+  get caller(): Caller {
+    return this.session.caller;
+  }
+
+  get tokens(): TokenTable {
+    return new TokenTable(this.sql);
   }
 
   get index(): Index {
@@ -46,7 +60,7 @@ export class Reader {
   }
 
   get jobs(): JobTable {
-    return new JobTable(this.sql, this.session.caller.name);
+    return new JobTable(this.sql, this.caller.account);
   }
 
   get usage(): UsageTable {
@@ -73,7 +87,7 @@ export class Reader {
       .where("type", "in", types)
       .orderBy("num")
       .execute();
-    return rows.filter((row) => this.session.caller.canOpen(row));
+    return rows.filter((row) => this.canOpen(row.id));
   }
 
   /** By stream id. */
@@ -95,14 +109,14 @@ export class Reader {
 
   async open(id: string): Promise<Stream | undefined> {
     const row = await this.rowOf(id);
-    return row && this.session.caller.canOpen(row) ? this.#streamOf(row) : undefined;
+    return row && this.canOpen(row.id) ? this.#streamOf(row) : undefined;
   }
 
   /** Every stream, or every one of a type, with the shelves that hold anything. */
   async streams(type?: StreamType): Promise<StreamShelves[]> {
     const { db } = this.sql;
     const streams = db.selectFrom("streams").$call((query) => (type ? query.where("type", "=", type) : query));
-    const rows = (await streams.selectAll().orderBy("id").execute()).filter((row) => this.session.caller.canOpen(row));
+    const rows = (await streams.selectAll().orderBy("id").execute()).filter((row) => this.canOpen(row.id));
     const found = new Map<number, StreamShelves>(
       rows.map((row) => [row.num, { stream: this.#streamOf(row), shelves: [] }]),
     );
@@ -118,7 +132,7 @@ export class Reader {
     const { db } = this.sql;
     const holders = db.selectFrom("entries").select("stream").where("id", ">=", range[0]).where("id", "<=", range[1]);
     const rows = await db.selectFrom("streams").selectAll().where("num", "in", holders).execute();
-    return rows.filter((row) => this.session.caller.canOpen(row)).map((row) => this.#streamOf(row));
+    return rows.filter((row) => this.canOpen(row.id)).map((row) => this.#streamOf(row));
   }
 
   async catalogue(type: StreamType): Promise<Catalogue> {
@@ -142,11 +156,21 @@ export class Reader {
       .orderBy("heads.place")
       .execute();
     const catalogue = new Map<string, StoredEntry[]>();
-    for (const row of rows.filter(({ streamId }) => this.session.caller.canOpen({ id: streamId, type }))) {
+    for (const row of rows.filter(({ streamId }) => this.canOpen(streamId))) {
       catalogue.set(row.streamId, [...(catalogue.get(row.streamId) ?? []), entryOf(row)]);
     }
     this.session.catalogues.set(type, { revision, catalogue });
     return catalogue;
+  }
+
+  /** Throws if a stream is there and is not the caller's to open, so that they cannot start one with its id. */
+  async refuseBarred({ id, type }: StreamRef): Promise<void> {
+    if (this.canOpen(id) || !(await this.rowOf(id))) return;
+    throw new InputError(`This token cannot use that ${type} id.`, { next: "Choose another." });
+  }
+
+  protected canOpen(id: string): boolean {
+    return !this.#allowed || this.#allowed.has(id) || this.edited.has(id);
   }
 
   protected rowOf(id: string): Promise<StreamRow | undefined> {
@@ -163,7 +187,8 @@ export class Writer extends Reader {
   /** Opens a stream for writing, and creates it if it is new. */
   async edit({ id, type }: StreamRef): Promise<WritableStream> {
     const { caller, filers } = this.session;
-    if (!caller.canOpen({ id, type })) throw new InputError(`${caller.name} may not write to this ${type}.`);
+    await this.refuseBarred({ id, type });
+    this.edited.add(id);
     const row =
       (await this.rowOf(id)) ??
       (await this.sql.db

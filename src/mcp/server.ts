@@ -7,7 +7,7 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import type { Context } from "../app/app.ts";
-import { offerFor } from "../app/toolsets.ts";
+import { offerTo } from "../app/toolsets.ts";
 import { VERSION } from "../config.ts";
 import { explain, InputError } from "../errors.ts";
 import type { Call, Resource, Tool } from "../tool.ts";
@@ -69,14 +69,13 @@ function addResource(
   });
 }
 
-/** One factory serves clients of either protocol era. */
-export function createServer(context: Context): McpServer {
-  const { tools, resources, instructions } = offerFor(
-    context.config.toolsets,
-    context.models.catalogue.providers.length > 0,
-  );
+/** One factory serves clients of either protocol era. A server for one call needs only the tool that it `calls`. */
+export function createServer(context: Context, calls?: string): McpServer {
+  const { tools, resources, instructions } = offerTo(context);
   const server = new McpServer({ name: "throughline", version: VERSION }, { instructions });
-  for (const tool of tools) addTool(server, tool, context);
+  const called = tools.find(({ name }) => name === calls);
+  for (const tool of called ? [called] : tools) addTool(server, tool, context);
+  if (called) return server;
   for (const resource of resources) addResource(server, resource, context);
   return server;
 }

@@ -25,6 +25,10 @@ export class Background {
     );
   }
 
+  get isIdle(): boolean {
+    return this.#tasks.size === 0;
+  }
+
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all(this.#tasks.values());

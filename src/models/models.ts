@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Name } from "../arguments.ts";
 import type { Journal } from "../journal/journal.ts";
+import type { UsageTotal } from "../journal/usage-table.ts";
 import { type Answer, defineTool, type Tool } from "../tool.ts";
 import type { Background } from "./background.ts";
 import { isUsable } from "./catalogue.ts";
@@ -55,13 +56,16 @@ export class Models {
     });
   }
 
+  /** From a day on. A caller who is kept to some projects sees only their own. */
+  usageSince(day: string): Promise<UsageTotal[]> {
+    const { restriction, account } = this.#journal.caller;
+    return this.#journal.read(({ usage }) => usage.totals(day, restriction && account));
+  }
+
   async usageToday(): Promise<Answer> {
     const day = dayOf();
-    return {
-      day,
-      ...sumOf(await this.#journal.read(({ usage }) => usage.totals(day))),
-      limit: this.#router.dailyLimit,
-    };
+    const { dailyTokens } = this.#journal.caller;
+    return { day, ...sumOf(await this.usageSince(day)), limit: this.#router.dailyLimit, token_limit: dailyTokens };
   }
 }
 

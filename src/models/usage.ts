@@ -46,24 +46,32 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
     id: randomId(),
     model,
     job,
-    caller: journal.caller.name,
+    caller: journal.caller.account,
     input: 0,
     output: 0,
     reserved: 0,
   };
   const settle: Reservation["settle"] = (input, output) =>
     journal.bookkeep(({ usage }) => usage.record({ ...row, input, output }));
-  if (dailyLimit === undefined) return { maxOutputTokens: spend.maxOutputTokens, settle };
+  const { account, dailyTokens } = journal.caller;
+  const limits = [
+    { limit: dailyLimit, whose: "The", of: undefined, remedy: "Raise THROUGHLINE_DAILY_TOKEN_LIMIT" },
+    { limit: dailyTokens, whose: "This token's", of: account, remedy: "Ask for a token with a higher --daily-tokens" },
+  ];
+  if (limits.every(({ limit }) => limit === undefined)) return { maxOutputTokens: spend.maxOutputTokens, settle };
 
   return journal.bookkeep(async ({ usage }) => {
-    const { tokens, reserved } = sumOf(await usage.totals(row.day));
     const input = Math.ceil(spend.inputTokens * INPUT_MARGIN);
-    const maxOutputTokens = Math.min(spend.maxOutputTokens, Math.floor(dailyLimit - tokens - reserved - input));
-    if (maxOutputTokens < Math.min(MIN_OUTPUT_TOKENS, spend.maxOutputTokens)) {
+    let { maxOutputTokens } = spend;
+    for (const { limit, whose, of, remedy } of limits) {
+      if (limit === undefined) continue;
+      const { tokens, reserved } = sumOf(await usage.totals(row.day, of));
+      maxOutputTokens = Math.min(maxOutputTokens, Math.floor(limit - tokens - reserved - input));
+      if (maxOutputTokens >= Math.min(MIN_OUTPUT_TOKENS, spend.maxOutputTokens)) continue;
       const held = reserved > 0 ? `, ${reserved} are held for calls under way` : "";
       throw new LimitError(
-        `The daily limit of ${dailyLimit} tokens leaves too little: ${tokens} are spent${held}, and this call needs ${input + MIN_OUTPUT_TOKENS}.`,
-        { next: "Raise THROUGHLINE_DAILY_TOKEN_LIMIT, or wait for midnight UTC." },
+        `${whose} daily limit of ${limit} tokens leaves too little: ${tokens} are spent${held}, and this call needs ${input + MIN_OUTPUT_TOKENS}.`,
+        { next: `${remedy}, or wait for midnight UTC.` },
       );
     }
     await usage.record({ ...row, reserved: input + maxOutputTokens });

@@ -7,7 +7,7 @@ import { nearest } from "../text/nearest.ts";
 import { folderKey, resolvePath } from "../text/paths.ts";
 import type { Directory } from "./directory.ts";
 import { newProject, type Place, type Project, placeKey } from "./profile.ts";
-import { ancestorsOf, type Repository, repositoryAt } from "./repository.ts";
+import { ancestorsOf, type Repository, repositoryAt, repositoryOfUrl } from "./repository.ts";
 
 /** How a call says which project it means. */
 export interface Address {
@@ -19,6 +19,8 @@ export interface Address {
 export interface Site {
   path: string;
   isNamed: boolean;
+  /** False for a URL, and for any path from another machine: this one's disk is then never looked at. */
+  isOnDisk: boolean;
   repository: Repository | undefined;
 }
 
@@ -39,12 +41,16 @@ function isHomeOrRoot(folder: string): boolean {
   return folder === dirname(folder) || folder === realPath(resolvePath("~", folder));
 }
 
-export async function siteOf(typed: string | undefined, workingFolder: string): Promise<Site> {
+/** A caller on another machine has no `workingFolder`. */
+export async function siteOf(typed: string | undefined, workingFolder: string | undefined): Promise<Site> {
+  const isNamed = typed !== undefined;
+  const named = typed ? repositoryOfUrl(typed) : undefined;
+  if (named || workingFolder === undefined) return { path: "", isNamed, isOnDisk: false, repository: named };
   const path = realPath(resolvePath(typed ?? ".", workingFolder));
   const found = existsSync(path) ? await repositoryAt(path) : undefined;
   // A home folder kept in git would otherwise claim every loose folder in it.
   const repository = found && isHomeOrRoot(found.top) && !(typed && path === found.top) ? undefined : found;
-  return { path, isNamed: typed !== undefined, repository };
+  return { path, isNamed, isOnDisk: true, repository };
 }
 
 function unborn(directory: Directory, name: string, place?: Place): Located {
@@ -63,6 +69,7 @@ function projectAt(directory: Directory, place: Place, name: string): Located {
 /** The project of the folder that a call comes from, if that is in a repository or a known project's folder. */
 export function locateSite(directory: Directory, site: Site, mayCreate: boolean): Located | undefined {
   if (site.repository) return projectAt(directory, site.repository.place, site.repository.name);
+  if (!site.isOnDisk) return undefined;
   const known = new Set(
     directory.projects.flatMap(({ places, related }) => [...places, ...related].map(({ folder }) => folder)),
   );
@@ -90,7 +97,7 @@ export function locateName(directory: Directory, id: string, site: Site, mayCrea
   if (member) return { project: member, exists: true };
   if (related) {
     const { folder, origin, root, checkout } = related;
-    const isHere = checkout || existsSync(resolvePath(folder, site.path));
+    const isHere = checkout || origin || (site.isOnDisk && existsSync(resolvePath(folder, site.path)));
     return unborn(directory, related.name, isHere ? { folder, origin, root, checkout } : undefined);
   }
   if (mayCreate) return unborn(directory, id);

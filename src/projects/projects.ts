@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { InputError, StoreError } from "../errors.ts";
+import type { Caller } from "../journal/caller.ts";
 import { compareText } from "../journal/entry.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Reader, StreamShelves, Writer } from "../journal/transaction.ts";
 import type { WritableStream } from "../journal/writable-stream.ts";
+import { foldName } from "../text/fold.ts";
 import { type Directory, directoryOf } from "./directory.ts";
 import { type Address, type Located, locateName, locateSite, type Site, siteOf } from "./locate.ts";
 import { draftOf, type Fact, type Place, type Project } from "./profile.ts";
@@ -37,6 +39,7 @@ export async function editProject(
   exists: boolean,
   sighting?: Place,
 ): Promise<WritableStream> {
+  if (!exists) refuseUnlisted(writer.caller, project.id);
   const stream = await writer.edit({ id: project.streamId, type: "project" });
   const places = exists ? (sighting ? [sighting] : []) : project.places;
   const facts = places.map((body): Fact => ({ kind: "place", body }));
@@ -56,13 +59,26 @@ export async function recentProjects(reader: Reader): Promise<(StreamShelves & {
     .sort((a, b) => compareText(b.stream.updatedAt, a.stream.updatedAt) || compareText(b.stream.id, a.stream.id));
 }
 
-async function noProjectAt(reader: Reader, { path }: Site): Promise<InputError> {
+async function noProjectAt(reader: Reader, { path, isOnDisk }: Site): Promise<InputError> {
   const ids = (await recentProjects(reader)).slice(0, RECENT_PROJECTS).map(({ project }) => project.id);
-  const cause = existsSync(path) ? "is not in a git repository or a known project's folder" : "does not exist";
   const choice =
     ids.length > 0 ? `or a project_id (recent: ${ids.join(", ")})` : "or call create_project_context with a project_id";
+  if (!isOnDisk) {
+    return new InputError("No project is named, and this server cannot see your folders.", {
+      next: `Pass the repository's origin URL as path, ${choice}.`,
+    });
+  }
+  const cause = existsSync(path) ? "is not in a git repository or a known project's folder" : "does not exist";
   return new InputError(`No project here: ${path} ${cause}.`, {
     next: `Pass the repository's folder as path, ${choice}.`,
+  });
+}
+
+/** The answer is the same whether or not there is such a project. */
+function refuseUnlisted({ restriction }: Caller, name: string): void {
+  if (!restriction || restriction.projects.some((listed) => foldName(listed) === foldName(name))) return;
+  throw new InputError(`This token is not for a project "${name}".`, {
+    next: `Use ${restriction.projects.join(", ")}.`,
   });
 }
 
@@ -73,11 +89,12 @@ function locate(directory: Directory, { project_id }: Address, site: Site, mayCr
 /** Runs work on the project that a call means, inside one transaction. */
 export class Projects {
   readonly journal: Journal;
-  readonly workingFolder: string;
+  /** Undefined for a caller on another machine. */
+  readonly workingFolder: string | undefined;
 
   constructor(journal: Journal, workingFolder: string) {
     this.journal = journal;
-    this.workingFolder = workingFolder;
+    this.workingFolder = journal.caller.isLocal ? workingFolder : undefined;
   }
 
   /** `elsewhere` answers in place of an error where the call's folder has no project. */
@@ -92,7 +109,8 @@ export class Projects {
       const located = locate(directory, address, site, false);
       if (located)
         return { result: await work({ reader, directory, project: located.project }), isNewPlace: located.sighting };
-      if (elsewhere && existsSync(site.path)) return { result: await elsewhere(reader) };
+      if (elsewhere && (site.isOnDisk ? existsSync(site.path) : !site.isNamed))
+        return { result: await elsewhere(reader) };
       throw await noProjectAt(reader, site);
     });
     if (isNewPlace && this.journal.caller.canWrite) await this.#rememberPlace(address);

@@ -4,14 +4,14 @@ import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { gitEnvironment } from "../config.ts";
 import { derivedId } from "../journal/entry.ts";
-import { folderKey, resolvePath } from "../text/paths.ts";
+import { folderKey, folderName, resolvePath, unquote } from "../text/paths.ts";
 import type { Place } from "./profile.ts";
 
 const GIT_PATIENCE_MS = 30_000;
 
 export interface Repository {
-  /** The top of the working tree that was asked about. */
-  top: string;
+  /** The top of the working tree that was asked about. A repository that is named by its URL has none. */
+  top?: string;
   /** The name of the main working tree's folder. */
   name: string;
   place: Place;
@@ -33,6 +33,13 @@ export function normaliseOrigin(url: string): string | undefined {
     .join("/")
     .toLowerCase()
     .replace(/\/?\.git$/, "");
+}
+
+/** The repository that a URL names. Nothing is fetched. */
+export function repositoryOfUrl(typed: string): Repository | undefined {
+  const url = unquote(typed);
+  const origin = /^(?:[\w+]{2,}:\/\/|[\w.-]+@[\w.-]+:)/.test(url) ? normaliseOrigin(url) : undefined;
+  return origin ? { name: folderName(origin), place: { folder: origin, origin } } : undefined;
 }
 
 /** A folder and each one above it. */
@@ -99,7 +106,7 @@ async function lineageOf(top: string, common: string): Promise<Lineage> {
 }
 
 /** The repository that holds a real, existing path. */
-export async function repositoryAt(path: string): Promise<Repository | undefined> {
+export async function repositoryAt(path: string): Promise<Required<Repository> | undefined> {
   for (const top of ancestorsOf(path)) {
     const common = commonFolderAt(top);
     if (!common) continue;

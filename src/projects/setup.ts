@@ -3,11 +3,11 @@ import { InputError } from "../errors.ts";
 import { foldName } from "../text/fold.ts";
 import { folderKey, folderName, resolvePath, unquote } from "../text/paths.ts";
 import { type Directory, directoryOf } from "./directory.ts";
-import { type Address, locateName, realPath, siteOf } from "./locate.ts";
+import { type Address, locateName, realPath, type Site, siteOf } from "./locate.ts";
 import { SUMMARY, textMark } from "./notes.ts";
 import { draftOf, type Fact, NO_HUB, type Related } from "./profile.ts";
 import type { Projects, Writing } from "./projects.ts";
-import { repositoryAt } from "./repository.ts";
+import { repositoryAt, repositoryOfUrl } from "./repository.ts";
 import { saveSummary } from "./save.ts";
 
 export interface Setup extends Address {
@@ -18,8 +18,13 @@ export interface Setup extends Address {
   hub?: string | undefined;
 }
 
-async function relatedAt(typed: string, from: string): Promise<Related> {
-  const path = realPath(resolvePath(typed, from));
+async function relatedAt(typed: string, from: Site): Promise<Related> {
+  const named = repositoryOfUrl(typed);
+  // A URL may hold a password, which its origin does not.
+  if (named) return { ...named.place, path: named.place.folder, name: named.name };
+  if (!from.isOnDisk)
+    return { path: unquote(typed), name: folderName(unquote(typed)), folder: folderKey(unquote(typed)) };
+  const path = realPath(resolvePath(typed, from.path));
   const repository = existsSync(path) ? await repositoryAt(path) : undefined;
   const place = repository?.top === path ? repository.place : {};
   return { ...place, path: unquote(typed), name: folderName(path), folder: folderKey(path) };
@@ -51,9 +56,13 @@ export async function setUpProject(
   projects: Projects,
   setup: Setup,
 ): Promise<{ project_id: string; created: boolean; hub: string | null; related_paths: number }> {
+  if (projects.journal.caller.restriction && (setup.related_paths || setup.remove_paths)) {
+    // A folder may stand for any project, which would then inherit this one's notes.
+    throw new InputError("This token cannot change related_paths.", { next: "Set hub on the child instead." });
+  }
   const from = await siteOf(setup.path, projects.workingFolder);
   const relatedOf = (paths: string[] = []): Promise<Related[]> =>
-    Promise.all(paths.map((path) => relatedAt(path, from.path)));
+    Promise.all(paths.map((path) => relatedAt(path, from)));
   const [added, removed] = [await relatedOf(setup.related_paths), await relatedOf(setup.remove_paths)];
 
   const apply = async (writing: Writing) => {

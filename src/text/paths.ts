@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { join, posix, resolve } from "node:path";
+import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const DRIVE_PATH = /^([a-z]):(?:[\\/]|$)/i;
@@ -33,4 +33,10 @@ export function folderKey(path: string): string {
 /** The last part of a path from any system. */
 export function folderName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? "";
+}
+
+/** By their spelling alone. A folder is inside itself. */
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }

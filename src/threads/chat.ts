@@ -36,6 +36,7 @@ interface Prepared extends Ingredients {
 function prepare(context: ThreadsContext, threadId: string, message: string, given: ThreadSettings): Promise<Prepared> {
   const { contextTokens } = context.models;
   return context.journal.read(async (reader) => {
+    await reader.refuseBarred({ id: threadStreamId(threadId), type: "thread" });
     const thread = await findThread(reader, threadId);
     const { system_prompt: systemPrompt, project, model } = { ...thread?.settings, ...given };
     const least = Math.ceil(leastTokens({ message, systemPrompt }));

@@ -6,7 +6,7 @@ import type { ThreadsContext } from "./context.ts";
 import { type Message, type Recap, recapDraft, threadStreamId } from "./entries.ts";
 import { latestTurns, messageTokens } from "./memory.ts";
 import { quoted, SHARES } from "./prompt.ts";
-import { changeThread, findThread, type Thread } from "./thread.ts";
+import { changeThread, findThread, Thread } from "./thread.ts";
 
 /** Turns are summarised once those outside the summary would fill this much of a prompt, all but the last few. */
 const TRIGGER_SHARE = 0.4;
@@ -16,6 +16,7 @@ const MAX_STEPS = 8;
 const MAX_STEP_TURNS = 1000;
 /** The reply goes out first, and a burst of calls shares one run. */
 const DELAY_MS = 250;
+const LEASE = "compress ";
 
 interface Step {
   previous: Recap | undefined;
@@ -55,7 +56,7 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
     });
   if (!(await next())) return;
 
-  await withLease(journal, `compress ${threadStreamId(threadId)}`, async () => {
+  await withLease(journal, LEASE + threadStreamId(threadId), async () => {
     let preferred = models.catalogue.cheap;
     for (let steps = 0; steps < MAX_STEPS; steps++) {
       const step = await next();
@@ -92,4 +93,14 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
 /** Brings a thread's summary up to date behind the caller's back. If that fails, the next call tries again. */
 export function compressSoon(context: ThreadsContext, threadId: string): void {
   context.models.background.start(`compress ${threadId}`, (signal) => compress(context, threadId, signal), DELAY_MS);
+}
+
+/** Takes up a compression whose process died, if that is what the lease was for. */
+export async function resumeCompression(context: ThreadsContext, lease: string): Promise<void> {
+  if (!lease.startsWith(LEASE)) return;
+  const thread = await context.journal.read(async (reader) => {
+    const stream = await reader.open(lease.slice(LEASE.length));
+    return stream && Thread.of(stream);
+  });
+  if (thread) compressSoon(context, thread.id);
 }

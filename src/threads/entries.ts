@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { clockOrder, type Draft, derivedId, type Entry, Id } from "../journal/entry.ts";
-import { type Filers, TURNS } from "../journal/filing.ts";
+import { CATALOGUE, type Filers, TURNS } from "../journal/filing.ts";
 import type { NumberedEntry } from "../journal/turns.ts";
 import { turnFiling } from "../recall/traits.ts";
 import { foldName } from "../text/fold.ts";
@@ -29,8 +29,8 @@ export interface Message extends MessageBody {
   at: string;
 }
 
-/** `project` holds a stream id, which is the same on every machine. */
-const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project"] as const;
+/** `project` holds a stream id, which is the same on every machine. `owner` names the token that began the thread. */
+const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project", "owner"] as const;
 export type SettingName = (typeof SETTING_NAMES)[number];
 export const SettingBody = z.object({ name: z.enum(SETTING_NAMES), value: z.string().optional() });
 
@@ -87,6 +87,8 @@ export const threadFilers: Filers = {
   },
   [SETTING]: ({ body }) => {
     const setting = SettingBody.safeParse(body).data;
+    // These two say who may open the thread.
+    if (setting?.name === "project" || setting?.name === "owner") return { shelf: CATALOGUE };
     return setting && { shelf: SETTINGS_SHELF, text: setting.name === "title" ? setting.value : undefined };
   },
   [RECAP]: ({ body }) => {

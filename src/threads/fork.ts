@@ -10,13 +10,12 @@ import {
   bodiesOf,
   MESSAGE,
   recapDraft,
-  SETTINGS_SHELF,
   SettingBody,
   settingDraft,
   threadStreamId,
 } from "./entries.ts";
 import { refuseMissingTurn } from "./reading.ts";
-import { changeThread, onShelf, openThread, type Thread } from "./thread.ts";
+import { changeThread, openThread, ownerOf, settingHeads, type Thread } from "./thread.ts";
 
 const BATCH_TURNS = 500;
 
@@ -30,11 +29,13 @@ async function stateAt(thread: Thread, turn: number): Promise<Draft[]> {
     );
   };
   // A call's settings are written before its question, and its artifacts after its reply.
-  const settings = bodiesOf(SettingBody, await versionsBefore(await onShelf(thread, SETTINGS_SHELF), last?.clock));
+  const settings = bodiesOf(SettingBody, await versionsBefore(await settingHeads(thread), last?.clock));
   const artifacts = bodiesOf(ArtifactBody, await versionsBefore(await artifactHeads(thread), next?.clock)).reverse();
   const recaps = (await thread.recaps()).filter(({ to }) => to <= turn);
   return [
-    ...settings.filter(({ name }) => name !== "id").map(({ name, value }) => settingDraft(name, value)),
+    ...settings
+      .filter(({ name }) => name !== "id" && name !== "owner")
+      .map(({ name, value }) => settingDraft(name, value)),
     ...recaps.map((recap) => recapDraft(recap)),
     ...artifacts.filter(({ content }) => content !== undefined).map((artifact) => artifactDraft(artifact)),
   ];
@@ -45,7 +46,9 @@ export async function forkThread(journal: Journal, threadId: string, turn: numbe
   const { turns, state } = await journal.read(async (reader) => {
     const thread = await openThread(reader, threadId);
     refuseMissingTurn(thread, turn);
-    return { turns: turn ?? thread.turns, state: await stateAt(thread, turn ?? thread.turns) };
+    const owner = ownerOf(reader);
+    const state = await stateAt(thread, turn ?? thread.turns);
+    return { turns: turn ?? thread.turns, state: owner ? [settingDraft("owner", owner), ...state] : state };
   });
   const forkId = shortId(randomId());
   const copy = (drafts: (source: Thread) => Promise<Draft[]>): Promise<unknown> =>

@@ -1,10 +1,11 @@
+import type * as z from "zod";
 import { InputError } from "../errors.ts";
 import type { StoredEntry } from "../journal/database.ts";
 import { compareText, type Draft } from "../journal/entry.ts";
-import { TURNS } from "../journal/filing.ts";
+import { CATALOGUE, TURNS } from "../journal/filing.ts";
 import type { Shelf } from "../journal/shelving.ts";
 import type { Stream } from "../journal/stream.ts";
-import type { Reader, StreamShelves, Writer } from "../journal/transaction.ts";
+import type { Catalogue, Reader, StreamShelves, Writer } from "../journal/transaction.ts";
 import { firstLine, shorten } from "../text/tokens.ts";
 import {
   bodiesOf,
@@ -45,7 +46,7 @@ export class Thread implements StreamShelves {
   /** Undefined for a thread that has been forgotten, or that is still being forked. */
   static async of(stream: Stream, known?: Shelf[]): Promise<Thread | undefined> {
     const shelves = known ?? (await stream.shelves());
-    const stored = bodiesOf(SettingBody, await onShelf({ stream, shelves }, SETTINGS_SHELF));
+    const stored = bodiesOf(SettingBody, await settingHeads({ stream, shelves }));
     const settings: ThreadSettings = Object.fromEntries(stored.map(({ name, value }) => [name, value]));
     return settings.id === undefined ? undefined : new Thread({ stream, shelves }, settings.id, settings);
   }
@@ -81,6 +82,19 @@ export async function onShelf({ stream, shelves }: StreamShelves, name: string):
   const shelf = shelves.find((known) => known.name === name);
   return shelf ? stream.latest([shelf], { limit: shelf.entries }) : [];
 }
+
+export async function settingHeads(thread: StreamShelves): Promise<StoredEntry[]> {
+  return [...(await onShelf(thread, SETTINGS_SHELF)), ...(await onShelf(thread, CATALOGUE))];
+}
+
+/** The threads that a token began, and those that are linked to one of these projects, as stream ids. */
+export function threadsOpenTo(catalogue: Catalogue, owner: string, projects: string[]): string[] {
+  const isOpen = ({ name, value = "" }: z.infer<typeof SettingBody>): boolean =>
+    name === "owner" ? value === owner : projects.includes(value);
+  return [...catalogue].filter(([, entries]) => bodiesOf(SettingBody, entries).some(isOpen)).map(([id]) => id);
+}
+
+export const ownerOf = ({ caller }: Reader): string | undefined => (caller.isLocal ? undefined : caller.name);
 
 export async function findThread(reader: Reader, threadId: string): Promise<Thread | undefined> {
   const stream = await reader.open(threadStreamId(threadId));
@@ -125,7 +139,7 @@ export async function changeThread(
 ): Promise<{ created: boolean; stored: StoredEntry[] }> {
   const stream = await writer.edit({ id: threadStreamId(threadId), type: "thread" });
   const before = await Thread.of(stream);
-  const wanted: ThreadSettings = { id: before?.id ?? threadId, ...settings };
+  const wanted: ThreadSettings = { ...(!before && { id: threadId, owner: ownerOf(writer) }), ...settings };
   const changed = SettingBody.shape.name.options
     .filter((name) => name in wanted && wanted[name] !== before?.settings[name])
     .map((name) => settingDraft(name, wanted[name], at));

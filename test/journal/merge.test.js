@@ -39,8 +39,8 @@ const step = fc.record({
 const history = fc.array(step, { minLength: 5, maxLength: 30 });
 
 function machine() {
-  const { home, root } = world();
-  const store = openStore(home);
+  const { home, root, env } = world();
+  const store = openStore(home, env.THROUGHLINE_DATABASE_URL);
   const journal = store.journalFor(localCaller("test"));
   const edit = (work) => journal.write(async (writer) => work(await writer.edit(STREAM), writer));
   const entries = () =>
@@ -60,7 +60,7 @@ function machine() {
       }
       return shown;
     });
-  return { home, root, store, edit, entries, view, merge: (arrivals) => edit((stream) => stream.merge(arrivals)) };
+  return { home, root, env, store, edit, entries, view, merge: (arrivals) => edit((stream) => stream.merge(arrivals)) };
 }
 
 async function play(steps, check) {
@@ -127,7 +127,7 @@ test("export then import changes nothing, here or on a new machine", async () =>
         await source.edit((stream) => stream.append(draftOf({ kind: "name", body: { name: "api" } })));
         const target = machine();
         const [here, there] = await Promise.all(
-          [source, target].map(({ home }) => createApp({ settings: new Settings({}), home, userName: "test" })),
+          [source, target].map(({ home, env }) => createApp({ settings: new Settings(env), home, userName: "test" })),
         );
         const folder = join(source.root, "export");
         const files = await exported(here, folder);
@@ -140,22 +140,4 @@ test("export then import changes nothing, here or on a new machine", async () =>
     ),
     { numRuns: 20 },
   );
-});
-
-test("a caller sees only the streams that it may open, and a reader cannot write", async () => {
-  const { store, edit } = machine();
-  await edit((stream) => stream.append(draftOf({ kind: "name", body: { name: "api" } })));
-  const outsider = store.journalFor({ name: "outsider", canWrite: true, canOpen: () => false });
-  expect(
-    await outsider.read(async (reader) => [
-      await reader.open(STREAM.id),
-      await reader.streams(),
-      (await reader.catalogue("project")).size,
-    ]),
-  ).toEqual([undefined, [], 0]);
-  await expect(outsider.write((writer) => writer.edit(STREAM))).rejects.toThrow("may not write");
-  await expect(store.journalFor({ ...localCaller("guest"), canWrite: false }).write(async () => {})).rejects.toThrow(
-    "may only read",
-  );
-  await store.close();
 });

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished } from "vitest";
+import { dump, newDatabase } from "./postgres.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const MAIN = join(ROOT, "dist", "main.js");
@@ -26,9 +27,8 @@ export function git(cwd, ...args) {
   return execFileSync("git", [...settings, ...args], { cwd, stdio: "pipe", encoding: "utf8" }).trim();
 }
 
-export async function connect(server, clientOptions) {
+export async function connect(server, clientOptions, transport = new StdioClientTransport(server)) {
   const client = new Client({ name: "test", version: "1" }, clientOptions);
-  const transport = new StdioClientTransport(server);
   await client.connect(transport);
   onTestFinished(() => client.close());
   const raw = (name, args = {}, options) => client.callTool({ name, arguments: args }, options);
@@ -60,7 +60,7 @@ export async function connect(server, clientOptions) {
 export function world(settings = {}) {
   const root = mkdtempSync(join(homedir(), "world-"));
   const home = join(root, ".throughline");
-  const env = { ...process.env, ...settings, HOME: root, USERPROFILE: root };
+  const env = { ...process.env, ...newDatabase(), ...settings, HOME: root, USERPROFILE: root };
   const folder = (name) => {
     mkdirSync(join(root, name), { recursive: true });
     return join(root, name);
@@ -102,11 +102,13 @@ export function world(settings = {}) {
     },
     /** Every byte that the store holds. */
     storedBytes: () =>
-      Buffer.concat(
-        readdirSync(home)
-          .filter((name) => name !== ".env")
-          .map((name) => readFileSync(join(home, name))),
-      ),
+      env.THROUGHLINE_DATABASE_URL
+        ? dump(env.THROUGHLINE_DATABASE_URL)
+        : Buffer.concat(
+            readdirSync(home)
+              .filter((name) => name !== ".env")
+              .map((name) => readFileSync(join(home, name))),
+          ),
   };
 }
 
@@ -132,4 +134,15 @@ export async function carry(from, to) {
   const folder = from.folder(randomUUID());
   expect((await from.run(["export", folder])).code).toBe(0);
   expect(await to.run(["import", folder])).toMatchObject({ code: 0, stderr: "" });
+}
+
+export async function everyNote(app, args) {
+  const notes = [];
+  let cursor;
+  do {
+    const page = await app.call("list_project_notes", { ...args, cursor, max_tokens: 20_000 });
+    notes.push(...page.notes);
+    cursor = page.next_cursor;
+  } while (cursor);
+  return notes;
 }

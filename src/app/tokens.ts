@@ -1,0 +1,96 @@
+import { hash, randomBytes } from "node:crypto";
+import * as z from "zod";
+import { InputError } from "../errors.ts";
+import type { Caller, Restriction } from "../journal/caller.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Catalogue } from "../journal/transaction.ts";
+import { directoryOf } from "../projects/directory.ts";
+import { threadsOpenTo } from "../threads/thread.ts";
+
+const MINUTE_MS = 60_000;
+
+export const USUAL_QUOTAS = { requests_per_minute: 6000, daily_tokens: 20_000_000 };
+
+const Rights = z.object({
+  read_only: z.boolean(),
+  /** Absent for all of them, and for books. */
+  projects: z.array(z.string()).optional(),
+  requests_per_minute: z.number(),
+  daily_tokens: z.number(),
+});
+export type Rights = z.infer<typeof Rights>;
+
+export type Admission = { name: string; rights: Rights; retrySeconds: number | undefined } | undefined;
+
+/** A token is 256 random bits, so a fast hash is enough. */
+const hashOf = (token: string): string => hash("sha256", token);
+export const newSecret = (): string => randomBytes(32).toString("base64url");
+
+export async function createToken(journal: Journal, name: string, rights: Rights): Promise<string> {
+  const token = `thl_${newSecret()}`;
+  const row = { name, hash: hashOf(token), rights: JSON.stringify(rights), created: new Date().toISOString() };
+  if (await journal.write(({ tokens }) => tokens.add(row))) return token;
+  throw new InputError(`There is a token "${name}" already.`, {
+    next: "Choose another name, or revoke that one first.",
+  });
+}
+
+export async function listTokens(
+  journal: Journal,
+): Promise<(Rights & { name: string; created: string; last_used: string | null })[]> {
+  return (await journal.read(({ tokens }) => tokens.all())).map(({ name, rights, created, minute }) => ({
+    name,
+    ...Rights.parse(JSON.parse(rights)),
+    created,
+    last_used: minute ? new Date(minute * MINUTE_MS).toISOString() : null,
+  }));
+}
+
+export async function revokeToken(journal: Journal, name: string): Promise<void> {
+  if (await journal.write(({ tokens }) => tokens.remove(name))) return;
+  throw new InputError(`There is no token "${name}".`, { next: "See throughline token list." });
+}
+
+/** Asks the store every time, so that a revocation holds at once on every replica. */
+export async function admit(journal: Journal, token: string, requests = 1): Promise<Admission> {
+  const now = Date.now();
+  const row = await journal.count(({ tokens }) => tokens.count(hashOf(token), Math.floor(now / MINUTE_MS), requests));
+  if (!row) return undefined;
+  const rights = Rights.parse(JSON.parse(row.rights));
+  const isOver = row.requests > rights.requests_per_minute;
+  return {
+    name: row.name,
+    rights,
+    retrySeconds: isOver ? Math.ceil(((row.minute + 1) * MINUTE_MS - now) / 1000) : undefined,
+  };
+}
+
+function restrictionTo(projects: string[], owner: string): Restriction {
+  const known = new WeakMap<Catalogue, Set<string>>();
+  return {
+    projects,
+    async streams(everything) {
+      // Any change to a project's or a thread's catalogue makes this another object.
+      const threads = await everything.catalogue("thread");
+      let streams = known.get(threads);
+      if (!streams) {
+        const directory = await directoryOf(everything);
+        const own = projects.flatMap((name) => directory.named(name)?.streamId ?? []);
+        streams = new Set([...own, ...threadsOpenTo(threads, owner, own)]);
+        known.set(threads, streams);
+      }
+      return streams;
+    },
+  };
+}
+
+export function callerOf(name: string, { read_only, projects, daily_tokens }: Rights): Caller {
+  return {
+    name,
+    account: `token:${name}`,
+    canWrite: !read_only,
+    isLocal: false,
+    dailyTokens: daily_tokens,
+    restriction: projects && restrictionTo(projects, name),
+  };
+}

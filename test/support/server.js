@@ -1,0 +1,61 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { request } from "node:http";
+import { text } from "node:stream/consumers";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { expect, onTestFinished } from "vitest";
+import { connect, MAIN } from "./world.js";
+
+export async function tokenOf(machine, ...args) {
+  const { code, stdout } = await machine.run(["token", "create", ...args]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^\S{40,}\n$/)]);
+  return stdout.trim();
+}
+
+/** `throughline serve` on a free port. */
+export async function startServer(machine, { args = [], env, cwd = machine.root } = {}) {
+  const child = spawn(process.execPath, [MAIN, "serve", "--port", "0", ...args], {
+    cwd,
+    env: { ...machine.env, ...env },
+  });
+  const exited = once(child, "exit");
+  onTestFinished(() => child.kill("SIGKILL") && exited);
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"])
+    child[name].on("data", (chunk) => {
+      output[name] += chunk;
+    });
+  await expect.poll(() => output.stdout || output.stderr, { timeout: 60_000 }).toMatch(/http:\/\/127/);
+  const [url] = output.stdout.match(/http:\/\/127[\d.:]+/);
+  const bearer = (token) => (token ? { authorization: `Bearer ${token}` } : {});
+  /** Unlike `fetch`, this can set any header. */
+  const send = async (path, { body, ...options } = {}) => {
+    const [response] = await once(request(url + path, { agent: false, ...options }).end(body), "response");
+    return { status: response.statusCode, headers: response.headers, text: await text(response) };
+  };
+  return {
+    url,
+    child,
+    exited,
+    output,
+    send,
+    link: output.stdout.match(/http\S+sign-in\S+/)?.[0],
+    rpc: (token, message = { method: "ping" }, headers = {}) =>
+      send("/mcp", {
+        method: "POST",
+        headers: {
+          "content-type": "application/json",
+          accept: "application/json, text/event-stream",
+          ...bearer(token),
+          ...headers,
+        },
+        body: typeof message === "string" ? message : JSON.stringify({ jsonrpc: "2.0", id: 1, ...message }),
+      }),
+    connect: (token, options) =>
+      connect(
+        undefined,
+        options,
+        new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit: { headers: bearer(token) } }),
+      ),
+  };
+}
