@@ -34,16 +34,22 @@ async function load({ root, run, command }, size, projects) {
   const work = async ({ call }, index) => {
     const project_id = `p${index % projects}`;
     const steps = [
-      async () => saved.push({ project_id, id: (await call("append_project_note", { project_id, kind: "memo", note: text(2, 3) })).id }),
+      async () =>
+        saved.push({
+          project_id,
+          id: (await call("append_project_note", { project_id, kind: "memo", note: text(2, 3) })).id,
+        }),
       () => call("search_memory", { project_id, query: question() }),
       () => call("get_project_context", { project_id }),
     ];
-    for (let step = index; performance.now() < end; step++) times.push(await elapsedMs(() => steps[step % 3]().catch(() => errors++)));
+    for (let step = index; performance.now() < end; step++)
+      times.push(await elapsedMs(() => steps[step % 3]().catch(() => errors++)));
   };
   const ms = await elapsedMs(() => Promise.all(clients.map(work)));
   const resident = residentOf(server.pid);
   let lost = 0;
-  for (const [index, note] of saved.entries()) await clients[index % CLIENTS].call("list_project_notes", note).catch(() => lost++);
+  for (const [index, note] of saved.entries())
+    await clients[index % CLIENTS].call("list_project_notes", note).catch(() => lost++);
   server.kill();
   await once(server, "exit");
   const at = (share) => Math.round(times.sort((a, b) => a - b)[Math.floor(times.length * share)]);
@@ -56,7 +62,9 @@ export async function measure(size) {
     const where = projects === 1 ? "one project" : `${projects} projects`;
     results[`SQLite, ${where}`] = await withMachine((machine) => load(machine, size, projects));
     const { url, close } = await startPostgres();
-    results[`PostgreSQL, ${where}`] = await withMachine((machine) => load(machine, size, projects), { THROUGHLINE_DATABASE_URL: url }).finally(close);
+    results[`PostgreSQL, ${where}`] = await withMachine((machine) => load(machine, size, projects), {
+      THROUGHLINE_DATABASE_URL: url,
+    }).finally(close);
   }
   return results;
 }

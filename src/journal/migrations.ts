@@ -28,8 +28,8 @@ const MIGRATIONS: string[][] = [
     `create table marks (
        stream integer not null, mark text not null, position integer not null,
        primary key (stream, mark, position)) without rowid`,
-    `create table postings (
-       segment integer not null, term text not null, packed text not null, primary key (segment, term)) without rowid`,
+    // With a rowid, so that finding a term does not read through the long rows of its neighbours.
+    "create table postings (segment integer not null, term text not null, packed text not null, primary key (segment, term))",
     `create table turns (
        stream integer not null, turn integer not null, position integer not null,
        primary key (stream, turn)) without rowid`,

@@ -44,8 +44,8 @@ export interface TurnOutline {
 export interface Outline {
   positions: Int32Array;
   traits: Uint8Array;
-  /** The logarithm, to base 2, of each turn's characters. */
-  sizes: Float32Array;
+  /** See `charactersOf`. */
+  sizes: Uint8Array;
   /** Since 1970. */
   minutes: Int32Array;
 }
@@ -53,7 +53,7 @@ export interface Outline {
 /** The postings of one segment, and the position at which it starts. */
 export interface Run {
   first: number;
-  packed: string;
+  packed: Uint8Array;
 }
 
 function digits(value: number, width: number): string {
@@ -62,8 +62,10 @@ function digits(value: number, width: number): string {
   return text;
 }
 
-const digitAt = (packed: string, at: number): number => packed.charCodeAt(at) - ZERO;
-export const twoDigitsAt = (packed: string, at: number): number => (digitAt(packed, at) << 6) | digitAt(packed, at + 1);
+// Bytes are read several times faster than the characters of a slice of a longer text.
+const digitAt = (packed: Uint8Array, at: number): number => (packed[at] ?? 0) - ZERO;
+export const twoDigitsAt = (packed: Uint8Array, at: number): number =>
+  (digitAt(packed, at) << 6) | digitAt(packed, at + 1);
 
 export function packPosting(offset: number, { count, inOpening, isAsked }: Occurrence, terms: number): string {
   const counts = (Math.min(count, 15) << 2) | Math.min(inOpening, 3);
@@ -75,6 +77,8 @@ export function packOutline(offset: number, { traits, characters, at }: TurnOutl
   const minute = Math.min(Math.max(0, Math.floor(Date.parse(at) / MINUTE_MS)), 2 ** 30 - 1);
   return digits((offset << 12) | (traits << 6) | size, 4) + digits(minute, 5);
 }
+
+export const charactersOf = (size: number): number => 2 ** (size / SIZE_STEPS_PER_DOUBLING);
 
 const charactersIn = (runs: Run[]): number => runs.reduce((sum, { packed }) => sum + packed.length, 0);
 
@@ -100,13 +104,13 @@ export function unpackPostings(runs: Run[]): Postings {
 export function unpackOutline(runs: Run[]): Outline {
   const size = charactersIn(runs) / 9;
   const [positions, minutes] = [new Int32Array(size), new Int32Array(size)];
-  const [traits, sizes] = [new Uint8Array(size), new Float32Array(size)];
+  const [traits, sizes] = [new Uint8Array(size), new Uint8Array(size)];
   let index = 0;
   for (const { first, packed } of runs) {
     for (let at = 0; at < packed.length; at += 9, index++) {
       positions[index] = first + twoDigitsAt(packed, at);
       traits[index] = digitAt(packed, at + 2);
-      sizes[index] = digitAt(packed, at + 3) / SIZE_STEPS_PER_DOUBLING;
+      sizes[index] = digitAt(packed, at + 3);
       minutes[index] =
         (digitAt(packed, at + 4) << 24) | (twoDigitsAt(packed, at + 5) << 12) | twoDigitsAt(packed, at + 7);
     }

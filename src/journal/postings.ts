@@ -62,9 +62,10 @@ export async function removePostings(sql: Sql, shelf: number, positions: number[
     const changed = (await (terms ? stored.where("term", "in", list(terms)) : stored).execute()).flatMap(
       ({ term, packed }) => {
         const width = widthUnder(term);
+        const bytes = Buffer.from(packed, "latin1");
         let kept = "";
         for (let at = 0; at < packed.length; at += width) {
-          if (!removed.has(firstPositionOf(segment) + twoDigitsAt(packed, at))) kept += packed.slice(at, at + width);
+          if (!removed.has(firstPositionOf(segment) + twoDigitsAt(bytes, at))) kept += packed.slice(at, at + width);
         }
         return kept.length < packed.length ? [{ segment, term, packed: kept }] : [];
       },
@@ -118,7 +119,7 @@ export class Index {
 
   /** How many documents hold each term. */
   async frequencies(shelves: Extent[], terms: string[]): Promise<Map<string, number>> {
-    const characters = raw<number>`sum(length(packed))`.as("characters");
+    const characters = raw<number>`sum(octet_length(packed))`.as("characters");
     const rows = await this.#rows(shelves, terms).select(["term", characters]).groupBy("term").execute();
     return new Map(rows.map(({ term, characters }) => [term, characters / widthUnder(term)]));
   }
@@ -143,7 +144,7 @@ export class Index {
     for (const [segment, packed = "", term = OUTLINE] of rows.sort((a, b) => Number(a[0]) - Number(b[0]))) {
       const shelf = Math.floor(Number(segment) / SEGMENTS_PER_SHELF);
       const byTerm = found.get(shelf) ?? new Map<string, Run[]>();
-      const run = { first: firstPositionOf(Number(segment)), packed };
+      const run = { first: firstPositionOf(Number(segment)), packed: Buffer.from(packed, "latin1") };
       byTerm.get(term)?.push(run) ?? byTerm.set(term, [run]);
       found.set(shelf, byTerm);
     }

@@ -1,4 +1,4 @@
-import type { Outline, Postings } from "../journal/posting-format.ts";
+import { charactersOf, type Outline, type Postings } from "../journal/posting-format.ts";
 import { nearness, periodOf } from "./periods.ts";
 import type { Query } from "./query.ts";
 import type { Board, Collect } from "./rank.ts";
@@ -11,7 +11,9 @@ const LOAN_DECAY = 0.6;
 const LOAN_REACH = 4;
 const TOPIC_REACH = 3;
 const SITTING_GAP_MINUTES = 60;
-const USUAL_SIZE = Math.log2(200);
+const USUAL_CHARACTERS = 200;
+/** How many values a turn's traits or its size can take. */
+const KINDS = 64;
 /** What a named speaker or day adds, for each unit of its weight, to a turn that may share no word with the query. */
 const SPEAKER_GRANT = 2.5;
 const DATE_GRANT = 1;
@@ -25,7 +27,7 @@ export function topics({ positions }: Postings): number {
 }
 
 /** A long turn matches by chance, and costs more to show. */
-const brevity = (size: number): number => -Math.LN2 * Math.max(0, size - USUAL_SIZE);
+const brevity = (size: number): number => -Math.max(0, Math.log(charactersOf(size) / USUAL_CHARACTERS));
 
 /** What ends in a question seldom holds the answer. */
 const statements = (traits: number): number => (traits & TRAITS.endsInQuestion ? -1 : 0);
@@ -55,9 +57,8 @@ export class ConversationBoard implements Board {
   readonly #sittingScores: Float32Array;
   #terms = 0;
 
-  constructor(outline: Outline, query: Query, weights: Weights) {
+  constructor(outline: Outline, size: number, query: Query, weights: Weights) {
     const { positions, minutes } = outline;
-    const size = positions.reduce((highest, position) => Math.max(highest, position), 0) + 1;
     this.#outline = outline;
     this.#query = query;
     this.#weights = weights;
@@ -93,6 +94,18 @@ export class ConversationBoard implements Board {
   collect(take: Collect): void {
     const { positions, traits, sizes, minutes } = this.#outline;
     const [query, weights] = [this.#query, this.#weights];
+    // The factors are tables, since they are the same for thousands of turns.
+    const byTraits = Array.from({ length: KINDS }, (_, its) =>
+      Math.exp(weights.self * self(its, query) + weights.answerKinds * answerKinds(its, query)),
+    );
+    const byEnding = Array.from({ length: KINDS }, (_, its) => Math.exp(weights.statements * statements(its)));
+    const bySize = Array.from({ length: KINDS }, (_, size) => Math.exp(weights.brevity * brevity(size)));
+    const [scores, ownTerms, isBySpeaker, sittingOf] = [
+      this.#scores,
+      this.#ownTerms,
+      this.#isBySpeaker,
+      this.#sittingOf,
+    ];
     let [minute, onDate] = [-1, 0];
     for (let index = positions.length - 1; index >= 0; index--) {
       const position = positions[index] ?? 0;
@@ -100,17 +113,15 @@ export class ConversationBoard implements Board {
         minute = minutes[index] ?? 0;
         onDate = weights.dates * dates(minute, query);
       }
-      const bySpeaker = weights.speakers * (this.#isBySpeaker[position] ?? 0);
-      const score = (this.#scores[position] ?? 0) + SPEAKER_GRANT * bySpeaker + DATE_GRANT * onDate;
+      const bySpeaker = isBySpeaker[position] ? weights.speakers : 0;
+      const score = (scores[position] ?? 0) + SPEAKER_GRANT * bySpeaker + DATE_GRANT * onDate;
       if (score === 0) continue;
       const its = traits[index] ?? 0;
-      const gains =
-        bySpeaker + onDate + weights.self * self(its, query) + weights.answerKinds * answerKinds(its, query);
+      let factor = byTraits[its] ?? 1;
+      if (bySpeaker + onDate > 0) factor *= Math.exp(bySpeaker + onDate);
       // A turn that holds the whole query is no chance match, and must not fall behind the neighbours that it lends to.
-      const isWhole = this.#ownTerms[position] === this.#terms;
-      const losses = isWhole ? 0 : weights.brevity * brevity(sizes[index] ?? 0) + weights.statements * statements(its);
-      const ofSitting = weights.sittings * (this.#sittingScores[this.#sittingOf[position] ?? 0] ?? 0);
-      take(position, (score + ofSitting) * Math.exp(gains + losses));
+      if (ownTerms[position] !== this.#terms) factor *= (byEnding[its] ?? 1) * (bySize[sizes[index] ?? 0] ?? 1);
+      take(position, (score + weights.sittings * (this.#sittingScores[sittingOf[position] ?? 0] ?? 0)) * factor);
     }
   }
 
@@ -121,20 +132,25 @@ export class ConversationBoard implements Board {
   #neighbours({ positions, asked }: Postings, scores: Float32Array): void {
     const [offers, totals] = [this.#offers, this.#scores];
     const { neighbours, answers } = this.#weights;
-    const offer = (position: number, score: number): void => {
-      if (position < 0 || position >= offers.length) return;
-      const gain = score - (offers[position] ?? 0);
-      if (gain <= 0) return;
-      offers[position] = score;
-      totals[position] = (totals[position] ?? 0) + gain;
-    };
+    // What each turn around a posting gets of its score, from LOAN_REACH before it to as many after.
+    const shares = Float32Array.from({ length: 2 * LOAN_REACH + 1 }, (_, index) => {
+      const step = index - LOAN_REACH;
+      return step === 0
+        ? 1
+        : neighbours * (step > 0 ? LOAN_TO_LATER : LOAN_TO_EARLIER) * LOAN_DECAY ** (Math.abs(step) - 1);
+    });
+    const sharesOfAsked = shares.map((share, index) => (index === LOAN_REACH + 1 ? share + answers : share));
     for (let index = 0; index < scores.length; index++) {
-      const [position, score] = [positions[index] ?? 0, scores[index] ?? 0];
-      offer(position, score);
-      if (asked?.[index]) offer(position + 1, score * (neighbours * LOAN_TO_LATER + answers));
-      for (let step = 1, loan = neighbours * score; step <= LOAN_REACH; step++, loan *= LOAN_DECAY) {
-        offer(position + step, loan * LOAN_TO_LATER);
-        offer(position - step, loan * LOAN_TO_EARLIER);
+      const score = scores[index] ?? 0;
+      const first = (positions[index] ?? 0) - LOAN_REACH;
+      const given = asked?.[index] ? sharesOfAsked : shares;
+      const end = Math.min(first + given.length, offers.length);
+      for (let position = Math.max(0, first); position < end; position++) {
+        const offer = score * (given[position - first] ?? 0);
+        const gain = offer - (offers[position] ?? 0);
+        if (gain <= 0) continue;
+        offers[position] = offer;
+        totals[position] = (totals[position] ?? 0) + gain;
       }
     }
     offers.fill(0);

@@ -101,7 +101,7 @@ export class Ranking<Source> {
     this.#weights = weights;
     const names = new Map<Source, Set<string>>();
     for (const { source, size, conversation } of matches.sources) {
-      const board = conversation && new ConversationBoard(conversation.outline, query, weights);
+      const board = conversation && new ConversationBoard(conversation.outline, size, query, weights);
       this.#boards.set(source, board ?? new PlainBoard(size, weights));
       for (const postings of conversation?.speakers.values() ?? []) board?.speakers(postings);
       // A query of nothing but names also asks where they are spoken of.

@@ -50,7 +50,11 @@ export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inF
     inFlight.add(logged);
     outgoing.once("close", () => {
       inFlight.delete(logged);
-      const request = { at: new Date().toISOString(), method: exchange.req.method, route: matchedRoutes(exchange).findLast(({ path }) => !path.endsWith("*"))?.path ?? null };
+      const request = {
+        at: new Date().toISOString(),
+        method: exchange.req.method,
+        route: matchedRoutes(exchange).findLast(({ path }) => !path.endsWith("*"))?.path ?? null,
+      };
       const outcome = {
         status: outgoing.headersSent ? outgoing.statusCode : null,
         ms: Math.round(performance.now() - start),
