@@ -21,7 +21,7 @@ await build({
   alias: { "@modelcontextprotocol/server/_shims": join(ROOT, "src/mcp/sdk-shims.ts") },
   // Less to parse at each start. Names stay, so that a stack trace can be read.
   minify: { mangle: false, compress: true, codegen: { removeWhitespace: true } },
-  copy: ["src/books/prompts"],
+  copy: ["src/books/prompts", ".env.example"],
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
   plugins: [thirdPartyNotices()],
 });

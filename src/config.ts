@@ -26,6 +26,7 @@ export interface Config {
 }
 
 export interface Flags {
+  home?: string | undefined;
   dotenv?: string | undefined;
   toolsets?: string | undefined;
 }
@@ -60,7 +61,10 @@ export function loadConfig(flags: Flags): Config {
   const homeOf = (variables: Variables): string =>
     resolvePath(variables.THROUGHLINE_HOME ?? ".throughline", userFolder);
 
-  const environment = withoutBlanks(process.env);
+  const environment = withoutBlanks({
+    ...process.env,
+    ...(flags.home && { THROUGHLINE_HOME: resolvePath(flags.home, cwd) }),
+  });
   const usualFile = join(homeOf(environment), ".env");
   const dotenv = flags.dotenv ? resolvePath(flags.dotenv, cwd) : existsSync(usualFile) ? usualFile : undefined;
   const settings = { ...(dotenv ? readDotenv(dotenv) : {}), ...environment };

@@ -12,6 +12,10 @@ export interface Call {
   progress(message: string): void;
   /** They wait for a job however long it takes. */
   isPatient: boolean;
+  /** Taken off `max_tokens`, for what will be added to the answer. */
+  reservedTokens?: number;
+  /** Changes the arguments once they are read and within their limits. */
+  rewrite?: <Input extends object>(input: Input) => Input;
 }
 
 export const PATIENT_CALL: Call = { signal: new AbortController().signal, progress: () => {}, isPatient: true };
@@ -36,8 +40,7 @@ export interface Tool<Context> {
   isOpenWorld: boolean;
   paths: string[];
   jsonSchema(): Record<string, unknown>;
-  /** `reservedTokens` are taken off `max_tokens`, for what the caller will add to the answer. */
-  call: (raw: unknown, context: Context, call?: Call, reservedTokens?: number) => Promise<Answer>;
+  call: (raw: unknown, context: Context, call?: Call) => Promise<Answer>;
 }
 
 function publishedSchemaOf(input: z.ZodObject): Record<string, unknown> {
@@ -60,10 +63,11 @@ export function defineTool<Context, Input extends z.ZodObject>(
       published ??= publishedSchemaOf(input);
       return published;
     },
-    call: async (raw, context, call = PATIENT_CALL, reservedTokens = 0) => {
+    call: async (raw, context, call = PATIENT_CALL) => {
+      const { reservedTokens = 0, rewrite } = call;
       const given = readArguments(input, raw, { next: `Correct that and call ${name} again.` });
       if (typeof given.max_tokens === "number") Object.assign(given, { max_tokens: given.max_tokens - reservedTokens });
-      return declaration.run(given, context, call);
+      return declaration.run(rewrite?.(given) ?? given, context, call);
     },
   };
 }

@@ -141,7 +141,8 @@ export async function importPath(
     observer,
     sizes.reduce((sum, size) => sum + size, 0),
   );
-  const job: ImportJob = { projects, projectId: into.project, tally };
+  const masker = await context.models.masker();
+  const job: ImportJob = { projects, projectId: into.project, tally, masker };
   for (const [file, cause] of broken) tally.skip({ file, item: "the whole file" }, cause);
   for (const [file, format] of lines) await format.run(file, job);
   await importDecisionRecords(isFolder ? path : dirname(path), markdown, job);
@@ -149,7 +150,8 @@ export async function importPath(
   const project = isLinked
     ? await projects.write({ project_id: into.project }, async ({ stream }) => stream.id, true)
     : undefined;
-  for (const source of threads) await source.run({ journal, tally, threadId: into.thread, project });
+  for (const source of threads) await source.run({ journal, tally, masker, threadId: into.thread, project });
+  if (masker.kinds.size > 0) tally.warn(`Credentials were masked: ${[...masker.kinds].join(", ")}.`);
   // A merged `forget` may have erased something.
   await journal.scrub();
   if (tally.imported + tally.unchanged > 0 || (threads.length > 0 && tally.targets.size > 0)) return tally;

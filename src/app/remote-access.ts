@@ -9,7 +9,7 @@ import type { Remotes } from "../remotes/remotes.ts";
 import type { Settings } from "../settings.ts";
 import { threadStreamId } from "../threads/entries.ts";
 import { findThread } from "../threads/thread.ts";
-import type { Resource, Tool } from "../tool.ts";
+import { PATIENT_CALL, type Resource, type Tool } from "../tool.ts";
 import type { Context } from "./app.ts";
 
 /** What saying so costs an answer. */
@@ -75,7 +75,7 @@ export const behindNotice = (names: string[]): string =>
 
 /** Makes a tool catch up with the remotes that hold its kind of stream, or with all. */
 export function synced(tool: Tool<Context>, type?: StreamType): Tool<Context> {
-  const call: Tool<Context>["call"] = async (raw, context, caller) => {
+  const call: Tool<Context>["call"] = async (raw, context, caller = PATIENT_CALL) => {
     const { remotes } = context;
     if (!remotes) return tool.call(raw, context, caller);
     let subject: Subject;
@@ -89,7 +89,10 @@ export function synced(tool: Tool<Context>, type?: StreamType): Tool<Context> {
     const behind = [...new Set((await Promise.all(wanted.map((each) => (each ? remotes.catchUp(each) : [])))).flat())];
     if (behind.length === 0) return tool.call(raw, context, caller);
     try {
-      return { ...(await tool.call(raw, context, caller, BEHIND_TOKENS)), behind: behindNotice(behind) };
+      return {
+        ...(await tool.call(raw, context, { ...caller, reservedTokens: BEHIND_TOKENS })),
+        behind: behindNotice(behind),
+      };
     } catch (error) {
       throw error instanceof InputError
         ? new InputError(error.message, {

@@ -6,6 +6,7 @@ import { directoryOf } from "../projects/directory.ts";
 import { openProject, type Reading } from "../projects/projects.ts";
 import { describeProjectHits, searchableShelves } from "../projects/searchable.ts";
 import { address } from "../projects/tools.ts";
+import type { TreeOf } from "../projects/working-tree.ts";
 import { offsetOf, packPage } from "../recall/pages.ts";
 import { bestPassage } from "../recall/passage.ts";
 import { readQuery } from "../recall/query.ts";
@@ -42,7 +43,7 @@ async function familyOf({ reader, directory, project }: Reading): Promise<Stream
   return family;
 }
 
-async function describe(reader: Reader, hits: Hit[]): Promise<[Hit, DescribedHit][]> {
+async function describe(reader: Reader, hits: Hit[], treeOf: TreeOf | undefined): Promise<[Hit, DescribedHit][]> {
   const directory = await directoryOf(reader);
   const described: [Hit, DescribedHit][] = [];
   for (const stream of new Set(hits.map((hit) => hit.stream))) {
@@ -50,13 +51,13 @@ async function describe(reader: Reader, hits: Hit[]): Promise<[Hit, DescribedHit
     described.push(
       ...(await (stream.type === "thread"
         ? describeThreadHits(stream, own)
-        : describeProjectHits(directory, stream, own))),
+        : describeProjectHits(directory, stream, own, treeOf))),
     );
   }
   return described.sort(([a], [b]) => hits.indexOf(a) - hits.indexOf(b));
 }
 
-async function answer(reader: Reader, streams: StreamShelves[], input: Search): Promise<Answer> {
+async function answer(reader: Reader, streams: StreamShelves[], input: Search, treeOf?: TreeOf): Promise<Answer> {
   const corpus = streams.map(({ stream, shelves }) => ({
     stream,
     shelves: (stream.type === "thread" ? searchableThreadShelves : searchableShelves)(shelves, input.include_history),
@@ -66,7 +67,7 @@ async function answer(reader: Reader, streams: StreamShelves[], input: Search): 
   const { hits, total, weights } = await search(reader, corpus, readQuery(input.query), start + limit);
 
   const items: Elastic<Answer>[] = [];
-  for (const [hit, { text, fields }] of await describe(reader, hits.slice(start))) {
+  for (const [hit, { text, fields }] of await describe(reader, hits.slice(start), treeOf)) {
     let shown: { tokens: number; passage: string } | undefined;
     items.push((tokens) => {
       if (shown?.tokens !== tokens) shown = { tokens, passage: bestPassage(text, weights, tokens) };
@@ -97,7 +98,7 @@ export const searchMemory = defineTool({
     if (input.scope === "all" || input.scope === "threads") return journal.read(inAll);
     return projects.read(
       input,
-      async (reading) => answer(reading.reader, await familyOf(reading), input),
+      async (reading) => answer(reading.reader, await familyOf(reading), input, reading.treeOf),
       input.scope ? undefined : inAll,
     );
   },

@@ -4,21 +4,32 @@ import { refuseReadOnly } from "../journal/caller.ts";
 import { jobTools } from "../models/models.ts";
 import { projectResource, projectTools } from "../projects/tools.ts";
 import { threadResource, threadTools } from "../threads/tools.ts";
-import type { Resource, Tool } from "../tool.ts";
+import { PATIENT_CALL, type Resource, type Tool } from "../tool.ts";
 import type { Context } from "./app.ts";
 import { checkEnvironment, toolsetsOf, versionResource } from "./environment.ts";
+import { bookPrompts, type Prompt, projectPrompts } from "./prompts.ts";
 import { synced, syncedResource } from "./remote-access.ts";
 import { searchMemory } from "./search.ts";
 
 export interface Offer {
   tools: Tool<Context>[];
   resources: Resource<Context>[];
+  prompts?: Prompt[];
   /** What a host tells its model about these tools. Hosts cut the whole at 2 KB. */
   instructions: string;
 }
 
 const LOCAL_PATH = "the absolute folder you work in";
 const DISTANT_PATH = "the URL of your repository's origin (this server cannot see your folders)";
+
+/** Makes a tool that writes mask credentials first, so that neither the store nor a model sees them. */
+function masked(tool: Tool<Context>): Tool<Context> {
+  const call: Tool<Context>["call"] = async (raw, context, caller = PATIENT_CALL) => {
+    const masker = await context.models.masker();
+    return masker.told(await tool.call(raw, context, { ...caller, rewrite: (input) => masker.fields(input) }));
+  };
+  return tool.effect === "write" ? { ...tool, call } : tool;
+}
 
 const ALWAYS_ON: Offer = {
   tools: [synced(searchMemory), checkEnvironment],
@@ -35,8 +46,9 @@ const JOBS: Offer = {
 
 const TOOLSET_OFFERS: Record<Toolset, Offer> = {
   projects: {
-    tools: projectTools.map((tool) => synced(tool, "project")),
+    tools: projectTools.map((tool) => synced(masked(tool), "project")),
     resources: [syncedResource(projectResource, "project")],
+    prompts: projectPrompts,
     instructions: [
       "Resume: call get_project_context at the start of each conversation and after your context is compacted, with the task as focus. Trust it over older notes in files.",
       `Pass path, ${LOCAL_PATH}, on every project call. Pass project_id only for another project.`,
@@ -47,7 +59,7 @@ const TOOLSET_OFFERS: Record<Toolset, Offer> = {
     ].join("\n"),
   },
   threads: {
-    tools: threadTools.map((tool) => synced(tool, "thread")),
+    tools: threadTools.map((tool) => synced(masked(tool), "thread")),
     resources: [syncedResource(threadResource, "thread")],
     instructions:
       "chat talks to another model. Pass its thread_id back to go on; list_threads finds a lost one by topic.",
@@ -55,6 +67,7 @@ const TOOLSET_OFFERS: Record<Toolset, Offer> = {
   books: {
     tools: bookTools,
     resources: [bookResource, versionResource],
+    prompts: bookPrompts,
     instructions: [
       "Books: call get_pipeline_status and follow next_tool with next_arguments. Where there is none, the note says what the author must decide: ask them.",
       "book is a slug or folder, by default the last one loaded. chapter is its number, or an unnumbered one's title.",
@@ -69,6 +82,7 @@ export function offerFor(toolsets: readonly Toolset[], hasModel: boolean): Offer
   return {
     tools: offers.flatMap(({ tools }) => tools),
     resources: offers.flatMap(({ resources }) => resources),
+    prompts: offers.flatMap(({ prompts = [] }) => prompts),
     instructions: offers.map(({ instructions }) => instructions).join("\n"),
   };
 }
@@ -76,10 +90,7 @@ export function offerFor(toolsets: readonly Toolset[], hasModel: boolean): Offer
 /** What one caller is served. A tool that they may not use stays listed, so that calling it says why. */
 export function offerTo(context: Context): Offer {
   const { caller } = context.journal;
-  const { tools, resources, instructions } = offerFor(
-    toolsetsOf(context),
-    context.models.catalogue.providers.length > 0,
-  );
+  const { tools, instructions, ...rest } = offerFor(toolsetsOf(context), context.models.catalogue.providers.length > 0);
   const guarded = (tool: Tool<Context>): Tool<Context> => ({
     ...tool,
     call: async (...args) => {
@@ -88,8 +99,8 @@ export function offerTo(context: Context): Offer {
     },
   });
   return {
+    ...rest,
     tools: tools.map(guarded),
-    resources,
     instructions: caller.isLocal ? instructions : instructions.replace(LOCAL_PATH, DISTANT_PATH),
   };
 }

@@ -31,6 +31,7 @@ export function createProgram(servers: Servers): Command {
     )
     .version(VERSION)
     .option("--toolsets <list>", `which of ${TOOLSETS.join(", ")} to serve (default: all)`)
+    .option("--home <folder>", "the data folder, in place of $THROUGHLINE_HOME")
     .option("--dotenv <file>", "read settings from this file in place of $THROUGHLINE_HOME/.env")
     .configureHelp({ showGlobalOptions: true })
     .helpCommand(true)
@@ -45,6 +46,27 @@ export function createProgram(servers: Servers): Command {
     (...args: unknown[]): Promise<void> =>
       withApp(async (app) => (await load())[name](app.contextFor(), ...(args as never[])));
 
+  for (const [name, description] of [
+    ["install", "register this server with a host"],
+    ["uninstall", "undo install; what is saved stays"],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .argument("<host>", "claude-code, claude-desktop, cursor, vscode, codex, gemini or opencode")
+      .option("--project", "for this repository alone")
+      .option("--dry-run", "only show the change")
+      .option("--windows", "under WSL: for the host that runs on Windows")
+      .action(async (host, options) =>
+        (await import("./install/index.ts"))[name](host, { ...program.opts(), ...options }),
+      );
+  }
+  program
+    .command("hook")
+    .description("what hosts run by themselves")
+    .command("session-start")
+    .description("print the project's context, or nothing outside a known project")
+    .action(async () => (await import("./hook.ts")).sessionStart(program.opts()));
   program
     .command("serve")
     .description("serve MCP at /mcp, the web view at / and /healthz")

@@ -11,6 +11,8 @@ import { SqliteConnection } from "./sqlite-connection.ts";
 const FILE_NAME = "throughline.db";
 const SCRUB_PATIENCE_MS = 30_000;
 
+export const sqlitePathIn = (home: string): string => join(home, FILE_NAME);
+
 function createPrivately(home: string, path: string): void {
   if (existsSync(path)) return;
   try {
@@ -69,7 +71,7 @@ async function scrub(connection: SqliteConnection): Promise<void> {
 }
 
 export async function openSqlite(home: string): Promise<Database> {
-  const path = join(home, FILE_NAME);
+  const path = sqlitePathIn(home);
   createPrivately(home, path);
   const connection = new SqliteConnection(path);
   const sql = sqlOver(connection);

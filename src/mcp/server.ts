@@ -6,8 +6,11 @@ import {
   type ServerContext,
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
+import * as z from "zod";
 import type { Context } from "../app/app.ts";
+import type { Prompt } from "../app/prompts.ts";
 import { offerTo } from "../app/toolsets.ts";
+import { Query, readArguments } from "../arguments.ts";
 import { VERSION } from "../config.ts";
 import { explain, InputError } from "../errors.ts";
 import type { Call, Resource, Tool } from "../tool.ts";
@@ -69,13 +72,27 @@ function addResource(
   });
 }
 
+function addPrompt(server: McpServer, prompt: Prompt, context: Context): void {
+  const shape = Object.entries(prompt.arguments).map(
+    ([name, meaning]) => [name, Query.optional().describe(meaning)] as const,
+  );
+  const argsSchema = z.object(Object.fromEntries(shape));
+  server.registerPrompt(prompt.name, { description: prompt.description, argsSchema }, async (given) => {
+    const text = await prompt.text(readArguments(argsSchema, given), context).catch((error: unknown) => {
+      throw new Error(explain(error));
+    });
+    return { messages: [{ role: "user", content: { type: "text", text } }] };
+  });
+}
+
 /** One factory serves clients of either protocol era. A server for one call needs only the tool that it `calls`. */
 export function createServer(context: Context, calls?: string): McpServer {
-  const { tools, resources, instructions } = offerTo(context);
+  const { tools, resources, prompts = [], instructions } = offerTo(context);
   const server = new McpServer({ name: "throughline", version: VERSION }, { instructions });
   const called = tools.find(({ name }) => name === calls);
   for (const tool of called ? [called] : tools) addTool(server, tool, context);
   if (called) return server;
   for (const resource of resources) addResource(server, resource, context);
+  for (const prompt of prompts) addPrompt(server, prompt, context);
   return server;
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Name } from "../arguments.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { UsageTotal } from "../journal/usage-table.ts";
+import { Masker } from "../text/masker.ts";
 import { type Answer, defineTool, type Tool } from "../tool.ts";
 import type { Background } from "./background.ts";
 import { isUsable } from "./catalogue.ts";
@@ -40,6 +41,10 @@ export class Models {
 
   ask<Box extends Toolbox>(request: Request<Box>): Promise<Reply<Box>> {
     return this.#router.ask(this.#journal, request);
+  }
+
+  masker(): Promise<Masker> {
+    return Masker.create(this.#router.redact);
   }
 
   describe(): Answer[] {

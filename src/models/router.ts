@@ -103,7 +103,7 @@ export class Router {
   readonly #maxRetries: number;
   readonly #retryDelayMs: number;
   readonly #silenceMs: number;
-  readonly #redact: Settings["redact"];
+  readonly redact: Settings["redact"];
   readonly #resting = new Map<string, { until: number; readyAt: number; reason: string }>();
   readonly #withoutTools = new Set<string>();
 
@@ -114,7 +114,7 @@ export class Router {
     this.#maxRetries = settings.number("STORYWRIGHT_ANTHROPIC_MAX_RETRIES") ?? 2;
     this.#retryDelayMs = (settings.number("STORYWRIGHT_ANTHROPIC_RETRY_DELAY_SECONDS") ?? 2) * 1000;
     this.#silenceMs = Math.min((settings.number("THROUGHLINE_MODEL_TIMEOUT_SECONDS", 0.1) ?? 120) * 1000, MAX_TIMER_MS);
-    this.#redact = settings.redact;
+    this.redact = settings.redact;
   }
 
   /** Why a model is being passed over, if it is. */
@@ -148,12 +148,12 @@ export class Router {
         const rank = named.findIndex((model) => model.name === name);
         const passed = named.filter((model, index) => index < rank || (index > rank && tried.has(model.name)));
         const fallbacks = passed.map((model) => ({ model: model.name, reason: reasons.get(model.name) ?? "" }));
-        return { model: name, text: this.#redact(outcome.text), isTruncated: outcome.isTruncated, fallbacks, toolbox };
+        return { model: name, text: this.redact(outcome.text), isTruncated: outcome.isTruncated, fallbacks, toolbox };
       }
       const { text = "", reason } = outcome.failure;
       if (text.length > (partial?.text.length ?? 0) && outcome.failure.kind !== "refused")
-        partial = { model: name, text: this.#redact(text) };
-      reasons.set(name, shorten(this.#redact(reason).replace(/\s+/g, " "), REASON_TOKENS));
+        partial = { model: name, text: this.redact(text) };
+      reasons.set(name, shorten(this.redact(reason).replace(/\s+/g, " "), REASON_TOKENS));
       if (!request.isBackground) this.#rest(next, outcome.failure, reasons.get(name) ?? "");
       if (!this.#reschedule(next, outcome.failure)) queue.splice(queue.indexOf(next), 1);
     }
@@ -211,7 +211,7 @@ export class Router {
         maxPromptTokens,
         maxOutputTokens,
         silenceMs: this.#silenceMs,
-        redact: this.#redact,
+        redact: this.redact,
         onText: (chars) => request.onProgress?.(`${model.name} has written ${chars} characters`),
         reserve: (inputTokens) =>
           reserve(journal, this.dailyLimit && Math.max(0, this.dailyLimit - headroom), {

@@ -1,5 +1,6 @@
 import { compareText, shortId } from "../journal/entry.ts";
 import type { Shelf } from "../journal/shelving.ts";
+import type { Stream } from "../journal/stream.ts";
 import type { Reader, StreamShelves } from "../journal/transaction.ts";
 import { readQuery } from "../recall/query.ts";
 import { search } from "../recall/search.ts";
@@ -8,6 +9,7 @@ import { firstLine, shorten } from "../text/tokens.ts";
 import { isLive, type Note, type NoteShelf, noteShelves, notesOf, SUMMARY_KEY, stateOf } from "./notes.ts";
 import { openProject, type Reading } from "./projects.ts";
 import { briefNote, type ShownNote } from "./show.ts";
+import type { WorkingTree } from "./working-tree.ts";
 
 const MAX_CHILD_TASKS = 5;
 const TOKENS_PER_CHILD_TASK = 20;
@@ -59,23 +61,47 @@ async function candidatesOf(reader: Reader, part: StreamShelves, { focus, limit 
   return [...relevant, ...notesOf(latest).map((note) => ({ note, score: 0 }))];
 }
 
+/** Each candidate as it is shown, and after it what it has replaced on another branch alone. */
+async function itemsOf(
+  stream: Stream,
+  tree: WorkingTree | undefined,
+  { note, weights }: Candidate,
+  fields: Partial<ShownNote>,
+): Promise<Elastic<ShownNote>[]> {
+  const show = (shown: Note, more = {}) =>
+    briefNote(shown, { ...fields, ...tree?.standingOf(shown), ...more }, weights);
+  const displaced = (await tree?.displacedBy(stream, note)) ?? [];
+  const replacement = { replaced_by: shortId(note.entry.id), replaced_on: note.branch?.name };
+  return [show(note), ...displaced.map((old) => show(old, replacement))];
+}
+
 export async function gatherNotes(
-  reader: Reader,
+  { reader, project, treeOf }: Reading,
   own: StreamShelves | undefined,
   holds: (shelf: NoteShelf) => boolean,
   wanted: Wanted,
 ): Promise<Gathered<ShownNote>> {
   if (!own) return { items: [], total: 0 };
+  const { stream } = own;
+  const tree = treeOf?.(project);
   const shelves = noteShelves(own.shelves, holds);
-  const candidates = await candidatesOf(reader, { stream: own.stream, shelves }, wanted);
+  const candidates = await candidatesOf(reader, { stream, shelves }, wanted);
+  const closed = noteShelves(
+    own.shelves,
+    (shelf) => shelf.isBranched && !shelf.isConflict && holds({ ...shelf, state: "open" }),
+  );
+  const closers = tree ? notesOf(await stream.latest(closed, { limit: wanted.limit })) : [];
   // The field that a decision or a task stands in says its kind already.
   const kindIsPlain =
     noteShelves(
-      shelves,
+      [...shelves, ...closed],
       ({ kind, isPinned, isConflict }) => isPinned || isConflict || kind === "risk" || kind === "memo",
     ).length === 0;
-  const items = candidates.map(({ note, weights }) => briefNote(note, kindIsPlain ? { kind: undefined } : {}, weights));
-  return { items, total: countOf(shelves) };
+  const items: Elastic<ShownNote>[] = [];
+  const fields = kindIsPlain ? { kind: undefined } : {};
+  for (const candidate of candidates) items.push(...(await itemsOf(stream, tree, candidate, fields)));
+  for (const note of closers) items.push(...(await itemsOf(stream, tree, { note, score: 0 }, fields)).slice(1));
+  return { items, total: countOf(shelves) + items.length - candidates.length };
 }
 
 /** The hubs' decisions and pinned notes, less those on a topic that a nearer project has its own note on. */
@@ -84,9 +110,9 @@ export async function gatherInherited(
   own: StreamShelves | undefined,
   wanted: Wanted,
 ): Promise<Gathered<ShownNote>> {
-  const { reader, directory, project } = reading;
+  const { reader, directory, project, treeOf } = reading;
   const nearer = own ? [own.stream] : [];
-  const inherited: (Candidate & { from: string })[] = [];
+  const inherited: (Candidate & { items: Elastic<ShownNote>[] })[] = [];
   let total = 0;
   for (const hub of directory.ancestorsOf(project)) {
     const opened = await openProject(reader, hub);
@@ -103,13 +129,17 @@ export async function gatherInherited(
         for (const { entry } of rivals) overridden.add(entry.key);
       }
       const standing = candidates.filter(({ note }) => !overridden.has(note.entry.key));
-      inherited.push(...standing.map((candidate) => ({ ...candidate, from: hub.id })));
-      total += countOf(shelves) - (candidates.length - standing.length);
+      total += countOf(shelves) - candidates.length;
+      for (const candidate of standing) {
+        const items = await itemsOf(opened.stream, treeOf?.(hub), candidate, { from: hub.id });
+        inherited.push({ ...candidate, items });
+        total += items.length;
+      }
     }
     nearer.push(opened.stream);
   }
   inherited.sort((a, b) => Number(b.note.pinned ?? false) - Number(a.note.pinned ?? false) || b.score - a.score);
-  return { items: inherited.map(({ note, from, weights }) => briefNote(note, { from }, weights)), total };
+  return { items: inherited.flatMap(({ items }) => items), total };
 }
 
 export async function gatherChildren({ reader, directory, project }: Reading, limit: number): Promise<Gathered<Child>> {

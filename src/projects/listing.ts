@@ -3,7 +3,7 @@ import type { StoredEntry } from "../journal/database.ts";
 import { byClock, compareText, shortId } from "../journal/entry.ts";
 import type { Stream } from "../journal/stream.ts";
 import type { Reader } from "../journal/transaction.ts";
-import { offsetOf, packPage, textPage } from "../recall/pages.ts";
+import { listPage, offsetOf, packPage, textPage } from "../recall/pages.ts";
 import { foldName } from "../text/fold.ts";
 import { directoryOf } from "./directory.ts";
 import { countOf, openTaskShelves } from "./gather.ts";
@@ -22,6 +22,7 @@ import {
   successorMark,
   topicKey,
 } from "./notes.ts";
+import type { Project } from "./profile.ts";
 import { openProject, type Reading, recentProjects } from "./projects.ts";
 import { elasticNote, type ShownNote, showNote, withFilesWithin } from "./show.ts";
 
@@ -38,23 +39,19 @@ export interface Paging {
 
 export async function listProjects(reader: Reader, cursor: string | undefined): Promise<Record<string, unknown>> {
   const directory = await directoryOf(reader);
-  const start = offsetOf(cursor);
-  const rows = (await recentProjects(reader)).slice(start).map(({ project, stream, shelves }) => () => ({
+  const rows = (await recentProjects(reader)).map(({ project, stream, shelves }) => ({
     project_id: project.id,
     title: project.title ?? project.id,
     hub: directory.hubsOf(project)[0]?.id ?? null,
     openTasks: countOf(openTaskShelves(shelves)),
     updatedAt: stream.updatedAt,
   }));
-  return packPage(rows, { maxTokens: PROJECT_PAGE_TOKENS }, (projects) => {
-    const omitted = rows.length - projects.length;
-    return { projects, ...(omitted > 0 && { omitted, next_cursor: String(start + projects.length) }) };
-  });
+  return listPage(rows, { cursor, maxTokens: PROJECT_PAGE_TOKENS }, (projects) => ({ projects }));
 }
 
 /** Current notes, latest first: the open and blocked ones, unless `status` asks for others. */
 export async function listNotes(
-  { reader, project }: Reading,
+  { reader, project, treeOf }: Reading,
   filter: { kind?: NoteKind | undefined; status?: string | undefined },
   paging: Paging,
 ): Promise<NotePage> {
@@ -79,7 +76,10 @@ export async function listNotes(
   );
   const conflictIds = new Set(inConflict?.map(({ id }) => id));
   const items = notesOf(entries).map((note) =>
-    elasticNote(note, conflictIds.has(note.entry.id) ? { conflict: true } : {}),
+    elasticNote(note, {
+      conflict: conflictIds.has(note.entry.id) || undefined,
+      ...treeOf?.(project)?.standingOf(note),
+    }),
   );
   return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes) => ({
     project_id: project.id,
@@ -92,13 +92,13 @@ export async function listNotes(
 async function findNote(
   { reader, directory, project }: Reading,
   name: string,
-): Promise<{ stream: Stream; note: Note; from: string | undefined }> {
+): Promise<{ stream: Stream; note: Note; owner: Project; from: string | undefined }> {
   for (const member of directory.familyOf(project)) {
     const stream = await reader.open(member.streamId);
     const entry = await stream?.find(name);
     const key = foldName(name) === SUMMARY ? [SUMMARY_KEY] : [];
     const [note] = notesOf(entry ? [entry] : ((await stream?.current(topicKey(name), ...key)) ?? []));
-    if (stream && note) return { stream, note, from: member === project ? undefined : member.id };
+    if (stream && note) return { stream, note, owner: member, from: member === project ? undefined : member.id };
   }
   throw new InputError(`${project.id} has no note "${name}".`, {
     next: "Pass the project_id that came with the id, or find the note with search_memory.",
@@ -116,9 +116,12 @@ async function showVersions(stream: Stream, notes: Note[], from: string | undefi
 
 /** One note whole, in pages. */
 export async function readNote(reading: Reading, id: string, { cursor, maxTokens }: Paging): Promise<NotePage> {
-  const { stream, note, from } = await findNote(reading, id);
+  const { stream, note, from, owner } = await findNote(reading, id);
   const [fields] = await showVersions(stream, [note], from);
-  const shown = withFilesWithin({ ...showNote(note), ...fields }, maxTokens / 2);
+  const shown = withFilesWithin(
+    { ...showNote(note), ...fields, ...reading.treeOf?.(owner)?.standingOf(note) },
+    maxTokens / 2,
+  );
   return textPage(note.note, cursor, maxTokens, (text, next_cursor) => ({
     project_id: reading.project.id,
     notes: [{ ...shown, note: text, ...(cursor && { files: undefined, files_omitted: undefined }) }],

@@ -10,9 +10,15 @@ function bullet(text: string, details: (string | false | undefined)[]): string {
   return `- ${text.trim().replace(/(?:\r\n|\r|\n)(?=[^\r\n])/g, "\n  ")} (${details.filter(Boolean).join(", ")})`;
 }
 
-function noteLine({ id, note, at, kind, status, topic, pinned, from, shortened }: ShownNote): string {
+function noteLine(shown: ShownNote): string {
+  const { id, note, at, kind, status, topic, pinned, from, shortened, stale, branch, replaced_on } = shown;
   const details = [id, at.slice(0, 10), kind, status !== "open" && status, topic && `topic ${topic}`];
-  return bullet(note, [...details, pinned && "pinned", from && `from ${from}`, shortened && "shortened"]);
+  const code = [
+    branch && `on branch ${branch}`,
+    replaced_on && `replaced on branch ${replaced_on}`,
+    stale && `stale: ${stale.join(" ")}`,
+  ];
+  return bullet(note, [...details, pinned && "pinned", from && `from ${from}`, shortened && "shortened", ...code]);
 }
 
 export const noteMarkdown = (note: Note): string => noteLine(showNote(note));

@@ -19,6 +19,10 @@ export const RECEIPT = "receipt";
 
 const Source = z.object({ id: z.string(), digest: z.string().optional(), file: z.string().optional() });
 
+/** `fresh` says that it had no commit of its own yet. */
+const Branch = z.object({ name: z.string(), commit: z.string(), fresh: z.boolean().optional() });
+export type Branch = z.infer<typeof Branch>;
+
 const NoteBody = z.object({
   note: z.string(),
   /** Absent when open. */
@@ -26,6 +30,10 @@ const NoteBody = z.object({
   topic: z.string().optional(),
   pinned: z.boolean().optional(),
   files: z.array(z.string()).optional(),
+  /** Of each cited file that was there when the note was saved. */
+  digests: z.record(z.string(), z.string()).optional(),
+  /** Where it was written, if not on the default branch. */
+  branch: Branch.optional(),
   /** What to show when the note must be shortened and its opening would say little. */
   gist: z.string().optional(),
   /** Where an import read it. */
@@ -84,6 +92,8 @@ export interface NoteShelf {
   state: State;
   isPinned: boolean;
   isConflict: boolean;
+  /** Closed on a branch, and so perhaps still open on others. */
+  isBranched: boolean;
 }
 
 export function noteShelves(shelves: Shelf[], isWanted: (shelf: NoteShelf) => boolean): Shelf[] {
@@ -91,7 +101,16 @@ export function noteShelves(shelves: Shelf[], isWanted: (shelf: NoteShelf) => bo
     const [first, state, ...flags] = name.split(":");
     const kind = NOTE_KINDS.find((known) => known === first);
     const isPinned = flags.includes("pinned");
-    return kind && isWanted({ kind, state: stateOf(state), isPinned, isConflict: flags.includes("conflict") });
+    return (
+      kind &&
+      isWanted({
+        kind,
+        state: stateOf(state),
+        isPinned,
+        isConflict: flags.includes("conflict"),
+        isBranched: flags.includes("branch"),
+      })
+    );
   });
 }
 
@@ -104,7 +123,8 @@ function fileNote(entry: Entry): Filing | undefined {
   if (status && isLabel(status)) marks.push(labelMark(status));
   if (source) marks.push(sourceMark(source.id));
   if (successor) marks.push(successorMark(successor));
-  const shelf = `${entry.kind}:${stateOf(status)}${pinned ? ":pinned" : ""}`;
+  const isBranched = body.branch && entry.replaces.length > 0 && !isLive(stateOf(status));
+  const shelf = `${entry.kind}:${stateOf(status)}${pinned ? ":pinned" : ""}${isBranched ? ":branch" : ""}`;
   return { shelf, conflictShelf: `${shelf}:conflict`, text: [note, topic, ...files].join("\n"), marks };
 }
 

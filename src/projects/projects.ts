@@ -9,6 +9,7 @@ import { foldName } from "../text/fold.ts";
 import { type Directory, directoryOf } from "./directory.ts";
 import { type Address, type Located, locateName, locateSite, type Site, siteOf } from "./locate.ts";
 import { draftOf, type Fact, type Place, type Project } from "./profile.ts";
+import { type TreeOf, treesAround } from "./working-tree.ts";
 
 const RECENT_PROJECTS = 8;
 
@@ -16,6 +17,7 @@ export interface Reading {
   reader: Reader;
   directory: Directory;
   project: Project;
+  treeOf?: TreeOf;
 }
 
 export interface Writing {
@@ -24,6 +26,7 @@ export interface Writing {
   project: Project;
   created: boolean;
   site: Site;
+  treeOf: TreeOf;
 }
 
 /** A project's stream and shelves. Undefined before its first write. */
@@ -108,7 +111,10 @@ export class Projects {
       const directory = await directoryOf(reader);
       const located = locate(directory, address, site, false);
       if (located)
-        return { result: await work({ reader, directory, project: located.project }), isNewPlace: located.sighting };
+        return {
+          result: await work({ reader, directory, project: located.project, treeOf: treesAround(directory, site) }),
+          isNewPlace: located.sighting,
+        };
       if (elsewhere && (site.isOnDisk ? existsSync(site.path) : !site.isNamed))
         return { result: await elsewhere(reader) };
       throw await noProjectAt(reader, site);
@@ -137,12 +143,13 @@ export class Projects {
   ): Promise<Result> {
     const site = await siteOf(address.path, this.workingFolder);
     return this.journal.write(async (writer) => {
-      const located = locate(await directoryOf(writer), address, site, mayCreate);
+      const directory = await directoryOf(writer);
+      const located = locate(directory, address, site, mayCreate);
       if (!located) throw await noProjectAt(writer, site);
       const { project, exists, sighting } = located;
       const stream = await editProject(writer, project, exists, sighting);
 
-      return work({ writer, stream, project, created: !exists, site });
+      return work({ writer, stream, project, created: !exists, site, treeOf: treesAround(directory, site) });
     });
   }
 

@@ -48,15 +48,21 @@ export function ancestorsOf(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
 }
 
-/** The git folder that all of a repository's worktrees share. */
-function commonFolderAt(top: string): string | undefined {
+const pointedTo = (file: string): string =>
+  resolvePath(readFileSync(file, "utf8").replace(/^gitdir:/, ""), dirname(file));
+
+/** A working tree's own git folder. */
+function gitFolderAt(top: string): string | undefined {
   const dotGit = join(top, ".git");
   if (!existsSync(dotGit)) return undefined;
-  const pointedTo = (file: string): string =>
-    resolvePath(readFileSync(file, "utf8").replace(/^gitdir:/, ""), dirname(file));
   const own = statSync(dotGit).isDirectory() ? dotGit : pointedTo(dotGit);
-  if (!existsSync(join(own, "HEAD"))) return undefined;
-  return realpathSync.native(existsSync(join(own, "commondir")) ? pointedTo(join(own, "commondir")) : own);
+  return existsSync(join(own, "HEAD")) ? own : undefined;
+}
+
+/** The git folder that all of a repository's worktrees share. */
+function commonFolderAt(top: string): string | undefined {
+  const own = gitFolderAt(top);
+  return own && realpathSync.native(existsSync(join(own, "commondir")) ? pointedTo(join(own, "commondir")) : own);
 }
 
 /** Git writes `description` once, when it makes a repository. A rename keeps its inode and time; a copy does not. */
@@ -90,6 +96,12 @@ const known = new Map<string, { settings: string; commits: string; lineage: Prom
 function stampOf(common: string, names: string[]): string {
   const stats = names.map((name) => statSync(join(common, name), { bigint: true, throwIfNoEntry: false }));
   return stats.map((stat) => `${stat?.ino}:${stat?.mtimeNs}:${stat?.size}`).join();
+}
+
+/** Changes when a working tree moves to another branch, or another may have become the default. */
+export function refsStampOf(top: string): string {
+  const shared = stampOf(commonFolderAt(top) ?? top, ["refs/heads", "refs/remotes/origin", "reftable"]);
+  return stampOf(gitFolderAt(top) ?? top, ["HEAD", "reftable"]) + shared;
 }
 
 /** Starting git costs more than a whole call, so it is asked again only when its answer may have changed. */

@@ -73,7 +73,7 @@ async function partsOf(
     { ...partOf("summary", SHARES.summary, { items: summaries, total: summaries.length }), maxTextTokens: maxTokens },
   ];
   for (const { name, share, holds } of OWN_SECTIONS) {
-    const gathered = await gatherNotes(reading.reader, own, holds, wanted);
+    const gathered = await gatherNotes(reading, own, holds, wanted);
     parts.push(partOf(name, share, gathered, name === "memos" && !focus));
   }
   const family = [

@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../errors.ts";
 import { type Draft, shortId } from "../journal/entry.ts";
 import type { Stream } from "../journal/stream.ts";
@@ -19,7 +20,7 @@ import {
   topicKey,
 } from "./notes.ts";
 
-export interface NoteInput {
+export interface NoteInput extends Pick<NoteBody, "digests" | "branch"> {
   kind: NoteKind;
   note: string;
   status?: string | undefined;
@@ -84,6 +85,10 @@ export function draftOfNote(input: NoteInput, predecessors: Note[] = [], twin?: 
   const files = [...new Set([...(twin?.files ?? []), ...(input.files ?? [])])];
   // Saving a closed note's text again reopens it.
   const keptStatus = twin && isLive(stateOf(twin.status)) ? twin.status : undefined;
+  // Citing a file again vouches for it as it is now.
+  const kept = Object.entries(twin?.digests ?? {}).filter(([file]) => !input.digests || !input.files?.includes(file));
+  const digests = { ...Object.fromEntries(kept), ...input.digests };
+  const status = storedStatus(input.status ?? keptStatus);
   return {
     kind: input.kind,
     at: input.at,
@@ -91,10 +96,13 @@ export function draftOfNote(input: NoteInput, predecessors: Note[] = [], twin?: 
     replaces: predecessors.map(({ entry }) => entry.id),
     body: {
       note: input.note,
-      status: storedStatus(input.status ?? keptStatus),
+      status,
       topic,
       pinned: (input.pinned ?? predecessors.some((note) => note.pinned)) || undefined,
       files: files.length > 0 ? files : undefined,
+      digests: Object.keys(digests).length > 0 ? digests : undefined,
+      // Saying the same again does not move a note to the branch that it is said on.
+      branch: twin && twin.status === status && input.branch ? twin.branch : input.branch,
       gist: twin?.gist,
       source: input.source,
     },
@@ -107,7 +115,8 @@ function bringsNothingNew(body: NoteBody, twin: Note): boolean {
     isSame(body.status, twin.status) &&
     isSame(body.topic, twin.topic) &&
     Boolean(body.pinned) === Boolean(twin.pinned) &&
-    body.files?.length === twin.files?.length
+    body.files?.length === twin.files?.length &&
+    isDeepStrictEqual(body.digests, twin.digests)
   );
 }
 

@@ -7,6 +7,7 @@ import { REMARK, remarksOf } from "./conversation.ts";
 import type { Directory } from "./directory.ts";
 import { noteShelves, notesOf, SUMMARY } from "./notes.ts";
 import { statusOf } from "./show.ts";
+import type { TreeOf } from "./working-tree.ts";
 
 /** A finished task is still true, so it is found. A dropped note is history. */
 export function searchableShelves(shelves: Shelf[], includeHistory: boolean): Shelf[] {
@@ -21,17 +22,20 @@ export async function describeProjectHits(
   directory: Directory,
   stream: Stream,
   hits: Hit[],
+  treeOf: TreeOf | undefined,
 ): Promise<Map<Hit, DescribedHit>> {
   const successors = await stream.successors(hits.map(({ entry }) => entry));
+  const project = directory.ofStream(stream.id);
   const describe = ({ entry }: Hit): DescribedHit => {
     const [note] = notesOf([entry]);
     const successor = successors.get(entry.id);
     const isReplaced = successor !== undefined || note?.successor !== undefined;
     const fields = {
-      project_id: directory.ofStream(stream.id)?.id,
+      project_id: project?.id,
       kind: entry.kind,
       status: note && statusOf(note),
       topic: note?.topic,
+      ...(note && project && treeOf?.(project)?.standingOf(note)),
       ...((isReplaced || note?.status === "dropped") && { history: true }),
       ...(isReplaced && { replaced: true, replaced_by: successor && shortId(successor) }),
     };

@@ -23,6 +23,10 @@ export type ShownNote = {
   shortened?: boolean | undefined;
   conflict?: boolean | undefined;
   replaced_by?: string | undefined;
+  /** The branch on which, and only on which, it is replaced. */
+  replaced_on?: string | undefined;
+  stale?: string[] | undefined;
+  branch?: string | undefined;
 };
 
 export function statusOf({ entry, status }: Note): string | undefined {

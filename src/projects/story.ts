@@ -84,19 +84,24 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
       stream: project.streamId,
       waitSeconds: question.wait_seconds,
       work: async (job) => {
-        const reply = await models.ask({
-          ...job,
-          job: name,
-          preferred: [models.catalogue.isConfigured ? undefined : models.catalogue.workspace],
-          prompt: (maxTokens) => promptOf(contexts, remarks, message, maxTokens),
-          maxPromptTokens: models.contextTokens,
-          maxOutputTokens: MAX_OUTPUT_TOKENS,
-        });
-        return job.commit(async (writer) => ({
-          project_id: project.id,
-          ...(await question.store(await edit(writer), reply)),
-          ...provenanceOf(reply),
-        }));
+        const masker = await models.masker();
+        const reply = masker.fields(
+          await models.ask({
+            ...job,
+            job: name,
+            preferred: [models.catalogue.isConfigured ? undefined : models.catalogue.workspace],
+            prompt: (maxTokens) => promptOf(contexts, remarks, message, maxTokens),
+            maxPromptTokens: models.contextTokens,
+            maxOutputTokens: MAX_OUTPUT_TOKENS,
+          }),
+        );
+        return job.commit(async (writer) =>
+          masker.told({
+            project_id: project.id,
+            ...(await question.store(await edit(writer), reply)),
+            ...provenanceOf(reply),
+          }),
+        );
       },
     },
     call,

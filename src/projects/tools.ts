@@ -93,9 +93,10 @@ const appendProjectNote = defineTool({
   paths: ["path", "files"],
   input: NoteArguments,
   run: (input, { projects }: ProjectsContext) =>
-    projects.write(input, async ({ writer, stream, project, site }) => {
-      const files = input.files?.map((file) => citedFile(file, site.repository?.top));
-      const { id, isDuplicate, replaced } = await saveNote(stream, { ...input, files });
+    projects.write(input, async ({ writer, stream, project, treeOf }) => {
+      const tree = treeOf(project);
+      const files = input.files?.map((file) => citedFile(file, tree?.top));
+      const { id, isDuplicate, replaced } = await saveNote(stream, { ...input, files, ...tree?.observe(files) });
       const [first, ...others] = replaced.map(shortId);
       const mayContradict = input.kind === "decision" && !isDuplicate && isLive(stateOf(input.status));
       const similar = mayContradict ? await similarDecisions(writer, stream, input.note, id) : [];

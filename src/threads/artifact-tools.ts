@@ -3,7 +3,7 @@ import { Count, Cursor, maxTokens, Name, Path, Text } from "../arguments.ts";
 import { InputError } from "../errors.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Toolbox } from "../models/prompt.ts";
-import { offsetOf, packPage, textPage } from "../recall/pages.ts";
+import { listPage, textPage } from "../recall/pages.ts";
 import { type Answer, defineTool, type Tool } from "../tool.ts";
 import { Artifacts } from "./artifacts.ts";
 import { type Artifact, ArtifactBody, artifactDraft, artifactKey, bodiesOf } from "./entries.ts";
@@ -75,13 +75,9 @@ const listArtifacts = defineTool({
   input: z.object({ ...inThread, cursor: Cursor.optional() }),
   run: ({ thread_id, cursor }, { journal }: Context) =>
     journal.read(async (reader) => {
-      const start = offsetOf(cursor);
       const { current } = await Artifacts.of(await openThread(reader, thread_id));
-      const rows = current.slice(start).map(({ filename, title, kind }) => () => ({ filename, title, kind }));
-      return packPage(rows, { maxTokens: LIST_TOKENS }, (artifacts) => {
-        const omitted = rows.length - artifacts.length;
-        return { artifacts, ...(omitted > 0 && { omitted, next_cursor: String(start + artifacts.length) }) };
-      });
+      const rows = current.map(({ filename, title, kind }) => ({ filename, title, kind }));
+      return listPage(rows, { cursor, maxTokens: LIST_TOKENS }, (artifacts) => ({ artifacts }));
     }),
 });
 

@@ -88,18 +88,21 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
   if (project_id) settings.project = isNone(project_id) ? undefined : await projectLinks.streamOf(project_id);
 
   const prepared = await prepare(context, threadId, message, settings);
-  const reply = await models.ask({
-    ...job,
-    job: "chat",
-    preferred: [input.model, prepared.preference],
-    prompt: (maxTokens) => chatPrompt(prepared, maxTokens),
-    maxPromptTokens: models.contextTokens,
-    maxOutputTokens: MAX_OUTPUT_TOKENS,
-    toolbox: () => new ArtifactToolbox(prepared.shared, Math.max(200, models.contextTokens / 4)),
-  });
+  const masker = await models.masker();
+  const reply = masker.fields(
+    await models.ask({
+      ...job,
+      job: "chat",
+      preferred: [input.model, prepared.preference],
+      prompt: (maxTokens) => chatPrompt(prepared, maxTokens),
+      maxPromptTokens: models.contextTokens,
+      maxOutputTokens: MAX_OUTPUT_TOKENS,
+      toolbox: () => new ArtifactToolbox(prepared.shared, Math.max(200, models.contextTokens / 4)),
+    }),
+  );
 
   const answer = await job.commit(async (writer) => {
-    const changes = reply.toolbox?.artifacts.changes ?? [];
+    const changes = (reply.toolbox?.artifacts.changes ?? []).map((change) => masker.fields(change));
     const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
     const filenames = new Map<unknown, string>(
       changes.map((change) => [change.filename, artifacts.repeat(change).filename]),
@@ -115,7 +118,7 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
       tool,
       filename: filenames.get(filename) ?? filename,
     }));
-    return {
+    return masker.told({
       thread_id: threadId,
       reply: shown,
       turn,
@@ -126,7 +129,7 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
         next_cursor: cursorAt(turn, shown.length),
         next: "Pass next_cursor to get_thread.",
       }),
-    };
+    });
   });
   compressSoon(context, threadId);
   return answer;

@@ -81,10 +81,11 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
       // One that is cut early would lose what the last one said.
       if (isTruncated && tokensOf(text) < summaryTokens) return;
       preferred = model;
+      const recap = (await models.masker()).fields({ text, to, model });
       await journal.write(async (writer) => {
         // It may have been forgotten meanwhile.
         const isThere = ((await findThread(writer, threadId))?.turns ?? 0) >= to;
-        if (isThere) await changeThread(writer, threadId, { drafts: [recapDraft({ text, to, model })] });
+        if (isThere) await changeThread(writer, threadId, { drafts: [recapDraft(recap)] });
       });
     }
   });

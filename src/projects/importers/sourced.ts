@@ -3,6 +3,7 @@ import { inBatches, type Origin, type Sized, type Tally } from "../../importing.
 import type { StoredEntry } from "../../journal/database.ts";
 import { type Draft, derivedId } from "../../journal/entry.ts";
 import type { WritableStream } from "../../journal/writable-stream.ts";
+import type { Masker } from "../../text/masker.ts";
 import { type Note, type NoteBody, type NoteKind, notesOf, sourceMark, topicKey } from "../notes.ts";
 import type { Projects } from "../projects.ts";
 
@@ -19,6 +20,7 @@ export interface ImportJob {
   /** Created if it is new. By default, the project of the working folder. */
   projectId: string | undefined;
   tally: Tally;
+  masker: Masker;
 }
 
 const apartIdOf = ({ sourceId, file }: SourcedNote & Origin): string => `${sourceId} ${file}`;
@@ -51,7 +53,7 @@ async function draftFor(
 /** Writes each item that is new or has changed since the last import. */
 export async function importSourced(
   items: AsyncIterable<SourcedNote & Origin & Sized> | Iterable<SourcedNote & Origin & Sized>,
-  { projects, projectId, tally }: ImportJob,
+  { projects, projectId, tally, masker }: ImportJob,
 ): Promise<void> {
   const firstSeen = new Map<string, number>();
   for await (const batch of inBatches(items)) {
@@ -68,7 +70,7 @@ export async function importSourced(
         const known = await stream.marked(fresh.flatMap((item) => [item.sourceId, apartIdOf(item)].map(sourceMark)));
         const drafts: Draft[] = [];
         for (const item of fresh) {
-          const draft = await draftFor(stream, item, known);
+          const draft = await draftFor(stream, { ...item, body: masker.fields(item.body) }, known);
           if (draft) drafts.push(draft);
         }
         return (await stream.appendAll(drafts)).length;

@@ -6,6 +6,7 @@ import type { Journal } from "../../journal/journal.ts";
 import type { Writer } from "../../journal/transaction.ts";
 import { MAX_NAME_CHARS } from "../../limits.ts";
 import { readDate } from "../../text/dates.ts";
+import type { Masker } from "../../text/masker.ts";
 import { MESSAGE, type MessageBody, threadStreamId } from "../entries.ts";
 import { changeThread, findThread, type ThreadSettings } from "../thread.ts";
 
@@ -98,6 +99,7 @@ export async function storeNew(
 export interface ThreadImportJob {
   journal: Journal;
   tally: Tally;
+  masker: Masker;
   threadId: string | undefined;
   /** The stream of the project that the threads are linked to. */
   project: string | undefined;
@@ -108,10 +110,13 @@ export async function importItems(
   items: AsyncIterable<ImportedItem> | Iterable<ImportedItem>,
   job: ThreadImportJob,
 ): Promise<void> {
-  const { journal, tally, project } = job;
+  const { journal, tally, masker, project } = job;
   for await (const batch of inBatches(items)) {
     const byThread = new Map<ImportedThread, ImportedItem[]>();
-    for (const item of batch) byThread.get(item.thread)?.push(item) ?? byThread.set(item.thread, [item]);
+    for (const { draft, ...rest } of batch) {
+      const item = { ...rest, draft: draft && { ...draft, body: masker.fields(draft.body) } };
+      byThread.get(item.thread)?.push(item) ?? byThread.set(item.thread, [item]);
+    }
     const written = await journal.write(async (writer) => {
       let count = 0;
       for (const [thread, own] of byThread) {
@@ -119,7 +124,12 @@ export async function importItems(
           tally.warn(
             `${thread.id} and the file differ after turn ${turn}. The thread keeps its turns, and the file's follow them.`,
           );
-        count += await storeNew(writer, { ...thread, settings: { ...thread.settings, project } }, own, warn);
+        count += await storeNew(
+          writer,
+          { ...thread, settings: { ...masker.fields(thread.settings), project } },
+          own,
+          warn,
+        );
       }
       return count;
     });

@@ -1,0 +1,57 @@
+import type { Credential } from "./credentials.ts";
+
+/** The arguments and fields that hold what people and models wrote. */
+const WRITTEN = [
+  "note",
+  "gist",
+  "topic",
+  "summary",
+  "initial_summary",
+  "title",
+  "content",
+  "text",
+  "message",
+  "system_prompt",
+];
+
+/** Takes credentials out of texts on their way into the store, and remembers what it took. */
+export class Masker {
+  readonly kinds = new Set<string>();
+  readonly #find: (text: string) => Credential[];
+  readonly #redact: (text: string) => string;
+
+  private constructor(find: (text: string) => Credential[], redact: (text: string) => string) {
+    this.#find = find;
+    this.#redact = redact;
+  }
+
+  /** `redact` masks the keys in the settings, whatever their shape. The rules load on first use. */
+  static async create(redact: (text: string) => string): Promise<Masker> {
+    return new Masker((await import("./credentials.ts")).credentialsIn, redact);
+  }
+
+  text(given: string): string {
+    const text = this.#redact(given);
+    if (text !== given) this.kinds.add("configured key");
+    let [masked, from] = ["", 0];
+    for (const { start, end, kind } of this.#find(text)) {
+      this.kinds.add(kind);
+      masked += `${text.slice(from, start)}[masked ${kind}]`;
+      from = end;
+    }
+    return masked + text.slice(from);
+  }
+
+  fields<Fields extends object>(fields: Fields): Fields {
+    const written = Object.entries(fields).filter(
+      ([name, value]) => typeof value === "string" && WRITTEN.includes(name),
+    );
+    return { ...fields, ...Object.fromEntries(written.map(([name, value]) => [name, this.text(value)])) };
+  }
+
+  /** An answer that says what was masked, if anything was. */
+  told(answer: Record<string, unknown>): Record<string, unknown> {
+    const before = Array.isArray(answer.masked) ? answer.masked : [];
+    return this.kinds.size > 0 ? { ...answer, masked: [...new Set([...this.kinds, ...before])] } : answer;
+  }
+}
