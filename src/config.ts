@@ -34,7 +34,7 @@ export interface Flags {
 /** Hosts pass a setting that the user left blank as an empty string, or as its `${placeholder}`. */
 function withoutBlanks(variables: Variables): Variables {
   const entries = Object.entries(variables).map(([name, value = ""]) => [name, value.trim()]);
-  return Object.fromEntries(entries.filter(([, value = ""]) => !/^(?:\$\{[^}]*\})?$/.test(value)));
+  return Object.fromEntries(entries.filter(([, value = ""]) => value !== "" && !/^\$\{[^}]*\}(?:$|[\\/])/.test(value)));
 }
 
 function readDotenv(path: string): Variables {

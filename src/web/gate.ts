@@ -3,6 +3,7 @@ import { HTTPException } from "hono/http-exception";
 import { LRUCache } from "lru-cache";
 import type { App, Context } from "../app/app.ts";
 import { admit, callerOf, newSecret } from "../app/tokens.ts";
+import { explain, ThroughlineError } from "../errors.ts";
 
 const LINK_MS = 10 * 60_000;
 
@@ -15,6 +16,10 @@ export class Refusal extends HTTPException {
     this.headers = headers;
   }
 }
+
+/** A failure that has a remedy, such as a store that is down, may pass. Any other is a defect. */
+export const refusalOf = (error: unknown): Refusal =>
+  error instanceof Refusal ? error : new Refusal(error instanceof ThroughlineError ? 503 : 500, explain(error));
 
 /** Hashes are compared, so that timing tells nothing of a secret. */
 const isSame = (given: string, secret: string): boolean => hash("sha256", given) === hash("sha256", secret);
@@ -55,7 +60,7 @@ export class Gate {
     if (this.#anyone) return this.#anyone;
     const admission = token ? await admit(this.owner.journal, token, requests) : undefined;
     if (!admission) {
-      const message = `${token ? "That token is not valid" : "A bearer token is needed"}. Get one with throughline token create.`;
+      const message = `${token ? "That token is not valid" : "A token is needed"}. Get one with throughline token create.`;
       throw new Refusal(401, message, { "www-authenticate": 'Bearer realm="throughline"' });
     }
     const { name, rights, retrySeconds } = admission;

@@ -5,10 +5,9 @@ import * as z from "zod";
 import type { Context } from "../app/app.ts";
 import { offerFor } from "../app/toolsets.ts";
 import { TOOLSETS } from "../config.ts";
-import { explain, ThroughlineError } from "../errors.ts";
 import { MAX_BODY_BYTES } from "../limits.ts";
 import { bearerOf, type Environment, type Logged } from "./exchange.ts";
-import { type Gate, Refusal } from "./gate.ts";
+import { type Gate, Refusal, refusalOf } from "./gate.ts";
 import { isForeign, type Reach } from "./origins.ts";
 import { view } from "./view.ts";
 
@@ -102,11 +101,7 @@ export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inF
   routes.route("/", view(gate, reach));
 
   routes.onError((error, exchange) => {
-    const { status, headers } =
-      error instanceof Refusal
-        ? error
-        : { status: error instanceof ThroughlineError ? (503 as const) : (500 as const), headers: {} };
-    const message = error instanceof Refusal ? error.message : explain(error);
+    const { status, headers, message } = refusalOf(error);
     return exchange.json(
       { jsonrpc: "2.0", id: null, error: { code: status === 400 ? -32_700 : -32_000, message } },
       status,

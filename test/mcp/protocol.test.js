@@ -78,3 +78,21 @@ test.each([
   expect(await app.error("append_project_note", input)).toContain(cause);
   expect((await app.call("list_project_contexts")).projects).toEqual([]);
 });
+
+test("prompts resume, hand off and write the next chapter, and name only tools that exist", async () => {
+  const machine = world();
+  const app = await machine.serve({ cwd: machine.repository("api") });
+  await app.save("decision", "Use quokkas.");
+  const tools = (await app.client.listTools()).tools.map(({ name }) => name);
+  const textOf = async (name, given) =>
+    (await app.client.getPrompt({ name, arguments: given })).messages[0].content.text;
+  expect((await app.client.listPrompts()).prompts.map(({ name }) => name)).toEqual([
+    "resume",
+    "handoff",
+    "next_chapter",
+  ]);
+  expect(await textOf("resume")).toContain("Use quokkas.");
+  const steps = (await textOf("handoff", { project_id: "" })) + (await textOf("next_chapter", { book: "novel" }));
+  expect(steps).toContain('book="novel"');
+  expect(tools).toEqual(expect.arrayContaining(steps.match(/\b[a-z]+_[a-z]+_[a-z]+/g)));
+});
