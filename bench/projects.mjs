@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createCorpus } from "./corpus.mjs";
@@ -31,6 +32,14 @@ export const measure = (size) =>
       ),
       Resume: await latency(() => call("get_project_context", {})),
       "Resume with a focus": await latency(() => call("get_project_context", { focus: question() })),
+      "`hook session-start`": await latency(
+        () =>
+          execFileSync(process.execPath, [...machine.command.args, "hook", "session-start"], {
+            ...machine.command,
+            input: "{}",
+          }),
+        20,
+      ),
       "Size of a resume": `${Math.round(JSON.stringify(await call("get_project_context", {})).length / 4)} tokens`,
       Import: `${Math.round((size * 1000) / importMs)} a second`,
       "Resident afterwards": resident(),

@@ -114,6 +114,7 @@ export async function measureConversations(conversations, wants) {
   for (const [index, conversation] of conversations.entries()) {
     const { turns, questions } = conversation;
     const bm25 = plainBm25(turns.map(({ content }) => content));
+    const withNames = turns[0].name && plainBm25(turns.map(({ name, content }) => `${name}: ${content}`));
     const lastTurns = turns.map((_, back) => turns.length - back).slice(0, 100);
     await withMachine(async (machine) => {
       await load(machine, turns, "--thread", THREAD);
@@ -123,6 +124,7 @@ export async function measureConversations(conversations, wants) {
         const ours = recall((await ask(machine, text, { thread_id: THREAD })).flatMap(({ turn }) => turn ?? []));
         main.add("The last turns", ...recall(lastTurns));
         main.add("BM25", ...recall(bm25(text)));
+        if (withNames) main.add("BM25, with the speaker's name in each turn", ...recall(withNames(text)));
         main.add("Throughline", ...ours);
         details.add(`Conversations ${index % 2 ? "2, 4…" : "1, 3…"}`, ...ours);
         details.add(`Questions: ${type}`, ...ours);

@@ -20,14 +20,15 @@ const Rights = z.object({
 });
 export type Rights = z.infer<typeof Rights>;
 
-export type Admission = { name: string; rights: Rights; retrySeconds: number | undefined } | undefined;
+export type Admission = { name: string; account: string; rights: Rights; retrySeconds: number | undefined };
 
 /** A token is 256 random bits, so a fast hash is enough. */
 const hashOf = (token: string): string => hash("sha256", token);
 export const newSecret = (): string => randomBytes(32).toString("base64url");
+const newToken = (): string => `thl_${newSecret()}`;
 
 export async function createToken(journal: Journal, name: string, rights: Rights): Promise<string> {
-  const token = `thl_${newSecret()}`;
+  const token = newToken();
   const row = { name, hash: hashOf(token), rights: JSON.stringify(rights), created: new Date().toISOString() };
   if (await journal.write(({ tokens }) => tokens.add(row))) return token;
   throw new InputError(`There is a token "${name}" already.`, {
@@ -46,20 +47,34 @@ export async function listTokens(
   }));
 }
 
+const noToken = (name: string): InputError =>
+  new InputError(`There is no token "${name}".`, { next: "See throughline token list." });
+
 export async function revokeToken(journal: Journal, name: string): Promise<void> {
-  if (await journal.write(({ tokens }) => tokens.remove(name))) return;
-  throw new InputError(`There is no token "${name}".`, { next: "See throughline token list." });
+  if (!(await journal.write(({ tokens }) => tokens.remove(name)))) throw noToken(name);
+}
+
+/** A new secret for the same holder, who keeps their threads and jobs. */
+export async function rotateToken(journal: Journal, name: string): Promise<string> {
+  const token = newToken();
+  if (await journal.write(({ tokens }) => tokens.rehash(name, hashOf(token)))) return token;
+  throw noToken(name);
 }
 
 /** Asks the store every time, so that a revocation holds at once on every replica. */
-export async function admit(journal: Journal, token: string, requests = 1): Promise<Admission> {
+export async function admit(journal: Journal, token: string, requests = 1): Promise<Admission | undefined> {
   const now = Date.now();
-  const row = await journal.count(({ tokens }) => tokens.count(hashOf(token), Math.floor(now / MINUTE_MS), requests));
+  const row = await journal
+    .count(({ tokens }) => tokens.count(hashOf(token), Math.floor(now / MINUTE_MS), requests))
+    // A store that is locked or full can still be read.
+    .catch(() => journal.read(({ tokens }) => tokens.find(hashOf(token))));
   if (!row) return undefined;
   const rights = Rights.parse(JSON.parse(row.rights));
-  const isOver = row.requests > rights.requests_per_minute;
+  const isOver = row.requests > rights.requests_per_minute && now < (row.minute + 1) * MINUTE_MS;
   return {
     name: row.name,
+    // A later token of this name is someone else.
+    account: `token:${row.name}:${row.created}`,
     rights,
     retrySeconds: isOver ? Math.ceil(((row.minute + 1) * MINUTE_MS - now) / 1000) : undefined,
   };
@@ -84,13 +99,13 @@ function restrictionTo(projects: string[], owner: string): Restriction {
   };
 }
 
-export function callerOf(name: string, { read_only, projects, daily_tokens }: Rights): Caller {
+export function callerOf({ name, account, rights: { read_only, projects, daily_tokens } }: Admission): Caller {
   return {
     name,
-    account: `token:${name}`,
+    account,
     canWrite: !read_only,
     isLocal: false,
     dailyTokens: daily_tokens,
-    restriction: projects && restrictionTo(projects, name),
+    restriction: projects && restrictionTo(projects, account),
   };
 }

@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { isInside } from "../text/paths.ts";
 
 /** The path itself, or the nearest folder above it that is there. A broken link is there. */
@@ -18,8 +18,15 @@ export function isConfined(path: string, root: string): boolean {
   const realRoot = realpathSync.native(root);
   const seen = new Set<string>();
   const holds = (present: string, isWhole: boolean): boolean => {
-    const real = existsSync(present) && realpathSync.native(present);
-    if (!real || !isInside(realRoot, real)) return false;
+    if (!existsSync(present)) {
+      // A broken link, such as an editor's lock, is judged by where writing through it would land.
+      const target = resolve(realpathSync.native(dirname(present)), readlinkSync(present));
+      return (
+        !seen.has(present) && seen.add(present) && isInside(realRoot, target) && holds(nearestPresent(target), false)
+      );
+    }
+    const real = realpathSync.native(present);
+    if (!isInside(realRoot, real)) return false;
     if (!isWhole || seen.has(real) || !statSync(real).isDirectory()) return true;
     seen.add(real);
     return readdirSync(real, { withFileTypes: true }).every(

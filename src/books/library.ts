@@ -50,7 +50,7 @@ export class Library {
     this.shelf = join(this.root, "book_projects");
     this.priorWords = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000;
     this.priorCount = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8;
-    const owner = caller.isLocal ? "" : `.${shortId(derivedId(caller.name))}`;
+    const owner = caller.isLocal ? "" : `.${shortId(derivedId(caller.account))}`;
     // Replicas share the books folder, and need share nothing else.
     const stateFolder = caller.isLocal
       ? folderOf("STORYWRIGHT_STATE_DIR", "~/.storywright")

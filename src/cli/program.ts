@@ -85,6 +85,11 @@ export function createProgram(servers: Servers): Command {
     .option("--daily-tokens <n>", "model tokens a day (default: 20000000)")
     .action(from(tokens, "create"));
   token.command("list").description("list the tokens").option("--json", "print JSON").action(from(tokens, "list"));
+  token
+    .command("rotate")
+    .description("print a new secret for a token, and end the old one")
+    .argument("<name>")
+    .action(from(tokens, "rotate"));
   token.command("revoke").description("end a token at once").argument("<name>").action(from(tokens, "revoke"));
   program
     .command("call")

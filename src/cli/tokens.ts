@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Context } from "../app/app.ts";
-import { createToken, listTokens, revokeToken, USUAL_QUOTAS } from "../app/tokens.ts";
+import { createToken, listTokens, revokeToken, rotateToken, USUAL_QUOTAS } from "../app/tokens.ts";
 import { Count, listOf, Name, readArguments } from "../arguments.ts";
 import { InputError } from "../errors.ts";
 import { directoryOf } from "../projects/directory.ts";
@@ -45,4 +45,8 @@ export async function list({ journal }: Context, options: Options): Promise<void
 export async function revoke({ journal }: Context, name: string): Promise<void> {
   await revokeToken(journal, name.trim());
   print(`Revoked ${name}.`);
+}
+
+export async function rotate({ journal }: Context, name: string): Promise<void> {
+  print(await rotateToken(journal, name.trim()));
 }

@@ -7,6 +7,7 @@ import { createQueue, kyselyOver } from "./dialect.ts";
 const SCHEMA = "throughline";
 const CONNECTIONS = 8;
 const CONNECT_PATIENCE_MS = 10_000;
+const QUERY_PATIENCE_MS = 120_000;
 const LOCK_SPACE = 0x74_68_72_75;
 
 /*
@@ -116,6 +117,7 @@ export function openPostgres(url: string): Database {
     connectionString: url,
     max: CONNECTIONS,
     connectionTimeoutMillis: CONNECT_PATIENCE_MS,
+    query_timeout: QUERY_PATIENCE_MS,
     keepAlive: true,
     application_name: "throughline",
     types,
@@ -141,10 +143,13 @@ export function openPostgres(url: string): Database {
       });
       return result;
     } catch (error) {
-      isBroken = await client.query("rollback").then(
-        () => false,
-        () => true,
-      );
+      // Dropping a connection rolls back too, and does not wait for one that hangs.
+      isBroken =
+        error instanceof StoreError ||
+        (await client.query("rollback").then(
+          () => false,
+          () => true,
+        ));
       throw error;
     } finally {
       client.release(isBroken);

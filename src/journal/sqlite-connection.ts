@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
-import { messageOf, StoreError } from "../errors.ts";
+import { messageOf, StoreError, ThroughlineError } from "../errors.ts";
 
 /** Before this version, processes that share a write-ahead log can corrupt it. */
 const SAFE_SQLITE = "3.51.3";
@@ -44,17 +44,27 @@ export class SqliteConnection implements DatabaseConnection {
     }
   }
 
-  async executeQuery<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): Promise<QueryResult<Row>> {
-    const deadline = Date.now() + LOCK_PATIENCE_MS;
+  executeQuery<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): Promise<QueryResult<Row>> {
+    return this.whenFree(() => ({ rows: this.#prepared(sql).all(...parameters) }));
+  }
+
+  /** Tries again for as long as another process holds a lock. */
+  async whenFree<Result>(attempt: () => Result | Promise<Result>, patienceMs = LOCK_PATIENCE_MS): Promise<Result> {
+    const deadline = Date.now() + patienceMs;
     for (;;) {
       try {
-        return { rows: this.#prepared(sql).all(...parameters) };
+        return await attempt();
       } catch (error) {
         if (messageOf(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
         // SQLite's own wait backs off to 100 ms, which lets a busy process starve the others.
         await sleep(1 + Math.random() * 4);
       }
     }
+  }
+
+  /** Fails at once if another process is writing. A deferred transaction would fail only at its first write. */
+  beginWriting(): void {
+    this.#prepared("begin immediate").all();
   }
 
   streamQuery(): never {
@@ -99,6 +109,7 @@ export class SqliteConnection implements DatabaseConnection {
   }
 
   #explained(error: unknown): unknown {
+    if (error instanceof ThroughlineError) return error;
     const [, next] = REMEDIES.find(([message]) => messageOf(error).includes(message)) ?? [];
     return next
       ? new StoreError(`The store at ${this.#path} failed: ${messageOf(error)}.`, { next, cause: error })

@@ -9,6 +9,7 @@ import { refuseNewerFormat } from "./migrations.ts";
 import { SqliteConnection } from "./sqlite-connection.ts";
 
 const FILE_NAME = "throughline.db";
+const COUNTING_PATIENCE_MS = 250;
 const SCRUB_PATIENCE_MS = 30_000;
 
 export const sqlitePathIn = (home: string): string => join(home, FILE_NAME);
@@ -18,7 +19,8 @@ function createPrivately(home: string, path: string): void {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     // A folder that holds other things is not ours to close. The file is private either way, and its log follows it.
-    if (readdirSync(home).every((name) => name === ".env" || name.startsWith(FILE_NAME))) chmodSync(home, 0o700);
+    if (readdirSync(home).every((name) => name === ".env" || name === "app" || name.startsWith(FILE_NAME)))
+      chmodSync(home, 0o700);
     writeFileSync(path, "", { flag: "a", mode: 0o600 });
   } catch (cause) {
     const next = "Set THROUGHLINE_HOME to a folder that you can write to.";
@@ -92,23 +94,32 @@ export async function openSqlite(home: string): Promise<Database> {
     throw error;
   }
 
-  const inTurn = createQueue();
-  return {
-    transaction: (mode, work) =>
-      inTurn(async () => {
+  const [inTurn, inWritersTurn] = [createQueue(), createQueue()];
+  const attempt: Database["transaction"] = (mode, work) =>
+    inTurn(async () => {
+      if (mode === "read") await connection.run("begin");
+      else {
         // Through `exec`, since a prepared pragma takes effect when it is prepared and not when it is run.
-        if (mode !== "read") connection.exec(`pragma synchronous = ${mode === "write" ? "full" : "normal"}`);
-        // A deferred transaction that reads and then writes fails at once if another process wrote in between.
-        await connection.run(mode === "read" ? "begin" : "begin immediate");
-        try {
-          const result = await work(sql);
-          await connection.run("commit");
-          return result;
-        } catch (error) {
-          await connection.rollBack();
-          throw error;
-        }
-      }),
+        connection.exec(`pragma synchronous = ${mode === "write" ? "full" : "normal"}`);
+        connection.beginWriting();
+      }
+      try {
+        const result = await work(sql);
+        await connection.run("commit");
+        return result;
+      } catch (error) {
+        await connection.rollBack();
+        throw error;
+      }
+    });
+
+  return {
+    // Writers wait for another process outside the turn, so that reads go on.
+    transaction(mode, work) {
+      if (mode === "read") return attempt(mode, work);
+      if (mode === "counting") return connection.whenFree(() => attempt(mode, work), COUNTING_PATIENCE_MS);
+      return inWritersTurn(() => connection.whenFree(() => attempt(mode, work)));
+    },
     scrub: () => inTurn(() => scrub(connection)),
     describe: () =>
       inTurn(async () => {
@@ -117,10 +128,12 @@ export async function openSqlite(home: string): Promise<Database> {
         return { kind: "sqlite", path, sqlite: row?.version, bytes: sizes.reduce((a, b) => a + b) };
       }),
     close: () =>
-      inTurn(async () => {
-        // The Node 20 binding does not merge the log on closing, and people back up the one file that they see.
-        await connection.run("pragma wal_checkpoint(truncate)").catch(() => {});
-        connection.close();
-      }),
+      inWritersTurn(() =>
+        inTurn(async () => {
+          // The Node 20 binding does not merge the log on closing, and people back up the one file that they see.
+          await connection.run("pragma wal_checkpoint(truncate)").catch(() => {});
+          connection.close();
+        }),
+      ),
   };
 }

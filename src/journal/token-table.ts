@@ -26,6 +26,17 @@ export class TokenTable {
     return this.#db.selectFrom("tokens").selectAll().orderBy("name").execute();
   }
 
+  find(hash: string): Promise<TokenRow | undefined> {
+    return this.#db.selectFrom("tokens").selectAll().where("hash", "=", hash).executeTakeFirst();
+  }
+
+  async rehash(name: string, hash: string): Promise<boolean> {
+    return (
+      (await this.#db.updateTable("tokens").set({ hash }).where("name", "=", name).returning("name").execute()).length >
+      0
+    );
+  }
+
   async remove(name: string): Promise<boolean> {
     return (await this.#db.deleteFrom("tokens").where("name", "=", name).returning("name").execute()).length > 0;
   }

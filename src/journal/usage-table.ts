@@ -1,5 +1,6 @@
 import { sql as raw } from "kysely";
 import type { Sql, UsageRow } from "./database.ts";
+import { randomId } from "./entry.ts";
 
 export interface UsageTotal {
   day: string;
@@ -8,9 +9,15 @@ export interface UsageTotal {
   calls: number;
   input_tokens: number;
   output_tokens: number;
-  /** Held for calls that are under way, or whose process died. */
+  /** Held for calls that may be under way. */
   reserved_tokens: number;
 }
+
+/** What a process had reserved when it died is free again after this. */
+const RESERVATION_MS = 30 * 60_000;
+
+/** It begins with the time, by which a reservation lapses. */
+export const usageId = (): string => `${Date.now()} ${randomId()}`;
 
 const sum = (column: keyof UsageRow) => raw<number>`cast(sum(${raw.ref(column)}) as bigint)`;
 
@@ -38,7 +45,9 @@ export class UsageTable {
       .select([
         sum("input").as("input_tokens"),
         sum("output").as("output_tokens"),
-        sum("reserved").as("reserved_tokens"),
+        raw<number>`cast(sum(case when id > ${String(Date.now() - RESERVATION_MS)} then reserved else 0 end) as bigint)`.as(
+          "reserved_tokens",
+        ),
       ])
       .where("day", ">=", since)
       .$call((query) => (caller ? query.where("caller", "=", caller) : query))

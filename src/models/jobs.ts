@@ -9,6 +9,7 @@ import type { Background } from "./background.ts";
 
 const POLL_MS = 200;
 const PROGRESS_MS = 1000;
+const RECORD_AGAIN_MS = 2000;
 
 export interface Job {
   signal: AbortSignal;
@@ -36,6 +37,20 @@ const unrecorded = new Map<string, string>();
 
 const isAlive = async (id: string, leases: Writer["leases"]): Promise<boolean> =>
   !unrecorded.has(id) && leases.isHeld(leaseOf(id));
+
+/** Goes on trying, since other processes see the job as running until it is recorded. */
+async function recordFailure(journal: Journal, id: string, cause: string): Promise<void> {
+  try {
+    await journal.bookkeep(async ({ jobs, leases }) => {
+      await jobs.end(id, "failed", cause);
+      await leases.release(leaseOf(id));
+    });
+    unrecorded.delete(id);
+  } catch {
+    unrecorded.set(id, cause);
+    setTimeout(() => recordFailure(journal, id, cause), RECORD_AGAIN_MS).unref();
+  }
+}
 
 /** Work that may outlast a host's patience. Any process on the store can join, collect or cancel it. */
 export class Jobs {
@@ -134,12 +149,7 @@ export class Jobs {
       const cause = closing.aborted
         ? `The process that ran job ${id} was stopped, and the job died with it. Send the call again.`
         : explain(error);
-      await journal
-        .bookkeep(async ({ jobs, leases }) => {
-          await jobs.end(id, "failed", cause);
-          await leases.release(leaseOf(id));
-        })
-        .catch(() => unrecorded.set(id, cause));
+      await recordFailure(journal, id, cause);
     } finally {
       clearInterval(watch);
       stopRenewing();

@@ -119,7 +119,7 @@ export class Projects {
         return { result: await elsewhere(reader) };
       throw await noProjectAt(reader, site);
     });
-    if (isNewPlace && this.journal.caller.canWrite) await this.#rememberPlace(address);
+    if (isNewPlace && site.isOnDisk && this.journal.caller.canWrite) await this.#rememberPlace(address);
     return result;
   }
 

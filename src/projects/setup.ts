@@ -56,9 +56,11 @@ export async function setUpProject(
   projects: Projects,
   setup: Setup,
 ): Promise<{ project_id: string; created: boolean; hub: string | null; related_paths: number }> {
-  if (projects.journal.caller.restriction && (setup.related_paths || setup.remove_paths)) {
-    // A folder may stand for any project, which would then inherit this one's notes.
-    throw new InputError("This token cannot change related_paths.", { next: "Set hub on the child instead." });
+  if (projects.journal.caller.restriction && (setup.hub || setup.related_paths || setup.remove_paths)) {
+    // The project at the other end of a link, old or new, may not be theirs.
+    throw new InputError("This token cannot change hub or related_paths.", {
+      next: "Leave them out, or use a token for all projects.",
+    });
   }
   const from = await siteOf(setup.path, projects.workingFolder);
   const relatedOf = (paths: string[] = []): Promise<Related[]> =>

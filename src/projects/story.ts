@@ -67,7 +67,9 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
     let tokens = Math.min(room * (1 - CONVERSATION_SHARE), MAX_ANSWER_TOKENS);
     do {
       const context = await resume(reading, focus, Math.max(tokens, MIN_CONTEXT_TOKENS));
-      contexts.push(contextMarkdown({ ...context, recentConversation: [], omitted: {} }));
+      // A summary is kept, and would go on saying what a hub has since replaced.
+      const inherited = focus === undefined ? [] : context.inherited;
+      contexts.push(contextMarkdown({ ...context, inherited, recentConversation: [], omitted: {} }));
       tokens = Math.min(tokens, tokensOf(contexts.at(-1) ?? "") * 2) * SHRINK;
     } while (tokens > MIN_CONTEXT_TOKENS);
     return {

@@ -9,6 +9,8 @@ const LOAN_TO_LATER = 0.5;
 const LOAN_TO_EARLIER = 0.35;
 const LOAN_DECAY = 0.6;
 const LOAN_REACH = 4;
+const SELDOM = 3;
+const SELDOM_SHARE = 0.02;
 const TOPIC_REACH = 3;
 const SITTING_GAP_MINUTES = 60;
 const USUAL_CHARACTERS = 200;
@@ -24,6 +26,14 @@ export function topics({ positions }: Postings): number {
   for (let index = 1; index < positions.length; index++)
     if ((positions[index] ?? 0) - (positions[index - 1] ?? 0) <= TOPIC_REACH) near++;
   return near;
+}
+
+/**
+ * How much a speaker's name counts as a word. One that is said often is only how they are greeted. One that is said
+ * seldom is news of them, or a bill that is not Bill.
+ */
+export function nameAsWord(said: Postings, spoken: Postings, query: Query): number {
+  return query.terms.length === 1 || said.positions.length <= SELDOM + SELDOM_SHARE * spoken.positions.length ? 1 : 0;
 }
 
 /** A long turn matches by chance, and costs more to show. */

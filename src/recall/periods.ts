@@ -23,7 +23,7 @@ const DAY = String.raw`(\d{1,2})(?:st|nd|rd|th)?\b`;
 const YEAR = String.raw`((?:19|20)\d\d)`;
 const MONTH = `(${MONTHS.map((month) => `${month.slice(0, 3)}(?:${month.slice(3)})?`).join("|")}|sept)`;
 const DATE = new RegExp(
-  String.raw`\b(?:(?:${DAY} (?:of )?)?${MONTH}\b(?: ${DAY})?(?:,? ?${YEAR})?|${YEAR}(?:[-/年](\d{1,2})(?:[-/月](\d{1,2}))?)?(?!\d))`,
+  String.raw`\b(?:(?:${DAY} (?:of )?)?${MONTH}\b(?: ${DAY})?(?:,? ?${YEAR})?|(?<![-./#])${YEAR}(?:[-/年](0?[1-9]|1[0-2])(?:[-/月](\d{1,2}))?)?(?![-./]?\d))`,
   "gi",
 );
 /** Alone and in lower case these are other words. */
@@ -48,6 +48,11 @@ function relativeDates(text: string, now: Date): NamedDate[] {
 export function datesIn(text: string, now: Date): NamedDate[] {
   const written = [...text.matchAll(DATE)].flatMap((match): NamedDate[] => {
     const [whole, dayBefore, name, dayAfter, yearAfter, year, month, day] = match;
+    // Any number may look like a year.
+    const isYear =
+      /\b(?:in|of|during|from) $/i.test(text.slice(Math.max(0, match.index - 8), match.index)) ||
+      text[match.index + 4] === "年";
+    if (!name && !month && !isYear) return [];
     if (!name) return [{ year: numberOf(year), month: month ? Number(month) - 1 : undefined, day: numberOf(day) }];
     if (DOUBTFUL_MONTH.test(whole) && (whole === whole.toLowerCase() || match.index === 0)) return [];
     const index = MONTHS.findIndex((known) => known.startsWith(name.toLowerCase()));

@@ -1,5 +1,5 @@
 import type { Outline, Postings } from "../journal/posting-format.ts";
-import { ConversationBoard, topics } from "./conversation.ts";
+import { ConversationBoard, nameAsWord, topics } from "./conversation.ts";
 import type { Query } from "./query.ts";
 import { WEIGHTS, type Weights } from "./weights.ts";
 
@@ -29,6 +29,13 @@ export interface Ranked<Source> {
   source: Source;
   position: number;
   score: number;
+}
+
+/** A term in one source, and how much of its weight it has there. */
+interface Listed<Source> {
+  source: Source;
+  postings: Postings;
+  share: number;
 }
 
 export type Collect = (position: number, score: number) => void;
@@ -99,27 +106,25 @@ export class Ranking<Source> {
   constructor(matches: Matches<Source>, query: Query, weights = WEIGHTS) {
     this.#matches = matches;
     this.#weights = weights;
-    const names = new Map<Source, Set<string>>();
     for (const { source, size, conversation } of matches.sources) {
       const board = conversation && new ConversationBoard(conversation.outline, size, query, weights);
       this.#boards.set(source, board ?? new PlainBoard(size, weights));
       for (const postings of conversation?.speakers.values() ?? []) board?.speakers(postings);
-      // A query of nothing but names also asks where they are spoken of.
-      if (conversation && weights.speakers > 0 && conversation.speakers.size < query.terms.length)
-        names.set(source, new Set(conversation.speakers.keys()));
     }
     for (const term of query.terms) {
-      const lists = matches.sources.flatMap(({ source, terms }): [Source, Postings][] => {
+      const lists = matches.sources.flatMap(({ source, terms, conversation }): Listed<Source> | [] => {
         const postings = terms.get(term);
-        return postings && !names.get(source)?.has(term) ? [[source, postings]] : [];
+        const spoken = weights.speakers > 0 && conversation?.speakers.get(term);
+        return postings ? { source, postings, share: spoken ? nameAsWord(postings, spoken, query) : 1 } : [];
       });
-      if (lists.length > 0) this.termWeights.set(term, this.#add(lists, 1, true));
+      const counted = lists.filter(({ share }) => share > 0);
+      if (counted.length > 0) this.termWeights.set(term, this.#add(counted, true));
     }
   }
 
   /** Adds a term that the query only suggests. */
-  suggest(lists: [Source, Postings][], weight: number): void {
-    this.#add(lists, weight, false);
+  suggest(source: Source, postings: Postings, share: number): void {
+    this.#add([{ source, postings, share }], false);
   }
 
   /** The best documents, and how many scored at all. Among equals, the latest to arrive comes first. */
@@ -141,18 +146,18 @@ export class Ranking<Source> {
     return { best, total };
   }
 
-  #add(lists: [Source, Postings][], share: number, isInQuery: boolean): number {
+  #add(lists: Listed<Source>[], isInQuery: boolean): number {
     const { documents, averageLength } = this.#matches;
     let [withTerm, inRuns] = [0, 0];
-    for (const [source, postings] of lists) {
+    for (const { source, postings } of lists) {
       withTerm += postings.positions.length;
       if (this.#boards.get(source) instanceof ConversationBoard) inRuns += topics(postings);
     }
-    const weight = share * rarity(documents, withTerm) * (1 + (this.#weights.topics * inRuns) / withTerm);
-    for (const [source, postings] of lists) {
+    const weight = rarity(documents, withTerm) * (1 + (this.#weights.topics * inRuns) / withTerm);
+    for (const { source, postings, share } of lists) {
       const board = this.#boards.get(source);
       const openings = board instanceof ConversationBoard ? this.#weights.openings : 0;
-      board?.add(postings, bm25(postings, weight, averageLength, openings), isInQuery);
+      board?.add(postings, bm25(postings, share * weight, averageLength, openings), isInQuery);
     }
     return weight;
   }

@@ -137,8 +137,7 @@ async function feedback(
       .slice(0, FEEDBACK_TERMS)
       .map(([term]) => term);
     const [found] = await index.postings([[shelf]], telling);
-    for (const postings of telling.flatMap((term) => found?.get(term) ?? []))
-      ranking.suggest([[source, postings]], weight);
+    for (const postings of telling.flatMap((term) => found?.get(term) ?? [])) ranking.suggest(source, postings, weight);
   }
 }
 

@@ -94,7 +94,7 @@ export function threadsOpenTo(catalogue: Catalogue, owner: string, projects: str
   return [...catalogue].filter(([, entries]) => bodiesOf(SettingBody, entries).some(isOpen)).map(([id]) => id);
 }
 
-export const ownerOf = ({ caller }: Reader): string | undefined => (caller.isLocal ? undefined : caller.name);
+export const ownerOf = ({ caller }: Reader): string | undefined => (caller.isLocal ? undefined : caller.account);
 
 export async function findThread(reader: Reader, threadId: string): Promise<Thread | undefined> {
   const stream = await reader.open(threadStreamId(threadId));

@@ -21,6 +21,14 @@ export class Refusal extends HTTPException {
 export const refusalOf = (error: unknown): Refusal =>
   error instanceof Refusal ? error : new Refusal(error instanceof ThroughlineError ? 503 : 500, explain(error));
 
+/** The cause may name the database's address, and the sender may be anyone. */
+function refuseUnchecked(error: unknown): never {
+  throw new Refusal(
+    503,
+    `The server's store has failed. ${(error instanceof ThroughlineError && error.next) || ""}`.trim(),
+  );
+}
+
 /** Hashes are compared, so that timing tells nothing of a secret. */
 const isSame = (given: string, secret: string): boolean => hash("sha256", given) === hash("sha256", secret);
 
@@ -58,18 +66,18 @@ export class Gate {
 
   async admit(token: string | undefined, requests = 1): Promise<Context> {
     if (this.#anyone) return this.#anyone;
-    const admission = token ? await admit(this.owner.journal, token, requests) : undefined;
+    const admission = token ? await admit(this.owner.journal, token, requests).catch(refuseUnchecked) : undefined;
     if (!admission) {
       const message = `${token ? "That token is not valid" : "A token is needed"}. Get one with throughline token create.`;
       throw new Refusal(401, message, { "www-authenticate": 'Bearer realm="throughline"' });
     }
-    const { name, rights, retrySeconds } = admission;
+    const { account, rights, retrySeconds } = admission;
     if (retrySeconds !== undefined) {
       const message = `This token may send ${rights.requests_per_minute} requests a minute. Try again in ${retrySeconds} seconds.`;
       throw new Refusal(429, message, { "retry-after": String(retrySeconds) });
     }
-    const key = JSON.stringify([name, rights]);
-    const context = this.#contexts.get(key) ?? this.#app.contextFor(callerOf(name, rights));
+    const key = JSON.stringify([account, rights]);
+    const context = this.#contexts.get(key) ?? this.#app.contextFor(callerOf(admission));
     this.#contexts.set(key, context);
     return context;
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { matchedRoutes } from "hono/route";
@@ -18,6 +19,7 @@ export type AnswerMcp = (
   calls: string | undefined,
 ) => Promise<Response>;
 
+const PROBE_MS = 3000;
 const TOOL_NAMES = new Set(offerFor(TOOLSETS, true).tools.map(({ name }) => name));
 const RPC_METHOD =
   /^(?:initialize|ping|server\/discover|subscriptions\/listen|notifications\/(?:initialized|cancelled)|(?:tools|prompts|resources|resources\/templates)\/(?:list|call|get|read))$/;
@@ -65,7 +67,10 @@ export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inF
 
   // Before the check of names: a probe may call this machine anything, and learns nothing here.
   routes.get("/healthz", async (exchange) => {
-    const isUp = await gate.owner.journal.read(async () => true).catch(() => false);
+    const isUp = await Promise.race([
+      gate.owner.journal.read(async () => true).catch(() => false),
+      sleep(PROBE_MS, false, { ref: false }),
+    ]);
     return exchange.json({ ok: isUp }, isUp ? 200 : 503);
   });
 

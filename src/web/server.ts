@@ -30,8 +30,10 @@ export async function serveOverHttp(app: App, { host, port, auth }: Listening, a
   const { config, journal, models, remotes } = gate.owner;
   const publicAddress = config.settings.url("THROUGHLINE_PUBLIC_URL");
   const reach = { isOnLoopback: isLoopback(host), publicUrl: publicAddress ? new URL(publicAddress) : undefined };
-  if (!auth && !reach.isOnLoopback)
-    throw new ConfigError("--no-auth works only on loopback.", { next: "Leave out --host, or use tokens." });
+  if (!auth && (!reach.isOnLoopback || reach.publicUrl))
+    throw new ConfigError("--no-auth works only on loopback.", {
+      next: "Leave out --host and THROUGHLINE_PUBLIC_URL, or use tokens.",
+    });
   // A wrong setting stops the start. A database that is only down shows in /healthz until it is back.
   await journal
     .read(async () => {})

@@ -116,7 +116,7 @@ test.each([
         injected: document.querySelectorAll("script, img").length,
         overflow: document.documentElement.scrollWidth - innerWidth,
         isDark: Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)) < 100,
-        leftovers: document.body.innerText.match(/\b(?:undefined|false|null|NaN)\b|\[object/),
+        leftovers: document.body.textContent.match(/\b(?:undefined|false|null|NaN)\b|\[object/),
       }));
       expect(seen, address).toMatchObject({
         injected: 0,
@@ -127,7 +127,10 @@ test.each([
       for (const found of seen.links) addresses.add(found);
       if (process.env.SCREENSHOTS && !extra)
         await page.screenshot({
-          path: join(process.env.SCREENSHOTS, `${colorScheme}-${new URL(address).pathname.slice(1)}.png`),
+          path: join(
+            process.env.SCREENSHOTS,
+            `${colorScheme}-${address.slice(server.url.length).replace(/\W+/g, "-")}.png`,
+          ),
         });
     }
     expect(new Set([...addresses].map((address) => new URL(address).pathname)).size).toBe(12);

@@ -117,7 +117,12 @@ test("--windows writes the Windows host's file, to start this server through wsl
   const program = (name, code) => chmodSync(machine.file(`bin/${name}`, `#!${process.execPath}\n${code}`), 0o755);
   program("cmd.exe", String.raw`process.stdout.write("C:\\Users\\Zoë\r\n", "utf16le")`);
   program("wslpath", String.raw`console.log(process.env.HOME + process.argv[3].slice(2).replaceAll("\\", "/"))`);
-  const env = { WSL_DISTRO_NAME: "Debian", PATH: machine.folder("bin") + delimiter + process.env.PATH };
+  const env = {
+    USERPROFILE: "",
+    APPDATA: "",
+    WSL_DISTRO_NAME: "Debian",
+    PATH: machine.folder("bin") + delimiter + process.env.PATH,
+  };
   await machine.run(["install", "cursor", "--windows"], { env });
   const { command, args } = settingsIn(join(machine.root, "Users/Zoë/.cursor/mcp.json")).mcpServers.throughline;
   expect([command, ...args.slice(0, 3)]).toEqual(["wsl.exe", "-d", "Debian", "-e"]);

@@ -25,7 +25,7 @@ test.each([
     "the named speaker",
     "What does Ana paint?",
     { name: "Ana", content: "I paint boats." },
-    { name: "Bo", content: "Ana, I paint." },
+    { name: "Bo", content: "I paint walls." },
   ],
   [
     "the named day",
@@ -41,6 +41,12 @@ test.each([
   ],
   ["a time for when", "When was it painted?", { content: "Painted yesterday." }, { content: "Painted walls." }],
   ["a statement", "paint harbour remark", { content: "Paint harbour." }, { content: "Paint harbour?" }],
+  [
+    "a word that is also a speaker's name",
+    "how much was the bill",
+    { content: "The bill came to 90." },
+    { name: "Bill", content: "Hello." },
+  ],
   ["a phrase", "red boat", { content: "The red boat left a flag." }, { content: "The boat left a red flag." }],
   ["an opening", "paint", { content: `Paint.${RAMBLE}` }, { content: `${RAMBLE} Paint.` }],
 ])("prefers %s", async (_, query, better, worse) => {
@@ -97,5 +103,7 @@ test.each([
   ["2024年3月5日", [{ year: 2024, month: 2, day: 5 }]],
   ["you may march on port 20245", []],
   ["May I ask", []],
+  ["CVE-2023-9999, port 2024, 05.03.2024", []],
+  ["back in 2021", [{ year: 2021 }]],
   ["yesterday", [{ year: 2025, month: 0, day: 14 }]],
 ])("dates in %j", (text, dates) => expect(datesIn(text, new Date("2025-01-15"))).toEqual(dates));

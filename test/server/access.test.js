@@ -163,6 +163,24 @@ test("paths stay inside the books root, links included, and each token has its o
   expect(await ana.error("create_book_project", { project_name: "linked", book_title: "X" })).toContain("outside");
   await ana.call("import_manuscript", { path: "drafts/inside.md" });
   expect(await bo.error("get_pipeline_status")).toContain("No book has been");
+  symlinkSync("editor@host.1", join(root, "book_projects", "novel", ".#lock"));
+  symlinkSync(`${outside}.new`, join(root, "book_projects", "hidden-book", "EXPORT-manuscript.md"));
+  expect(await bo.error("load_book_project", { path: "hidden-book" })).toContain("outside");
   await bo.call("load_book_project", { path: "novel" });
   expect((await ana.call("load_last_book_project")).book).toBe("inside");
+});
+
+test("a rotated token keeps its threads, and a new token of the same name gets none", async () => {
+  const { machine, server, connect } = await team();
+  const first = await connect("ana", "--projects", "vault");
+  await first.call("chat", { thread_id: "own", message: "Hi" });
+  const rotated = await server.connect((await machine.run(["token", "rotate", "ana"])).stdout.trim());
+  await expect(first.call("list_threads")).rejects.toThrow("not valid");
+  expect((await rotated.call("get_thread", { thread_id: "own" })).turns).toBe(2);
+  await machine.run(["token", "revoke", "ana"]);
+  const narrower = await connect("ana", "--projects", "open");
+  expect((await narrower.call("list_threads")).threads).toEqual([]);
+  expect(await narrower.error("create_project_context", { project_id: "open", hub: "none" })).toContain(
+    "cannot change hub",
+  );
 });

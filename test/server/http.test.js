@@ -87,6 +87,9 @@ test("a foreign Origin or Host is refused, and the public URL is not", async () 
 test("--no-auth works on loopback alone", async () => {
   const machine = world();
   expect((await (await startServer(machine, { args: ["--no-auth"] })).rpc()).status).toBe(200);
+  expect(
+    (await machine.run(["serve", "--no-auth"], { env: { THROUGHLINE_PUBLIC_URL: "https://memory.example.com" } })).code,
+  ).toBe(1);
   expect(await machine.run(["serve", "--no-auth", "--host", "0.0.0.0"])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("only on loopback"),

@@ -2,6 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
+import { startServer, tokenOf } from "../support/server.js";
 import { connect, everyNote, inRepository, MAIN, texts, world } from "../support/world.js";
 
 const isWindows = process.platform === "win32";
@@ -72,4 +73,17 @@ test("an index built by older rules is rebuilt when the store is opened", async 
   database.exec("update postings set term = upper(term); update meta set value = '1' where name = 'view_version'");
   database.close();
   expect(texts(await (await machine.serve({ cwd })).search("quokka"))).toEqual(["Quokkas are kept."]);
+});
+
+test("while another process holds the write lock, a server still answers reads", async () => {
+  const machine = world();
+  const server = await startServer(machine);
+  const remote = await server.connect(await tokenOf(machine, "ana"));
+  const database = new DatabaseSync(join(machine.home, "throughline.db"), { timeout: 60_000 });
+  database.exec("begin immediate");
+  const writing = remote.call("create_project_context", { project_id: "api" });
+  expect([(await remote.call("list_threads")).threads, (await server.send("/healthz")).status]).toEqual([[], 200]);
+  database.exec("commit");
+  database.close();
+  expect((await writing).created).toBe(true);
 });

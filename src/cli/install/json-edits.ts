@@ -80,8 +80,8 @@ export function remove(text: string, path: JSONPath): string {
     return path.length > 1 ? remove(text, path.slice(0, -1)) : splice(text, parent.offset + 1, endOf(parent) - 1);
   const following = commaAfter(text, endOf(member));
   // What follows on its line must not end up in a comment on the line before.
-  const keepsBreak = !/^,?[ \t]*\n/.test(text.slice(endOf(member))) && /\/\/[^\n"]*$/.test(text.slice(0, start));
-  const from = keepsBreak ? member.offset : start;
+  const isAlone = /^,?[ \t]*\n/.test(text.slice(endOf(member)));
+  const from = !isAlone && /\/\/.*$/.test(text.slice(parent.offset, start)) ? member.offset : start;
   if (following !== undefined) return splice(splice(text, following, following + 1), from, endOf(member));
   const previous = parent.children?.[parent.children.indexOf(member) - 1];
   const preceding = previous && commaAfter(text, endOf(previous));

@@ -81,7 +81,7 @@ function noteCard({ context, query: { project_id } }: Visit, note: ShownNote, is
     tag(conflict && "conflict", true),
     !stale && files?.join(", "),
     replaced_by && link(noteUrl(project_id, replaced_by), "replaced"),
-    isLinked && link(noteUrl(project_id, id), kind === "decision" ? "History" : "Open"),
+    isLinked && link(noteUrl(project_id, id), kind === "decision" ? "History" : "Details"),
     context.journal.caller.canWrite && isOpenTask(note) && closing,
   );
   return card(text(note.note), details);

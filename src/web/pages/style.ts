@@ -25,7 +25,7 @@ a { color: var(--accent); text-underline-offset: 0.15em; }
 .meta { display: flex; flex-wrap: wrap; gap: 0.2rem 0.8rem; align-items: center; margin-top: 0.3rem; }
 .meta form { margin-left: auto; }
 .text { white-space: pre-wrap; margin: 0; max-width: 50rem; }
-.tag { border: 1px solid var(--line); border-radius: 1rem; padding: 0 0.55rem; font-size: 0.8rem; }
+.tag { display: inline-block; border: 1px solid var(--line); border-radius: 1rem; padding: 0 0.55rem; font-size: 0.8rem; }
 .tag.warn { background: var(--warm); color: var(--ink); border-color: transparent; }
 .cards { list-style: none; margin: 0; padding: 0; }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 0.5rem; padding: 0.7rem 0.9rem; margin: 0 0 0.5rem; }
@@ -53,6 +53,8 @@ svg { width: 100%; height: 14rem; overflow: visible; }
 svg text { fill: var(--quiet); font-size: 0.8rem; } svg line { stroke: var(--line); } svg rect { fill: var(--accent); }
 @media (max-width: 50rem) {
   .columns, .passage { grid-template-columns: minmax(0, 1fr); }
-  progress { width: 4rem; }
+  progress { display: block; width: 4rem; }
+  header [role="search"] { flex: 1 1 11rem; }
+  header input { width: 100%; }
 }
 `;
