@@ -1,16 +1,10 @@
 // Loads the examples into a store that is thrown away, and shows what each is for. With --serve, opens the web view.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { MAIN, ROOT } from "../scripts/run.mjs";
+import { MAIN, ROOT, throwawaySettings } from "../scripts/run.mjs";
 
-const home = mkdtempSync(join(tmpdir(), "throughline-examples-"));
-process.on("exit", () => rmSync(home, { recursive: true, force: true }));
-// None of the user's own settings: the examples must not reach their remotes, database or books.
-const { PATH, SystemRoot } = process.env;
-const env = { PATH, SystemRoot, THROUGHLINE_HOME: home, STORYWRIGHT_PROJECTS_ROOT: home, STORYWRIGHT_STATE_DIR: home };
-const options = { cwd: home, env, encoding: "utf8" };
+const env = throwawaySettings();
+const options = { cwd: env.THROUGHLINE_HOME, env, encoding: "utf8" };
 const run = (...args) => execFileSync(process.execPath, [MAIN, ...args], options);
 const call = (tool, args) => JSON.parse(run("call", tool, JSON.stringify(args)));
 const example = (path) => join(ROOT, "examples", path);

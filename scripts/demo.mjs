@@ -1,18 +1,10 @@
 // Imports a folder of decision records into a store that is thrown away, and prints the project's context.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { MAIN, ROOT, runNode } from "./run.mjs";
+import { MAIN, ROOT, runNode, throwawaySettings } from "./run.mjs";
 
 const [given, ...words] = process.argv.slice(2);
 const project = given ? basename(resolve(given)) : "seed-library";
-const home = mkdtempSync(join(tmpdir(), "throughline-demo-"));
-process.on("exit", () => rmSync(home, { recursive: true, force: true }));
-
-const options = {
-  cwd: process.env.INIT_CWD,
-  env: { ...process.env, THROUGHLINE_HOME: home, THROUGHLINE_DATABASE_URL: "" },
-};
+const options = { cwd: process.env.INIT_CWD, env: throwawaySettings() };
 runNode([MAIN, "import", given ?? join(ROOT, "examples", "decisions"), "--project", project], options);
 console.log();
 runNode([MAIN, "resume", project], options);

@@ -1,19 +1,17 @@
 // Writes docs/tools.md from what the built server publishes. With --check, fails if the file is out of date.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { MAIN, ROOT } from "./run.mjs";
+import { MAIN, ROOT, throwawaySettings } from "./run.mjs";
 
 const TOOLSETS = ["projects", "threads", "books"];
 const FILE = join(ROOT, "docs", "tools.md");
 
 async function published(toolset) {
-  const home = mkdtempSync(join(tmpdir(), "throughline-reference-"));
   const client = new Client({ name: "reference", version: "1" });
   const env = {
-    THROUGHLINE_HOME: home,
+    ...throwawaySettings(),
     OPENAI_BASE_URL: "http://127.0.0.1:1",
     THROUGHLINE_MODELS: "openai:never-called",
   };
@@ -22,7 +20,6 @@ async function published(toolset) {
   );
   const [{ tools }, { resourceTemplates }] = [await client.listTools(), await client.listResourceTemplates()];
   await client.close();
-  rmSync(home, { recursive: true });
   return { toolset, tools, resourceTemplates };
 }
 
