@@ -21,14 +21,13 @@ async function run({ env }, command, ...args) {
   return (await promisify(execFile)(command, args, { cwd: ROOT, env: { ...env, PATH } })).stdout;
 }
 
-// The other scenarios call tools, prompts and resources that only the suite's own example server has.
+// The other scenarios need a session, or tools, prompts and resources that only the suite's example server has.
 test.each([
   "server-initialize",
   "ping",
   "tools-list",
   "resources-list",
   "prompts-list",
-  "server-sse-multiple-streams",
   "dns-rebinding-protection",
 ])("conformance: %s", async (scenario) => {
   const machine = world();
