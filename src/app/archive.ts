@@ -4,7 +4,7 @@ import { inBatches, readRecords, type Tally } from "../importing.ts";
 import { Entry, Id, STREAM_TYPES, type StreamRef } from "../journal/entry.ts";
 import type { Journal } from "../journal/journal.ts";
 
-export const ARCHIVE_VERSION = 1;
+const ARCHIVE_VERSION = 1;
 
 /** The first line of an exported stream. Each line after it is an entry. */
 const Header = z.object({ throughline: z.int(), stream: Id, type: z.enum(STREAM_TYPES), entries: z.int() });

@@ -30,6 +30,7 @@ async function hostFolder(): Promise<string | undefined> {
 
 async function printContext(flags: Flags): Promise<void> {
   const loaded = loadConfig(flags);
+  if (!loaded.toolsets.includes("projects")) return;
   const config = { ...loaded, workingFolder: (await hostFolder()) ?? loaded.workingFolder };
   const app = await createApp(config);
   try {

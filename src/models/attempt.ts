@@ -4,7 +4,8 @@ import { jsonTokensOf, shorten } from "../text/tokens.ts";
 import type { Model } from "./catalogue.ts";
 import type { Failure } from "./failure.ts";
 import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
-import type { Streamed, StreamRequest } from "./stream.ts";
+import type { StreamRequest } from "./stream.ts";
+import type { Streamed } from "./streamed.ts";
 import type { Reservation } from "./usage.ts";
 
 const MAX_TOOL_STEPS = 8;

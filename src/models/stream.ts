@@ -6,6 +6,7 @@ import type { Model } from "./catalogue.ts";
 import { classify, type Failure, type ProviderError } from "./failure.ts";
 import { alternating, type Prompt, type Toolbox, withoutThinking } from "./prompt.ts";
 import { languageModelOf } from "./providers.ts";
+import { nothingStreamed, type Streamed } from "./streamed.ts";
 
 // The SDK's warnings would go to standard output, which carries the protocol.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -21,17 +22,6 @@ export interface StreamRequest {
   silenceMs: number;
   signal: AbortSignal;
   onText(chars: number): void;
-}
-
-export interface Streamed {
-  text: string;
-  isTruncated: boolean;
-  toolCalls: { toolCallId: string; toolName: string; input: unknown }[];
-  /** The reply as it must be sent back with its tools' results: signed thinking and all. */
-  replay: ModelMessage[];
-  failure: Failure | undefined;
-  /** As the provider reports them. The output is estimated where it does not; undefined if nothing came at all. */
-  usage: { input: number | undefined; output: number } | undefined;
 }
 
 const ErrorEvent = z.object({ message: z.string(), code: z.unknown().optional() });
@@ -93,14 +83,7 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
     ]),
   );
 
-  const streamed: Streamed = {
-    text: "",
-    isTruncated: false,
-    toolCalls: [],
-    replay: [],
-    failure: undefined,
-    usage: undefined,
-  };
+  const streamed = nothingStreamed();
   let written = "";
   let finish: Parameters<typeof failureAtEnd>[0];
   try {

@@ -21,8 +21,6 @@ export interface Reservation {
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
 
-export class LimitError extends ConfigError {}
-
 /** Days are UTC, so that every process and machine agrees on them. */
 export function dayOf(time = Date.now()): string {
   return new Date(time).toISOString().slice(0, 10);
@@ -68,7 +66,7 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
       maxOutputTokens = Math.min(maxOutputTokens, Math.floor(limit - tokens - reserved - input));
       if (maxOutputTokens >= Math.min(MIN_OUTPUT_TOKENS, spend.maxOutputTokens)) continue;
       const held = reserved > 0 ? `, ${reserved} are held for calls under way` : "";
-      throw new LimitError(
+      throw new ConfigError(
         `${whose} daily limit of ${limit} tokens leaves too little: ${tokens} are spent${held}, and this call needs ${input + MIN_OUTPUT_TOKENS}.`,
         { next: `${remedy}, or wait for midnight UTC.` },
       );

@@ -5,7 +5,8 @@ import { randomId, shortId } from "../journal/entry.ts";
 import type { Settings } from "../settings.ts";
 import { tokensOf } from "../text/tokens.ts";
 import { withoutThinking } from "./prompt.ts";
-import type { Streamed, StreamRequest } from "./stream.ts";
+import type { StreamRequest } from "./stream.ts";
+import { nothingStreamed, type Streamed } from "./streamed.ts";
 
 const CHAT_TIMEOUT_MS = 280_000;
 const CLEAN_UP_MS = 1000;
@@ -92,14 +93,7 @@ export class Workspace {
 
 /** Asks in a thread of its own: the project's would show the model its last twenty messages, replaced decisions and all. */
 export async function askWorkspace(settings: Settings, { prompt, signal }: StreamRequest): Promise<Streamed> {
-  const streamed: Streamed = {
-    text: "",
-    isTruncated: false,
-    toolCalls: [],
-    replay: [],
-    failure: undefined,
-    usage: undefined,
-  };
+  const streamed = nothingStreamed();
   const message = withoutCommands(
     [prompt.system, ...prompt.messages.map(({ role, content }) => `${role}: ${content}`)].join("\n\n"),
   );

@@ -4,8 +4,9 @@ import type { Branch } from "./notes.ts";
 import { refsStampOf } from "./repository.ts";
 
 const GIT_PATIENCE_MS = 3000;
-const USUAL_DEFAULTS = ["main", "master", "trunk"];
+const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 const RECENT_COMMITS = 5000;
+const RECENT_MOVES = 200;
 
 interface Ref {
   /** Without `refs/heads/` or its remote. */
@@ -17,6 +18,17 @@ interface Ref {
   target: string;
 }
 
+/** A line of a branch's reflog. */
+interface Move {
+  commit: string;
+  time: number;
+  cause: string;
+}
+
+/** Whether a branch only moved to commits that were there already. */
+const isCatchingUp = ({ commit, cause }: Move): boolean =>
+  /^(?:reset|Branch: renamed)|^(?:merge|pull).*: fast-forward/i.test(cause) || cause.endsWith(` onto ${commit}`);
+
 const nameOf = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
 
 /** By working tree: the last stamp at which it was seen on its default branch. */
@@ -26,6 +38,7 @@ const onDefaultAt = new Map<string, string>();
 export class Branches {
   readonly #top: string;
   readonly #answers = new Map<string, string[]>();
+  readonly #merged = new Map<string, boolean>();
   #known: Ref[] | undefined;
 
   constructor(top: string) {
@@ -48,14 +61,37 @@ export class Branches {
     return undefined;
   }
 
-  /** Whether a branch is still there, and the work that a note was part of is not yet in the default one. */
-  isOpen({ name, commit, fresh }: Branch): boolean {
-    const tips = this.#refs().filter((ref) => ref.name === name);
-    const tip = (tips.find(({ isLocal }) => isLocal) ?? tips[0])?.commit;
-    if (!tip || (this.#defaults()[0]?.name ?? name) === name) return false;
+  /** What a note's branch is called now. Undefined once it is gone, or its work has reached the default branch. */
+  unmerged({ name, commit, fresh }: Branch, writtenAt: string): string | undefined {
+    const isThere = this.#refs().some((ref) => ref.name === name);
+    const now = isThere ? name : this.#renamed(name);
+    const tips = this.#refs().filter((ref) => ref.name === now);
+    if (tips.length === 0 || (this.#defaults()[0]?.name ?? now) === now) return undefined;
+    const local = tips.find(({ isLocal }) => isLocal);
+    // Its past counts too: work may go on after a merge.
+    const moves = local ? this.#movesOf(local.name, commit, Date.parse(writtenAt)) : [];
+    const latest = moves.length > 0 ? [] : [(local ?? tips[0])?.commit ?? commit];
     // A branch with no commit of its own is in the default one, but nobody has merged it.
-    if (fresh) return tip === commit || !this.#isInDefault(tip);
-    return !this.#isInDefault(tip) && !this.#isInDefault(commit);
+    const own = moves.findIndex((move) => !fresh || !isCatchingUp(move));
+    const held = [commit, ...moves.slice(own < 0 ? moves.length : own).map((move) => move.commit), ...latest];
+    return held.some((tip) => !(fresh && tip === commit) && this.#isInDefault(tip)) ? undefined : now;
+  }
+
+  /** Oldest first: since it was last at a commit or, where this clone never was, since a time. */
+  #movesOf(name: string, commit: string, time: number): Move[] {
+    const format = ["--date=unix", "--format=%H %gd %gs", `--max-count=${RECENT_MOVES}`];
+    const moves = this.#git("log", "--walk-reflogs", ...format, `refs/heads/${name}`, "--").map((line) => {
+      const [, at = "", seconds, cause = ""] = line.match(/^(\w+) \S+@\{(\d+)\} ?(.*)/) ?? [];
+      return { commit: at, time: (Number(seconds) + 1) * 1000, cause };
+    });
+    const last = moves.findIndex((move) => move.commit === commit);
+    return (last < 0 ? moves.filter((move) => move.time > time) : moves.slice(0, last)).reverse();
+  }
+
+  #renamed(name: string): string | undefined {
+    const renames = this.#git("log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: ", "--format=%gD %gs");
+    const line = renames.find((rename) => rename.includes(` renamed refs/heads/${name} to `));
+    return line && nameOf(line.slice(0, line.indexOf("@{")));
   }
 
   #refs(): Ref[] {
@@ -77,12 +113,14 @@ export class Branches {
 
   #isInDefault(commit: string): boolean {
     const tips = this.#defaults().map((ref) => ref.commit);
+    if (tips.includes(commit)) return true;
     const merged = tips.map((tip) => `--merged=${tip}`);
-    if (this.#refs().some((ref) => ref.commit === commit))
-      return this.#git("for-each-ref", "--format=%(objectname)", ...merged, "refs/heads", "refs/remotes").includes(
-        commit,
-      );
-    return this.#git("rev-list", `--max-count=${RECENT_COMMITS}`, ...tips, "--").includes(commit);
+    const question = this.#refs().some((ref) => ref.commit === commit)
+      ? ["for-each-ref", "--format=%(objectname)", ...merged, "refs/heads", "refs/remotes"]
+      : ["rev-list", `--max-count=${RECENT_COMMITS}`, ...tips, "--"];
+    const isIn = this.#merged.get(commit) ?? this.#git(...question).includes(commit);
+    this.#merged.set(commit, isIn);
+    return isIn;
   }
 
   #git(...args: string[]): string[] {

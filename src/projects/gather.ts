@@ -71,7 +71,7 @@ async function itemsOf(
   const show = (shown: Note, more = {}) =>
     briefNote(shown, { ...fields, ...tree?.standingOf(shown), ...more }, weights);
   const displaced = (await tree?.displacedBy(stream, note)) ?? [];
-  const replacement = { replaced_by: shortId(note.entry.id), replaced_on: note.branch?.name };
+  const replacement = { replaced_by: shortId(note.entry.id), replaced_on: tree?.branchOf(note) };
   return [show(note), ...displaced.map((old) => show(old, replacement))];
 }
 

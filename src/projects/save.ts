@@ -1,11 +1,9 @@
-import { isAbsolute, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../errors.ts";
 import { type Draft, shortId } from "../journal/entry.ts";
 import type { Stream } from "../journal/stream.ts";
 import type { WritableStream } from "../journal/writable-stream.ts";
 import { foldName } from "../text/fold.ts";
-import { resolvePath, unquote } from "../text/paths.ts";
 import {
   isLive,
   type Note,
@@ -37,14 +35,6 @@ export interface Saved {
   isDuplicate: boolean;
   /** The one that the call named comes first. */
   replaced: string[];
-}
-
-/** A cited file as every clone knows it: from the top of the repository, with forward slashes. */
-export function citedFile(typed: string, top: string | undefined): string {
-  const path = unquote(typed);
-  const inside = top && /^(?:[~/\\]|[a-z]:)/i.test(path) ? relative(top, resolvePath(path, top)) : "";
-  const isInside = inside !== "" && !inside.startsWith("..") && !isAbsolute(inside);
-  return (isInside ? inside : path).replaceAll("\\", "/").replace(/^\.\//, "");
 }
 
 /** The current notes that have this text. Under another topic, the same words say something else. */
@@ -85,8 +75,10 @@ export function draftOfNote(input: NoteInput, predecessors: Note[] = [], twin?: 
   const files = [...new Set([...(twin?.files ?? []), ...(input.files ?? [])])];
   // Saving a closed note's text again reopens it.
   const keptStatus = twin && isLive(stateOf(twin.status)) ? twin.status : undefined;
-  // Citing a file again vouches for it as it is now.
-  const kept = Object.entries(twin?.digests ?? {}).filter(([file]) => !input.digests || !input.files?.includes(file));
+  // Citing a file again vouches for it as it is now, but only from someone who can see it.
+  const kept = predecessors
+    .flatMap((note) => Object.entries(note.digests ?? {}))
+    .filter(([file]) => files.includes(file) && !(input.digests && input.files?.includes(file)));
   const digests = { ...Object.fromEntries(kept), ...input.digests };
   const status = storedStatus(input.status ?? keptStatus);
   return {

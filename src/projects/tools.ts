@@ -3,13 +3,14 @@ import { Cursor, commaSeparated, listOf, maxTokens, Name, Path, Query, Text } fr
 import { shortId } from "../journal/entry.ts";
 import { type Models, WaitSeconds } from "../models/models.ts";
 import { defineTool, type Resource, type Tool } from "../tool.ts";
+import { citedFile } from "./cited-files.ts";
 import { directoryOf } from "./directory.ts";
 import { historyOf, listNotes, listProjects, readNote } from "./listing.ts";
 import { contextMarkdown, digestOf } from "./markdown.ts";
 import { isLive, NOTE_KINDS, stateOf } from "./notes.ts";
 import type { Projects } from "./projects.ts";
 import { resume } from "./resume.ts";
-import { citedFile, saveNote, saveSummary } from "./save.ts";
+import { saveNote, saveSummary } from "./save.ts";
 import { setUpProject } from "./setup.ts";
 import { elasticNote } from "./show.ts";
 import { similarDecisions } from "./similar.ts";
@@ -22,6 +23,7 @@ export interface ProjectsContext {
 
 export const CONTEXT_TOKENS = 2000;
 const SIMILAR_NOTE_TOKENS = 60;
+const MAX_NOT_FOUND = 5;
 const MAX_ALSO_REPLACED = 20;
 
 export const address = {
@@ -95,8 +97,10 @@ const appendProjectNote = defineTool({
   run: (input, { projects }: ProjectsContext) =>
     projects.write(input, async ({ writer, stream, project, treeOf }) => {
       const tree = treeOf(project);
-      const files = input.files?.map((file) => citedFile(file, tree?.top));
-      const { id, isDuplicate, replaced } = await saveNote(stream, { ...input, files, ...tree?.observe(files) });
+      const files = input.files?.map((file) => tree?.cite(file) ?? citedFile(file, undefined));
+      const observed = tree?.observe(files);
+      const missing = files?.filter((file) => observed && !observed.digests?.[file]) ?? [];
+      const { id, isDuplicate, replaced } = await saveNote(stream, { ...input, files, ...observed });
       const [first, ...others] = replaced.map(shortId);
       const mayContradict = input.kind === "decision" && !isDuplicate && isLive(stateOf(input.status));
       const similar = mayContradict ? await similarDecisions(writer, stream, input.note, id) : [];
@@ -106,6 +110,7 @@ const appendProjectNote = defineTool({
         replaced: first,
         ...(others.length > 0 && { also_replaced: others.slice(0, MAX_ALSO_REPLACED) }),
         ...(isDuplicate && { duplicate: true }),
+        ...(missing.length > 0 && { files_not_found: missing.slice(0, MAX_NOT_FOUND) }),
         ...(similar.length > 0 && {
           similar: similar.map((note) => elasticNote(note, { files: undefined })(SIMILAR_NOTE_TOKENS)),
         }),

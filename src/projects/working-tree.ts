@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Stream } from "../journal/stream.ts";
 import { resolvePath } from "../text/paths.ts";
 import { Branches } from "./branches.ts";
-import { digestOfFile } from "./cited-files.ts";
+import { citedFile, digestOfFile } from "./cited-files.ts";
 import type { Directory } from "./directory.ts";
-import { locateSite, type Site } from "./locate.ts";
+import { locateSite, realPath, type Site } from "./locate.ts";
 import { isLive, type Note, type NoteBody, notesOf, stateOf } from "./notes.ts";
 import type { Project } from "./profile.ts";
 
@@ -23,32 +23,50 @@ export interface Standing {
 export class WorkingTree {
   readonly top: string;
   readonly #branches: Branches | undefined;
-  readonly #isCallers: boolean;
+  /** Undefined for a caller who works elsewhere. */
+  readonly #callersFolder: string | undefined;
 
-  constructor(top: string, isCallers: boolean) {
+  constructor(top: string, callersFolder?: string) {
     this.top = top;
     this.#branches = existsSync(join(top, ".git")) ? new Branches(top) : undefined;
-    this.#isCallers = isCallers;
+    this.#callersFolder = callersFolder;
+  }
+
+  /** A file as it is stored. It may be typed from the top or from the caller's folder, or through a link. */
+  cite(typed: string): string {
+    const [usual, path] = [citedFile(typed, this.top), resolvePath(typed, this.#callersFolder ?? this.top)];
+    const others = [path, join(realPath(dirname(path)), basename(path))].map((other) => citedFile(other, this.top));
+    return [usual, ...others].find((file) => digestOfFile(this.top, file)) ?? usual;
   }
 
   /** What a note that is written now records. Someone who works elsewhere is not on this folder's branch. */
   observe(files: string[] = []): Pick<NoteBody, "digests" | "branch"> {
     const digests = files.map((file) => [file, digestOfFile(this.top, file)]).filter(([, digest]) => digest);
-    return { digests: Object.fromEntries(digests), branch: this.#isCallers ? this.#branches?.toRecord() : undefined };
+    return {
+      digests: Object.fromEntries(digests),
+      branch: this.#callersFolder ? this.#branches?.toRecord() : undefined,
+    };
   }
 
-  standingOf({ digests = {}, branch }: Note): Standing {
+  standingOf(note: Note): Standing {
+    const { digests = {} } = note;
     const stale = Object.keys(digests).filter((file) => digestOfFile(this.top, file) !== digests[file]);
     return {
       stale: stale.length > 0 ? stale.slice(0, MAX_STALE_FILES) : undefined,
-      branch: branch && this.#branches?.isOpen(branch) ? branch.name : undefined,
+      branch: this.branchOf(note),
     };
+  }
+
+  branchOf({ branch, entry }: Note): string | undefined {
+    return branch && this.#branches?.unmerged(branch, entry.at);
   }
 
   /** The notes that still hold here, although one on another branch has replaced them. */
   async displacedBy(stream: Stream, note: Note): Promise<Note[]> {
-    const isElsewhere = ({ branch }: Note): boolean =>
-      branch !== undefined && branch.name !== this.#branches?.current && Boolean(this.#branches?.isOpen(branch));
+    const isElsewhere = (version: Note): boolean => {
+      const branch = this.branchOf(version);
+      return branch !== undefined && branch !== this.#branches?.current;
+    };
     if (note.entry.replaces.length === 0 || !isElsewhere(note)) return [];
     const earlier = new Map(
       notesOf(await stream.lineage([note.entry], "earlier")).map((each) => [each.entry.id, each]),
@@ -68,13 +86,13 @@ export function treesAround(directory: Directory, site: Site): TreeOf {
   const trees = new Map<string, WorkingTree | undefined>();
   const find = ({ streamId, places }: Project): WorkingTree | undefined => {
     if (site.repository?.top && locateSite(directory, site, false)?.project.streamId === streamId)
-      return new WorkingTree(site.repository.top, true);
+      return new WorkingTree(site.repository.top, site.path);
     // A place that was named by its URL has no folder.
     const folders = places
       .filter(({ folder, origin }) => folder !== origin)
       .map(({ folder }) => resolvePath(folder, "/"));
     const folder = folders.findLast((known) => existsSync(known));
-    return folder ? new WorkingTree(folder, false) : undefined;
+    return folder ? new WorkingTree(folder) : undefined;
   };
   return (project) => {
     if (site.isOnDisk && !trees.has(project.streamId)) trees.set(project.streamId, find(project));

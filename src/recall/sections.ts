@@ -52,7 +52,7 @@ function keepingShortTexts<Item>(item: Elastic<Item>): Elastic<Item> {
 }
 
 /** Shows every item if long ones can be shortened enough; else as many as fit; else a little of the first. */
-export function packSection<Item>({ items, maxTextTokens }: Section<Item>, maxTokens: number): Packed<Item> {
+function packSection<Item>({ items, maxTextTokens }: Section<Item>, maxTokens: number): Packed<Item> {
   const flexible = items.map(keepingShortTexts);
   const fitsAll = (size: number): boolean => packAt(flexible, maxTokens, size).omitted === 0;
   const size = largestThatFits(GLIMPSE_TOKENS, Math.min(maxTextTokens, Math.ceil(maxTokens)), fitsAll);

@@ -5,6 +5,8 @@ const WRITTEN = [
   "note",
   "gist",
   "topic",
+  "status",
+  "files",
   "summary",
   "initial_summary",
   "title",
@@ -43,10 +45,10 @@ export class Masker {
   }
 
   fields<Fields extends object>(fields: Fields): Fields {
-    const written = Object.entries(fields).filter(
-      ([name, value]) => typeof value === "string" && WRITTEN.includes(name),
-    );
-    return { ...fields, ...Object.fromEntries(written.map(([name, value]) => [name, this.text(value)])) };
+    const masked = (value: unknown): unknown =>
+      Array.isArray(value) ? value.map(masked) : typeof value === "string" ? this.text(value) : value;
+    const written = Object.entries(fields).filter(([name]) => WRITTEN.includes(name));
+    return { ...fields, ...Object.fromEntries(written.map(([name, value]) => [name, masked(value)])) };
   }
 
   /** An answer that says what was masked, if anything was. */

@@ -52,7 +52,7 @@ export const ArtifactBody = z.object({
 export type Artifact = z.infer<typeof ArtifactBody>;
 
 export const threadStreamId = (threadId: string): string => derivedId("thread", threadId.normalize("NFC"));
-export const settingKey = (name: SettingName): string => derivedId(SETTING, name);
+const settingKey = (name: SettingName): string => derivedId(SETTING, name);
 export const artifactKey = (filename: string): string => derivedId(ARTIFACT, foldName(filename));
 
 export function settingDraft(name: SettingName, value: string | undefined, at?: string): Draft {

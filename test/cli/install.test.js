@@ -57,11 +57,13 @@ test.each([
   },
 );
 
-test("a file that cannot be parsed is left alone, and so is every other", async () => {
+test("a file that cannot be changed safely is left alone, and so is every other", async () => {
   const machine = world();
   for (const [host, name, text] of [
     ["claude-code", ".claude/settings.json", '{"hooks": '],
     ["cursor", ".cursor/mcp.json", '{"mcpServers": []}'],
+    ["gemini", ".gemini/settings.json", '{"mcpServers": {}, "mcpServers": {}}'],
+    ["vscode", ".config/Code/User/mcp.json", '{"servers": {"throughline": {"url": "https://example.com/mcp"}}}'],
     ["codex", ".codex/config.toml", 'mcp_servers = { other = { command = "x" } }'],
   ]) {
     const path = machine.file(name, text);
@@ -69,6 +71,27 @@ test("a file that cannot be parsed is left alone, and so is every other", async 
     expect(read(path)).toBe(text);
   }
   expect(existsSync(join(machine.root, ".claude.json"))).toBe(false);
+});
+
+test("a read-only file and a broken link are left alone", async () => {
+  const machine = world();
+  chmodSync(machine.file(".cursor/mcp.json", "{}"), 0o444);
+  symlinkSync("gone", join(machine.folder(".gemini"), "settings.json"));
+  expect((await machine.run(["install", "cursor"])).stderr).toContain("read-only");
+  expect((await machine.run(["install", "gemini"])).stderr).toContain("broken link");
+});
+
+test.each([
+  ["cursor", ".cursor/mcp.json", `${"/".repeat(80)}\n{}`],
+  ["cursor", ".cursor/mcp.json", "/* mine */"],
+  ["cursor", ".cursor/mcp.json", '{"mcpServers": {"throughline": {/* mine */ "command": "old"}}}'],
+  ["codex", ".codex/config.toml", 'big = 9223372036854775807\n[mcp_servers.throughline]\ncommand = "o#d" # mine\n'],
+])("%s keeps the comment in %s: %s", async (host, name, text) => {
+  const machine = world();
+  const path = machine.file(name, text);
+  expect((await machine.run(["install", host])).code).toBe(0);
+  expect(read(path)).toContain("main.js");
+  expect(read(path)).toContain(text.match(/\/{80}|.. mine/)[0].trim());
 });
 
 test("a second install keeps what the user added, their link and their settings file", async () => {

@@ -22,20 +22,16 @@ async function run({ env }, command, ...args) {
 }
 
 // The other scenarios need a session, or tools, prompts and resources that only the suite's example server has.
-test.each([
-  "server-initialize",
-  "ping",
-  "tools-list",
-  "resources-list",
-  "prompts-list",
-  "dns-rebinding-protection",
-])("conformance: %s", async (scenario) => {
-  const machine = world();
-  const { url } = await startServer(machine, { args: ["--no-auth"] });
-  expect(await run(machine, "conformance", "server", "--url", `${url}/mcp`, "--scenario", scenario)).toMatch(
-    /Passed: [1-9].*\b0 failed/,
-  );
-});
+test.each(["server-initialize", "ping", "tools-list", "resources-list", "prompts-list", "dns-rebinding-protection"])(
+  "conformance: %s",
+  async (scenario) => {
+    const machine = world();
+    const { url } = await startServer(machine, { args: ["--no-auth"] });
+    expect(await run(machine, "conformance", "server", "--url", `${url}/mcp`, "--scenario", scenario)).toMatch(
+      /Passed: [1-9].*\b0 failed/,
+    );
+  },
+);
 
 test("the README's Inspector command lists the tools", async () => {
   const [, args] = readFileSync(join(ROOT, "README.md"), "utf8").match(

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { git, inRepository, texts } from "../support/world.js";
 
@@ -85,4 +85,32 @@ test("the default branch is the origin's, whatever it is called", async () => {
   git(cwd, "switch", "main");
   await app.save("memo", "On main.");
   expect(texts((await app.notes()).filter(({ branch }) => branch))).toEqual(["On main."]);
+});
+
+test("a file is found from the caller's folder, through a link or with a line, and one that is not there is named", async () => {
+  const { app, machine, cwd } = await inRepository();
+  const write = (text) => ["a", "b", "c"].map((name) => machine.file(`api/pkg/${name}.ts`, text));
+  write("one");
+  symlinkSync(cwd, `${machine.root}/link`);
+  const files = ["a.ts", "pkg/b.ts:12", `${machine.root}/link/pkg/c.ts`, "nowhere.ts"];
+  expect((await app.save("memo", "Cites.", { files, path: `${cwd}/pkg` })).files_not_found).toEqual(["nowhere.ts"]);
+  write("two");
+  expect((await app.notes())[0].stale).toEqual(["pkg/a.ts", "pkg/b.ts:12", "pkg/c.ts"]);
+});
+
+const [WORK, MAIN, BACK] = ["commit", "switch main", "switch feature/spaces"];
+const MERGE = [MAIN, "merge --no-edit feature/spaces"];
+
+test.each([
+  ["work goes on after a merge", [WORK, ...MERGE, BACK, WORK], undefined],
+  ["its name is used again", [WORK, ...MERGE, "branch -d feature/spaces", "switch -c feature/spaces", WORK], undefined],
+  ["it is rebased, merged and goes on", [WORK, MAIN, WORK, BACK, "rebase main", ...MERGE, BACK, WORK], undefined],
+  ["it only catches up by a rebase", [MAIN, WORK, BACK, "rebase main"], "feature/spaces"],
+  ["it only catches up by a merge", [MAIN, WORK, BACK, "merge main", WORK], "feature/spaces"],
+  ["it is renamed", [WORK, "branch -m spaces"], "spaces"],
+])("what main sees of a branch's decision when %s", async (_, steps, branch) => {
+  const { app, cwd, commit, decisions } = await onBranch();
+  await app.save("decision", "Use spaces.", { topic: "indent" });
+  for (const step of [...steps, MAIN]) step === WORK ? commit() : git(cwd, ...step.split(" "));
+  expect(await decisions()).toEqual([["Use spaces.", branch], ...(branch ? [["Use tabs.", branch]] : [])]);
 });

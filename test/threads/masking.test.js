@@ -22,11 +22,16 @@ test.each([
   fake("AKIA", 16, "Q7"),
   fake("xoxb-1234-5678-", 24),
   fake("glpat-", 20),
+  fake("xai-", 80),
   PEM,
+  PEM.replace(/\n/g, "\n     2\t"),
+  PEM.replaceAll("\n", "\n-"),
+  PEM.replaceAll("\n", '\\n" +\n"'),
   PEM.replaceAll("\n", "\r\n"),
   PEM.replaceAll("\n", "\\n"),
 ])("finds %#", (secret) => {
-  for (const text of [secret, `KEY="${secret}", or so`, `密钥：${secret}。`]) expect(foundIn(text)).toEqual([secret]);
+  for (const text of [secret, `KEY="${secret}", or so`, `密钥${secret}。`, `"log":"key:\\n${secret}\\n"`])
+    expect(foundIn(text)).toEqual([secret]);
 });
 
 test("finds only the secret part of an address or an assignment", () => {
@@ -37,6 +42,15 @@ test("finds only the secret part of an address or an assignment", () => {
 });
 
 test.each([
+  ["_", GITHUB, "_"],
+  ["postgres://me@corp:", "hunter22", "@db/x"],
+  ["postgres://me:", "ab/cd9", "@db/x"],
+  ["jdbc:postgresql://db/x?user=me&password=", "hunter22", "&ssl=true"],
+  ["aws configure set aws_secret_access_key ", fake("", 40, "aB3/+Z"), ""],
+])("finds what follows %s", (before, secret, after) => expect(foundIn(before + secret + after)).toEqual([secret]));
+
+test.each([
+  "docker://node:20@sha256:0a1f git+ssh://git@example.com:team/api.git@v1",
   `Commit ${fake("", 40, "0a1f")}, sha256:${fake("", 64, "0a1f")}, id ${randomUUID()}`,
   "Use sk-learn-pipelines-for-the-feature-work-in-2024 and the task-queue-0123456789abcdef0123456789abcdef",
   "postgres://user:password@localhost mysql://root:<secret>@db https://ci:$TOKEN@host",
@@ -50,7 +64,7 @@ test("no tool stores a credential or sends one to a model, and each says that it
   const [text, project_id, thread_id] = [`Deploy with ${GITHUB} today.`, "api", "t"];
   for (const [tool, args] of Object.entries({
     create_project_context: { project_id, initial_summary: text },
-    append_project_note: { project_id, kind: "task", note: text },
+    append_project_note: { project_id, kind: "task", note: text, status: `after ${GITHUB}`, files: [`a?${GITHUB}`] },
     update_project_summary: { project_id, summary: `${text} Again.` },
     continue_project_story: { project_id, message: text },
     summarize_project_context: { project_id },

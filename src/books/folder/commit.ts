@@ -11,7 +11,7 @@ import { parseJsonFile } from "../../text/json.ts";
  */
 
 export const WORK_FOLDER = ".throughline";
-export const SET_ASIDE = "history/set-aside";
+const SET_ASIDE = "history/set-aside";
 
 const Inside = z
   .string()

@@ -6,7 +6,7 @@ import { decodeText, readBytes } from "../../text/files.ts";
 import { jsonText, parseJsonFile } from "../../text/json.ts";
 import { type Change, digestOf, makeChange, setAsideName, WORK_FOLDER } from "./commit.ts";
 
-export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const GENERATED = `${WORK_FOLDER}/generated.json`;
 
 /** `Chapter-1-Draft.MD` is the file that is meant by `chapter-01-draft.md`. */

@@ -53,7 +53,7 @@ function wordValue(word: string): number {
 }
 
 /** Digits, Roman numerals, English words or Chinese numerals. */
-export function numberOf(text: string): number | undefined {
+function numberOf(text: string): number | undefined {
   const lower = text.toLowerCase();
   if (new RegExp(`^${HAN_NUMBER}$`).test(lower)) return hanValue(lower);
   if (lower && ROMAN.test(lower)) {

@@ -40,7 +40,7 @@ export function findingLine({ quote, problem, fix }: Finding, reviewer: string):
 }
 
 /** A continuation is asked to begin with the last few words, since a cut may fall inside one. */
-export function joined(soFar: string, more: string): string {
+function joined(soFar: string, more: string): string {
   const [before, after] = [soFar.trimEnd(), more.trimStart()];
   if (!before || after.startsWith(before)) return more;
   for (let length = Math.min(before.length, after.length, MAX_OVERLAP_CHARS); length >= MIN_OVERLAP_CHARS; length--) {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Config, type Flags, loadConfig } from "../../config.ts";
 import { InputError } from "../../errors.ts";
-import { siteOf } from "../../projects/locate.ts";
+import { realPath, siteOf } from "../../projects/locate.ts";
 import { Masker } from "../../text/masker.ts";
 import { print, warn } from "../terminal.ts";
 import { HOSTS, type Host, type Launch, SERVER_NAME, valueAt } from "./hosts.ts";
@@ -41,6 +41,8 @@ async function targetOf(typed: string, options: Options): Promise<Target> {
   const config = loadConfig(options);
   const system = (options.windows ? windowsAround : thisSystem)(config.settings);
   const top = options.project ? ((await siteOf(undefined, process.cwd())).repository?.top ?? process.cwd()) : undefined;
+  if (top === realPath(system.folders.home))
+    throw new InputError("The home folder is not a project.", { next: "Go to a repository, or leave out --project." });
   const servers = new SettingsFile((top && host.projectFile?.(top)) || host.userFile(system.folders));
   const hooks = host.hooksFile && new SettingsFile(host.hooksFile(system.folders, top));
   return { config, host, system, servers, entry: [...host.section(servers.at([])), SERVER_NAME], hooks };
@@ -87,8 +89,13 @@ export async function install(typed: string, options: Options): Promise<void> {
     ...own,
     env: host.openFolder ? { CLAUDE_PROJECT_DIR: host.openFolder } : undefined,
   });
-  // What the user has added to the entry stays, unless it was for a server elsewhere.
-  const { url: _, httpUrl: __, headers: ___, ...before } = Object(servers.at(entry));
+  const before = Object(servers.at(entry));
+  if (before.url || before.httpUrl) {
+    throw new InputError(`${servers.path} has an entry "${SERVER_NAME}" for a server elsewhere.`, {
+      next: "Rename that entry to keep both, or uninstall it first.",
+    });
+  }
+  // What the user has added to the entry stays.
   servers.set(entry, { ...before, ...host.entry(launch), ...(env && { env: { ...before.env, ...env } }) });
 
   const known = hooks && hookIn(hooks);

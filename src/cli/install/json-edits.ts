@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   createScanner,
   findNodeAtLocation,
@@ -23,6 +24,10 @@ function treeOf(text: string): Node {
   if (first)
     throw new InputError(`line ${lineAt(text, first.offset)} is not JSON (${printParseErrorCode(first.error)})`);
   if (tree?.type !== "object") throw new InputError("it holds no JSON object");
+  // An edit would go to the first, and a host reads the last.
+  const names = tree.children?.map(({ children }) => children?.[0]?.value) ?? [];
+  const doubled = names.find((name, index) => names.indexOf(name) < index);
+  if (doubled) throw new InputError(`it has "${doubled}" twice`);
   return tree;
 }
 
@@ -43,12 +48,16 @@ function commaAfter(text: string, offset: number): number | undefined {
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
 
-export const read = (text: string): unknown => JSON.parse(JSON.stringify(getNodeValue(treeOf(text))));
+const plainOf = (node: Node): unknown => JSON.parse(JSON.stringify(getNodeValue(node)));
+export const read = (text: string): unknown => plainOf(treeOf(text));
 
-/** A new member goes first in its object or list. A place in a list that is -1 is a new one. */
+/** An object is merged into the one that is there. A new member goes first. A place in a list that is -1 is a new one. */
 export function set(text: string, path: JSONPath, value: unknown): string {
   const tree = treeOf(text);
   const known = findNodeAtLocation(tree, [...path]);
+  if (known && isDeepStrictEqual(plainOf(known), value)) return text;
+  if (known?.type === "object" && value?.constructor === Object)
+    return Object.entries(value).reduce((edited, [name, member]) => set(edited, [...path, name], member), text);
   if (known) return splice(text, known.offset, endOf(known), written(text, value, indentAt(text, known.offset)));
   const [above, key = ""] = [path.slice(0, -1), path.at(-1)];
   const isList = typeof key === "number";

@@ -1,6 +1,7 @@
 import {
   chmodSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
   realpathSync,
@@ -12,12 +13,15 @@ import {
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { createPatch } from "diff";
+import { stripComments } from "jsonc-parser";
 import { InputError } from "../../errors.ts";
 import { valueAt } from "./hosts.ts";
 import * as json from "./json-edits.ts";
 import * as toml from "./toml-edits.ts";
 
 type Path = (string | number)[];
+
+const OWNER_WRITES = 0o200;
 
 /** A host's file, changed in memory until it is saved. It keeps its byte order mark and its line ends. */
 export class SettingsFile {
@@ -34,8 +38,8 @@ export class SettingsFile {
     this.#stored = bytes.toString();
     const text = this.#stored.replace(/^\ufeff/, "");
     const plain = this.#hasCrlf ? text.replaceAll("\r\n", "\n") : text;
-    const isBlank = this.#format === json && /^(?:\s|\/\/.*)*$/.test(plain);
-    this.#before = isBlank ? `${plain.replace(/\S\s*$/, (end) => `${end.trimEnd()}\n`)}{}\n` : plain;
+    const isBlank = this.#format === json && stripComments(plain).trim() === "";
+    this.#before = isBlank ? `${plain.trim() && `${plain.trimEnd()}\n`}{}\n` : plain;
     this.#text = this.#before;
     this.#explaining(() => {
       if (!bytes.equals(Buffer.from(this.#stored))) throw new InputError("it is not UTF-8");
@@ -53,12 +57,11 @@ export class SettingsFile {
 
   set(path: Path, value: unknown): void {
     const plain: unknown = JSON.parse(JSON.stringify(value));
-    if (!isDeepStrictEqual(this.at(path), plain))
-      this.#text = this.#explaining(() => this.#format.set(this.#text, path, plain));
+    if (!isDeepStrictEqual(this.at(path), plain)) this.#change(() => this.#format.set(this.#text, path, plain));
   }
 
   remove(path: Path): void {
-    if (this.at(path) !== undefined) this.#text = this.#explaining(() => this.#format.remove(this.#text, path));
+    if (this.at(path) !== undefined) this.#change(() => this.#format.remove(this.#text, path));
   }
 
   /** The lines that change and no others, since those may hold keys. */
@@ -85,6 +88,16 @@ export class SettingsFile {
 
   get #hasCrlf(): boolean {
     return this.#stored.includes("\r\n") && !/(?<!\r)\n/.test(this.#stored);
+  }
+
+  #change(edited: () => string): void {
+    this.#text = this.#explaining(() => {
+      // Saving renames a new file over it, which neither of these would stop.
+      const stat = statSync(this.path, { throwIfNoEntry: false });
+      if (stat && !(stat.mode & OWNER_WRITES)) throw new InputError("it is read-only");
+      if (!stat && lstatSync(this.path, { throwIfNoEntry: false })) throw new InputError("it is a broken link");
+      return edited();
+    });
   }
 
   #explaining<Result>(work: () => Result): Result {

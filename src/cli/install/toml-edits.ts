@@ -7,7 +7,7 @@ type Path = (string | number)[];
 
 export function read(text: string): Record<string, unknown> {
   try {
-    return structuredClone(parse(text));
+    return structuredClone(parse(text, { integersAsBigInt: "asNeeded" }));
   } catch (error) {
     // Its own message quotes the lines around, which may hold a key.
     throw error instanceof TomlError ? new InputError(`line ${error.line} is not TOML`) : error;
@@ -33,13 +33,19 @@ function checked(before: string, after: string, [section = "", name = ""]: Path,
 }
 
 /** A table and those under it, but for the comments after its last line. */
-export function remove(text: string, path: Path): string {
+function tableAt(path: Path): RegExp {
   const name = path.map((key) => String.raw`[ \t]*["']?${key}["']?[ \t]*`).join(String.raw`\.`);
-  const table = new RegExp(
+  return new RegExp(
     String.raw`\n?^[ \t]*\[${name}(?:\.[^\]\n]*)?\].*(?:(?:\n[ \t]*(?:#.*)?)*\n[ \t]*[^\s#[].*)*\n?`,
     "gm",
   );
-  const without = text.replace(table, (match, offset) =>
+}
+
+const commentsIn = (text: string): string[] =>
+  text.match(/"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*/g)?.filter((part) => part.startsWith("#")) ?? [];
+
+export function remove(text: string, path: Path): string {
+  const without = text.replace(tableAt(path), (match, offset) =>
     match.startsWith("\n") && offset > 0 && text[offset - 1] !== "\n" && offset + match.length < text.length
       ? "\n"
       : "",
@@ -50,5 +56,9 @@ export function remove(text: string, path: Path): string {
 export function set(text: string, path: Path, value: unknown): string {
   const [section = "", name = ""] = path;
   const rest = remove(text, path);
-  return checked(text, `${rest}${rest && "\n"}${stringify({ [section]: { [name]: value } }).trimEnd()}\n`, path, value);
+  const [header, ...lines] = stringify({ [section]: { [name]: value } })
+    .trimEnd()
+    .split("\n");
+  const table = [header, ...commentsIn(text.match(tableAt(path))?.join("\n") ?? ""), ...lines].join("\n");
+  return checked(text, `${rest}${rest && "\n"}${table}\n`, path, value);
 }

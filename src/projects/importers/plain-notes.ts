@@ -4,8 +4,9 @@ import { inBatches, type Origin, readRecords, type Skip } from "../../importing.
 import { type Draft, derivedId } from "../../journal/entry.ts";
 import type { WritableStream } from "../../journal/writable-stream.ts";
 import { readDate } from "../../text/dates.ts";
+import { citedFile } from "../cited-files.ts";
 import { NOTE_KINDS, notesOf, RECEIPT, sourceMark, textMark, topicKey } from "../notes.ts";
-import { citedFile, draftOfNote, type NoteInput, saveNote } from "../save.ts";
+import { draftOfNote, type NoteInput, saveNote } from "../save.ts";
 import { NoteArguments } from "../tools.ts";
 import type { ImportJob } from "./sourced.ts";
 

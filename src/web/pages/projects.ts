@@ -107,19 +107,25 @@ export async function projectPage(visit: Visit): Promise<Page> {
     PAGES_CHECKED_FOR_STALE,
   );
   const stale = checked.flatMap(({ notes }) => notes.filter((note) => note.stale));
+  const displaced = [...handed.latestDecisions, ...handed.openTasks, ...handed.notes].filter(
+    (note) => note.replaced_on,
+  );
   const children = handed.children.map((child) => link(projectUrl(child.project_id), child.project_id));
   const body = html`${handed.currentContext && text(handed.currentContext)}${children.length > 0 && meta("Hub of", ...children)}
+    <p class="narrow">${link("#agent", "Skip to what an agent is handed")}</p>
     <div class="columns">
       <div>
         ${section("Conflicts", cards(handed.conflicts.map((note) => noteCard(visit, { ...note, conflict: true }))))}
         ${section("Stale notes", cards(stale.map((note) => noteCard(visit, note))))}
         ${checked.at(-1)?.next_cursor && quiet("Only the latest notes were checked for changed files.")}
+        ${!visit.context.journal.caller.isLocal && checked.some(({ notes }) => notes.some(({ files }) => files)) && quiet("Changed files and branches show only through the sign-in link, on the machine that has the code.")}
         ${section("Decisions", await listOf("decision"))}
+        ${section("Replaced only on another branch", cards(displaced.map((note) => noteCard(visit, note))))}
         ${section("Tasks", tasks.length > 0 && tasks)}
         ${section("Risks", await listOf("risk"))}
         ${section("Memos", await listOf("memo"))}
       </div>
-      <aside>
+      <aside id="agent">
         <h2>What an agent is handed</h2>
         ${quiet(count(Math.ceil(tokensOf(json)), "token"))}
         <pre class="card">${contextMarkdown(handed)}</pre>

@@ -31,6 +31,7 @@ a { color: var(--accent); text-underline-offset: 0.15em; }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 0.5rem; padding: 0.7rem 0.9rem; margin: 0 0 0.5rem; }
 .card .cards { margin-top: 0.7rem; }
 .card.user, .card:target { border-left: 3px solid var(--accent); }
+.narrow { display: none; }
 .columns { display: grid; gap: 0 2.5rem; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); }
 pre { white-space: pre-wrap; font: 0.8rem/1.5 ui-monospace, monospace; }
 summary { cursor: pointer; color: var(--accent); }
@@ -52,6 +53,7 @@ del { background: var(--gone); } ins { background: var(--new); }
 svg { width: 100%; height: 14rem; overflow: visible; }
 svg text { fill: var(--quiet); font-size: 0.8rem; } svg line { stroke: var(--line); } svg rect { fill: var(--accent); }
 @media (max-width: 50rem) {
+  .narrow { display: block; }
   .columns, .passage { grid-template-columns: minmax(0, 1fr); }
   progress { display: block; width: 4rem; }
   header [role="search"] { flex: 1 1 11rem; }
