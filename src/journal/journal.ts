@@ -6,8 +6,7 @@ import type { Entry } from "./entry.ts";
 import type { Filers } from "./filing.ts";
 import { readMeta, writeMeta } from "./meta.ts";
 import { FORMAT_VERSION, migrate, refuseNewerFormat } from "./migrations.ts";
-import { Reader, type Session, Writer } from "./transaction.ts";
-import { rebuildView } from "./view.ts";
+import type { Reader, Session, Writer } from "./transaction.ts";
 
 /** Raise this whenever an entry would be filed differently: stores then rebuild their view. */
 const FILING_VERSION = 2;
@@ -60,22 +59,26 @@ export class Store {
   journalFor(caller: Caller): Journal {
     const session = this.#sessionOf(caller);
     const as =
-      <Opened extends Reader>(mode: Mode, Kind: new (...args: ConstructorParameters<typeof Reader>) => Opened) =>
-      <Result>(work: (opened: Opened) => Promise<Result>): Promise<Result> =>
-        this.#transaction(mode, async (sql) =>
-          work(new Kind(sql, session, await caller.restriction?.streams(new Reader(sql, this.#unrestricted)))),
-        );
+      <Name extends "Reader" | "Writer">(mode: Mode, name: Name) =>
+      async <Result>(work: (opened: { Reader: Reader; Writer: Writer }[Name]) => Promise<Result>): Promise<Result> => {
+        // It brings the query builder, which a server does not need to start.
+        const kinds = await import("./transaction.ts");
+        return this.#transaction(mode, async (sql) => {
+          const streams = await caller.restriction?.streams(new kinds.Reader(sql, this.#unrestricted));
+          return work(new kinds[name](sql, session, streams) as Writer);
+        });
+      };
     return {
       caller,
-      read: as("read", Reader),
+      read: as("read", "Reader"),
       write: async (work) => {
         refuseReadOnly(caller);
-        const result = await as("write", Writer)(work);
+        const result = await as("write", "Writer")(work);
         this.onWrite();
         return result;
       },
-      bookkeep: as("bookkeeping", Reader),
-      count: as("counting", Reader),
+      bookkeep: as("bookkeeping", "Reader"),
+      count: as("counting", "Reader"),
       isDamaged: (entry) =>
         entry.body !== null && Object.hasOwn(this.#filers, entry.kind) && !this.#filers[entry.kind]?.(entry),
       scrub: async () => this.#scrub(await this.#open()),
@@ -135,6 +138,7 @@ export class Store {
   }
 
   async #rebuild(sql: Sql): Promise<void> {
+    const { rebuildView } = await import("./view.ts");
     for (const { num } of await sql.db.selectFrom("streams").select("num").execute()) {
       await rebuildView({ sql, stream: num, filers: this.#filers });
     }

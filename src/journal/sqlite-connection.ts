@@ -5,7 +5,7 @@ import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
 import { messageOf, StoreError, ThroughlineError } from "../errors.ts";
 
 /** Before this version, processes that share a write-ahead log can corrupt it. */
-const SAFE_SQLITE = "3.51.3";
+const SAFE_SQLITE = 3_051_003;
 const LOCK_PATIENCE_MS = 120_000;
 const MAX_CACHED_STATEMENTS = 500;
 const BUSY = "database is locked";
@@ -24,9 +24,8 @@ const REMEDIES = Object.entries({
 });
 
 function loadDriver(): typeof import("@photostructure/sqlite") {
-  const builtIn = process.versions.sqlite ?? "0";
-  const isSafe = builtIn.localeCompare(SAFE_SQLITE, "en", { numeric: true }) >= 0;
-  return createRequire(import.meta.url)(isSafe ? "node:sqlite" : "@photostructure/sqlite");
+  const builtIn = process.versions.sqlite?.split(".").reduce((number, part) => number * 1000 + Number(part), 0) ?? 0;
+  return createRequire(import.meta.url)(builtIn >= SAFE_SQLITE ? "node:sqlite" : "@photostructure/sqlite");
 }
 
 /** One SQLite connection that waits for locks without blocking the process, and explains its failures. */

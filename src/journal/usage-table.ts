@@ -1,6 +1,5 @@
 import { sql as raw } from "kysely";
 import type { Sql, UsageRow } from "./database.ts";
-import { randomId } from "./entry.ts";
 
 export interface UsageTotal {
   day: string;
@@ -15,9 +14,6 @@ export interface UsageTotal {
 
 /** What a process had reserved when it died is free again after this. */
 const RESERVATION_MS = 30 * 60_000;
-
-/** It begins with the time, by which a reservation lapses. */
-export const usageId = (): string => `${Date.now()} ${randomId()}`;
 
 const sum = (column: keyof UsageRow) => raw<number>`cast(sum(${raw.ref(column)}) as bigint)`;
 

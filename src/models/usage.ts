@@ -1,6 +1,7 @@
 import { ConfigError } from "../errors.ts";
+import { randomId } from "../journal/entry.ts";
 import type { Journal } from "../journal/journal.ts";
-import { type UsageTotal, usageId } from "../journal/usage-table.ts";
+import type { UsageTotal } from "../journal/usage-table.ts";
 
 /** A real tokenizer may count more than our estimate. */
 const INPUT_MARGIN = 1.25;
@@ -40,7 +41,8 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
   const { model, job } = spend;
   const row = {
     day: dayOf(),
-    id: usageId(),
+    // It begins with the time, by which a reservation lapses.
+    id: `${Date.now()} ${randomId()}`,
     model,
     job,
     caller: journal.caller.account,

@@ -14,16 +14,14 @@ const MIN_SHARED_PART = 0.4;
 const ENOUGH_SHARED_TERMS = 4;
 
 /** Words that any decision might use. */
-const FILLER = new Set(
-  queryTermsOf(
-    `use using used decide decision choose chose chosen adopt switch move keep prefer go going instead now always never
-     must shall everywhere every rather new longer stop start project`,
-  ),
-);
+const FILLER = `use using used decide decision choose chose chosen adopt switch move keep prefer go going instead now always
+  never must shall everywhere every rather new longer stop start project`;
+let fillerTerms: Set<string> | undefined;
 
 function subjectOf(text: string): string[] {
+  fillerTerms ??= new Set(queryTermsOf(FILLER));
   return queryTermsOf(takeTokens(text, SUBJECT_TOKENS).replace(/(?<=\S )(?:because|since|so)\b.*/is, "")).filter(
-    (term) => !FILLER.has(term),
+    (term) => !fillerTerms?.has(term),
   );
 }
 
