@@ -11,6 +11,8 @@ const MIN_PASSAGE_TOKENS = 60;
 const MAX_PASSAGE_TOKENS = 300;
 const CACHED_CHARS = 12_000_000;
 const CANDIDATES = 200;
+/** How many of those are read for pairs. */
+const CLOSE_READS = 40;
 /** A passage is more likely the right one if the rest of its chapter speaks of the same things. */
 const CHAPTER_WEIGHT = 1;
 /** What the chapters before and after lend it: a scene does not end with its chapter. */
@@ -136,11 +138,13 @@ export function searchPassages(
   );
   const { best, total } = ranking.best(Math.max(limit, CANDIDATES));
   const ofChapter = chapterScores(all, query);
-  const found = best.flatMap(({ source, position, score }) => {
-    const [passage, origin] = [all[source]?.passages[position], sources[source]];
-    if (!passage || !origin) return [];
-    const inContext = score + (ofChapter.get(source) ?? 0);
-    return { ...passage, ...origin, score: inContext * pairs(termsOf(passage.text), query) };
-  });
-  return { found: found.sort((a, b) => b.score - a.score).slice(0, limit), total, weights: ranking.termWeights };
+  const bestFirst = (a: FoundPassage, b: FoundPassage): number => b.score - a.score;
+  const found = best
+    .flatMap(({ source, position, score }) => {
+      const [passage, origin] = [all[source]?.passages[position], sources[source]];
+      return passage && origin ? { ...passage, ...origin, score: score + (ofChapter.get(source) ?? 0) } : [];
+    })
+    .sort(bestFirst);
+  for (const passage of found.slice(0, CLOSE_READS)) passage.score *= pairs(termsOf(passage.text), query);
+  return { found: found.sort(bestFirst).slice(0, limit), total, weights: ranking.termWeights };
 }

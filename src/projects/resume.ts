@@ -25,6 +25,8 @@ export type ProjectContext = {
 
 /** No note is shown in fewer tokens, which bounds how many are worth loading. */
 const MIN_NOTE_TOKENS = 16;
+/** A section that shares the budget seldom has room for more notes than one for so many tokens. */
+const USUAL_NOTE_TOKENS = 80;
 const MAX_NOTE_TOKENS = 400;
 
 const isSettled = ({ state, isConflict }: NoteShelf): boolean => isLive(state) && !isConflict;
@@ -45,6 +47,8 @@ const SHARES = { summary: 4, inherited: 3, children: 3, conversation: 2 };
 type Item = string | ShownNote | Child | Remark;
 type Part = Section<Item> & { name: string; total: number };
 
+type Gathering = { parts: Part[]; summaryId?: string };
+
 function partOf(name: string, share: number, { items, total }: Gathered<Item>, yields = false): Part {
   return { name, share, items, total, yields, maxTextTokens: MAX_NOTE_TOKENS };
 }
@@ -64,9 +68,10 @@ async function partsOf(
   reading: Reading,
   focus: string | undefined,
   maxTokens: number,
-): Promise<{ parts: Part[]; summaryId?: string }> {
+  noteTokens: number,
+): Promise<Gathering> {
   const own = await openProject(reading.reader, reading.project);
-  const wanted = { focus, limit: Math.ceil(maxTokens / MIN_NOTE_TOKENS) };
+  const wanted = { focus, limit: Math.ceil(maxTokens / noteTokens) };
   const [summary] = notesOf((await own?.stream.current(SUMMARY_KEY)) ?? []);
   const summaries: Elastic<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
   const parts: Part[] = [
@@ -99,8 +104,19 @@ function fill(context: ProjectContext, section: string, item: Item): void {
 
 /** What is true of a project now, within a budget. */
 export async function resume(reading: Reading, focus: string | undefined, maxTokens: number): Promise<ProjectContext> {
-  const { id, title } = reading.project;
-  const { parts, summaryId } = await partsOf(reading, focus, maxTokens);
+  const few = await partsOf(reading, focus, maxTokens, USUAL_NOTE_TOKENS);
+  const context = contextOf(reading.project, few, maxTokens);
+  const ranDry = ({ name, items, total }: Part): boolean => context.omitted[name] === total - items.length;
+  return few.parts.some(ranDry)
+    ? contextOf(reading.project, await partsOf(reading, focus, maxTokens, MIN_NOTE_TOKENS), maxTokens)
+    : context;
+}
+
+function contextOf(
+  { id, title }: Reading["project"],
+  { parts, summaryId }: Gathering,
+  maxTokens: number,
+): ProjectContext {
   const empty = (): ProjectContext => ({
     project_id: id,
     title: title ?? id,

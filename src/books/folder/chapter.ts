@@ -6,14 +6,15 @@ import type { Folder } from "./folder.ts";
 import { type Approval, type ChapterPlan, ChapterRecord, type Version } from "./formats.ts";
 
 export const NO_TEXT = "empty";
+const CACHED_CHARS = 8_000_000;
 
 export interface Prose {
-  text: string;
+  readonly text: string;
   /** Byte order marks, line ends and blank space at the ends of lines do not count. */
-  version: string;
+  readonly version: string;
 }
 
-export function proseOf(raw: string): Prose {
+function readProse(raw: string): Prose {
   const text = raw
     .replace(/^\ufeff/, "")
     .replace(/\r\n?/g, "\n")
@@ -30,6 +31,13 @@ export function proseOf(raw: string): Prose {
       : NO_TEXT,
   };
 }
+
+const knownProse = new LRUCache<string, Prose>({
+  maxSize: CACHED_CHARS,
+  sizeCalculation: (_, raw) => raw.length + 1,
+  memoMethod: readProse,
+});
+export const proseOf = (raw: string): Prose => knownProse.memo(raw);
 
 const wordCounts = new LRUCache<string, number, string>({
   max: 10_000,

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { InputError } from "../../errors.ts";
 import { decodeText, readBytes } from "../../text/files.ts";
@@ -7,7 +8,23 @@ import { jsonText, parseJsonFile } from "../../text/json.ts";
 import { type Change, digestOf, makeChange, setAsideName, WORK_FOLDER } from "./commit.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const CACHED_BYTES = 12 * 1024 * 1024;
 const GENERATED = `${WORK_FOLDER}/generated.json`;
+
+// Comparing bytes costs far less than hashing and decoding them, and unlike a file's time it cannot mislead.
+const lastReads = new LRUCache<string, { bytes: Buffer; digest: string; text: string }>({
+  maxSize: CACHED_BYTES,
+  sizeCalculation: ({ bytes }) => bytes.length + 1,
+});
+
+function readAfresh(path: string): { digest: string; text: string } {
+  const bytes = readBytes(path, MAX_FILE_BYTES);
+  const last = lastReads.get(path);
+  if (last?.bytes.equals(bytes)) return last;
+  const read = { bytes, digest: digestOf(bytes), text: decodeText(path, bytes) };
+  lastReads.set(path, read);
+  return read;
+}
 
 /** `Chapter-1-Draft.MD` is the file that is meant by `chapter-01-draft.md`. */
 export const looseName = (name: string): string =>
@@ -61,9 +78,9 @@ export class Folder {
     const written = this.#writes.get(this.locate(path))?.content;
     if (typeof written === "string") return written;
     if (!this.has(path)) return undefined;
-    const bytes = readBytes(this.absolute(path), MAX_FILE_BYTES);
-    this.#seen.set(this.locate(path), digestOf(bytes));
-    return decodeText(this.absolute(path), bytes);
+    const { digest, text } = readAfresh(this.absolute(path));
+    this.#seen.set(this.locate(path), digest);
+    return text;
   }
 
   readJson<Value>(path: string, schema: z.ZodType<Value>): Value | undefined {
