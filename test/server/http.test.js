@@ -161,3 +161,15 @@ test("on SIGTERM, a call in flight is answered and a running job is stored", asy
   expect(await server.exited).toEqual([0, null]);
   expect((await app.call("get_thread", { thread_id: "job" })).turns).toBe(2);
 });
+
+test("a note that is replaced from afar still watches its files", async () => {
+  const machine = world();
+  const local = await machine.serve({ cwd: machine.repository("api") });
+  const files = ["db.ts"];
+  machine.file("api/db.ts", "one");
+  const { id } = await local.save("decision", "Use quokkas.", { files });
+  const remote = await (await startServer(machine)).connect(await tokenOf(machine, "ana"));
+  await remote.save("decision", "Use wombats.", { project_id: "api", replaces: id, files });
+  machine.file("api/db.ts", "two");
+  expect(await local.notes()).toMatchObject([{ note: "Use wombats.", stale: files }]);
+});
