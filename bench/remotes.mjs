@@ -1,8 +1,7 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { anythingLlm, foundry, gitHub } from "../test/support/services.js";
-import { createCorpus } from "./corpus.mjs";
 import { withMachine } from "./harness.mjs";
+import { writeNotes } from "./projects.mjs";
 
 export const unit = "notes";
 export const sizes = [1000];
@@ -17,9 +16,7 @@ export async function measure(size) {
       return service.requests.length;
     };
     const pushed = await withMachine(async (machine) => {
-      const { note } = createCorpus(1);
-      const file = join(machine.root, "notes.jsonl");
-      writeFileSync(file, Array.from({ length: size }, () => JSON.stringify(note())).join("\n"));
+      const file = writeNotes(join(machine.root, "notes.jsonl"), size);
       await machine.runWith({ STORY_TELLER_BACKEND: "", THREADFORGE_STORAGE_REPO: "" }, "import", file);
       return requestsOfSync(machine);
     }, service.env);

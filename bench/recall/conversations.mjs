@@ -34,7 +34,7 @@ const ask = async ({ call }, query, where) =>
 
 async function withoutEachSignal({ command }, { turns, questions }, tally) {
   const store = openStore(command.env.THROUGHLINE_HOME);
-  await store.journalFor({ name: "bench", canOpen: () => true }).read(async (reader) => {
+  await store.journalFor({ name: "bench" }).read(async (reader) => {
     const corpus = await reader.streams("thread");
     for (const signal of Object.keys(WEIGHTS)) {
       for (const { text, evidence } of questions) {

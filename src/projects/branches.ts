@@ -112,13 +112,15 @@ export class Branches {
   }
 
   #isInDefault(commit: string): boolean {
+    const known = this.#merged.get(commit);
+    if (known !== undefined) return known;
     const tips = this.#defaults().map((ref) => ref.commit);
     if (tips.includes(commit)) return true;
     const merged = tips.map((tip) => `--merged=${tip}`);
     const question = this.#refs().some((ref) => ref.commit === commit)
       ? ["for-each-ref", "--format=%(objectname)", ...merged, "refs/heads", "refs/remotes"]
       : ["rev-list", `--max-count=${RECENT_COMMITS}`, ...tips, "--"];
-    const isIn = this.#merged.get(commit) ?? this.#git(...question).includes(commit);
+    const isIn = this.#git(...question).includes(commit);
     this.#merged.set(commit, isIn);
     return isIn;
   }

@@ -8,7 +8,7 @@ import { foldName } from "../text/fold.ts";
 export const NOTE_KINDS = ["decision", "task", "risk", "memo"] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
-const STATES = ["open", "blocked", "done", "dropped"] as const;
+export const STATES = ["open", "blocked", "done", "dropped"] as const;
 export type State = (typeof STATES)[number];
 
 export const SUMMARY = "summary";

@@ -34,9 +34,11 @@ export class WorkingTree {
 
   /** A file as it is stored. It may be typed from the top or from the caller's folder, or through a link. */
   cite(typed: string): string {
-    const [usual, path] = [citedFile(typed, this.top), resolvePath(typed, this.#callersFolder ?? this.top)];
+    const usual = citedFile(typed, this.top);
+    if (digestOfFile(this.top, usual)) return usual;
+    const path = resolvePath(typed, this.#callersFolder ?? this.top);
     const others = [path, join(realPath(dirname(path)), basename(path))].map((other) => citedFile(other, this.top));
-    return [usual, ...others].find((file) => digestOfFile(this.top, file)) ?? usual;
+    return others.find((file) => digestOfFile(this.top, file)) ?? usual;
   }
 
   /** What a note that is written now records. Someone who works elsewhere is not on this folder's branch. */

@@ -1,23 +1,14 @@
 // A PostgreSQL cluster of the tests' own, from the programs that the machine has installed.
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { freePort } from "./ports.js";
 
 const DEBIAN = "/usr/lib/postgresql";
 const program = (name) =>
   existsSync(DEBIAN) ? join(DEBIAN, String(Math.max(...readdirSync(DEBIAN).map(Number))), "bin", name) : name;
-
-async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 export async function startPostgres(settings = "") {
   const folder = mkdtempSync(join(tmpdir(), "throughline-postgres-"));

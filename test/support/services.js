@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { createEmulator } from "emulate";
+import { freePort } from "./ports.js";
 
 const KEY = "remote-key-0123456789";
 
@@ -197,14 +198,6 @@ export async function foundry() {
       for (const part of parts()) part.text = part.text.slice(0, -9);
     },
   });
-}
-
-async function freePort() {
-  const probe = createServer();
-  await once(probe.listen(0, "127.0.0.1"), "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
 }
 
 /** The `emulate` package, behind a proxy that adds ETags, the check of the token, and GitHub's answers for an empty repository. */

@@ -32,12 +32,21 @@ function levelOf(block: Block, index: number): number | undefined {
   return block.level ?? (opensPage && isLine ? PAGE_LEVEL : undefined);
 }
 
-function marksWhere(blocks: Block[], isMark: (mark: Mark) => boolean): Mark[] {
+const candidatesOf = (blocks: Block[]): Mark[] =>
+  blocks.map((block, index) => ({
+    index,
+    block,
+    heading: readHeading(block.plain),
+    level: levelOf(block, index),
+    words: 0,
+  }));
+
+function marksWhere(candidates: Mark[], isMark: (mark: Mark) => boolean): Mark[] {
   const marks: Mark[] = [];
-  for (const [index, block] of blocks.entries()) {
-    const mark = { index, block, heading: readHeading(block.plain), level: levelOf(block, index), words: 0 };
+  for (const mark of candidates) {
+    const { block } = mark;
     const last = marks.at(-1);
-    if (isMark(mark)) marks.push(mark);
+    if (isMark(mark)) marks.push({ ...mark });
     else if (last && last.words <= BRIEF_WORDS && (isProse(block) || /^\p{Ll}|\b\p{Ll}{4,} \p{Ll}/u.test(block.plain)))
       last.words += countWords(block.plain) || 1;
   }
@@ -108,8 +117,9 @@ function withoutContents(marks: Mark[]): Mark[] {
 
 export function marksOf(blocks: Block[]): Mark[] {
   const isMark = ({ heading, level }: Mark): boolean => heading !== undefined || level !== undefined;
-  const sentences = withoutSentences(marksWhere(blocks, isMark));
-  return withoutContents(marksWhere(blocks, (mark) => isMark(mark) && !sentences.has(mark.index)));
+  const candidates = candidatesOf(blocks);
+  const sentences = withoutSentences(marksWhere(candidates, isMark));
+  return withoutContents(marksWhere(candidates, (mark) => isMark(mark) && !sentences.has(mark.index)));
 }
 
 /** Bare numbers are chapters only if they count upwards, from 1 again after a part. Sections inside them start later. */
@@ -154,7 +164,7 @@ function styledRun(marks: Mark[], least: number): Mark[] {
 function capitalsRun(blocks: Block[]): Mark[] {
   const isCapitals = ({ block: { plain, matter } }: Mark): boolean =>
     !matter && /^\p{Lu}[^\p{Ll}]{2,80}$/u.test(plain) && !/[!?”"]$/.test(plain);
-  const run = marksWhere(blocks, isCapitals).filter(
+  const run = marksWhere(candidatesOf(blocks), isCapitals).filter(
     ({ words, block }) => words > BRIEF_WORDS && !/[.,]$/.test(block.plain),
   );
   return run.length >= 3 ? run : [];

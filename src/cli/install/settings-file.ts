@@ -4,7 +4,6 @@ import {
   lstatSync,
   mkdirSync,
   readFileSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -15,6 +14,7 @@ import { isDeepStrictEqual } from "node:util";
 import { createPatch } from "diff";
 import { stripComments } from "jsonc-parser";
 import { InputError } from "../../errors.ts";
+import { realPath } from "../../projects/locate.ts";
 import { valueAt } from "./hosts.ts";
 import * as json from "./json-edits.ts";
 import * as toml from "./toml-edits.ts";
@@ -71,7 +71,7 @@ export class SettingsFile {
   }
 
   save(): void {
-    const target = existsSync(this.path) ? realpathSync(this.path) : this.path;
+    const target = realPath(this.path);
     const isEmpty = /^\s*(?:\{\})?\s*$/.test(this.#text);
     // A link belongs to someone's dotfiles, and stays.
     if (isEmpty && target === this.path) {

@@ -13,6 +13,7 @@ import {
   text,
   url,
   type Visit,
+  wholeList,
 } from "./parts.ts";
 
 interface Listed {
@@ -55,15 +56,9 @@ export const chapterName = (chapter: number | string): string =>
   typeof chapter === "number" ? `Chapter ${chapter}` : chapter;
 export const spoken = (name: string): string => name.replaceAll("_", " ");
 
-export async function booksOf(visit: Visit): Promise<Listed[]> {
-  return (await pagesOf<{ books: Listed[] }>(visit, "list_books", {})).flatMap(({ books }) => books);
-}
-
-export async function continuityOf(visit: Visit, book: string | undefined, chapter?: string): Promise<Finding[]> {
-  return (await pagesOf<{ findings: Finding[] }>(visit, "check_continuity", { book, chapter })).flatMap(
-    ({ findings }) => findings,
-  );
-}
+export const booksOf = (visit: Visit): Promise<Listed[]> => wholeList(visit, "list_books", "books");
+export const continuityOf = (visit: Visit, book: string | undefined, chapter?: string): Promise<Finding[]> =>
+  wholeList(visit, "check_continuity", "findings", { book, chapter });
 
 export async function booksPage(visit: Visit): Promise<Page> {
   const items = (await booksOf(visit)).map(({ book, title = book, chapters = 0, words = 0, error }) =>
@@ -80,7 +75,7 @@ export async function bookPage(visit: Visit): Promise<Page> {
   const status = await pagesOf<{ title: string; words: number; chapters: Row[] }>(visit, "get_pipeline_status", {
     book,
   });
-  const bible = await pagesOf<{ facts: Fact[] }>(visit, "get_bible", { book, section: "facts" });
+  const bible = await wholeList<Fact>(visit, "get_bible", "facts", { book, section: "facts" });
   const rows = status
     .flatMap(({ chapters }) => chapters)
     .map(({ chapter, title, stage, words, target_words: target, open_findings }) => [
@@ -99,20 +94,18 @@ export async function bookPage(visit: Visit): Promise<Page> {
       ],
     ]);
   const placeOf = (chapter: number | string) => link(chapterUrl(book, chapter), chapterName(chapter));
-  const facts = bible
-    .flatMap((page) => page.facts)
-    .map(({ fact, chapter, quote, about = [], secret, status }) =>
-      card(
-        text(fact),
-        meta(
-          placeOf(chapter),
-          ...about.map((name) => tag(name)),
-          tag(secret && "secret"),
-          tag(status),
-          quote && `“${quote}”`,
-        ),
+  const facts = bible.map(({ fact, chapter, quote, about = [], secret, status }) =>
+    card(
+      text(fact),
+      meta(
+        placeOf(chapter),
+        ...about.map((name) => tag(name)),
+        tag(secret && "secret"),
+        tag(status),
+        quote && `“${quote}”`,
       ),
-    );
+    ),
+  );
   const findings = (await continuityOf(visit, book)).map(({ kind, chapter, message }) =>
     card(text(message), meta(placeOf(chapter), tag(spoken(kind), true))),
   );

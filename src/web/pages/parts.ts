@@ -74,6 +74,11 @@ export async function pagesOf<Result>(
   return pages;
 }
 
+/** One list of a tool's answer, from all its pages. */
+export async function wholeList<Item>(visit: Visit, tool: string, field: string, input: Answer = {}): Promise<Item[]> {
+  return (await pagesOf<Record<string, Item[]>>(visit, tool, input)).flatMap((page) => page[field] ?? []);
+}
+
 export interface Chrome {
   /** Each part of the site that the visitor may see: its label and path. */
   parts: [string, string][];

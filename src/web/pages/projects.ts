@@ -3,6 +3,7 @@ import { InputError } from "../../errors.ts";
 import { MAX_ANSWER_TOKENS } from "../../limits.ts";
 import type { NotePage } from "../../projects/listing.ts";
 import { contextMarkdown } from "../../projects/markdown.ts";
+import { isLive, STATES, stateOf } from "../../projects/notes.ts";
 import type { ProjectContext } from "../../projects/resume.ts";
 import type { ShownNote } from "../../projects/show.ts";
 import { tokensOf } from "../../text/tokens.ts";
@@ -24,9 +25,9 @@ import {
   text,
   url,
   type Visit,
+  wholeList,
 } from "./parts.ts";
 
-const STATUSES = ["open", "blocked", "done", "dropped"];
 const SECTION_TOKENS = 2500;
 /** About 3,000 notes. */
 const PAGES_CHECKED_FOR_STALE = 10;
@@ -43,9 +44,7 @@ export const projectUrl = (project_id: string | undefined): string => url("/proj
 export const noteUrl = (project_id: string | undefined, id: string): string => url("/note", { project_id, id });
 
 export async function projectsPage(visit: Visit): Promise<Page> {
-  const all = (await pagesOf<{ projects: Listed[] }>(visit, "list_project_contexts", {})).flatMap(
-    ({ projects }) => projects,
-  );
+  const all = await wholeList<Listed>(visit, "list_project_contexts", "projects");
   const shown = new Set<Listed>();
   const branchOf = (project: Listed): Html[] => {
     if (shown.has(project)) return [];
@@ -66,7 +65,7 @@ export async function projectsPage(visit: Visit): Promise<Page> {
 }
 
 const isOpenTask = ({ kind, status, replaced_by }: ShownNote): boolean =>
-  kind === "task" && !replaced_by && status !== "done" && status !== "dropped";
+  kind === "task" && !replaced_by && isLive(stateOf(status));
 
 function noteCard({ context, query: { project_id } }: Visit, note: ShownNote, isLinked = true): Html {
   const { id, kind, status, topic, pinned, stale, branch, conflict, replaced_by, files } = note;
@@ -99,7 +98,7 @@ export async function projectPage(visit: Visit): Promise<Page> {
       html`${status && html`<h3>${status}</h3>`}${cards(page.notes.map((note) => noteCard(visit, note)))}${more("/notes", filter, page)}`
     );
   };
-  const tasks = (await Promise.all(STATUSES.map((status) => listOf("task", status)))).filter(Boolean);
+  const tasks = (await Promise.all(STATES.map((status) => listOf("task", status)))).filter(Boolean);
   const checked = await pagesOf<NotePage>(
     visit,
     "list_project_notes",

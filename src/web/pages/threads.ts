@@ -17,6 +17,7 @@ import {
   text,
   url,
   type Visit,
+  wholeList,
 } from "./parts.ts";
 import { projectUrl } from "./projects.ts";
 
@@ -66,9 +67,7 @@ export async function threadsPage({ call, query }: Visit): Promise<Page> {
 export async function threadPage(visit: Visit): Promise<Page> {
   const { thread_id, turn, cursor } = visit.query;
   const thread = await visit.call<Shown>("get_thread", { thread_id, turn, cursor, max_tokens: MAX_ANSWER_TOKENS });
-  const artifacts = (await pagesOf<{ artifacts: Artifact[] }>(visit, "list_artifacts", { thread_id })).flatMap(
-    (page) => page.artifacts,
-  );
+  const artifacts = await wholeList<Artifact>(visit, "list_artifacts", "artifacts", { thread_id });
   const messages = thread.messages.map(({ turn, role, name, content, at, model, shortened }) => {
     const details = meta(
       name ?? role,
