@@ -15,7 +15,9 @@ export default defineConfig({
       suite("publishing", ["test/publishing/*.test.js"], 180_000),
       suite(
         "postgres",
-        ["test/{postgres,journal,projects,threads,recall,models,server}/*.test.js"],
+        [
+          "test/{postgres,storage,features/projects,features/threads,search,models,entry/http}/!(sqlite|import).test.js",
+        ],
         300_000,
         "test/support/postgres.js",
       ),

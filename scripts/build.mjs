@@ -18,10 +18,10 @@ await build({
   logLevel: "warn",
   // Everything but the native SQLite binding is bundled, which halves start-up.
   deps: { onlyBundle: false },
-  alias: { "@modelcontextprotocol/server/_shims": join(ROOT, "src/mcp/sdk-shims.ts") },
+  alias: { "@modelcontextprotocol/server/_shims": join(ROOT, "src/entry/mcp/sdk-shims.ts") },
   // Less to parse at each start. Names stay, so that a stack trace can be read.
   minify: { mangle: false, compress: true, codegen: { removeWhitespace: true } },
-  copy: ["src/books/prompts", ".env.example"],
+  copy: ["src/features/books/prompts", ".env.example"],
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
   plugins: [thirdPartyNotices()],
 });

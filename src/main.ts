@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { createProgram } from "./cli/program.ts";
-import { codeOf, explain } from "./errors.ts";
+import { createProgram } from "./entry/cli/program.ts";
+import { codeOf, explain } from "./lib/errors.ts";
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error) => {
@@ -8,12 +8,16 @@ process.stdout.on("error", (error) => {
 });
 
 createProgram({
-  stdio: async (context) => (await import("./mcp/stdio.ts")).serveOverStdio(context),
+  stdio: async (context) => (await import("./entry/mcp/stdio.ts")).serveOverStdio(context),
   http: async (app, listening) =>
-    (await import("./web/server.ts")).serveOverHttp(app, listening, (await import("./mcp/http.ts")).answerOverHttp),
+    (await import("./entry/http/server.ts")).serveOverHttp(
+      app,
+      listening,
+      (await import("./entry/mcp/http.ts")).answerOverHttp,
+    ),
 })
   .parseAsync()
   .catch(async (error: unknown) => {
     process.exitCode = 1;
-    (await import("./cli/terminal.ts")).warn(explain(error));
+    (await import("./entry/cli/terminal.ts")).warn(explain(error));
   });

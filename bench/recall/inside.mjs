@@ -5,11 +5,11 @@ import { ROOT } from "../../scripts/run.mjs";
 
 const outDir = join(ROOT, "node_modules", ".cache", "throughline-bench");
 const entry = {
-  app: "src/app/app.ts",
-  query: "src/recall/query.ts",
-  search: "src/recall/search.ts",
-  terms: "src/text/terms.ts",
-  weights: "src/recall/weights.ts",
+  app: "src/app/engine.ts",
+  query: "src/search/query.ts",
+  search: "src/search/search.ts",
+  terms: "src/search/terms.ts",
+  weights: "src/search/weights.ts",
 };
 await build({
   config: false,

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { type Toolset, VERSION } from "../config.ts";
-import { explain, InputError } from "../errors.ts";
-import { directoryOf } from "../projects/directory.ts";
-import { recentStreams } from "../threads/thread.ts";
-import { defineTool, type Resource } from "../tool.ts";
-import type { Context } from "./app.ts";
+import { type Toolset, VERSION } from "../config/config.ts";
+import { directoryOf } from "../features/projects/identity/directory.ts";
+import { recentStreams } from "../features/threads/thread.ts";
+import { explain, InputError } from "../lib/errors.ts";
+import { defineTool, type Resource } from "../tool/define.ts";
+import type { Context } from "./engine.ts";
 
 const PROBE_MS = 8000;
 

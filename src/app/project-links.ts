@@ -1,8 +1,8 @@
-import { directoryOf } from "../projects/directory.ts";
-import { contextMarkdown } from "../projects/markdown.ts";
-import type { Projects } from "../projects/projects.ts";
-import { resume } from "../projects/resume.ts";
-import type { ProjectLinks } from "../threads/context.ts";
+import { contextMarkdown } from "../features/projects/context/markdown.ts";
+import { resume } from "../features/projects/context/resume.ts";
+import { directoryOf } from "../features/projects/identity/directory.ts";
+import type { Projects } from "../features/projects/projects.ts";
+import type { ProjectLinks } from "../features/threads/context.ts";
 
 const MIN_CONTEXT_TOKENS = 300;
 

@@ -1,8 +1,8 @@
-import { InputError } from "../errors.ts";
-import { contextMarkdown } from "../projects/markdown.ts";
-import { resume } from "../projects/resume.ts";
-import { CONTEXT_TOKENS } from "../projects/tools.ts";
-import type { Context } from "./app.ts";
+import { contextMarkdown } from "../features/projects/context/markdown.ts";
+import { resume } from "../features/projects/context/resume.ts";
+import { CONTEXT_TOKENS } from "../features/projects/tools.ts";
+import { InputError } from "../lib/errors.ts";
+import type { Context } from "./engine.ts";
 
 /** Something that a person asks of their agent often enough to have it in a menu. */
 export interface Prompt {

@@ -1,16 +1,16 @@
 import * as z from "zod";
-import { Name, Path, readArguments } from "../arguments.ts";
-import { InputError } from "../errors.ts";
-import type { StreamType } from "../journal/entry.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { Address } from "../projects/locate.ts";
-import type { Wanted } from "../remotes/exchange.ts";
-import type { Remotes } from "../remotes/remotes.ts";
-import type { Settings } from "../settings.ts";
-import { threadStreamId } from "../threads/entries.ts";
-import { findThread } from "../threads/thread.ts";
-import { PATIENT_CALL, type Resource, type Tool } from "../tool.ts";
-import type { Context } from "./app.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Address } from "../features/projects/identity/locate.ts";
+import { threadStreamId } from "../features/threads/entries.ts";
+import { findThread } from "../features/threads/thread.ts";
+import { InputError } from "../lib/errors.ts";
+import type { StreamType } from "../storage/log/entry.ts";
+import type { Journal } from "../storage/log/journal.ts";
+import type { Wanted } from "../sync/exchange.ts";
+import type { Remotes } from "../sync/remotes.ts";
+import { Name, Path, readArguments } from "../tool/arguments.ts";
+import { PATIENT_CALL, type Resource, type Tool } from "../tool/define.ts";
+import type { Context } from "./engine.ts";
 
 /** What saying so costs an answer. */
 const BEHIND_TOKENS = 32;
@@ -32,7 +32,7 @@ export async function openRemotes(settings: Settings, journal: Journal): Promise
   );
   if (settings.text("THREADFORGE_STORAGE_REPO")) named.set("github", [...(named.get("github") ?? []), "thread"]);
   if (named.size === 0) return undefined;
-  const [{ Remotes }, { keeper }] = await Promise.all([import("../remotes/remotes.ts"), import("./keeper.ts")]);
+  const [{ Remotes }, { keeper }] = await Promise.all([import("../sync/remotes.ts"), import("./sync-adapter.ts")]);
   return new Remotes(named, settings, journal, keeper);
 }
 

@@ -1,21 +1,21 @@
 import * as z from "zod";
-import { Count, Cursor, maxTokens, Name, Query } from "../arguments.ts";
-import { shortId } from "../journal/entry.ts";
-import type { Reader, StreamShelves } from "../journal/transaction.ts";
-import { directoryOf } from "../projects/directory.ts";
-import { openProject, type Reading } from "../projects/projects.ts";
-import { describeProjectHits, searchableShelves } from "../projects/searchable.ts";
-import { address } from "../projects/tools.ts";
-import type { TreeOf } from "../projects/working-tree.ts";
-import { offsetOf, packPage } from "../recall/pages.ts";
-import { bestPassage } from "../recall/passage.ts";
-import { readQuery } from "../recall/query.ts";
-import { type DescribedHit, type Hit, search } from "../recall/search.ts";
-import type { Elastic } from "../recall/sections.ts";
-import { describeThreadHits, searchableThreadShelves } from "../threads/searchable.ts";
-import { openThread } from "../threads/thread.ts";
-import { type Answer, defineTool } from "../tool.ts";
-import type { Context } from "./app.ts";
+import { offsetOf, packPage } from "../context/pages.ts";
+import { bestPassage } from "../context/passage.ts";
+import type { Elastic } from "../context/sections.ts";
+import type { TreeOf } from "../features/projects/code/working-tree.ts";
+import { directoryOf } from "../features/projects/identity/directory.ts";
+import { describeProjectHits, searchableShelves } from "../features/projects/notes/searchable.ts";
+import { openProject, type Reading } from "../features/projects/projects.ts";
+import { address } from "../features/projects/tools.ts";
+import { describeThreadHits, searchableThreadShelves } from "../features/threads/searchable.ts";
+import { openThread } from "../features/threads/thread.ts";
+import { readQuery } from "../search/query.ts";
+import { type DescribedHit, type Hit, search } from "../search/search.ts";
+import { shortId } from "../storage/log/entry.ts";
+import type { Reader, StreamShelves } from "../storage/log/transaction.ts";
+import { Count, Cursor, maxTokens, Name, Query } from "../tool/arguments.ts";
+import { type Answer, defineTool } from "../tool/define.ts";
+import type { Context } from "./engine.ts";
 
 /** What a hit costs besides its text. */
 const HIT_FRAME_TOKENS = 32;

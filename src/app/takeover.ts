@@ -1,5 +1,5 @@
-import { resumeCompression } from "../threads/compress.ts";
-import type { Context } from "./app.ts";
+import { resumeCompression } from "../features/threads/chat/compress.ts";
+import type { Context } from "./engine.ts";
 
 const WATCH_MS = 3000;
 

@@ -1,11 +1,11 @@
 import { hash, randomBytes } from "node:crypto";
 import * as z from "zod";
-import { InputError } from "../errors.ts";
-import type { Caller, Restriction } from "../journal/caller.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { Catalogue } from "../journal/transaction.ts";
-import { directoryOf } from "../projects/directory.ts";
-import { threadsOpenTo } from "../threads/thread.ts";
+import { directoryOf } from "../features/projects/identity/directory.ts";
+import { threadsOpenTo } from "../features/threads/thread.ts";
+import { InputError } from "../lib/errors.ts";
+import type { Caller, Restriction } from "../storage/log/caller.ts";
+import type { Journal } from "../storage/log/journal.ts";
+import type { Catalogue } from "../storage/log/transaction.ts";
 
 const MINUTE_MS = 60_000;
 

@@ -1,11 +1,11 @@
-import { bookResource, bookTools } from "../books/tools/index.ts";
-import type { Toolset } from "../config.ts";
-import { refuseReadOnly } from "../journal/caller.ts";
+import type { Toolset } from "../config/config.ts";
+import { bookResource, bookTools } from "../features/books/tools/index.ts";
+import { projectResource, projectTools } from "../features/projects/tools.ts";
+import { threadResource, threadTools } from "../features/threads/tools.ts";
 import { jobTools } from "../models/models.ts";
-import { projectResource, projectTools } from "../projects/tools.ts";
-import { threadResource, threadTools } from "../threads/tools.ts";
-import { PATIENT_CALL, type Resource, type Tool } from "../tool.ts";
-import type { Context } from "./app.ts";
+import { refuseReadOnly } from "../storage/log/caller.ts";
+import { PATIENT_CALL, type Resource, type Tool } from "../tool/define.ts";
+import type { Context } from "./engine.ts";
 import { checkEnvironment, toolsetsOf, versionResource } from "./environment.ts";
 import { bookPrompts, type Prompt, projectPrompts } from "./prompts.ts";
 import { synced, syncedResource } from "./remote-access.ts";

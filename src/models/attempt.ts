@@ -1,11 +1,11 @@
 import type { ModelMessage, ToolResultPart } from "ai";
-import { explain, InputError } from "../errors.ts";
-import { jsonTokensOf, shorten } from "../text/tokens.ts";
+import { explain, InputError } from "../lib/errors.ts";
+import { jsonTokensOf, shorten } from "../lib/text/tokens.ts";
 import type { Model } from "./catalogue.ts";
 import type { Failure } from "./failure.ts";
 import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
-import type { StreamRequest } from "./stream.ts";
-import type { Streamed } from "./streamed.ts";
+import type { StreamRequest } from "./providers/stream.ts";
+import type { Streamed } from "./providers/streamed.ts";
 import type { Reservation } from "./usage.ts";
 
 const MAX_TOOL_STEPS = 8;
@@ -57,8 +57,8 @@ function abridge(steps: ModelMessage[], maxTokens: number): void {
 
 /** Loaded here, so that a server that calls no model never pays for the SDK. */
 async function streamerOf({ provider }: Model): Promise<(request: StreamRequest) => Promise<Streamed>> {
-  if (provider.name !== "anythingllm") return (await import("./stream.ts")).stream;
-  const { askWorkspace } = await import("./workspace.ts");
+  if (provider.name !== "anythingllm") return (await import("./providers/stream.ts")).stream;
+  const { askWorkspace } = await import("./providers/workspace.ts");
   return (request) => askWorkspace(provider.settings, request);
 }
 

@@ -1,5 +1,5 @@
-import { ConfigError } from "../errors.ts";
-import type { Credential, Settings } from "../settings.ts";
+import type { Credential, Settings } from "../config/settings.ts";
+import { ConfigError } from "../lib/errors.ts";
 
 const PROVIDERS = {
   anthropic: {

@@ -1,10 +1,10 @@
-import { explain, InputError, ThroughlineError } from "../errors.ts";
-import type { JobRow } from "../journal/database.ts";
-import { derivedId, randomId, shortId } from "../journal/entry.ts";
-import { keepLease } from "../journal/holding.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { Writer } from "../journal/transaction.ts";
-import type { Answer, Call } from "../tool.ts";
+import { explain, InputError, ThroughlineError } from "../lib/errors.ts";
+import type { JobRow } from "../storage/db/database.ts";
+import { derivedId, randomId, shortId } from "../storage/log/entry.ts";
+import type { Journal } from "../storage/log/journal.ts";
+import type { Writer } from "../storage/log/transaction.ts";
+import { keepLease } from "../storage/state/lease-renewal.ts";
+import type { Answer, Call } from "../tool/define.ts";
 import type { Background } from "./background.ts";
 
 const POLL_MS = 200;

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { Name } from "../arguments.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { UsageTotal } from "../journal/usage-table.ts";
-import { Masker } from "../text/masker.ts";
-import { type Answer, defineTool, type Tool } from "../tool.ts";
+import type { Journal } from "../storage/log/journal.ts";
+import type { UsageTotal } from "../storage/state/usage.ts";
+import { Name } from "../tool/arguments.ts";
+import { type Answer, defineTool, type Tool } from "../tool/define.ts";
+import { Masker } from "../tool/masking/masker.ts";
 import type { Background } from "./background.ts";
 import { isUsable } from "./catalogue.ts";
 import { Jobs } from "./jobs.ts";

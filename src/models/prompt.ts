@@ -1,5 +1,5 @@
-import { tokensOf } from "../text/tokens.ts";
-import type { Answer, Tool } from "../tool.ts";
+import { tokensOf } from "../lib/text/tokens.ts";
+import type { Answer, Tool } from "../tool/define.ts";
 
 /** What a message costs besides its text. */
 export const MESSAGE_FRAME_TOKENS = 8;

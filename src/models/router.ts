@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ThroughlineError } from "../errors.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { Settings } from "../settings.ts";
-import { shorten } from "../text/tokens.ts";
+import type { Settings } from "../config/settings.ts";
+import { ThroughlineError } from "../lib/errors.ts";
+import { shorten } from "../lib/text/tokens.ts";
+import type { Journal } from "../storage/log/journal.ts";
 import { attempt, type Outcome } from "./attempt.ts";
 import { isUsable, type Model, ModelCatalogue, noModelError } from "./catalogue.ts";
 import { blamesOutput, type Failure, type FailureKind } from "./failure.ts";

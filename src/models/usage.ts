@@ -1,7 +1,7 @@
-import { ConfigError } from "../errors.ts";
-import { randomId } from "../journal/entry.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { UsageTotal } from "../journal/usage-table.ts";
+import { ConfigError } from "../lib/errors.ts";
+import { randomId } from "../storage/log/entry.ts";
+import type { Journal } from "../storage/log/journal.ts";
+import type { UsageTotal } from "../storage/state/usage.ts";
 
 /** A real tokenizer may count more than our estimate. */
 const INPUT_MARGIN = 1.25;

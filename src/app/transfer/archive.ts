@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { InputError } from "../../lib/errors.ts";
+import { inBatches, readRecords, type Tally } from "../../lib/importing.ts";
+import { Entry, Id, STREAM_TYPES, type StreamRef } from "../../storage/log/entry.ts";
+import type { Journal } from "../../storage/log/journal.ts";
+
+const ARCHIVE_VERSION = 1;
+
+/** The first line of an exported stream. Each line after it is an entry. */
+const Header = z.object({ throughline: z.int(), stream: Id, type: z.enum(STREAM_TYPES), entries: z.int() });
+
+export function headerOf({ id, type }: StreamRef, entries: number): z.infer<typeof Header> {
+  return { throughline: ARCHIVE_VERSION, stream: id, type, entries };
+}
+
+function readHeader(file: string, record: Record<string, unknown>): z.infer<typeof Header> {
+  if (Number(record.throughline) > ARCHIVE_VERSION) {
+    throw new InputError(
+      `${file} has export format ${record.throughline}, from a newer release. Nothing in it was imported.`,
+      {
+        next: "Upgrade throughline-mcp.",
+      },
+    );
+  }
+  const header = Header.safeParse(record).data;
+  if (!header) throw new InputError(`The first line of ${file} is not the header of a Throughline export.`);
+  return header;
+}
+
+/** Merges an exported stream into the store. */
+export async function importArchive(file: string, journal: Journal, tally: Tally): Promise<void> {
+  const skippedBefore = tally.skipped;
+  const records = readRecords(file, tally, (record) => ({ record }));
+  const first = await records.next();
+  const header = readHeader(file, first.value?.record ?? {});
+  let last = { file, line: 1 };
+  let count = 0;
+  for await (const batch of inBatches(records)) {
+    const entries = batch.flatMap(({ record, line }) => {
+      last = { file, line };
+      const { data, error } = Entry.safeParse(record);
+      if (error) tally.skip(last, `It is not a journal entry: ${error.issues[0]?.path.join(".")} is missing or wrong.`);
+      if (!data || !journal.isDamaged(data)) return data ?? [];
+      tally.skip(last, `Its body is not that of a ${data.kind}.`);
+      return [];
+    });
+    const merged = await journal.write(async (writer) =>
+      (await writer.edit({ id: header.stream, type: header.type })).merge(entries),
+    );
+    tally.imported += merged.length;
+    tally.unchanged += entries.length - merged.length;
+    count += entries.length;
+  }
+  const missing = header.entries - count - (tally.skipped - skippedBefore);
+  if (missing > 0) tally.skip(last, `The file is cut short: ${missing} of its ${header.entries} entries are missing.`);
+}

@@ -1,0 +1,161 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import {
+  type ImportJob,
+  importDecisionRecords,
+  type LineFormat,
+  projectLineFormats,
+} from "../../features/projects/importers/index.ts";
+import { type ThreadSource, threadsInFile, threadsInFolder } from "../../features/threads/importers/index.ts";
+import { InputError } from "../../lib/errors.ts";
+import { readLines } from "../../lib/files.ts";
+import { type ImportObserver, parseObject, Tally } from "../../lib/importing.ts";
+import type { Context } from "../engine.ts";
+import { importArchive } from "./archive.ts";
+
+const PULL_MS = 10_000;
+const MAX_FILES = 100_000;
+const LINES_TO_RECOGNISE = 50;
+const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
+const JSON_LINES = /\.(?:jsonl|ndjson)$/i;
+const KNOWN_KINDS =
+  "Throughline reads decision records in Markdown, beads' issues.jsonl, server-memory's memory.jsonl, " +
+  "JSON Lines of append_project_note arguments, transcripts, ThreadForge folders, ChatGPT and Claude exports, and its own export.";
+
+const ARCHIVE: LineFormat = {
+  recognises: (fields) => fields.has("throughline"),
+  run: (file, { projects, tally }) => importArchive(file, projects.journal, tally),
+};
+
+function filesUnder(folder: string, found: string[] = []): string[] {
+  for (const item of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = join(folder, item.name);
+    if (item.name === "node_modules" || (item.name.startsWith(".") && item.name !== ".beads")) continue;
+    if (item.isDirectory()) filesUnder(path, found);
+    else if (statSync(path, { throwIfNoEntry: false })?.isFile()) found.push(path);
+    if (found.length > MAX_FILES)
+      throw new InputError(`The folder is over the limit of ${MAX_FILES} files.`, {
+        next: "Import a folder inside it.",
+      });
+  }
+  return found;
+}
+
+async function formatOf(file: string): Promise<LineFormat | undefined> {
+  let seen = 0;
+  for await (const { text } of readLines(file)) {
+    const fields = new Map(Object.entries(parseObject(text) ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
+    const format = [ARCHIVE, ...projectLineFormats].find(({ recognises }) => recognises(fields));
+    if (format || ++seen >= LINES_TO_RECOGNISE) return format;
+  }
+  return undefined;
+}
+
+export interface Destination {
+  project?: string | undefined;
+  thread?: string | undefined;
+  /** Asked before chats are imported into a store that sends its threads elsewhere. */
+  mayUpload?(destination: string): Promise<boolean>;
+}
+
+/** What a path holds. */
+interface Survey {
+  lines: Map<string, LineFormat>;
+  threads: ThreadSource[];
+  markdown: string[];
+  /** Files that cannot be read, with the cause. */
+  broken: Map<string, string>;
+}
+
+async function surveyFile(path: string): Promise<Survey> {
+  const survey: Survey = { lines: new Map(), threads: [], markdown: [], broken: new Map() };
+  if (MARKDOWN.test(path)) return { ...survey, markdown: [path] };
+  if (!JSON_LINES.test(path)) survey.threads = await threadsInFile(path);
+  const format = survey.threads.length === 0 && !/\.zip$/i.test(path) && (await formatOf(path));
+  if (format) survey.lines.set(path, format);
+  return survey;
+}
+
+async function surveyFolder(path: string): Promise<Survey> {
+  const files = filesUnder(path);
+  const lines = new Map<string, LineFormat>();
+  const broken = new Map<string, string>();
+  for (const file of files.filter((name) => JSON_LINES.test(name))) {
+    try {
+      const format = await formatOf(file);
+      if (format) lines.set(file, format);
+      else broken.set(file, "It is of no known kind.");
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      broken.set(file, error.message);
+    }
+  }
+  const threads = await threadsInFolder(files, (file, cause) => broken.set(file, cause));
+  // The Markdown beside an exported stream is only its readable copy, and that among chats is theirs.
+  const copies = new Set(
+    [...lines].flatMap(([file, format]) => (format === ARCHIVE ? file.replace(JSON_LINES, ".md") : [])),
+  );
+  const chatFolders = threads.flatMap(({ kind, name }) =>
+    kind === "transcript" ? [] : `${kind === "export" ? dirname(name) : name}${sep}`,
+  );
+  return {
+    lines,
+    threads,
+    broken,
+    markdown: files.filter(
+      (file) => MARKDOWN.test(file) && !copies.has(file) && !chatFolders.some((folder) => file.startsWith(folder)),
+    ),
+  };
+}
+
+/** Imports a file, or the files of known kinds in a folder. */
+export async function importPath(
+  context: Context,
+  path: string,
+  into: Destination,
+  observer: ImportObserver,
+): Promise<Tally> {
+  if (!existsSync(path)) throw new InputError(`${path} does not exist.`);
+  const { journal, projects } = context;
+  const isFolder = statSync(path).isDirectory();
+  const { lines, threads, markdown, broken } = await (isFolder ? surveyFolder(path) : surveyFile(path));
+  if (into.project && [...lines.values()].includes(ARCHIVE)) {
+    throw new InputError("An export names its own projects.", { next: "Import it without --project." });
+  }
+  const isKnown = lines.size + threads.length > 0;
+  if (into.thread && isKnown && (lines.size > 0 || threads.some(({ kind }) => kind !== "transcript"))) {
+    throw new InputError("Only a transcript can be given a thread.", { next: "Import this without --thread." });
+  }
+
+  for (const destination of (threads.length > 0 && context.remotes?.destinationsOf("thread")) || []) {
+    if ((await into.mayUpload?.(destination)) === false) throw new InputError("Nothing was imported.");
+  }
+  // What another machine has imported already must not be imported again.
+  await context.remotes?.catchUp({}, PULL_MS);
+
+  const sizes = [
+    ...[...lines.keys(), ...markdown].map((file) => statSync(file).size),
+    ...threads.map(({ bytes }) => bytes),
+  ];
+  const tally = new Tally(
+    observer,
+    sizes.reduce((sum, size) => sum + size, 0),
+  );
+  const masker = await context.models.masker();
+  const job: ImportJob = { projects, projectId: into.project, tally, masker };
+  for (const [file, cause] of broken) tally.skip({ file, item: "the whole file" }, cause);
+  for (const [file, format] of lines) await format.run(file, job);
+  await importDecisionRecords(isFolder ? path : dirname(path), markdown, job);
+  const isLinked = into.project && threads.length > 0;
+  const project = isLinked
+    ? await projects.write({ project_id: into.project }, async ({ stream }) => stream.id, true)
+    : undefined;
+  for (const source of threads) await source.run({ journal, tally, masker, threadId: into.thread, project });
+  if (masker.kinds.size > 0) tally.warn(`Credentials were masked: ${[...masker.kinds].join(", ")}.`);
+  // A merged `forget` may have erased something.
+  await journal.scrub();
+  if (tally.imported + tally.unchanged > 0 || (threads.length > 0 && tally.targets.size > 0)) return tally;
+  throw new InputError(isKnown ? `Nothing in ${path} could be imported.` : `${path} is of no known kind.`, {
+    next: KNOWN_KINDS,
+  });
+}

@@ -1,7 +1,0 @@
-import type { Models } from "../models/models.ts";
-import type { Library } from "./library.ts";
-
-export interface BooksContext {
-  library: Library;
-  models: Models;
-}

@@ -1,0 +1,97 @@
+import { jsonTokensOf } from "../lib/text/tokens.ts";
+import { divide, largestThatFits, type Packed, pack } from "./pack.ts";
+
+/** Renders an item with its text cut to at most `textTokens`. */
+export type Elastic<Item> = (textTokens: number) => Item;
+
+export interface Section<Item> {
+  /** Most important first. */
+  items: Elastic<Item>[];
+  share: number;
+  /** Gives up its share when that lets every other section in whole. */
+  yields?: boolean;
+  /** The most that one item's text may take. */
+  maxTextTokens: number;
+}
+
+/** A text up to this size is never cut to make room for another item: half a sentence misleads. */
+const SHORT_TEXT_TOKENS = 60;
+/** The least that says what a long text is about. */
+const GLIMPSE_TOKENS = 22;
+const MIN_TEXT_TOKENS = 6;
+
+const costs = new WeakMap<object, number>();
+
+/** An item that is whole is the same object at every size, and packing tries many sizes. */
+function costOf(item: unknown): number {
+  if (typeof item !== "object" || item === null) return jsonTokensOf(item);
+  const cost = costs.get(item) ?? jsonTokensOf(item);
+  costs.set(item, cost);
+  return cost;
+}
+
+function packAt<Item>(items: Elastic<Item>[], maxTokens: number, textTokens: number): Packed<Item> {
+  const shown: Item[] = [];
+  const { omitted, tokens } = pack(items, maxTokens, (item) => {
+    const rendered = item(textTokens);
+    shown.push(rendered);
+    return costOf(rendered);
+  });
+  return { kept: shown.slice(0, items.length - omitted), omitted, tokens };
+}
+
+function keepingShortTexts<Item>(item: Elastic<Item>): Elastic<Item> {
+  let short: { item: Item; isWhole: boolean } | undefined;
+  return (textTokens) => {
+    if (!short) {
+      const shown = item(SHORT_TEXT_TOKENS);
+      short = { item: shown, isWhole: costOf(shown) === costOf(item(SHORT_TEXT_TOKENS * 2)) };
+    }
+    return short.isWhole ? short.item : item(textTokens);
+  };
+}
+
+/** Shows every item if long ones can be shortened enough; else as many as fit; else a little of the first. */
+function packSection<Item>({ items, maxTextTokens }: Section<Item>, maxTokens: number): Packed<Item> {
+  const flexible = items.map(keepingShortTexts);
+  const fitsAll = (size: number): boolean => packAt(flexible, maxTokens, size).omitted === 0;
+  const size = largestThatFits(GLIMPSE_TOKENS, Math.min(maxTextTokens, Math.ceil(maxTokens)), fitsAll);
+  const packed = packAt(flexible, maxTokens, size ?? GLIMPSE_TOKENS * 1.5);
+  if (packed.kept.length > 0) return packed;
+  const first = items.slice(0, 1);
+  const cut = largestThatFits(
+    MIN_TEXT_TOKENS,
+    SHORT_TEXT_TOKENS,
+    (size) => packAt(first, maxTokens, size).omitted === 0,
+  );
+  const alone = packAt(cut ? first : [], maxTokens, cut ?? 0);
+  return { ...alone, omitted: items.length - alone.kept.length };
+}
+
+function demandOf<Item>(items: Elastic<Item>[], maxTokens: number, textTokens: number): number {
+  const { omitted, tokens } = packAt(items, maxTokens, textTokens);
+  return omitted > 0 ? Number.POSITIVE_INFINITY : tokens;
+}
+
+/** Fills one budget from several sections, given in order of importance. No section has a count limit. */
+export function packSections<Item>(sections: Section<Item>[], maxTokens: number): Packed<Item>[] {
+  const essentials = sections.map(({ items, yields }) => (yields ? 0 : demandOf(items, maxTokens, SHORT_TEXT_TOKENS)));
+  const essential = essentials.reduce((sum, tokens) => sum + tokens, 0);
+  const reserved = essential <= maxTokens ? essentials : essentials.map(() => 0);
+  const claims = sections.map(({ items, share, maxTextTokens }, index) => ({
+    share,
+    wants: Math.max(0, demandOf(items, maxTokens, maxTextTokens) - (reserved[index] ?? 0)),
+  }));
+  const grants = divide(claims, essential <= maxTokens ? maxTokens - essential : maxTokens);
+  const packed = sections.map((section, index) => packSection(section, (reserved[index] ?? 0) + (grants[index] ?? 0)));
+
+  // Items are whole, so most sections leave a remainder. Together those make room for more.
+  let spare = maxTokens - packed.reduce((sum, { tokens }) => sum + tokens, 0);
+  return sections.map((section, index) => {
+    const before = packed[index] ?? { kept: [], omitted: 0, tokens: 0 };
+    if (before.omitted === 0) return before;
+    const after = packSection(section, before.tokens + spare);
+    spare -= after.tokens - before.tokens;
+    return after;
+  });
+}

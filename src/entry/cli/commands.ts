@@ -1,0 +1,152 @@
+import { text as readAll } from "node:stream/consumers";
+import * as z from "zod";
+import type { Context } from "../../app/engine.ts";
+import { checkEnvironment } from "../../app/environment.ts";
+import { behindNotice, projectWanted } from "../../app/remote-access.ts";
+import { offerFor } from "../../app/toolsets.ts";
+import { TOOLSETS } from "../../config/config.ts";
+import { contextMarkdown } from "../../features/projects/context/markdown.ts";
+import { resume } from "../../features/projects/context/resume.ts";
+import { CONTEXT_TOKENS } from "../../features/projects/tools.ts";
+import { InputError, messageOf } from "../../lib/errors.ts";
+import { resolvePath } from "../../lib/paths.ts";
+import { nearest } from "../../lib/text/nearest.ts";
+import { DAY_MS, dayOf } from "../../models/usage.ts";
+import { Count, maxTokens, Name, Path, Query, readArguments } from "../../tool/arguments.ts";
+import { confirm, counted, print, table, warn, withProgress } from "./terminal.ts";
+
+const FORGET_PULL_MS = 30_000;
+
+export type Options = Record<string, unknown>;
+
+const printJson = (value: unknown): void => print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
+
+function parseJson(text: string): unknown {
+  try {
+    // Windows' cmd passes single quotes on.
+    return JSON.parse(text.trim().replace(/^'(.*)'$/s, "$1") || "{}");
+  } catch (error) {
+    throw new InputError(`The arguments are not JSON: ${messageOf(error)}.`, {
+      next: "Check the shell's quoting, or pass - and pipe them in.",
+    });
+  }
+}
+
+export async function call(context: Context, name: string, json = "{}"): Promise<void> {
+  const { tools } = offerFor(TOOLSETS, true);
+  const tool = tools.find((known) => known.name === name.trim().toLowerCase().replaceAll("-", "_"));
+  if (!tool) {
+    const names = nearest(
+      name,
+      tools.map((known) => known.name),
+      3,
+    );
+    throw new InputError(`There is no tool "${name}".`, { next: `The nearest are ${names.join(", ")}.` });
+  }
+  printJson(await tool.call(parseJson(json === "-" ? await readAll(process.stdin) : json), context));
+}
+
+const ResumeOptions = z.object({
+  project_id: Name.optional(),
+  path: Path.optional(),
+  focus: Query.optional(),
+  max_tokens: maxTokens(CONTEXT_TOKENS),
+});
+
+export async function printContext(context: Context, project: string | undefined, options: Options): Promise<void> {
+  const input = readArguments(ResumeOptions, { ...options, project_id: project });
+  const behind = await context.remotes?.catchUp((await projectWanted(context, input, true)) ?? {});
+  if (behind?.length) warn(behindNotice(behind));
+  print(
+    contextMarkdown(await context.projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens))),
+  );
+}
+
+export async function importFiles(context: Context, path: string, options: Options): Promise<void> {
+  const { importPath } = await import("../../app/transfer/import.ts");
+  const into = readArguments(z.object({ project: Name.optional(), thread: Name.optional() }), options);
+  const mayUpload = async (destination: string): Promise<boolean> => {
+    warn(`These chats will also be uploaded to ${destination}.`);
+    return options.yes === true || confirm("Import them?");
+  };
+  const { imported, unchanged, skipped, targets } = await withProgress("Importing", (progress) =>
+    importPath(
+      context,
+      resolvePath(path, process.cwd()),
+      { ...into, mayUpload },
+      { onProgress: progress.update, onWarning: progress.warn },
+    ),
+  );
+  const where =
+    targets.size > 0
+      ? ` in ${[...targets].slice(0, 3).join(", ")}${targets.size > 3 ? ` and ${targets.size - 3} more` : ""}`
+      : "";
+  print(`${imported} imported, ${unchanged} unchanged, ${skipped} skipped${where}.`);
+}
+
+export async function exportFiles(context: Context, folder: string): Promise<void> {
+  const { exportAll } = await import("../../app/transfer/export.ts");
+  const target = resolvePath(folder, process.cwd());
+  const { projects, threads, entries } = await withProgress("Exporting", ({ update }) =>
+    exportAll(context, target, update),
+  );
+  print(
+    `Exported ${counted(projects, "project")} and ${counted(threads, "thread")} (${counted(entries, "entry", "entries")}) to ${target}.`,
+  );
+}
+
+export async function forgetById(context: Context, id: string, options: Options): Promise<void> {
+  const { forget } = await import("../../app/transfer/forget.ts");
+  // First, so that what other machines have added is erased too.
+  await context.remotes?.catchUp({}, FORGET_PULL_MS);
+  const count = await forget(
+    context,
+    id,
+    async (description) => options.yes === true || confirm(`Erase ${description} for good?`),
+  );
+  if (count === undefined) throw new InputError("Nothing was erased.");
+  print(`Erased ${counted(count, "entry", "entries")}.`);
+  warn("Exports and backups made earlier still hold the text.");
+  for (const { name, pending, last_error } of (await context.remotes?.sync()) ?? []) {
+    if (pending !== 0) warn(`${name} holds it until the next sync. ${last_error ?? ""}`);
+    else if (name === "github") warn("The repository's git history still holds it.");
+  }
+}
+
+function outline(value: unknown, indent = ""): string {
+  if (typeof value !== "object" || value === null) return ` ${value ?? "none"}`;
+  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return ` ${value.join(", ") || "none"}`;
+  const label = (name: string): string => (Array.isArray(value) ? "-" : `${name}:`);
+  return Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .map(([name, item]) => `\n${indent}${label(name)}${outline(item, `${indent}  `)}`)
+    .join("");
+}
+
+export async function doctor(context: Context, options: Options): Promise<void> {
+  const report = await checkEnvironment.call({}, context);
+  if (options.json) printJson(report);
+  else print(outline(report).trimStart());
+  if (!report.ok) process.exitCode = 1;
+}
+
+export async function printUsage({ models }: Context, options: Options): Promise<void> {
+  const { days } = readArguments(z.object({ days: Count.default(30) }), { days: options.days });
+  const totals = await models.usageSince(dayOf(Math.max(0, Date.now() - (days - 1) * DAY_MS)));
+  if (options.json) printJson({ usage: totals });
+  else if (totals.length === 0) print(`No model was called in the last ${counted(days, "day")}.`);
+  else {
+    const rows = totals.map((row) => [row.day, row.model, row.job, row.calls, row.input_tokens, row.output_tokens]);
+    print(table([["Day (UTC)", "Model", "Job", "Calls", "Tokens in", "Tokens out"], ...rows]));
+  }
+}
+
+export async function sync({ remotes }: Context): Promise<void> {
+  if (!remotes) return print("No remote is set up, so there is nothing to sync.");
+  for (const { name, destination, pending, last_error, problems = [] } of await remotes.sync()) {
+    for (const problem of problems) warn(`${name} holds text that cannot be read: ${problem}`);
+    print(`${name}${destination ? ` (${destination})` : ""}: ${pending ?? "all"} pending.`);
+    if (last_error) warn(last_error);
+    if (last_error || pending !== 0) process.exitCode = 1;
+  }
+}

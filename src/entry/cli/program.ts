@@ -1,0 +1,158 @@
+import { Command } from "commander";
+import * as z from "zod";
+import { type App, type Context, createApp } from "../../app/engine.ts";
+import { loadConfig, TOOLSETS, VERSION } from "../../config/config.ts";
+import { ConfigError } from "../../lib/errors.ts";
+import { Name, readArguments } from "../../tool/arguments.ts";
+
+// Every start of the server would pay for these.
+const commands = () => import("./commands.ts");
+const tokens = () => import("./tokens.ts");
+const books = () => import("./books.ts");
+
+type Run = (context: Context, ...args: never[]) => Promise<void>;
+
+/** The other ways in, which `main.ts` supplies. */
+export interface Servers {
+  stdio(context: Context): Promise<void>;
+  http(app: App, listening: z.output<typeof Listening>): Promise<void>;
+}
+
+const Listening = z.object({
+  host: Name.default("127.0.0.1"),
+  port: z.int().min(0).max(65_535).default(8000),
+  auth: z.boolean().default(true),
+});
+
+export function createProgram(servers: Servers): Command {
+  const program = new Command("throughline")
+    .description(
+      "A memory for long work with AI agents. With no command, it serves MCP over standard input and output.",
+    )
+    .version(VERSION)
+    .option("--toolsets <list>", `which of ${TOOLSETS.join(", ")} to serve (default: all)`)
+    .option("--home <folder>", "the data folder, in place of $THROUGHLINE_HOME")
+    .option("--dotenv <file>", "read settings from this file in place of $THROUGHLINE_HOME/.env")
+    .configureHelp({ showGlobalOptions: true })
+    .helpCommand(true)
+    .showHelpAfterError("Run throughline --help for the commands.");
+
+  const withApp = async (run: (app: App) => Promise<void>): Promise<void> => {
+    const app = await createApp(loadConfig(program.opts()));
+    await run(app).finally(app.close);
+  };
+  const from =
+    <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Run>>, name: Name) =>
+    (...args: unknown[]): Promise<void> =>
+      withApp(async (app) => (await load())[name](app.contextFor(), ...(args as never[])));
+
+  for (const [name, description] of [
+    ["install", "register this server with a host"],
+    ["uninstall", "undo install; what is saved stays"],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .argument("<host>", "claude-code, claude-desktop, cursor, vscode, codex, gemini or opencode")
+      .option("--project", "for this repository alone")
+      .option("--dry-run", "only show the change")
+      .option("--windows", "under WSL: for the host that runs on Windows")
+      .action(async (host, options) => (await import("./install.ts"))[name](host, { ...program.opts(), ...options }));
+  }
+  program
+    .command("hook")
+    .description("what hosts run by themselves")
+    .command("session-start")
+    .description("print the project's context, or nothing outside a known project")
+    .action(async () => (await import("../hooks/session-start.ts")).sessionStart(program.opts()));
+  program
+    .command("serve")
+    .description("serve MCP at /mcp, the web view at / and /healthz")
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+    .option("--port <n>", "(default: 8000)")
+    .option("--no-auth", "ask for no token; on loopback only")
+    .action((options) => withApp((app) => servers.http(app, readArguments(Listening, options))));
+  const token = program.command("token").description("say who may use the server");
+  token
+    .command("create")
+    .description("print a new token, once")
+    .argument("<name>", "recorded as the author of what it writes")
+    .option("--read-only", "it cannot write, or call a model")
+    .option("--projects <list>", "only these projects, their threads and its own; no books")
+    .option("--requests-per-minute <n>", "(default: 6000)")
+    .option("--daily-tokens <n>", "model tokens a day (default: 20000000)")
+    .action(from(tokens, "create"));
+  token.command("list").description("list the tokens").option("--json", "print JSON").action(from(tokens, "list"));
+  token
+    .command("rotate")
+    .description("print a new secret for a token, and end the old one")
+    .argument("<name>")
+    .action(from(tokens, "rotate"));
+  token.command("revoke").description("end a token at once").argument("<name>").action(from(tokens, "revoke"));
+  program
+    .command("call")
+    .description("run a tool and print its JSON")
+    .argument("<tool>")
+    .argument("[json]", "its arguments, or - to read them from standard input")
+    .action(from(commands, "call"));
+  program
+    .command("resume")
+    .description("print a project's context as Markdown")
+    .argument("[project]", "default: the project of this folder")
+    .option("--path <folder>", "use the project of this folder")
+    .option("--focus <text>", "rank notes by relevance to this")
+    .option("--max-tokens <n>", "the budget (default: 2000)")
+    .action(from(commands, "printContext"));
+  program
+    .command("import")
+    .description("import decision records, beads, server-memory, notes, chats or an export")
+    .argument("<path>", "a file or folder")
+    .option("--project <id>", "import into this project, created if new (default: the project of this folder)")
+    .option("--thread <id>", "import a transcript into this thread, created if new")
+    .option("-y, --yes", "do not ask before chats go to a remote")
+    .action(from(commands, "importFiles"));
+  program
+    .command("export")
+    .description("write everything as JSON Lines and Markdown")
+    .argument("<folder>")
+    .action(from(commands, "exportFiles"));
+  program
+    .command("forget")
+    .description("erase a note, thread or project, with its history, for good")
+    .argument("<id>")
+    .option("-y, --yes", "do not ask first")
+    .action(from(commands, "forgetById"));
+  program.command("sync").description("pull from and push to every remote now").action(from(commands, "sync"));
+  program
+    .command("doctor")
+    .description("check the store and the settings")
+    .option("--json", "print what check_environment answers")
+    .action(from(commands, "doctor"));
+  program
+    .command("usage")
+    .description("print tokens by day, model and job")
+    .option("--days <n>", "how far back (default: 30)")
+    .option("--json", "print JSON")
+    .action(from(commands, "printUsage"));
+  program
+    .command("agents")
+    .description("list the third-pass agents")
+    .argument("[book]", "default: the last one loaded")
+    .action(from(books, "listAgents"));
+  program
+    .command("smoke")
+    .description("check that a model answers")
+    .option("--with-book", "also write a short chapter in a temporary folder")
+    .action(from(books, "smoke"));
+
+  return program.allowExcessArguments().action(async () => {
+    if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);
+    await withApp((app) => {
+      const context = app.contextFor();
+      const transport = context.config.settings.text("MCP_TRANSPORT")?.toLowerCase() ?? "stdio";
+      if (transport === "stdio") return servers.stdio(context);
+      if (/^(?:streamable[-_])?http$/.test(transport)) return servers.http(app, Listening.parse({}));
+      throw new ConfigError(`MCP_TRANSPORT is "${transport}".`, { next: "Set it to stdio or streamable-http." });
+    });
+  });
+}

@@ -1,0 +1,52 @@
+import * as z from "zod";
+import type { Context } from "../../app/engine.ts";
+import { createToken, listTokens, revokeToken, rotateToken, USUAL_QUOTAS } from "../../app/tokens.ts";
+import { directoryOf } from "../../features/projects/identity/directory.ts";
+import { InputError } from "../../lib/errors.ts";
+import { Count, listOf, Name, readArguments } from "../../tool/arguments.ts";
+import type { Options } from "./commands.ts";
+import { print, table, warn } from "./terminal.ts";
+
+const NewToken = z.object({
+  name: Name,
+  read_only: z.boolean().default(false),
+  projects: listOf(Name).optional(),
+  requests_per_minute: Count.default(USUAL_QUOTAS.requests_per_minute),
+  daily_tokens: z.int().min(0).default(USUAL_QUOTAS.daily_tokens),
+});
+
+export async function create({ journal }: Context, typed: string, options: Options): Promise<void> {
+  const { name, ...rights } = readArguments(NewToken, { ...options, name: typed });
+  // An unset shell variable must not give a token for everything.
+  if (options.projects !== undefined && !rights.projects?.length)
+    throw new InputError("--projects names no project.", { next: "List their ids, with commas between." });
+  const directory = await journal.read(directoryOf);
+  print(await createToken(journal, name, rights));
+  for (const project of rights.projects?.filter((id) => !directory.named(id)) ?? [])
+    warn(`There is no project "${project}" yet. This token may create it.`);
+  if (process.stderr.isTTY) warn("Keep it now: it is not shown again.");
+}
+
+export async function list({ journal }: Context, options: Options): Promise<void> {
+  const tokens = await listTokens(journal);
+  if (options.json) return print(JSON.stringify({ tokens }));
+  const rows = tokens.map((token) => [
+    token.name,
+    token.read_only ? "read-only" : "read, write",
+    token.projects?.join(", ") ?? "all",
+    token.requests_per_minute,
+    token.daily_tokens,
+    token.last_used?.slice(0, 10) ?? "never",
+  ]);
+  const head = ["Name", "Access", "Projects", "Requests a minute", "Model tokens a day", "Last used"];
+  print(rows.length > 0 ? table([head, ...rows]) : "There are no tokens.");
+}
+
+export async function revoke({ journal }: Context, name: string): Promise<void> {
+  await revokeToken(journal, name.trim());
+  print(`Revoked ${name}.`);
+}
+
+export async function rotate({ journal }: Context, name: string): Promise<void> {
+  print(await rotateToken(journal, name.trim()));
+}

@@ -1,0 +1,78 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
+import type { App } from "../../app/engine.ts";
+import { watchForAbandonedWork } from "../../app/takeover.ts";
+import { ConfigError, messageOf } from "../../lib/errors.ts";
+import { Gate } from "./authenticator.ts";
+import type { Logged } from "./exchange.ts";
+import { isLoopback } from "./origins.ts";
+import { type AnswerMcp, createRoutes } from "./routes.ts";
+
+/** How long requests and jobs get to finish. systemd waits 90 seconds. */
+const DRAIN_MS = 60_000;
+/** Longer than a proxy keeps an idle connection, so that it never reuses one that is closing. */
+const KEEP_ALIVE_MS = 65_000;
+
+export interface Listening {
+  host: string;
+  port: number;
+  auth: boolean;
+}
+
+const signalled = (): Promise<void> =>
+  new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
+
+/** Serves until a signal comes, and resolves when what was in flight is done. */
+export async function serveOverHttp(app: App, { host, port, auth }: Listening, answerMcp: AnswerMcp): Promise<void> {
+  const gate = new Gate(app, auth);
+  const { config, journal, models, remotes } = gate.owner;
+  const publicAddress = config.settings.url("THROUGHLINE_PUBLIC_URL");
+  const reach = { isOnLoopback: isLoopback(host), publicUrl: publicAddress ? new URL(publicAddress) : undefined };
+  if (!auth && (!reach.isOnLoopback || reach.publicUrl))
+    throw new ConfigError("--no-auth works only on loopback.", {
+      next: "Leave out --host and THROUGHLINE_PUBLIC_URL, or use tokens.",
+    });
+  // A wrong setting stops the start. A database that is only down shows in /healthz until it is back.
+  await journal
+    .read(async () => {})
+    .catch((error: unknown) => {
+      if (error instanceof ConfigError) throw error;
+    });
+
+  const inFlight = new Set<Logged>();
+  const listener = getRequestListener(createRoutes(gate, reach, answerMcp, inFlight).fetch, {
+    overrideGlobalObjects: false,
+  });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    if (!server.listening) response.setHeader("connection", "close");
+    void listener(request, response);
+  });
+  const stopped = signalled();
+  await once(server.listen(port, host.replace(/^\[|\]$/g, "")), "listening").catch((error: unknown) => {
+    throw new ConfigError(`The server cannot listen: ${messageOf(error)}.`, {
+      next: "Choose another --port or --host.",
+    });
+  });
+  remotes?.start();
+  const stopWatching = watchForAbandonedWork(gate.owner);
+
+  const bound = server.address();
+  const address = `http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${typeof bound === "object" ? bound?.port : port}`;
+  // Behind a proxy, loopback is everyone.
+  const link =
+    auth && reach.isOnLoopback && !reach.publicUrl ? `/sign-in?key=${gate.openLink()} (good for ten minutes)` : "/";
+  process.stdout.write(`MCP: ${publicAddress ?? address}/mcp\nWeb view: ${publicAddress ?? address}${link}\n`);
+  if (publicAddress) process.stdout.write(`Listening on ${address}\n`);
+
+  await stopped;
+  stopWatching();
+  server.close();
+  let deadline = Date.now() + DRAIN_MS;
+  void signalled().then(() => {
+    deadline = 0;
+  });
+  while ((inFlight.size > 0 || !models.background.isIdle) && Date.now() < deadline) await sleep(10);
+  server.closeAllConnections();
+}

@@ -1,0 +1,164 @@
+import { hash } from "node:crypto";
+import { Hono } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { html } from "hono/html";
+import { toolsetsOf } from "../../app/environment.ts";
+import { offerTo } from "../../app/toolsets.ts";
+import { explain, InputError } from "../../lib/errors.ts";
+import { type Gate, Refusal, refusalOf } from "../http/authenticator.ts";
+import { bearerOf, type Environment, type Exchange } from "../http/exchange.ts";
+import type { Reach } from "../http/origins.ts";
+import { bookPage, booksPage } from "./pages/books.ts";
+import { changesPage, chapterPage } from "./pages/chapter.ts";
+import { documentOf, type Page, quiet, text, type Visit } from "./pages/parts.ts";
+import { closeTask, notePage, notesPage, projectPage, projectsPage, replaceNote } from "./pages/projects.ts";
+import { searchPage } from "./pages/search.ts";
+import { STYLE } from "./pages/style.ts";
+import { artifactPage, threadPage, threadsPage } from "./pages/threads.ts";
+import { usagePage } from "./pages/usage.ts";
+
+const SESSION_SECONDS = 30 * 24 * 60 * 60;
+
+/** By the part of the site that they belong to. A part's first page is its home. */
+const PAGES: Record<string, Record<string, (visit: Visit) => Promise<Page>>> = {
+  Projects: { "/": projectsPage, "/project": projectPage, "/notes": notesPage, "/note": notePage },
+  Threads: { "/threads": threadsPage, "/thread": threadPage, "/artifact": artifactPage },
+  Books: { "/books": booksPage, "/book": bookPage, "/chapter": chapterPage, "/changes": changesPage },
+  Usage: { "/usage": usagePage },
+  Search: { "/search": searchPage },
+};
+const FORMS = { "/close": closeTask, "/replace": replaceNote };
+
+const HEADERS = {
+  "content-security-policy": [
+    "default-src 'none'",
+    `style-src 'sha256-${hash("sha256", STYLE, "base64")}'`,
+    "img-src data:",
+    "form-action 'self'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; "),
+  "x-content-type-options": "nosniff",
+  // With no referrer at all, a browser would also hide the Origin of our own forms.
+  "referrer-policy": "same-origin",
+  "cache-control": "no-store",
+};
+
+const signInPage = (message: string): Page => ({
+  title: "Sign in",
+  body: html`${quiet(message)}<form method="post" action="/sign-in" class="row">
+    <label for="token">Token</label><input id="token" name="token" type="password" autocomplete="current-password" required autofocus>
+    <button>Sign in</button></form>`,
+});
+
+/** Browsers send one host's cookies to all its ports, and two servers must not sign each other out. */
+const cookieOf = ({ env }: Exchange): string => `throughline-${env.incoming.socket.localPort}`;
+
+function partsOf({ var: { context } }: Exchange): [string, string][] {
+  const shown = [...toolsetsOf(context), "usage"];
+  return Object.entries(PAGES).flatMap(([part, pages]) =>
+    shown.includes(part.toLowerCase()) ? [[part, Object.keys(pages)[0] ?? ""]] : [],
+  );
+}
+
+function visitOf({ var: { context } }: Exchange, query: Visit["query"]): Visit {
+  const { tools } = offerTo(context);
+  const call = async <Result>(name: string, input: unknown): Promise<Result> => {
+    const tool = tools.find((known) => known.name === name);
+    if (!tool) throw new InputError("That is not served here, or not to this token.");
+    return (await tool.call(input, context)) as Result;
+  };
+  return { context, query, call };
+}
+
+async function fieldsOf({ req }: Exchange): Promise<Visit["query"]> {
+  return Object.fromEntries(new URLSearchParams(await req.text()));
+}
+
+/** Pages for people, made from the same tools and under the same rules as an agent's answers. */
+export function view(gate: Gate, { publicUrl }: Reach): Hono<Environment> {
+  const routes = new Hono<Environment>();
+  // Replicas behind one address listen on any ports.
+  const nameOf = (exchange: Exchange): string => (publicUrl ? "throughline" : cookieOf(exchange));
+  const show = (exchange: Exchange, page: Page, current?: string, refusal?: Refusal) => {
+    const chrome = exchange.var.context && {
+      parts: partsOf(exchange),
+      current,
+      query: exchange.req.query("query"),
+      isSignedIn: getCookie(exchange, nameOf(exchange)) !== undefined,
+    };
+    return exchange.html(documentOf(page, chrome), refusal?.status ?? 200, refusal?.headers);
+  };
+  const signIn = (exchange: Exchange, session: string): Response => {
+    const secure = exchange.req.header("origin")?.startsWith("https:");
+    setCookie(exchange, nameOf(exchange), session, {
+      httpOnly: true,
+      sameSite: "Lax",
+      secure,
+      maxAge: SESSION_SECONDS,
+    });
+    return exchange.redirect("/", 303);
+  };
+
+  routes.use(async (exchange, next) => {
+    for (const [name, value] of Object.entries(HEADERS)) exchange.header(name, value);
+    // A foreign Origin has been refused already. A browser that sends none cannot show that a form is ours.
+    if (exchange.req.method === "POST" && !exchange.req.header("origin") && !bearerOf(exchange))
+      throw new Refusal(403, "That form did not come from this site.");
+    await next();
+  });
+
+  routes.get("/sign-in", (exchange) => {
+    const session = gate.sessionForLink(exchange.req.query("key") ?? "");
+    if (session) return signIn(exchange, session);
+    throw new Refusal(401, "That link has expired. Start the server again for a new one, or use a token.");
+  });
+  routes.post("/sign-in", async (exchange) => {
+    const token = (await fieldsOf(exchange)).token?.trim() ?? "";
+    await gate.admit(token);
+    return signIn(exchange, token);
+  });
+  routes.post("/sign-out", (exchange) => {
+    deleteCookie(exchange, nameOf(exchange));
+    return exchange.redirect("/", 303);
+  });
+
+  routes.use(async (exchange, next) => {
+    exchange.set("context", await gate.admitBrowser(bearerOf(exchange) ?? getCookie(exchange, nameOf(exchange))));
+    exchange.var.logged.caller = exchange.var.context.journal.caller.name;
+    await next();
+  });
+  routes.get("/", (exchange, next) => {
+    const home = partsOf(exchange)[0]?.[1] ?? "/";
+    return home === "/" ? next() : exchange.redirect(home);
+  });
+  for (const [part, pages] of Object.entries(PAGES)) {
+    for (const [path, page] of Object.entries(pages))
+      routes.get(path, async (exchange) => show(exchange, await page(visitOf(exchange, exchange.req.query())), part));
+  }
+  for (const [path, act] of Object.entries(FORMS))
+    routes.post(path, async (exchange) =>
+      exchange.redirect(await act(visitOf(exchange, await fieldsOf(exchange))), 303),
+    );
+  routes.all("*", () => {
+    throw new Refusal(404, "There is no such page.");
+  });
+
+  routes.onError(async (error, exchange) => {
+    const isBadInput = error instanceof InputError;
+    const refusal = isBadInput
+      ? new Refusal(exchange.req.method === "GET" ? 404 : 400, explain(error))
+      : refusalOf(error);
+    if (refusal.status === 401) return show(exchange, signInPage(refusal.message), undefined, refusal);
+    // What a person has typed is not lost with the error.
+    const typed = isBadInput && exchange.req.method === "POST" ? (await fieldsOf(exchange)).note : undefined;
+    const body = html`<p role="alert">${refusal.message}</p>${typed && html`<div class="card">${text(typed)}</div>`}`;
+    return show(
+      exchange,
+      { title: refusal.status === 404 ? "Not found" : "That did not work", body },
+      undefined,
+      refusal,
+    );
+  });
+  return routes;
+}

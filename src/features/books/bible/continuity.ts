@@ -1,0 +1,196 @@
+import { findQuotation, lineAt, sentenceAt } from "../../../lib/text/quotation.ts";
+import { shorten } from "../../../lib/text/tokens.ts";
+import { queryTermsOf, termsOf } from "../../../search/terms.ts";
+import { markersIn } from "../chapters/markers.ts";
+import { indexOf } from "../chapters/passages.ts";
+import type { Book } from "../folder/book.ts";
+import type { Chapter } from "../folder/chapter.ts";
+import type { Fact } from "../folder/formats.ts";
+import { findCharacter, mentionFinder, namesOf } from "./characters.ts";
+import { ledgerOf, type PlacedFact } from "./facts.ts";
+import { misspelledNames } from "./names.ts";
+
+const QUOTE_TOKENS = 60;
+const DISTINCTIVE_TERMS = 2;
+
+/** In the order in which they are listed: the few that surely need an answer come before the many that may. */
+const KINDS = [
+  "unsupported",
+  "out_of_order",
+  "near_name",
+  "unreviewed_edit",
+  "open_setup",
+  "marker",
+  "ripple",
+] as const;
+
+export interface ContinuityFinding {
+  kind: (typeof KINDS)[number];
+  chapter: number | string;
+  line?: number | undefined;
+  quote?: string | undefined;
+  fact_id?: string;
+  message: string;
+}
+
+/** Where a chapter first touches on something, or -1. */
+type Finder = (chapter: Chapter) => number;
+
+const stated = ({ fact }: Fact): string => `"${shorten(fact, QUOTE_TOKENS)}"`;
+const ofFact = (fact: Fact, { label }: Chapter) => ({
+  chapter: label,
+  fact_id: fact.id,
+  quote: fact.quote && shorten(fact.quote, QUOTE_TOKENS),
+});
+const placeIn = ({ draft: { text }, label }: Chapter, index: number) => ({
+  chapter: label,
+  line: lineAt(text, index),
+  quote: sentenceAt(text, index),
+});
+
+/** One passage must hold the fact's rarest terms together. Either alone is too weak a sign. */
+function termFinder(book: Book, fact: Fact, from: number): Finder {
+  const indexes = book.chapters.map(({ draft }) => indexOf(draft));
+  const uses = (term: string): number =>
+    indexes.reduce((sum, { occurrences }) => sum + (occurrences.get(term)?.length ?? 0), 0);
+  const isLater = (term: string): boolean => indexes.slice(from).some(({ occurrences }) => occurrences.has(term));
+  const passages = indexes.reduce((sum, index) => sum + index.passages.length, 0);
+  const terms = queryTermsOf(fact.fact)
+    .filter(isLater)
+    .sort((a, b) => uses(a) - uses(b))
+    .slice(0, DISTINCTIVE_TERMS);
+  const [rarest] = terms;
+  if (!rarest || (terms.length < DISTINCTIVE_TERMS && uses(rarest) > Math.max(3, passages / 100))) return () => -1;
+  return ({ place }) => {
+    const index = indexes[place.index];
+    const position = index?.occurrences
+      .get(rarest)
+      ?.find((at) => terms.every((term) => index.occurrences.get(term)?.includes(at)));
+    const passage = index?.passages[position ?? -1];
+    const sentence = [...(passage?.text.matchAll(/[^.!?。！？\n]+/g) ?? [])].find(([text]) =>
+      termsOf(text).includes(rarest),
+    );
+    return passage ? passage.start + (sentence ? sentence.index + sentence[0].search(/\S/) : 0) : -1;
+  };
+}
+
+function rippleFinder(book: Book): (fact: Fact, from: number, cause: string) => ContinuityFinding[] {
+  const mentions = new Map<string, ReturnType<typeof placeIn>[][]>();
+  const placesBy = (find: Finder) =>
+    book.chapters.map((chapter) =>
+      [find(chapter)].filter((index) => index >= 0).map((index) => placeIn(chapter, index)),
+    );
+  // Many facts are about the same few people.
+  const mentionsOf = (subject: string) => {
+    const character = findCharacter(book, subject);
+    if (!mentions.has(subject)) {
+      const find = mentionFinder(character ? namesOf(book, character) : [subject.replace(/^(?:the|an?) /i, "")]);
+      mentions.set(
+        subject,
+        placesBy(({ draft }) => find(draft.text)),
+      );
+    }
+    return mentions.get(subject) ?? [];
+  };
+  return (fact, from, cause) => {
+    const subjects = fact.about.length > 0 ? fact.about.map(mentionsOf) : [placesBy(termFinder(book, fact, from))];
+    const message = `This touches on ${stated(fact)}, ${cause}.`;
+    return book.chapters.slice(from).flatMap(({ place }) =>
+      subjects
+        .flatMap((places) => places[place.index] ?? [])
+        .slice(0, 1)
+        .map((at) => ({ kind: "ripple" as const, ...at, fact_id: fact.id, message })),
+    );
+  };
+}
+
+function factFindings(
+  { fact, chapter, successor }: PlacedFact,
+  ripples: ReturnType<typeof rippleFinder>,
+): ContinuityFinding[] {
+  const findings: ContinuityFinding[] = [];
+  const after = ({ place }: Chapter): number => place.index + 1;
+  const isCorrected = successor?.chapter === chapter;
+  if (
+    fact.quote &&
+    !isCorrected &&
+    (chapter.hasText || chapter.approval) &&
+    !findQuotation(chapter.draft.text, fact.quote)
+  ) {
+    findings.push({
+      kind: "unsupported",
+      ...ofFact(fact, chapter),
+      message: `The words that established ${stated(fact)} are no longer in the chapter.`,
+    });
+    findings.push(...ripples(fact, after(chapter), `which ${chapter.name} no longer says`));
+  } else if (successor && fact.status !== "open") {
+    findings.push(
+      ...ripples(
+        fact,
+        after(successor.chapter),
+        `which ${successor.chapter.name} replaces with ${stated(successor.fact)}`,
+      ),
+    );
+  }
+  if (successor && successor.chapter.place.index < chapter.place.index) {
+    findings.push({
+      kind: "out_of_order",
+      ...ofFact(fact, chapter),
+      message: `${stated(fact)} now comes after ${successor.chapter.name}, which replaces it.`,
+    });
+  }
+  if (fact.status === "open" && !successor)
+    findings.push({ kind: "open_setup", ...ofFact(fact, chapter), message: `${stated(fact)} has not been paid off.` });
+  return findings;
+}
+
+function chapterFindings(chapter: Chapter, slips: Map<string, string>): ContinuityFinding[] {
+  const { draft, label, approval } = chapter;
+  const findings = markersIn(draft.text).map(
+    ({ line, text }): ContinuityFinding => ({
+      kind: "marker",
+      chapter: label,
+      line,
+      quote: text,
+      message: "A note is still in the text.",
+    }),
+  );
+  for (const [word, meant] of slips) {
+    const index = draft.text.includes(word) ? mentionFinder([word])(draft.text) : -1;
+    if (index >= 0)
+      findings.push({
+        kind: "near_name",
+        ...placeIn(chapter, index),
+        message: `"${word}" may be a slip for ${meant}. If it is someone else, call add_character.`,
+      });
+  }
+  if (approval && !chapter.isApproved) {
+    const approved = chapter.approved?.text ?? "";
+    const changed = [...draft.text.matchAll(/\S.*/g)].find(([line]) => !approved.includes(line));
+    let index = changed?.index ?? 0;
+    while (changed && approved.includes(draft.text.slice(changed.index, index + 40)) && index < draft.text.length)
+      index += 40;
+    findings.push({
+      kind: "unreviewed_edit",
+      chapter: label,
+      ...(changed && placeIn(chapter, index)),
+      message: "It has changed since it was approved.",
+    });
+  }
+  return findings;
+}
+
+/** Reads the present files, approved or not. For one chapter, also what its own facts set off in later ones. */
+export function checkContinuity(book: Book, only: Chapter | undefined): ContinuityFinding[] {
+  const ripples = rippleFinder(book);
+  const slips = misspelledNames(book);
+  const orphans = book.facts.filter(({ chapter_id, status }) => status !== "dropped" && !book.byId(chapter_id));
+  const own = new Set(book.facts.filter(({ chapter_id }) => chapter_id === only?.plan.id).map(({ id }) => id));
+  return [
+    ...ledgerOf(book).flatMap((placed) => factFindings(placed, ripples)),
+    ...orphans.flatMap((fact) => ripples(fact, 0, "whose chapter has been removed")),
+    ...(only ? [only] : book.chapters).flatMap((chapter) => chapterFindings(chapter, slips)),
+  ]
+    .filter(({ chapter, fact_id = "" }) => !only || chapter === only.label || own.has(fact_id))
+    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}

@@ -1,0 +1,98 @@
+import { InputError } from "../../../lib/errors.ts";
+import { findQuotation } from "../../../lib/text/quotation.ts";
+import { wholePhrase } from "../../../lib/text/words.ts";
+import type { Answer } from "../../../tool/define.ts";
+import type { Book } from "../folder/book.ts";
+import { type Chapter, NO_TEXT, proseOf } from "../folder/chapter.ts";
+import type { Version } from "../folder/formats.ts";
+import { standingOf } from "../pipeline/stage.ts";
+
+/** By its number from 1, its hash, or a word. The present text is the last version. */
+export function versionOf(chapter: Chapter, typed: string): Version {
+  chapter.keepDraft();
+  const { versions } = chapter.record;
+  const word = typed.toLowerCase();
+  const hashes: Record<string, string | undefined> = {
+    approved: chapter.approval?.version,
+    current: chapter.draft.version,
+    previous: versions.findLast(({ version, beside }) => !beside && version !== chapter.draft.version)?.version,
+  };
+  const hash = hashes[word.replace(/^prev$/, "previous").replace(/^(?:draft|latest)$/, "current")] ?? word;
+  const found = /^v?\d{1,5}$/.test(word)
+    ? versions[Number(word.replace("v", "")) - 1]
+    : versions.findLast(({ version }) => version === hash);
+  if (found) return found;
+  throw new InputError(`${chapter.name} has no version "${typed}".`, {
+    next: versions.length > 0 ? `It has ${versions.length}; get_chapter lists them.` : "It has no text yet.",
+  });
+}
+
+export function restore(chapter: Chapter, typed: string): void {
+  const { version, by, model, partial } = versionOf(chapter, typed);
+  chapter.replaceDraft(chapter.prose(version), { by, model, partial });
+}
+
+function rewrite(chapter: Chapter, text: string): void {
+  const prose = proseOf(text);
+  if (prose.version === NO_TEXT)
+    throw new InputError(`That would leave ${chapter.name} empty.`, {
+      next: "To take it out of the book, pass remove.",
+    });
+  chapter.replaceDraft(prose, { by: "author", partial: chapter.origin.partial });
+}
+
+/** Whole words only, so that renaming Ann leaves Anna alone. Answers how many were replaced. */
+function replaceWords(chapter: Chapter, find: string, replace: string): number {
+  const parts = chapter.draft.text.split(wholePhrase(find.replaceAll("\r\n", "\n")));
+  if (parts.length > 1) rewrite(chapter, parts.join(replace));
+  return parts.length - 1;
+}
+
+/** A phrase that is not there to the letter may be there with other quotation marks, or wrapped. */
+export function replaceInChapter(chapter: Chapter, find: string, replace: string): number {
+  const count = replaceWords(chapter, find, replace);
+  if (count > 0) return count;
+  const { text } = chapter.draft;
+  const loose = wholePhrase(find).source.replace(/['‘’]/g, "['‘’]").replace(/["“”]/g, '["“”]').replace(/\s+/g, "\\s+");
+  const parts = text.split(new RegExp(loose, "u"));
+  if (parts.length > 1) rewrite(chapter, parts.join(replace));
+  if (parts.length > 1) return parts.length - 1;
+  const span = findQuotation(text, find);
+  throw new InputError(`${chapter.name} does not hold that text${span ? " to the letter, or as whole words" : ""}.`, {
+    next: "Copy it from get_chapter.",
+  });
+}
+
+/** The bible follows, or a renamed character would keep the old name in every prompt and lose every fact. */
+export function replaceInBook(book: Book, find: string, replace: string): Answer[] {
+  const rows = book.chapters.flatMap((chapter) => {
+    const replaced = replaceWords(chapter, find, replace);
+    return replaced > 0 ? { chapter: chapter.label, replaced, stage: standingOf(book, chapter).stage } : [];
+  });
+  if (rows.length === 0)
+    throw new InputError("No chapter holds that text as whole words.", { next: "Look for it with search_manuscript." });
+  const pattern = wholePhrase(find);
+  const follow = (text: string): string => text.split(pattern).join(replace).trim() || text;
+  for (const character of book.characters) {
+    Object.assign(character, {
+      name: follow(character.name),
+      aliases: character.aliases.map(follow),
+      description: character.description && follow(character.description),
+      voice: character.voice && follow(character.voice),
+    });
+  }
+  for (const fact of book.facts)
+    Object.assign(fact, {
+      fact: follow(fact.fact),
+      quote: fact.quote && follow(fact.quote),
+      about: fact.about.map(follow),
+    });
+  for (const { plan } of book.chapters)
+    Object.assign(plan, {
+      title: follow(plan.title),
+      synopsis: plan.synopsis && follow(plan.synopsis),
+      pov: plan.pov && follow(plan.pov),
+    });
+  book.arrange([...book.chapters]);
+  return rows;
+}

@@ -1,0 +1,150 @@
+import { LRUCache } from "lru-cache";
+import { takeTokens, tokensOf } from "../../../lib/text/tokens.ts";
+import { type Query, readQuery } from "../../../search/query.ts";
+import { type Matches, pairs, Ranking } from "../../../search/rank.ts";
+import { termsOf } from "../../../search/terms.ts";
+import type { Postings } from "../../../storage/index/posting-format.ts";
+import type { Chapter, Prose } from "../folder/chapter.ts";
+
+/** Short paragraphs are joined up to the first size, and long ones cut at the second. */
+const MIN_PASSAGE_TOKENS = 60;
+const MAX_PASSAGE_TOKENS = 300;
+const CACHED_CHARS = 12_000_000;
+const CANDIDATES = 200;
+/** How many of those are read for pairs. */
+const CLOSE_READS = 40;
+/** A passage is more likely the right one if the rest of its chapter speaks of the same things. */
+const CHAPTER_WEIGHT = 1;
+/** What the chapters before and after lend it: a scene does not end with its chapter. */
+const NEXT_CHAPTER_WEIGHT = 0.5;
+
+export interface Passage {
+  start: number;
+  text: string;
+}
+
+interface Index {
+  passages: Passage[];
+  lengths: number[];
+  /** For each term, the passage of each occurrence. */
+  occurrences: Map<string, number[]>;
+  terms: number;
+}
+
+/** One text of one chapter. */
+export interface Source {
+  chapter: Chapter;
+  prose: Prose;
+}
+
+export interface FoundPassage extends Passage, Source {
+  score: number;
+}
+
+function passagesIn(text: string): Passage[] {
+  const passages: Passage[] = [];
+  let start = 0;
+  const close = (end: number): void => {
+    const part = text.slice(start, end);
+    if (part.trim()) passages.push({ start: start + part.length - part.trimStart().length, text: part.trim() });
+    start = end;
+  };
+  for (const end of [...Array.from(text.matchAll(/\n\s*\n/g), ({ index }) => index), text.length]) {
+    for (let most = takeTokens(text.slice(start, end), MAX_PASSAGE_TOKENS); start + most.length < end; ) {
+      const sentences = most.match(/^.{100,}(?:[.!?]["”’]?\s|[。！？\n]」?)/s)?.[0] ?? most.match(/^.{100,}\s/s)?.[0];
+      close(start + (sentences ?? most).length);
+      most = takeTokens(text.slice(start, end), MAX_PASSAGE_TOKENS);
+    }
+    if (end === text.length || tokensOf(text.slice(start, end)) >= MIN_PASSAGE_TOKENS) close(end);
+  }
+  return passages;
+}
+
+function buildIndex(text: string): Index {
+  const index: Index = { passages: passagesIn(text), lengths: [], occurrences: new Map(), terms: 0 };
+  for (const [position, passage] of index.passages.entries()) {
+    const terms = termsOf(passage.text);
+    for (const term of terms) index.occurrences.get(term)?.push(position) ?? index.occurrences.set(term, [position]);
+    index.lengths.push(terms.length);
+    index.terms += terms.length;
+  }
+  return index;
+}
+
+const indexes = new LRUCache<string, { text: string; index: Index }>({
+  maxSize: CACHED_CHARS,
+  sizeCalculation: ({ text }) => text.length + 1,
+});
+
+export function indexOf({ text, version }: Prose): Index {
+  const known = indexes.get(version);
+  // Blank lines above a text change its places but not its version.
+  if (known?.text.length === text.length) return known.index;
+  const index = buildIndex(text);
+  indexes.set(version, { text, index });
+  return index;
+}
+
+function postingsOf({ occurrences, lengths }: Index, term: string): Postings {
+  const counts = new Map<number, number>();
+  for (const position of occurrences.get(term) ?? []) counts.set(position, (counts.get(position) ?? 0) + 1);
+  const positions = [...counts.keys()];
+  return { positions, counts: [...counts.values()], lengths: positions.map((position) => lengths[position] ?? 0) };
+}
+
+/** Each chapter is a source. `postings` says what its documents are. */
+function matchesOf(
+  all: Index[],
+  query: Query,
+  sizeOf: (index: Index) => number,
+  postings: (index: Index, term: string) => Postings,
+): Matches<number> {
+  const documents = all.reduce((sum, index) => sum + sizeOf(index), 0);
+  const sources = all.map((index, source) => {
+    const found = query.terms.filter((term) => index.occurrences.has(term));
+    return { source, size: sizeOf(index), terms: new Map(found.map((term) => [term, postings(index, term)])) };
+  });
+  return { documents, averageLength: all.reduce((sum, { terms }) => sum + terms, 0) / documents, sources };
+}
+
+function chapterScores(all: Index[], query: Query): Map<number, number> {
+  const whole = ({ occurrences, terms }: Index, term: string): Postings => ({
+    positions: [0],
+    counts: [occurrences.get(term)?.length ?? 0],
+    lengths: [terms],
+  });
+  const { best } = new Ranking(
+    matchesOf(all, query, () => 1, whole),
+    query,
+  ).best(all.length);
+  const own = new Map(best.map(({ source, score }) => [source, score]));
+  const around = (index: number): number => Math.max(own.get(index - 1) ?? 0, own.get(index + 1) ?? 0);
+  return new Map(
+    best.map(({ source, score }) => [source, CHAPTER_WEIGHT * score + NEXT_CHAPTER_WEIGHT * around(source)]),
+  );
+}
+
+/** The passages that best answer a query, best first. */
+export function searchPassages(
+  sources: Source[],
+  text: string,
+  limit: number,
+): { found: FoundPassage[]; total: number; weights: Map<string, number> } {
+  const all = sources.map(({ prose }) => indexOf(prose));
+  const query = readQuery(text);
+  const ranking = new Ranking(
+    matchesOf(all, query, ({ passages }) => passages.length, postingsOf),
+    query,
+  );
+  const { best, total } = ranking.best(Math.max(limit, CANDIDATES));
+  const ofChapter = chapterScores(all, query);
+  const bestFirst = (a: FoundPassage, b: FoundPassage): number => b.score - a.score;
+  const found = best
+    .flatMap(({ source, position, score }) => {
+      const [passage, origin] = [all[source]?.passages[position], sources[source]];
+      return passage && origin ? { ...passage, ...origin, score: score + (ofChapter.get(source) ?? 0) } : [];
+    })
+    .sort(bestFirst);
+  for (const passage of found.slice(0, CLOSE_READS)) passage.score *= pairs(termsOf(passage.text), query);
+  return { found: found.sort(bestFirst).slice(0, limit), total, weights: ranking.termWeights };
+}

@@ -1,0 +1,7 @@
+import type { Models } from "../../models/models.ts";
+import type { Library } from "./library.ts";
+
+export interface BooksContext {
+  library: Library;
+  models: Models;
+}

@@ -1,0 +1,89 @@
+import { AlignmentType, Document, Header, HeadingLevel, Packer, PageNumber, Paragraph, TextRun } from "docx";
+import { countWords } from "../../../lib/text/words.ts";
+import type { Edition } from "./edition.ts";
+import { type Paragraph as ProseParagraph, paragraphsIn, xmlSafe } from "./paragraphs.ts";
+
+/** Word measures in twentieths of a point. */
+const INCH = 1440;
+const DOUBLE = { line: 480, before: 0, after: 0 };
+const TYPE = { font: "Times New Roman", size: 24, color: "000000", bold: false };
+const PAGE = {
+  size: { width: 8.5 * INCH, height: 11 * INCH },
+  margin: { top: INCH, bottom: INCH, left: INCH, right: INCH },
+};
+
+const centred = (text: string, before = 0): Paragraph =>
+  new Paragraph({ text: xmlSafe(text), alignment: AlignmentType.CENTER, spacing: { ...DOUBLE, before } });
+
+function paragraphOf({ kind, runs }: ProseParagraph): Paragraph {
+  if (kind === "break") return centred("#");
+  const children = runs.map(
+    ({ text, isItalic, isBold }) =>
+      new TextRun(text === "\n" ? { break: 1 } : { text, italics: isItalic || undefined, bold: isBold || undefined }),
+  );
+  if (kind === "heading") return new Paragraph({ children, heading: HeadingLevel.HEADING_3 });
+  const isSetOff = kind === "quotation" || runs.some(({ text }) => text === "\n");
+  return new Paragraph({ children, indent: isSetOff ? { left: INCH / 2 } : { firstLine: INCH / 2 } });
+}
+
+/** Standard manuscript format: 12 point, double-spaced, inch margins, a running head, and each chapter on a new page. */
+export function docxOf({ title, author, language, chapters }: Edition): Promise<Uint8Array> {
+  const words = chapters.reduce((sum, { text }) => sum + countWords(text), 0);
+  const unit = words < 1000 ? 1 : words < 20_000 ? 100 : 1000;
+  const runningHead = xmlSafe(
+    [
+      author
+        ?.replace(/,? (?:[JS]r\.?|II+|IV)$/, "")
+        .split(" ")
+        .at(-1),
+      title.toUpperCase(),
+      "",
+    ]
+      .filter((part) => part !== undefined)
+      .join(" / "),
+  );
+  const heading = { run: TYPE, paragraph: { alignment: AlignmentType.CENTER, keepNext: true, spacing: DOUBLE } };
+  const titlePage = [
+    new Paragraph({ text: xmlSafe(author ?? "") }),
+    new Paragraph({
+      text: `About ${(Math.round(words / unit) * unit).toLocaleString("en")} words`,
+      alignment: AlignmentType.RIGHT,
+    }),
+    centred(title, 3 * INCH),
+    ...(author ? [centred(`by ${author}`)] : []),
+  ];
+  const body = chapters.flatMap((chapter, index) => [
+    new Paragraph({
+      text: xmlSafe(chapter.heading),
+      heading: HeadingLevel.HEADING_1,
+      pageBreakBefore: index > 0,
+      spacing: { ...DOUBLE, before: 2 * INCH, after: 480 },
+    }),
+    ...paragraphsIn(chapter.text).map(paragraphOf),
+  ]);
+  const header = new Paragraph({
+    alignment: AlignmentType.RIGHT,
+    children: [new TextRun({ children: [runningHead, PageNumber.CURRENT] })],
+  });
+  return Packer.toBuffer(
+    new Document({
+      title: xmlSafe(title),
+      creator: xmlSafe(author ?? ""),
+      styles: {
+        default: {
+          document: { run: { ...TYPE, language: { value: language } }, paragraph: { spacing: DOUBLE } },
+          heading1: heading,
+          heading3: heading,
+        },
+      },
+      sections: [
+        { properties: { page: PAGE }, children: titlePage },
+        {
+          properties: { page: { ...PAGE, pageNumbers: { start: 1 } } },
+          headers: { default: new Header({ children: [header] }) },
+          children: body,
+        },
+      ],
+    }),
+  );
+}

@@ -1,0 +1,93 @@
+import { strToU8, type Zippable, zipSync } from "fflate";
+import { derivedId } from "../../../storage/log/entry.ts";
+import type { Edition } from "./edition.ts";
+import { type Paragraph, paragraphsIn, type Run, xmlSafe } from "./paragraphs.ts";
+
+const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n';
+const STYLE = `h1, h2, h3, .byline { text-align: center; text-indent: 0; }
+h1 { margin-top: 25%; }
+h2 { margin: 3em 0 2em; font-size: 1.3em; }
+p { margin: 0; line-height: 1.4; }
+p + p { text-indent: 1.4em; }
+hr { width: 20%; margin: 1.5em auto; border: 0; border-top: 1px solid; }
+`;
+
+const escaped = (text: string): string =>
+  xmlSafe(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+function runMarkup({ text, isItalic, isBold }: Run): string {
+  const inner = text === "\n" ? "<br/>" : escaped(text);
+  const slanted = isItalic ? `<em>${inner}</em>` : inner;
+  return isBold ? `<strong>${slanted}</strong>` : slanted;
+}
+
+function paragraphMarkup({ kind, runs }: Paragraph): string {
+  const inner = runs.map(runMarkup).join("");
+  return {
+    break: "<hr/>",
+    heading: `<h3>${inner}</h3>`,
+    quotation: `<blockquote><p>${inner}</p></blockquote>`,
+    prose: `<p>${inner}</p>`,
+  }[kind];
+}
+
+export function epubOf({ title, author, language, chapters }: Edition): Uint8Array {
+  const page = (heading: string, type: string, body: string): string =>
+    `${DECLARATION}<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops" lang="${language}" xml:lang="${language}">
+<head><title>${escaped(heading)}</title><link rel="stylesheet" href="style.css"/></head>
+<body epub:type="${type}">
+${body}
+</body>
+</html>
+`;
+  const links = chapters.map(({ heading }, index) => `<li><a href="c${index + 1}.xhtml">${escaped(heading)}</a></li>`);
+  const pages = [
+    [
+      "title",
+      page(
+        title,
+        "frontmatter",
+        `<h1>${escaped(title)}</h1>${author ? `<p class="byline">${escaped(author)}</p>` : ""}`,
+      ),
+    ],
+    ["contents", page(title, "frontmatter", `<nav epub:type="toc"><ol>\n${links.join("\n")}\n</ol></nav>`)],
+    ...chapters.map(({ heading, text }, index) => [
+      `c${index + 1}`,
+      page(
+        heading,
+        "bodymatter",
+        [`<h2>${escaped(heading)}</h2>`, ...paragraphsIn(text).map(paragraphMarkup)].join("\n"),
+      ),
+    ]),
+  ];
+  const contents = {
+    "META-INF/container.xml": `${DECLARATION}<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
+<rootfiles><rootfile full-path="book/package.opf" media-type="application/oebps-package+xml"/></rootfiles>
+</container>
+`,
+    "book/package.opf": `${DECLARATION}<package xmlns="http://www.idpf.org/2007/opf" version="3.0" unique-identifier="id">
+<metadata xmlns:dc="http://purl.org/dc/elements/1.1/">
+<dc:identifier id="id">urn:throughline:${derivedId(title, author)}</dc:identifier>
+<dc:title>${escaped(title)}</dc:title>
+${author ? `<dc:creator>${escaped(author)}</dc:creator>` : ""}
+<dc:language>${language}</dc:language>
+<meta property="dcterms:modified">${new Date().toISOString().slice(0, 19)}Z</meta>
+</metadata>
+<manifest>
+<item id="style" href="style.css" media-type="text/css"/>
+${pages.map(([id]) => `<item id="${id}" href="${id}.xhtml" media-type="application/xhtml+xml"${id === "contents" ? ' properties="nav"' : ""}/>`).join("\n")}
+</manifest>
+<spine>
+${pages.map(([id]) => `<itemref idref="${id}"/>`).join("\n")}
+</spine>
+</package>
+`,
+    "book/style.css": STYLE,
+    ...Object.fromEntries(pages.map(([id, text = ""]) => [`book/${id}.xhtml`, text])),
+  };
+  // Readers know an EPUB by this first entry, which must not be compressed.
+  const files: Zippable = { mimetype: [strToU8("application/epub+zip"), { level: 0 }] };
+  for (const [name, text] of Object.entries(contents)) files[name] = strToU8(text);
+  return zipSync(files);
+}

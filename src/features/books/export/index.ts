@@ -1,0 +1,94 @@
+import { pack } from "../../../context/pack.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { jsonTokensOf } from "../../../lib/text/tokens.ts";
+import { countWords } from "../../../lib/text/words.ts";
+import type { Answer } from "../../../tool/define.ts";
+import { markersIn } from "../chapters/markers.ts";
+import type { Book } from "../folder/book.ts";
+import type { Library } from "../library.ts";
+import { standingOf } from "../pipeline/stage.ts";
+import { straysOf } from "../pipeline/status.ts";
+import { type Edition, editionOf } from "./edition.ts";
+
+const LIST_TOKENS = 6000;
+
+function markdownOf({ title, author, chapters }: Edition): string {
+  const literal = (text: string): string => text.replace(/[\\*_]/g, "\\$&");
+  // A heading inside a chapter must not pass for a chapter's own.
+  const sections = chapters.map(
+    ({ heading, text }) => `## ${literal(heading)}\n\n${text.replace(/^#{1,2} (?=\S)/gm, "### ")}`,
+  );
+  return `${[`# ${literal(title)}`, ...(author ? [literal(author)] : []), ...sections].join("\n\n")}\n`;
+}
+
+const WRITERS = {
+  md: async (edition: Edition) => markdownOf(edition),
+  epub: async (edition: Edition) => (await import("./epub.ts")).epubOf(edition),
+  docx: async (edition: Edition) => (await import("./docx.ts")).docxOf(edition),
+};
+
+function gather(book: Book, includeDrafts: boolean): { edition: Edition; report: Answer } {
+  const texts = book.chapters.flatMap((chapter) => {
+    const prose = includeDrafts && chapter.hasText ? chapter.draft : chapter.approved;
+    return prose ? { chapter, ...prose } : [];
+  });
+  if (texts.length === 0) {
+    throw new InputError(`No chapter ${includeDrafts ? "has text" : "is approved"} yet.`, {
+      next: includeDrafts ? "Call get_pipeline_status." : "Approve one, or pass include_drafts=true.",
+    });
+  }
+  const leftOut = book.chapters.flatMap((chapter) => {
+    const version = texts.find((used) => used.chapter === chapter)?.version;
+    if (version === chapter.draft.version) return [];
+    const reason = version
+      ? "Its newer text is not approved, so the approved text was used."
+      : chapter.hasText
+        ? "It is not approved."
+        : "It has no text.";
+    return { chapter: chapter.label, title: chapter.plan.title, stage: standingOf(book, chapter).stage, reason };
+  });
+  const markers = texts.flatMap(({ chapter, text }) =>
+    markersIn(text).map((marker) => ({ chapter: chapter.label, ...marker })),
+  );
+  const [shownLeftOut, shownMarkers] = [
+    pack(leftOut, LIST_TOKENS, jsonTokensOf),
+    pack(markers, LIST_TOKENS, jsonTokensOf),
+  ];
+  const omitted =
+    shownLeftOut.omitted + shownMarkers.omitted > 0
+      ? { left_out: shownLeftOut.omitted, markers: shownMarkers.omitted }
+      : undefined;
+  const words = texts.reduce((sum, { text }) => sum + countWords(text), 0);
+  return {
+    edition: editionOf(book, texts),
+    report: {
+      chapters: texts.length,
+      words,
+      left_out: shownLeftOut.kept,
+      markers: shownMarkers.kept,
+      omitted,
+      ...straysOf(book),
+    },
+  };
+}
+
+export async function exportManuscript(
+  library: Library,
+  typed: string | undefined,
+  format: keyof typeof WRITERS,
+  includeDrafts: boolean,
+): Promise<Answer> {
+  const path = library.find(typed);
+  const { edition, report } = await library.read(path, (book) => gather(book, includeDrafts));
+  const content = await WRITERS[format](edition);
+  const name = `EXPORT-manuscript.${format}`;
+  return library.write(path, ({ folder }) => {
+    const isEdited = folder.has(name) && !folder.isGenerated(name);
+    folder.generate(name, content);
+    return {
+      path: folder.absolute(name),
+      ...report,
+      note: isEdited ? "The earlier export had been edited, so it is kept in history/set-aside." : undefined,
+    };
+  });
+}

@@ -1,0 +1,232 @@
+import * as z from "zod";
+import { InputError } from "../../../lib/errors.ts";
+import { foldName, slugOf } from "../../../lib/text/fold.ts";
+import { randomId, shortId } from "../../../storage/log/entry.ts";
+import { Chapter, type Place } from "./chapter.ts";
+import { type Folder, looseName } from "./folder.ts";
+import {
+  BOOK_FORMAT,
+  CHARACTERS,
+  type ChapterPlan,
+  Character,
+  FACTS,
+  Fact,
+  MANIFEST,
+  Manifest,
+  type Phase,
+  REVISION_QUEUE,
+  RevisionNote,
+} from "./formats.ts";
+
+export const MAX_CHAPTERS = 5000;
+const CHAPTER_FOLDERS = ["manuscript", "reports", "briefs"];
+/** The stem of a chapter's file, and the rest of its name. */
+const CHAPTER_FILE = /^(chapter-\d+|section-[^-]+)(-.+)$/i;
+
+function placesOf(plans: ChapterPlan[]): Place[] {
+  const taken = new Map<string, number>();
+  let number = 0;
+  return plans.map(({ numbered, title }, index) => {
+    if (numbered) return { label: ++number, stem: `chapter-${String(number).padStart(2, "0")}`, index };
+    const slug = slugOf(title).replaceAll("-", "_") || "untitled";
+    const count = (taken.get(slug) ?? 0) + 1;
+    taken.set(slug, count);
+    // A title that is a number must not pass for a chapter's number.
+    const label = count > 1 || /^(?:\d+|all)$/i.test(title) ? `${title} (${count})` : title;
+    return { label, stem: `section-${slug}${count > 1 ? `~${count}` : ""}`, index };
+  });
+}
+
+export function readManifest(folder: Folder): Manifest | undefined {
+  const format = folder.readJson(MANIFEST, z.looseObject({ format: z.int() }))?.format ?? BOOK_FORMAT;
+  if (format <= BOOK_FORMAT) return folder.readJson(MANIFEST, Manifest);
+  throw new InputError(`${folder.path} has book format ${format}, from a newer release. Nothing was changed.`, {
+    next: "Upgrade throughline-mcp.",
+  });
+}
+
+/** Storywright's own shape is not documented, so a list under any key, or keyed by chapter, is understood too. */
+export function notesIn(queue: unknown): (RevisionNote | undefined)[] {
+  const listed: unknown[] = Array.isArray(queue)
+    ? queue
+    : Object.entries(queue instanceof Object ? queue : {}).flatMap(([chapter, notes]) =>
+        [notes].flat().map((note) => (typeof note === "string" ? { chapter, notes: note } : { chapter, ...note })),
+      );
+  return listed.map((note) => RevisionNote.safeParse(note).data);
+}
+
+/** A book while its lock is held. Its parts are read when first used, and written back if they have changed. */
+export class Book {
+  readonly folder: Folder;
+  /** What to pass as `book`. */
+  readonly name: string;
+  readonly manifest: Manifest;
+  #chapters: Chapter[];
+  readonly #stored: Chapter[];
+  readonly #lists = new Map<string, { value: unknown; asRead: string }>();
+  #characters: Character[] | undefined;
+  #facts: Fact[] | undefined;
+  #notes: RevisionNote[] | undefined;
+
+  constructor(folder: Folder, name: string, manifest: Manifest) {
+    this.folder = folder;
+    this.name = name;
+    this.manifest = manifest;
+    const places = placesOf(manifest.chapters);
+    this.#stored = manifest.chapters.flatMap((plan, index) =>
+      places[index] ? new Chapter(folder, plan, places[index], true) : [],
+    );
+    this.#chapters = this.#stored;
+    this.#watch(MANIFEST, manifest, folder.has(MANIFEST));
+  }
+
+  get chapters(): readonly Chapter[] {
+    return this.#chapters;
+  }
+
+  get characters(): Character[] {
+    this.#characters ??= this.#watch(CHARACTERS, this.folder.readJson(CHARACTERS, z.array(Character)) ?? []);
+    return this.#characters;
+  }
+
+  get facts(): Fact[] {
+    this.#facts ??= this.#watch(FACTS, this.folder.readJson(FACTS, z.array(Fact)) ?? []);
+    return this.#facts;
+  }
+
+  get notes(): RevisionNote[] {
+    if (!this.#notes) {
+      const queue = this.folder.readJson(REVISION_QUEUE, z.unknown());
+      const notes = notesIn(queue);
+      // A queue that we have never written is Storywright's, and was named when the book was adopted.
+      if (notes.includes(undefined) && JSON.stringify(queue).includes('"chapter_id"'))
+        this.folder.readJson(REVISION_QUEUE, z.array(RevisionNote));
+      this.#notes = this.#watch(
+        REVISION_QUEUE,
+        notes.flatMap((note) => note ?? []),
+        this.folder.has(REVISION_QUEUE),
+      );
+      const asRead = JSON.stringify(this.#notes);
+      for (const note of this.#notes) note.chapter_id ??= this.find(String(note.chapter))?.plan.id;
+      // Naming their chapters is no reason to write them, until chapters move.
+      if (asRead !== JSON.stringify(this.#notes)) this.#watch(REVISION_QUEUE, this.#notes);
+    }
+    return this.#notes;
+  }
+
+  openNotes({ plan }: Chapter): RevisionNote[] {
+    return this.notes.filter(
+      ({ chapter_id, status }) => chapter_id === plan.id && !/^(?:done|closed|resolved)$/i.test(status),
+    );
+  }
+
+  bible(phase: Phase): string {
+    return this.folder.read(`bible/${phase}.md`)?.trim() ?? "";
+  }
+
+  byId(id: string): Chapter | undefined {
+    return this.#chapters.find(({ plan }) => plan.id === id);
+  }
+
+  find(typed: string): Chapter | undefined {
+    const wanted = foldName(typed).replace(/^(?:chapter[ -]?)?0*(?=\d+$)/, "");
+    const titled = this.#chapters.filter(({ plan }) => foldName(plan.title) === wanted);
+    return (
+      this.#chapters.find(({ label }) => foldName(String(label)) === wanted) ??
+      (titled.length === 1 ? titled[0] : undefined)
+    );
+  }
+
+  chapter(typed: string): Chapter {
+    const chapter = this.find(typed);
+    if (chapter) return chapter;
+    const count = this.#chapters.filter(({ plan }) => plan.numbered).length;
+    const others = this.#chapters.filter(({ plan }) => !plan.numbered).map(({ name }) => name);
+    const known = [...(count > 0 ? [`chapters 1 to ${count}`] : []), ...others.slice(0, 10)].join(", ");
+    throw new InputError(`${this.manifest.title} has no chapter "${typed}".`, {
+      next: known ? `It has ${known}.` : "Call add_chapter or plan_book.",
+    });
+  }
+
+  removedChapters(): Chapter[] {
+    return this.manifest.removed.map((plan) => this.newChapter(plan));
+  }
+
+  /** Drafts that someone has put in the folder, and that belong to no chapter. */
+  strayDrafts(): string[] {
+    const owned = new Set(this.#chapters.map(({ stem }) => looseName(`${stem}-draft.md`)));
+    return this.folder
+      .list("manuscript")
+      .filter((name) => /^[^.].*(?<!\.prev)\.(?:md|txt|docx)$/i.test(name) && !owned.has(looseName(name)))
+      .slice(0, 50);
+  }
+
+  /** Keeps the author's earlier words for a field that is about to be replaced. */
+  keepReplaced(name: string, before: string | undefined, after: string | undefined): void {
+    if (before && after !== undefined && after !== before) this.folder.setAside(`${slugOf(name)}.md`, `${before}\n`);
+  }
+
+  /** A chapter that has no place until it is passed to `arrange`. */
+  newChapter(plan: Omit<ChapterPlan, "id"> & Pick<ChapterPlan, "title" | "numbered">): Chapter {
+    return new Chapter(
+      this.folder,
+      { id: shortId(randomId()), ...plan },
+      { label: plan.title, stem: "", index: 0 },
+      false,
+    );
+  }
+
+  /** Sets which chapters the book has, and their order. Numbers and file names follow. */
+  arrange(chapters: Chapter[]): void {
+    if (chapters.length > MAX_CHAPTERS) throw new InputError(`That is over the limit of ${MAX_CHAPTERS} chapters.`);
+    // Notes that were added by hand name their chapter by its present number.
+    const { notes } = this;
+    if (notes.length > 0) this.#watch(REVISION_QUEUE, notes, false);
+    for (const gone of this.#chapters.filter((chapter) => !chapters.includes(chapter))) {
+      gone.keepDraft();
+      this.manifest.removed.push(gone.plan);
+    }
+    this.#chapters = chapters;
+    this.manifest.chapters = chapters.map(({ plan }) => plan);
+    for (const place of placesOf(this.manifest.chapters)) Object.assign(chapters[place.index] ?? {}, { place });
+    // A chapter that has no title goes by its number.
+    for (const { plan, name } of chapters) if (plan.numbered && /^Chapter \d+$/.test(plan.title)) plan.title = name;
+    for (const note of notes) note.chapter = this.byId(note.chapter_id ?? "")?.label ?? note.chapter;
+  }
+
+  save(): void {
+    this.#moveFiles();
+    for (const { plan, place } of this.#chapters) plan.file = place.stem;
+    for (const chapter of new Set([...this.#stored, ...this.#chapters])) chapter.save();
+    for (const [path, { value, asRead }] of this.#lists) {
+      if (JSON.stringify(value) === asRead) continue;
+      if (path === REVISION_QUEUE) this.folder.generateJson(path, value);
+      else this.folder.writeJson(path, value);
+    }
+    this.folder.commit();
+  }
+
+  #watch<Value>(path: string, value: Value, isAsStored = true): Value {
+    this.#lists.set(path, { value, asRead: isAsStored ? JSON.stringify(value) : "" });
+    return value;
+  }
+
+  #moveFiles(): void {
+    const moving = this.#stored.filter(
+      (chapter) => !this.#chapters.includes(chapter) || chapter.storedStem !== chapter.place.stem,
+    );
+    const byStem = new Map(moving.map((chapter) => [looseName(chapter.storedStem ?? ""), chapter]));
+    const moves = (moving.length > 0 ? CHAPTER_FOLDERS : []).flatMap((folder) =>
+      this.folder.list(folder).flatMap((name) => {
+        const [, stem, rest] = name.match(CHAPTER_FILE) ?? [];
+        const chapter = byStem.get(looseName(stem ?? ""));
+        if (!chapter) return [];
+        const to = this.#chapters.includes(chapter)
+          ? `${folder}/${chapter.place.stem}${rest}`
+          : `removed/${slugOf(chapter.plan.title)}-${chapter.plan.id}/${name}`;
+        return { from: `${folder}/${name}`, to };
+      }),
+    );
+    this.folder.move(moves);
+  }
+}

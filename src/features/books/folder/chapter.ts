@@ -1,0 +1,202 @@
+import { LRUCache } from "lru-cache";
+import { InputError } from "../../../lib/errors.ts";
+import { countWords } from "../../../lib/text/words.ts";
+import { digestOf } from "./commit.ts";
+import type { Folder } from "./folder.ts";
+import { type Approval, type ChapterPlan, ChapterRecord, type Version } from "./formats.ts";
+
+export const NO_TEXT = "empty";
+const CACHED_CHARS = 8_000_000;
+
+export interface Prose {
+  readonly text: string;
+  /** Byte order marks, line ends and blank space at the ends of lines do not count. */
+  readonly version: string;
+}
+
+function readProse(raw: string): Prose {
+  const text = raw
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .toWellFormed();
+  return {
+    text,
+    version: text.trim()
+      ? digestOf(
+          text
+            .trim()
+            .replace(/(?<![ \t])[ \t]+\n/g, "\n")
+            .normalize("NFC"),
+        )
+      : NO_TEXT,
+  };
+}
+
+const knownProse = new LRUCache<string, Prose>({
+  maxSize: CACHED_CHARS,
+  sizeCalculation: (_, raw) => raw.length + 1,
+  memoMethod: readProse,
+});
+export const proseOf = (raw: string): Prose => knownProse.memo(raw);
+
+const wordCounts = new LRUCache<string, number, string>({
+  max: 10_000,
+  memoMethod: (_version, _stale, { context }) => countWords(context),
+});
+export const wordsIn = ({ text, version }: Prose): number => wordCounts.memo(version, { context: text });
+
+const textPath = (version: string): string => `history/texts/${version}.md`;
+const recordPath = (id: string): string => `history/chapters/${id}.json`;
+
+export type Origin = Omit<Version, "version" | "at" | "words">;
+
+/** Where a chapter stands in its book. */
+export interface Place {
+  /** Its number, or if it has none its title. */
+  label: number | string;
+  /** What its files' names begin with. */
+  stem: string;
+  index: number;
+}
+
+/** One chapter: its plan, its present text, and all that has happened to it. */
+export class Chapter {
+  readonly plan: ChapterPlan;
+  place: Place;
+  /** Its files are renamed only when the change is committed. Undefined while it has none. */
+  readonly storedStem: string | undefined;
+  readonly #folder: Folder;
+  #draft: Prose | undefined;
+  #record: ChapterRecord | undefined;
+  #recordAsRead = "";
+  /** The draft of a new chapter, which waits until it is known where the chapter will stand. */
+  #unplaced: string | undefined;
+
+  constructor(folder: Folder, plan: ChapterPlan, place: Place, isStored: boolean) {
+    this.#folder = folder;
+    this.plan = plan;
+    this.place = place;
+    this.storedStem = isStored ? (plan.file ?? place.stem) : undefined;
+  }
+
+  get label(): number | string {
+    return this.place.label;
+  }
+
+  /** For a sentence. */
+  get name(): string {
+    return this.plan.numbered ? `Chapter ${this.label}` : `"${this.label}"`;
+  }
+
+  get stem(): string {
+    return this.storedStem ?? this.place.stem;
+  }
+
+  get draftPath(): string {
+    return `manuscript/${this.stem}-draft.md`;
+  }
+
+  get previousPath(): string {
+    return this.draftPath.replace(/\.md$/, ".prev.md");
+  }
+
+  get draft(): Prose {
+    this.#draft ??= proseOf((this.storedStem && this.#folder.read(this.draftPath)) ?? "");
+    return this.#draft;
+  }
+
+  get hasText(): boolean {
+    return this.draft.version !== NO_TEXT;
+  }
+
+  get record(): ChapterRecord {
+    if (!this.#record) {
+      this.#record = this.#folder.readJson(recordPath(this.plan.id), ChapterRecord) ?? ChapterRecord.parse({});
+      this.#recordAsRead = JSON.stringify(this.#record);
+    }
+    return this.#record;
+  }
+
+  get approval(): Approval | undefined {
+    return this.record.approvals.at(-1);
+  }
+
+  get isApproved(): boolean {
+    return this.approval?.version === this.draft.version;
+  }
+
+  /** What prompts and exports use, until newer text is approved. */
+  get approved(): Prose | undefined {
+    return this.approval && this.prose(this.approval.version);
+  }
+
+  /** Where the present text came from. Text that we have not seen is the author's. */
+  get origin(): Origin {
+    const isIt = ({ version }: { version: string }): boolean => version === this.draft.version;
+    const origin: Origin = this.record.versions.findLast(isIt) ?? { by: "author" };
+    // The author has taken it as whole.
+    return origin.partial && this.record.approvals.some(isIt) ? { ...origin, partial: undefined } : origin;
+  }
+
+  prose(version: string): Prose {
+    if (version === this.draft.version) return this.draft;
+    const text = this.#folder.read(textPath(version));
+    if (text !== undefined) return proseOf(text);
+    throw new InputError(`${this.#folder.absolute(textPath(version))} is missing. It is a version of ${this.name}.`, {
+      next: "Restore it from a backup.",
+    });
+  }
+
+  /** Adds a text to the versions, unless it is the latest already. */
+  keep(prose: Prose, origin: Origin): void {
+    const { versions } = this.record;
+    const { version } = prose;
+    const latest = origin.beside ? versions.at(-1) : versions.findLast(({ beside }) => !beside);
+    if (version === NO_TEXT) return;
+    if (!this.#folder.has(textPath(version))) this.#folder.write(textPath(version), prose.text);
+    if (latest?.version === version && latest.partial === origin.partial) return;
+    versions.push({ ...origin, version, at: new Date().toISOString(), words: wordsIn(prose) });
+  }
+
+  keepDraft(): void {
+    this.keep(this.draft, { ...this.origin, beside: undefined });
+  }
+
+  /** The only way in which a draft is overwritten. */
+  replaceDraft(prose: Prose, origin: Origin): void {
+    const previous = proseOf((this.storedStem && this.#folder.read(this.previousPath)) ?? "");
+    // Authors edit the wrong file too.
+    if (!this.record.versions.some(({ version }) => version === previous.version))
+      this.keep(previous, { by: "author", beside: true });
+    this.keepDraft();
+    this.keep(prose, origin);
+    if (prose.version === this.draft.version) return;
+    if (this.hasText && this.storedStem) this.#folder.write(this.previousPath, this.draft.text);
+    if (this.storedStem) this.#folder.write(this.draftPath, prose.text, true);
+    else this.#unplaced = prose.text;
+    this.#draft = prose;
+  }
+
+  approve(how: Approval["how"], from?: string): void {
+    this.keepDraft();
+    const { record } = this;
+    const carried =
+      how === "restructured" || (how === "minor_edit" && from === (this.approval?.from ?? this.approval?.version));
+    const forced = how === "forced" || how === "imported" || (carried && this.approval?.forced) || undefined;
+    record.approvals.push({
+      version: this.draft.version,
+      at: new Date().toISOString(),
+      how,
+      forced,
+      from,
+      reviews: record.reviews.length,
+    });
+    record.rounds = 0;
+  }
+
+  save(): void {
+    if (this.#unplaced !== undefined) this.#folder.create(this.draftPath, this.#unplaced);
+    if (this.#record && JSON.stringify(this.#record) !== this.#recordAsRead)
+      this.#folder.writeJson(recordPath(this.plan.id), this.#record);
+  }
+}

@@ -1,0 +1,77 @@
+import { hash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as z from "zod";
+import { parseJsonFile } from "../../../lib/json.ts";
+
+/*
+ * A change to several files happens whole or not at all. New contents are staged, then a plan is recorded, and from
+ * that moment the change is made: by this process, or by the next to open the book. Files that move are gathered in
+ * the staging folder first, since each may take another's name. Every step is a rename, so it can be repeated.
+ */
+
+export const WORK_FOLDER = ".throughline";
+const SET_ASIDE = "history/set-aside";
+
+const Inside = z
+  .string()
+  .refine((path) => !/^[\\/]|^[a-z]:|(?:^|[\\/])\.\.(?:[\\/]|$)/i.test(path), "leads out of the book");
+
+const Step = z.object({
+  from: Inside.optional(),
+  to: Inside,
+  /** The hash of what may be overwritten. Anything else that is found there is someone's work. */
+  replaces: z.string().optional(),
+  /** Whether such work keeps its place. Whichever does not is set aside. */
+  yields: z.boolean().optional(),
+});
+type Step = z.infer<typeof Step>;
+export type Change = Step & { content?: string | Uint8Array };
+
+export const digestOf = (content: string | Uint8Array): string => hash("sha256", content).slice(0, 12);
+
+export function setAsideName(path: string): string {
+  return `${SET_ASIDE}/${new Date().toISOString().replace(/[:.]/g, "-")}-${basename(path)}`;
+}
+
+function move(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
+  renameSync(from, to);
+}
+
+function place(root: string, staged: string, { to, replaces, yields }: Step): void {
+  const target = join(root, to);
+  const isTaken = existsSync(target) && digestOf(readFileSync(target)) !== replaces;
+  if (isTaken) move(yields ? staged : target, join(root, setAsideName(to)));
+  if (!(isTaken && yields)) move(staged, target);
+}
+
+/** Carries out the change that has been recorded, if any. */
+export function finishChange(root: string): void {
+  const staging = join(root, WORK_FOLDER, "staged");
+  const [gathering, placing] = [join(staging, "gather.json"), join(staging, "place.json")];
+  const stepsIn = (path: string): Step[] => parseJsonFile(path, readFileSync(path, "utf8"), z.array(Step));
+  if (existsSync(gathering)) {
+    for (const [index, { from }] of stepsIn(gathering).entries()) {
+      const staged = join(staging, String(index));
+      if (from && !existsSync(staged) && existsSync(join(root, from))) move(join(root, from), staged);
+    }
+    renameSync(gathering, placing);
+  }
+  for (const [index, step] of existsSync(placing) ? stepsIn(placing).entries() : []) {
+    if (existsSync(join(staging, String(index)))) place(root, join(staging, String(index)), step);
+  }
+  rmSync(staging, { recursive: true, force: true });
+}
+
+export function makeChange(root: string, changes: Change[]): void {
+  if (changes.length === 0) return;
+  const staging = join(root, WORK_FOLDER, "staged");
+  mkdirSync(staging, { recursive: true });
+  for (const [index, { content }] of changes.entries()) {
+    if (content !== undefined) writeFileSync(join(staging, String(index)), content, { flush: true });
+  }
+  writeFileSync(join(staging, "plan"), JSON.stringify(changes.map((change) => Step.parse(change))), { flush: true });
+  renameSync(join(staging, "plan"), join(staging, "gather.json"));
+  finishChange(root);
+}

@@ -1,0 +1,182 @@
+import { tokensOf } from "../../../lib/text/tokens.ts";
+import { countWords, lastWords } from "../../../lib/text/words.ts";
+import { queryTermsOf, termsOf } from "../../../search/terms.ts";
+import { mentionFinder, namesOf } from "../bible/characters.ts";
+import { factsInForce, type PlacedFact } from "../bible/facts.ts";
+import { indexOf, type Passage, type Source, searchPassages } from "../chapters/passages.ts";
+import type { Book } from "../folder/book.ts";
+import { type Chapter, wordsIn } from "../folder/chapter.ts";
+import type { Character, Phase } from "../folder/formats.ts";
+import type { Library } from "../library.ts";
+import type { Part } from "./dossier.ts";
+
+const RECALLED_TOKENS = 4000;
+const RANKED_PASSAGES = 12;
+const MAX_RETURNING = 8;
+
+/** In a file of the bible, what follows this is only a readable copy. */
+export const COPY_MARK = "<!-- What follows is a copy of";
+
+export const paragraphsOf = (text: string): string[] => text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
+export const briefPath = ({ stem }: Chapter): string => `briefs/${stem}-brief.md`;
+
+export function headingOf({ name, plan }: Chapter): string {
+  return !plan.numbered || plan.title === name ? plan.title : `${name}: ${plan.title}`;
+}
+
+export function plannedBrief(chapter: Chapter): string {
+  const { synopsis, pov, target_words } = chapter.plan;
+  return [
+    `# ${headingOf(chapter)}`,
+    synopsis,
+    pov && `Point of view: ${pov}`,
+    target_words && `Length: about ${target_words} words`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** Once the author has edited the brief's file, that is the brief. */
+export function briefOf({ folder }: Book, chapter: Chapter): string {
+  return (
+    (folder.isGenerated(briefPath(chapter)) ? undefined : folder.read(briefPath(chapter))?.trim()) ||
+    plannedBrief(chapter)
+  );
+}
+
+export function bookLine({ manifest: { title, author, language } }: Book): string {
+  return `Book: ${title}${author ? `, by ${author}` : ""}. Language: ${language ?? "that of the book's own material"}.`;
+}
+
+export function characterLine({ name, aliases, description, voice }: Character): string {
+  const also = aliases.length > 0 ? ` (also ${aliases.join(", ")})` : "";
+  return `${name}${also}${description ? `: ${description}` : ""}${voice ? `\nVoice: ${voice}` : ""}`;
+}
+
+export function factLine({ fact, chapter }: PlacedFact): string {
+  const marks = [fact.secret && "SECRET: do not reveal", fact.status === "open" && "set-up, not yet paid off"].filter(
+    Boolean,
+  );
+  return `${fact.fact} (${[chapter.name, ...marks].join("; ")})`;
+}
+
+export function biblePart(book: Book, phase: Phase): Part {
+  return { tag: phase, items: paragraphsOf(book.bible(phase).split(COPY_MARK)[0] ?? ""), group: "reference" };
+}
+
+/** The end of the story so far, within both limits, latest first. */
+function recentProse(earlier: Source[], { priorWords, priorCount }: Library): (Source & Passage)[] {
+  const recent: (Source & Passage)[] = [];
+  let words = priorWords;
+  for (const source of earlier.toReversed().slice(0, priorCount)) {
+    if (words <= 0) break;
+    const text = wordsIn(source.prose) <= words ? source.prose.text : lastWords(source.prose.text, words);
+    recent.push({ ...source, text, start: source.prose.text.length - text.length });
+    words -= text === source.prose.text ? wordsIn(source.prose) : countWords(text);
+  }
+  return recent;
+}
+
+/** The first and the last passage that mention a character. */
+function appearances(earlier: Source[], names: string[]): (Source & Passage)[] {
+  const find = mentionFinder(names);
+  const isIn = ({ text }: { text: string }): boolean => find(text) >= 0;
+  return (["findLast", "find"] as const).flatMap((direction) => {
+    const source = earlier[direction](({ prose }) => isIn(prose));
+    const passage = source && indexOf(source.prose).passages[direction](isIn);
+    return source && passage ? { ...source, ...passage } : [];
+  });
+}
+
+/** Facts that bear on the chapter come first, then secrets and set-ups, then the latest. */
+function factsFor(book: Book, chapter: Chapter, subject: string): string[] {
+  const wanted = new Set(queryTermsOf(subject));
+  const bearing = ({ fact }: PlacedFact): number =>
+    termsOf(`${fact.fact} ${fact.about.join(" ")}`).filter((term) => wanted.has(term)).length +
+    Number(fact.secret === true || fact.status === "open");
+  const scored = factsInForce(book, chapter)
+    .reverse()
+    .map((placed) => ({ placed, score: bearing(placed) }));
+  return scored.sort((a, b) => b.score - a.score).map(({ placed }) => factLine(placed));
+}
+
+/** What a chapter's writer or reviewer should know. Nothing here comes from a later chapter, not even its synopsis. */
+export function backgroundOf(
+  book: Book,
+  chapter: Chapter,
+  library: Library,
+  draft: string,
+): (sureTokens: number) => Part[] {
+  const before = book.chapters.slice(0, chapter.place.index);
+  const earlier = before.flatMap((other) => (other.approved ? { chapter: other, prose: other.approved } : []));
+  const brief = [briefOf(book, chapter), ...book.openNotes(chapter).map(({ notes }) => notes)].join("\n");
+  const mentionedIn = (text: string): Character[] =>
+    book.characters.filter((character) => mentionFinder(namesOf(book, character))(text) >= 0);
+  const cast = [...new Set([...mentionedIn(brief), ...mentionedIn(draft)])];
+  const castNames = cast.slice(0, MAX_RETURNING).map((character) => namesOf(book, character));
+  const recent = recentProse(earlier, library);
+
+  const query = [
+    chapter.plan.synopsis || !draft
+      ? brief.replace(/^# Chapter \d+|^(?:Point of view|Length: about.*)/gm, "")
+      : namesIn(draft),
+    ...castNames.flat(),
+  ].join(" ");
+  const ranked = searchPassages(earlier, query, 4 * RANKED_PASSAGES).found;
+  const returning = castNames.flatMap((names) => appearances(earlier, names));
+  const fixed: Part[] = [
+    ...(["premise", "world", "style"] as const).map((phase) => biblePart(book, phase)),
+    {
+      tag: "characters",
+      items: [
+        ...[...new Set([...cast, ...book.characters])].map(characterLine),
+        ...biblePart(book, "characters").items,
+      ],
+      group: "reference",
+    },
+    {
+      tag: "story_so_far",
+      items: before
+        .flatMap((other) => (other.plan.synopsis ? `${headingOf(other)}. ${other.plan.synopsis}` : []))
+        .reverse(),
+      group: "reference",
+      isTail: true,
+    },
+    { tag: "established_facts", items: factsFor(book, chapter, `${query} ${draft}`), group: "reference" },
+  ];
+  const tail = recent.flatMap(({ chapter: from, text, start }) =>
+    [`## ${headingOf(from)}${start > 0 ? " (its end)" : ""}`, ...paragraphsOf(text)].reverse(),
+  );
+
+  // Which passages the recent prose makes needless depends on how much of it there is room for.
+  return (sureTokens) => {
+    let tokens = sureTokens;
+    const shownFrom = new Map(
+      recent.map(({ chapter: from, prose, text }) => {
+        const share = Math.max(0, Math.min(1, tokens / tokensOf(text)));
+        tokens -= tokensOf(text);
+        return [from, prose.text.length - text.length * share];
+      }),
+    );
+    const isNew = (passage: Source & Passage): boolean =>
+      passage.start < (shownFrom.get(passage.chapter) ?? Number.POSITIVE_INFINITY);
+    const cite = ({ chapter: from, text }: Source & Passage): string => `[${from.name}] ${text}`;
+    const [best, ...rest] = ranked.filter(isNew).slice(0, RANKED_PASSAGES);
+    const recalled = [...returning.slice(0, 2), ...(best ? [best] : []), ...returning.slice(2), ...rest].filter(isNew);
+    return [
+      ...fixed,
+      {
+        tag: "earlier_passages",
+        items: [...new Set(recalled.map(cite))],
+        group: "recalled",
+        maxTokens: RECALLED_TOKENS,
+      },
+      { tag: "recent_prose", items: tail, group: "recent", isTail: true },
+    ];
+  };
+}
+
+/** With no synopsis to go by, a draft's own people and places say what it is about. */
+function namesIn(draft: string): string {
+  return draft.match(/(?<=[\p{Ll},] )\p{Lu}\p{Ll}+/gu)?.join(" ") ?? draft.slice(0, 2000);
+}

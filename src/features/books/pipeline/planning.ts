@@ -1,0 +1,192 @@
+import * as z from "zod";
+import { InputError } from "../../../lib/errors.ts";
+import { jsonText } from "../../../lib/json.ts";
+import { foldName } from "../../../lib/text/fold.ts";
+import { shorten } from "../../../lib/text/tokens.ts";
+import type { Answer } from "../../../tool/define.ts";
+import { MAX_NAME_CHARS } from "../../../tool/limits.ts";
+import { saveCharacter } from "../bible/characters.ts";
+import type { Book } from "../folder/book.ts";
+import { type Chapter, proseOf } from "../folder/chapter.ts";
+import { CHARACTERS, MANIFEST, PHASES, type Phase } from "../folder/formats.ts";
+import { template } from "../templates.ts";
+import { biblePart, bookLine, COPY_MARK, characterLine, headingOf } from "./briefing.ts";
+import { type Dossier, type Part, tagged } from "./dossier.ts";
+import { itemsOf, Names, Phrase, readJsonLoosely, splitMeta } from "./meta.ts";
+import { nextInBook, nextPhase } from "./status.ts";
+import type { Step } from "./step.ts";
+
+const OUTPUT_TOKENS = 16_000;
+const RESULT_TOKENS = 4000;
+const EXCERPT_TOKENS = 30_000;
+
+const Title = z
+  .string()
+  .transform((text) => text.replace(/\s+/g, " ").trim())
+  .pipe(z.string().min(1).max(MAX_NAME_CHARS));
+const Planned = z.object({
+  title: Title,
+  synopsis: Phrase,
+  pov: Phrase,
+  target_words: z.coerce.number().int().positive().optional().catch(undefined),
+  numbered: z.boolean().catch(true),
+});
+type Planned = z.infer<typeof Planned>;
+const PlanMeta = z.object({
+  characters: itemsOf(z.object({ name: Title, description: Phrase, aliases: Names, voice: Phrase })),
+  chapters: itemsOf(Planned),
+});
+
+const isImported = (book: Book): boolean => book.chapters.some(({ record }) => record.imported);
+
+function dossierOf(book: Book, phase: Phase, notes: string | undefined): Dossier {
+  const written = book.chapters.filter(({ hasText }) => hasText);
+  const reference = (tag: string, items: string[]): Part => ({ tag, items, group: "reference" });
+  const fixed = [
+    ...PHASES.map((other) => ({ ...biblePart(book, other), tag: other === phase ? "last_attempt" : other })),
+    reference("cast", book.characters.map(characterLine)),
+    reference(
+      "chapters",
+      book.chapters.map(
+        (chapter) => `${headingOf(chapter)}${chapter.hasText ? " (written)" : ""}. ${chapter.plan.synopsis ?? ""}`,
+      ),
+    ),
+  ];
+  const fromProse = isImported(book)
+    ? " The book is written already: describe what its prose does, invent nothing, and list only the chapters that it has."
+    : "";
+  return {
+    instructions: `${template(book.folder, "plan")}\n\n${template(book.folder, `plan-${phase}`)}`,
+    parts(sureTokens) {
+      // Prose is what there is to plan from, so every chapter gets an equal part of most of the room.
+      const each = Math.max(20, Math.min(3 * sureTokens, EXCERPT_TOKENS) / written.length - 12);
+      return [
+        ...fixed,
+        reference(
+          "prose",
+          written.map((chapter) => `## ${headingOf(chapter)}\n${shorten(chapter.draft.text, each)}`),
+        ),
+      ];
+    },
+    task: `${tagged("author_notes", notes ?? "")}${bookLine(book)}${fromProse} Write the ${phase}.`,
+    chapterTokens: 0,
+  };
+}
+
+/** Matches by title. A chapter that has ever had text stays where it stood, whatever the outline says. */
+function applyOutline(book: Book, outline: Planned[], isRedo: boolean): Answer {
+  const unmatched = [...book.chapters];
+  const mayAdd = !isImported(book);
+  const key = (title: string): string => foldName(title).replace(/^chapter \d+[.:] /, "");
+  const chapters = outline.flatMap(({ title, numbered, ...plan }): Chapter[] => {
+    const index = unmatched.findIndex((chapter) => key(chapter.plan.title) === key(title));
+    const [known] = index < 0 ? [] : unmatched.splice(index, 1);
+    if (!known) return mayAdd ? [book.newChapter({ title, numbered, ...plan })] : [];
+    Object.assign(known.plan, Object.fromEntries(Object.entries(plan).filter(([, value]) => value !== undefined)));
+    return [known];
+  });
+  if (!mayAdd) return { chapters: book.chapters.length };
+  const kept = unmatched.filter(
+    (chapter) => !isRedo || chapter.hasText || chapter.record.versions.length > 0 || chapter.plan.locked,
+  );
+  for (const chapter of kept) chapters.splice(chapter.place.index, 0, chapter);
+  book.arrange(chapters);
+  const titles = (some: Chapter[]): string[] | undefined =>
+    some.length > 0 ? some.slice(0, 50).map(({ plan }) => plan.title) : undefined;
+  return {
+    chapters: chapters.length,
+    kept: titles(kept),
+    removed: titles(unmatched.filter((chapter) => !kept.includes(chapter))),
+  };
+}
+
+function passPhase(book: Book, phase: Phase): Answer {
+  const { manifest } = book;
+  if (!manifest.planned || PHASES.indexOf(phase) > PHASES.indexOf(manifest.planned)) manifest.planned = phase;
+  const next = nextPhase(book);
+  return {
+    status: "done",
+    phase,
+    next_phase: next ?? null,
+    ...(next ? { next_tool: "plan_book", next_arguments: { book: book.name, phase: next } } : nextInBook(book)),
+  };
+}
+
+function phaseToPlan(book: Book, named: Phase | undefined): Phase {
+  const phase = named ?? nextPhase(book);
+  if (phase) return phase;
+  throw new InputError("Every phase of planning has been done or skipped.", {
+    next: `To redo one, pass phase: ${PHASES.join(", ")}. Or call get_pipeline_status.`,
+  });
+}
+
+export function skipPhase(book: Book, named: Phase | undefined): Answer {
+  return { ...passPhase(book, phaseToPlan(book, named)), skipped: true };
+}
+
+function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean): Answer {
+  const { prose, meta = readJsonLoosely(text.match(/```json([^`]*)```\s*$/i)?.[1] ?? text) } = splitMeta(text);
+  const { characters = [], chapters = [] } =
+    PlanMeta.safeParse(Array.isArray(meta) ? { characters: meta, chapters: meta } : meta).data ?? {};
+  const before = book.bible(phase);
+  const listed =
+    phase === "characters"
+      ? characters.map(characterLine)
+      : chapters.map(({ title, synopsis }) => `${title}. ${synopsis ?? ""}`);
+  const isListing = phase === "characters" || phase === "outline";
+  const document = isListing
+    ? [
+        /^\s*[[{]/.test(prose) && listed.length > 0 ? "" : prose.trim(),
+        listed.length > 0 && `${COPY_MARK} ${phase === "outline" ? MANIFEST : CHARACTERS}: change it there. -->`,
+        ...listed,
+      ]
+        .filter(Boolean)
+        .join("\n\n") || text
+    : text.trim();
+  if (before) book.folder.setAside(`${phase}.md`, before);
+  book.folder.write(`bible/${phase}.md`, `${document}\n`);
+
+  let made: Answer = {};
+  if (phase === "characters" && characters.length > 0) {
+    for (const { aliases, ...character } of characters)
+      saveCharacter(book, { ...character, aliases: aliases.length > 0 ? aliases : undefined });
+    made = { characters: book.characters.length };
+  } else if (phase === "outline" && chapters.length > 0) {
+    if (book.chapters.length > 0) book.folder.setAside("chapters.json", jsonText(book.manifest.chapters));
+    made = applyOutline(book, chapters, before !== "");
+  } else if (isListing) {
+    made = {
+      warning: `The text is saved, but it ends with no readable meta block, so nothing was created. Redo this phase, or call add_${phase === "outline" ? "chapter" : "character"}.`,
+    };
+  }
+  return {
+    ...passPhase(book, phase),
+    ...(isTruncated && { status: "partial" }),
+    result: shorten(document, RESULT_TOKENS),
+    path: book.folder.absolute(`bible/${phase}.md`),
+    ...made,
+  };
+}
+
+export function planningStep(named: Phase | undefined, notes: string | undefined): Step {
+  return {
+    tool: "plan_book",
+    job: "planning",
+    begin(book) {
+      const phase = phaseToPlan(book, named);
+      const { version } = proseOf(book.bible(phase));
+      return {
+        version,
+        arguments: { phase },
+        variant: notes,
+        outputTokens: OUTPUT_TOKENS,
+        dossier: () => dossierOf(book, phase, notes),
+        finish(now, { text, isTruncated = false }) {
+          if (proseOf(now.bible(phase)).version === version) return applyPlan(now, phase, text, isTruncated);
+          const warning = `The ${phase} was edited meanwhile, so it stays. The model's is in ${now.folder.setAside(`${phase}.md`, text)}.`;
+          return { ...passPhase(now, phase), warning };
+        },
+      };
+    },
+  };
+}

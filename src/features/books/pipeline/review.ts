@@ -1,0 +1,148 @@
+import * as z from "zod";
+import { pack } from "../../../context/pack.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { findQuotation, lineAt } from "../../../lib/text/quotation.ts";
+import { jsonTokensOf, shorten, tokensOf } from "../../../lib/text/tokens.ts";
+import { recordStatedFacts } from "../bible/facts.ts";
+import type { Book } from "../folder/book.ts";
+import type { Chapter, Prose } from "../folder/chapter.ts";
+import { digestOf } from "../folder/commit.ts";
+import type { Finding, Review } from "../folder/formats.ts";
+import type { Library } from "../library.ts";
+import { agentOf, EDITOR, template } from "../templates.ts";
+import { backgroundOf, bookLine, briefOf } from "./briefing.ts";
+import { type Dossier, tagged } from "./dossier.ts";
+import { ReviewMeta, splitMeta } from "./meta.ts";
+import { adviceOf, openFindings, standingOf, verdictsOn } from "./stage.ts";
+import type { Outcome, Step } from "./step.ts";
+import { chapterStill, findingLine } from "./writer.ts";
+
+const OUTPUT_TOKENS = 8192;
+const FINDINGS_TOKENS = 8000;
+const FIELD_TOKENS = 300;
+const MAX_FINDINGS = 200;
+
+const reportPath = ({ stem }: Chapter, reviewer: string): string => `reports/${stem}-${reviewer}`;
+
+function locate({ text }: Prose, { quote, problem, fix }: Finding): Finding {
+  const span = quote ? findQuotation(text, quote) : undefined;
+  return {
+    quote: quote && shorten(quote, FIELD_TOKENS),
+    problem: shorten(problem, FIELD_TOKENS),
+    fix: fix && shorten(fix, FIELD_TOKENS),
+    line: span && lineAt(text, span.start),
+    quote_not_found: quote && !span ? true : undefined,
+  };
+}
+
+function reviewOf(reviewer: string, prose: Prose, { text, model, isTruncated }: Outcome): Review {
+  // In a report that was cut off, the last whole block is not the last block.
+  const meta = isTruncated ? undefined : ReviewMeta.safeParse(splitMeta(text).meta).data;
+  return {
+    reviewer,
+    version: prose.version,
+    at: new Date().toISOString(),
+    model,
+    verdict: meta?.verdict ?? "unreadable",
+    findings: (meta?.findings ?? []).slice(0, MAX_FINDINGS).map((finding) => locate(prose, finding)),
+    facts: reviewer === EDITOR ? (meta?.facts ?? []).slice(0, MAX_FINDINGS) : [],
+    report: digestOf(text),
+  };
+}
+
+function dossierOf(book: Book, chapter: Chapter, library: Library, reviewer: string): Dossier {
+  const { text } = chapter.draft;
+  const role = reviewer === EDITOR ? template(book.folder, EDITOR) : agentOf(book.folder, reviewer).instructions;
+  const earlier = openFindings(chapter)
+    .filter((finding) => finding.reviewer === reviewer)
+    .map((finding) => findingLine(finding, reviewer));
+  const asked = book.notes
+    .filter(({ chapter_id }) => chapter_id === chapter.plan.id)
+    .slice(-3)
+    .map(({ notes }) => `- ${notes}`);
+  return {
+    instructions: [
+      role,
+      template(book.folder, "report"),
+      reviewer === EDITOR ? template(book.folder, "report-facts") : "",
+    ]
+      .filter(Boolean)
+      .join("\n\n"),
+    parts: backgroundOf(book, chapter, library, text),
+    task: `${tagged("brief", briefOf(book, chapter))}${tagged("author_notes", asked.join("\n"))}${tagged("your_last_findings", earlier.join("\n"))}${tagged("chapter", text)}${bookLine(book)} Review the chapter, and end with the meta block.`,
+    chapterTokens: tokensOf(text),
+  };
+}
+
+function refuseOutOfTurn(book: Book, chapter: Chapter, reviewer: string): void {
+  const next = adviceOf(standingOf(book, chapter));
+  if (!chapter.hasText)
+    throw new InputError(`${chapter.name} has no draft to review.`, {
+      next: `Call run_writer_agent with chapter ${chapter.label}.`,
+    });
+  if (chapter.origin.partial && !chapter.isApproved)
+    throw new InputError(`The draft of ${chapter.name} is unfinished.`, { next });
+  const editors = verdictsOn(chapter, chapter.draft.version).get(EDITOR);
+  if (reviewer !== EDITOR && (editors ?? "unreadable") === "unreadable") {
+    throw new InputError(`The editor has not reviewed the present text of ${chapter.name}.`, {
+      next: `Call run_editor_review with chapter ${chapter.label}.`,
+    });
+  }
+}
+
+/** The editor's review, or with an `agent` a third pass. */
+export function reviewStep(library: Library, typed: string, agent?: string): Step {
+  return {
+    tool: agent ? "run_third_agent" : "run_editor_review",
+    job: agent ? "third_pass" : EDITOR,
+    begin(book) {
+      const begunOn = book.chapter(typed);
+      const reviewer = agent ? agentOf(book.folder, agent).name : EDITOR;
+      refuseOutOfTurn(book, begunOn, reviewer);
+      // Found out before a model is paid.
+      book.folder.readJson(`${reportPath(begunOn, reviewer)}-meta.json`, z.unknown());
+      begunOn.keepDraft();
+      const { draft } = begunOn;
+      return {
+        version: draft.version,
+        arguments: { chapter: begunOn.label, agent: agent && reviewer },
+        outputTokens: OUTPUT_TOKENS,
+        dossier: () => dossierOf(book, begunOn, library, reviewer),
+        finish(now, outcome) {
+          const chapter = chapterStill(now, begunOn);
+          const review = reviewOf(reviewer, draft, outcome);
+          const path = `${reportPath(chapter, reviewer)}.md`;
+          const kept = `history/reports/${review.report}.md`;
+          chapter.record.reviews.push(review);
+          if (!now.folder.has(kept)) now.folder.write(kept, outcome.text);
+          now.folder.generate(path, outcome.text);
+          now.folder.generateJson(`${reportPath(chapter, reviewer)}-meta.json`, review);
+
+          const isCurrent = chapter.draft.version === draft.version;
+          const isAnswer = isCurrent && reviewer === EDITOR && review.verdict === "approve";
+          // The author may have answered their own request by hand.
+          for (const note of isAnswer ? now.openNotes(chapter) : [])
+            if (note.version && note.version !== draft.version) note.status = "done";
+          const { kept: findings, omitted } = pack(review.findings, FINDINGS_TOKENS, jsonTokensOf);
+          const unreadable =
+            review.verdict === "unreadable"
+              ? "The report does not end with a whole meta block that holds a verdict. It is kept."
+              : undefined;
+          return {
+            status: "done",
+            chapter: chapter.label,
+            verdict: review.verdict,
+            findings,
+            omitted: omitted || undefined,
+            path: now.folder.absolute(path),
+            facts_recorded: isCurrent && chapter.isApproved ? recordStatedFacts(now, chapter, review.facts) : undefined,
+            warning: isCurrent
+              ? unreadable
+              : "The chapter was edited meanwhile, so this review is of an earlier version.",
+            ...standingOf(now, chapter),
+          };
+        },
+      };
+    },
+  };
+}

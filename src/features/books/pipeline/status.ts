@@ -1,0 +1,96 @@
+import { listPage } from "../../../context/pages.ts";
+import { explain, InputError } from "../../../lib/errors.ts";
+import type { Answer } from "../../../tool/define.ts";
+import type { Book } from "../folder/book.ts";
+import { type Chapter, wordsIn } from "../folder/chapter.ts";
+import { PHASES, type Phase } from "../folder/formats.ts";
+import { type Next, openFindings, standingOf } from "./stage.ts";
+
+export const PAGE_TOKENS = 16_000;
+
+export function nextPhase({ manifest: { planned } }: Book): Phase | undefined {
+  return PHASES[planned ? PHASES.indexOf(planned) + 1 : 0];
+}
+
+/** One draft that cannot be read must not hold up the others. */
+function faultOf(chapter: Chapter): string | undefined {
+  try {
+    return chapter.draft && undefined;
+  } catch (error) {
+    if (error instanceof InputError) return explain(error);
+    throw error;
+  }
+}
+
+export function straysOf(book: Book): Answer {
+  const files = book.strayDrafts();
+  return files.length > 0
+    ? {
+        stray_files: files,
+        warning: "These files in manuscript belong to no chapter. add_chapter adopts the one with the next number.",
+      }
+    : {};
+}
+
+/** What to do next in the book as a whole. Chapters go in order, since each is written from those before it. */
+export function nextInBook(book: Book): Next {
+  const phase = nextPhase(book);
+  const isBegun = book.chapters.some((chapter) => faultOf(chapter) || chapter.hasText || chapter.record.started);
+  if (phase && !isBegun && (book.manifest.planned || book.chapters.length === 0)) {
+    return { next_tool: "plan_book", next_arguments: { book: book.name, phase } };
+  }
+  if (book.chapters.length === 0)
+    return { next_tool: null, note: "The book has no chapters. Call add_chapter, or plan_book with phase outline." };
+  for (const chapter of book.chapters) {
+    const unreadable = faultOf(chapter);
+    if (unreadable) return { next_tool: null, note: unreadable };
+    const { stage, ...next } = standingOf(book, chapter);
+    if (stage !== "approved") return { ...next, note: next.note && `${chapter.name}: ${next.note}` };
+  }
+  return { next_tool: null, note: "Every chapter is approved. export_manuscript writes the book." };
+}
+
+export function chapterRow(book: Book, chapter: Chapter): Answer {
+  const note = faultOf(chapter);
+  if (note)
+    return {
+      chapter: chapter.label,
+      title: chapter.plan.title,
+      stage: chapter.approval ? "edited" : "drafted",
+      words: 0,
+      next_tool: null,
+      note,
+    };
+  const { stage, ...next } = standingOf(book, chapter);
+  const { title, target_words, locked } = chapter.plan;
+  const approval = chapter.isApproved ? chapter.approval : undefined;
+  return {
+    chapter: chapter.label,
+    title,
+    stage,
+    words: wordsIn(chapter.draft),
+    target_words,
+    locked,
+    forced: approval?.forced,
+    minor_edit: approval?.how === "minor_edit" || undefined,
+    open_findings: openFindings(chapter).length || undefined,
+    ...next,
+  };
+}
+
+export const wordsOfBook = (book: Book): number =>
+  book.chapters.reduce((sum, chapter) => sum + (faultOf(chapter) ? 0 : wordsIn(chapter.draft)), 0);
+
+export function pipelineStatus(book: Book, cursor: string | undefined): Answer {
+  const { title, third_agents } = book.manifest;
+  const head = {
+    book: book.name,
+    title,
+    third_agents,
+    words: wordsOfBook(book),
+    ...nextInBook(book),
+    ...straysOf(book),
+  };
+  const rows = book.chapters.map((chapter) => chapterRow(book, chapter));
+  return listPage(rows, { cursor, maxTokens: PAGE_TOKENS }, (chapters) => ({ ...head, chapters }));
+}

@@ -1,0 +1,167 @@
+import { explain, InputError, ThroughlineError } from "../../../lib/errors.ts";
+import { jsonTokensOf, tokensOf } from "../../../lib/text/tokens.ts";
+import type { Job } from "../../../models/jobs.ts";
+import type { PromptMessage } from "../../../models/prompt.ts";
+import { provenanceOf, type Reply } from "../../../models/router.ts";
+import type { Answer, Call } from "../../../tool/define.ts";
+import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
+import type { BooksContext } from "../context.ts";
+import type { Book } from "../folder/book.ts";
+import { Folder } from "../folder/folder.ts";
+import { type Dossier, packDossier } from "./dossier.ts";
+
+/** Beside the chapter. The host's chat must hold many steps. */
+const HOST_TOKENS = 6000;
+const MODEL_TOKENS = 60_000;
+
+export interface StepInput {
+  book?: string | undefined;
+  text?: string | undefined;
+  version?: string | undefined;
+  max_tokens?: number | undefined;
+  wait_seconds: number;
+}
+
+/** What a step is answered with, by a model or by the host. */
+export interface Outcome {
+  text: string;
+  model?: string | undefined;
+  isTruncated?: boolean;
+  fallbacks?: Reply["fallbacks"];
+}
+
+export type Ask = (more?: PromptMessage[]) => Promise<Reply>;
+
+/** One step, as its guards have let it begin. */
+export interface Begun {
+  /** Of the text that it is about. */
+  version: string;
+  /** Of what else its prompt rests on. The host hands it back with the version. */
+  basis?: string;
+  /** Its arguments, less the book. They tell it from every other step. */
+  arguments: Record<string, unknown>;
+  /** What else makes it a different request. */
+  variant?: unknown;
+  outputTokens: number;
+  dossier(): Dossier;
+  /** For a step that may take several requests. */
+  converse?(ask: Ask): Promise<Outcome>;
+  /** The book has been opened again by now, and may have changed. */
+  finish(book: Book, outcome: Outcome): Answer;
+}
+
+export interface Step {
+  tool: string;
+  /** The name under which its usage is recorded. */
+  job: string;
+  begin(book: Book): Begun;
+}
+
+function hostAnswer(book: Book, tool: string, begun: Begun, maxTokens: number | undefined): Answer {
+  const dossier = begun.dossier();
+  const answerAt = (tokens: number): Answer => {
+    const { prompt, omitted } = packDossier(dossier, tokens);
+    return {
+      status: "needs_host",
+      prompt: `${prompt.system}\n\n${prompt.messages[0]?.content}`,
+      version: begun.version,
+      omitted,
+      next_tool: tool,
+      next_arguments: {
+        book: book.name,
+        ...begun.arguments,
+        version: [begun.version, begun.basis].filter(Boolean).join("."),
+      },
+      next: "Answer the prompt yourself, then make that call with your whole answer as text.",
+    };
+  };
+  const least = Math.ceil(jsonTokensOf(answerAt(0)));
+  const limit = maxTokens ?? Math.min(Math.max(dossier.chapterTokens + HOST_TOKENS, least), MAX_ANSWER_TOKENS);
+  if (least > limit) {
+    const next =
+      least > MAX_ANSWER_TOKENS
+        ? "Split the chapter with edit_chapter's split_at, or configure a model."
+        : "Raise max_tokens.";
+    throw new InputError(`This prompt needs ${least} tokens, and the limit is ${limit}. The chapter is never cut.`, {
+      next,
+    });
+  }
+  // What escaping costs is known only after packing.
+  for (let tokens = limit; ; ) {
+    const answer = answerAt(tokens);
+    const overshoot = jsonTokensOf(answer) - limit;
+    if (overshoot <= 0) return answer;
+    tokens -= overshoot + 8;
+  }
+}
+
+async function runWithModel(
+  { library, models }: BooksContext,
+  path: string,
+  step: Step,
+  begun: Begun,
+  dossier: Dossier,
+  job: Job,
+): Promise<Answer> {
+  const ask: Ask = (more = []) =>
+    models.ask({
+      ...job,
+      job: step.job,
+      preferred: [models.catalogue.literary],
+      prompt: (maxTokens) => {
+        const { prompt } = packDossier(dossier, maxTokens - tokensOf(more.map(({ content }) => content).join("")));
+        return { ...prompt, messages: [...prompt.messages, ...more] };
+      },
+      maxPromptTokens: dossier.chapterTokens + MODEL_TOKENS,
+      maxOutputTokens: begun.outputTokens,
+    });
+  const outcome = await (begun.converse ?? ((once: Ask) => once()))(ask);
+  job.signal.throwIfAborted();
+  const { model = "", fallbacks = [] } = outcome;
+  try {
+    return await library.write(path, (book) => ({
+      ...begun.finish(book, outcome),
+      ...provenanceOf({ model, fallbacks }),
+    }));
+  } catch (error) {
+    // It has been paid for.
+    throw new ThroughlineError(
+      `${explain(error)} The model's text is kept in ${new Folder(path).rescue(`${step.job}.md`, outcome.text)}.`,
+    );
+  }
+}
+
+/** Runs a step in whichever way is open: on the text that was given, by a model, or by asking the host. */
+export async function runStep(context: BooksContext, step: Step, input: StepInput, call: Call): Promise<Answer> {
+  const { library, models } = context;
+  const path = library.find(input.book);
+  const { text, version } = input;
+  if (text !== undefined) {
+    return library.write(path, (book) => {
+      const begun = step.begin(book);
+      if ([undefined, begun.version, `${begun.version}.${begun.basis}`].includes(version))
+        return begun.finish(book, { text });
+      const kept = book.folder.rescue(`${step.job}.md`, text);
+      throw new InputError(
+        `The text has changed, or its place or notes have, since version ${version}, so this answer was only set aside, in ${kept}.`,
+        {
+          next: `Call ${step.tool} again without text, for a new prompt.`,
+        },
+      );
+    });
+  }
+  if (!models.catalogue.isConfigured)
+    return library.write(path, (book) => hostAnswer(book, step.tool, step.begin(book), input.max_tokens));
+  const { begun, dossier } = await library.write(path, (book) => {
+    const begun = step.begin(book);
+    return { begun, dossier: begun.dossier() };
+  });
+  return models.jobs.run(
+    {
+      identity: [step.tool, path, begun.arguments, begun.variant],
+      waitSeconds: input.wait_seconds,
+      work: (job) => runWithModel(context, path, step, begun, dossier, job),
+    },
+    call,
+  );
+}

@@ -1,0 +1,186 @@
+import { InputError, ThroughlineError } from "../../../lib/errors.ts";
+import { tokensOf } from "../../../lib/text/tokens.ts";
+import { isUnspaced, lastWords } from "../../../lib/text/words.ts";
+import { AllFailedError } from "../../../models/router.ts";
+import type { Answer } from "../../../tool/define.ts";
+import type { Book } from "../folder/book.ts";
+import { type Chapter, NO_TEXT, proseOf, wordsIn } from "../folder/chapter.ts";
+import { digestOf } from "../folder/commit.ts";
+import type { Finding } from "../folder/formats.ts";
+import type { Library } from "../library.ts";
+import { template } from "../templates.ts";
+import { backgroundOf, bookLine, briefOf, briefPath, plannedBrief } from "./briefing.ts";
+import { type Dossier, tagged } from "./dossier.ts";
+import { isAuthors, openFindings, standingOf } from "./stage.ts";
+import type { Ask, Outcome, Step } from "./step.ts";
+
+const MAX_CONTINUATIONS = 3;
+const USUAL_WORDS = 3000;
+const SEAM_WORDS = 8;
+const MIN_OVERLAP_CHARS = 8;
+const MAX_PREFACE_CHARS = 400;
+const MAX_OVERLAP_CHARS = 4000;
+/** How far from its target a draft may be without remark. */
+const LENGTH_TOLERANCE = 0.3;
+
+export function startChapter(book: Book, chapter: Chapter): Answer {
+  chapter.record.started = true;
+  const brief = briefOf(book, chapter);
+  if (brief === plannedBrief(chapter)) book.folder.generate(briefPath(chapter), `${brief}\n`);
+  return {
+    chapter: chapter.label,
+    brief,
+    path: book.folder.absolute(briefPath(chapter)),
+    ...standingOf(book, chapter),
+  };
+}
+
+export function findingLine({ quote, problem, fix }: Finding, reviewer: string): string {
+  return `- (${reviewer}) ${quote ? `"${quote}": ` : ""}${problem}${fix ? ` Fix: ${fix}` : ""}`;
+}
+
+/** A continuation is asked to begin with the last few words, since a cut may fall inside one. */
+function joined(soFar: string, more: string): string {
+  const [before, after] = [soFar.trimEnd(), more.trimStart()];
+  if (!before || after.startsWith(before)) return more;
+  for (let length = Math.min(before.length, after.length, MAX_OVERLAP_CHARS); length >= MIN_OVERLAP_CHARS; length--) {
+    if (before.endsWith(after.slice(0, length))) return before + after.slice(length);
+  }
+  // It may have said something first.
+  const seam = lastWords(before, SEAM_WORDS);
+  const at = after.slice(0, MAX_PREFACE_CHARS).indexOf(seam);
+  if (at >= 0 && seam.length >= 3 * MIN_OVERLAP_CHARS) return before + after.slice(at + seam.length);
+  const needsSpace = /\S$/.test(soFar) && /^[\p{L}\p{N}"“]/u.test(more) && !isUnspaced(more.charAt(0));
+  return soFar + (needsSpace ? " " : "") + more;
+}
+
+/** Once there is any text, a failure ends the asking and loses nothing. */
+async function writeOn(ask: Ask, start: string): Promise<Outcome> {
+  let outcome: Outcome = { text: start, isTruncated: true };
+  for (let count = 0; count <= MAX_CONTINUATIONS && outcome.isTruncated; count++) {
+    const { text } = outcome;
+    const request = `You were cut off. Continue to the end of the chapter, with no comment. Begin by repeating exactly these last words: ${lastWords(text, SEAM_WORDS)}`;
+    try {
+      const reply = await ask(
+        text
+          ? [
+              { role: "assistant", content: text },
+              { role: "user", content: request },
+            ]
+          : [],
+      );
+      outcome = {
+        ...reply,
+        text: joined(text, reply.text),
+        fallbacks: outcome.fallbacks?.length ? outcome.fallbacks : reply.fallbacks,
+      };
+    } catch (error) {
+      const failure = error instanceof AllFailedError ? error : undefined;
+      if (failure?.partial)
+        return {
+          ...failure.partial,
+          text: joined(text, failure.partial.text),
+          isTruncated: true,
+          fallbacks: failure.fallbacks,
+        };
+      if (count === 0 || !(error instanceof ThroughlineError)) throw error;
+      return { ...outcome, fallbacks: failure?.fallbacks ?? [{ model: outcome.model ?? "", reason: error.message }] };
+    }
+  }
+  return outcome;
+}
+
+function dossierOf(book: Book, chapter: Chapter, library: Library, draft: string): Dossier {
+  const findings = openFindings(chapter).map((finding) => findingLine(finding, finding.reviewer));
+  const notes = book.openNotes(chapter).map((note) => `- ${note.notes}`);
+  const previous = book.chapters[chapter.place.index - 1];
+  const gap =
+    previous && !previous.approval
+      ? `${previous.name} comes just before this one, but is not approved, so its prose is not shown. `
+      : "";
+  const order = draft ? "Revise the draft, and answer with the whole chapter." : "Write the chapter.";
+  return {
+    instructions: template(book.folder, "writer"),
+    parts: backgroundOf(book, chapter, library, draft),
+    task: `${tagged("brief", briefOf(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${bookLine(book)} ${gap}${order}`,
+    chapterTokens: tokensOf(draft),
+  };
+}
+
+function lengthWarning(words: number, target: number | undefined): string | undefined {
+  const isFar = target && Math.abs(words - target) > target * LENGTH_TOLERANCE;
+  return isFar
+    ? `At ${words} words, the draft is far ${words < target ? "below" : "above"} its target of ${target}.`
+    : undefined;
+}
+
+function refuseUnasked(book: Book, chapter: Chapter): void {
+  if (book.openNotes(chapter).length > 0 || !(isAuthors(chapter) || chapter.isApproved)) return;
+  throw new InputError(
+    `${chapter.name} is ${isAuthors(chapter) ? "the author's own text" : "approved"}, so the writer leaves it alone.`,
+    {
+      next: `Call request_revision with chapter ${chapter.label} first.`,
+    },
+  );
+}
+
+export function chapterStill(book: Book, { plan }: Chapter): Chapter {
+  const chapter = book.byId(plan.id);
+  if (!chapter) throw new InputError(`"${plan.title}" has been removed from the book meanwhile.`);
+  return chapter;
+}
+
+export function writerStep(library: Library, typed: string, isGiven: boolean): Step {
+  return {
+    tool: "run_writer_agent",
+    job: "writer",
+    begin(book) {
+      const begunOn = book.chapter(typed);
+      const { draft, plan, origin, record } = begunOn;
+      if (plan.locked)
+        throw new InputError(`${begunOn.name} is locked.`, { next: "Call edit_chapter with locked=false." });
+      if (!isGiven) refuseUnasked(book, begunOn);
+      begunOn.keepDraft();
+      const answered = new Set(book.openNotes(begunOn).map(({ notes }) => notes));
+      // A partial text is written on. What it was revising is the last whole one.
+      const whole = origin.partial ? record.versions.findLast(({ partial, beside }) => !partial && !beside) : draft;
+      const words = Math.max(plan.target_words ?? USUAL_WORDS, wordsIn(draft));
+      return {
+        version: draft.version,
+        basis: digestOf([plan.id, ...answered].join()).slice(0, 6),
+        arguments: { chapter: begunOn.label },
+        outputTokens: Math.min(Math.max(8192, Math.ceil(words * 3)), 32_000),
+        dossier: () => dossierOf(book, begunOn, library, whole ? begunOn.prose(whole.version).text : ""),
+        converse: (ask) => writeOn(ask, origin.partial ? draft.text : ""),
+        finish(now, { text, model, isTruncated }) {
+          const chapter = chapterStill(now, begunOn);
+          const prose = proseOf(text);
+          if (prose.version === NO_TEXT || wordsIn(prose) === 0)
+            throw new InputError("The draft is empty.", { next: "Pass the chapter's prose as text." });
+          const made = { by: model ? "model" : "host", model, partial: isTruncated || undefined } as const;
+          const isOvertaken = chapter.draft.version !== draft.version || chapter.plan.locked;
+          if (isOvertaken) {
+            chapter.keepDraft();
+            chapter.keep(prose, { ...made, beside: true });
+          } else {
+            chapter.replaceDraft(prose, made);
+            chapter.record.rounds++;
+            for (const note of isTruncated ? [] : now.openNotes(chapter))
+              if (answered.has(note.notes)) note.status = "done";
+          }
+          const overtaken = `The chapter was edited or locked while the writer ran. The author's file stays, and the model's text is version ${prose.version} beside it: see diff_chapter, or edit_chapter's restore.`;
+          return {
+            status: isTruncated ? "partial" : "done",
+            chapter: chapter.label,
+            words: wordsIn(prose),
+            path: now.folder.absolute(chapter.draftPath),
+            version: prose.version,
+            kept_beside: isOvertaken || undefined,
+            warning: isOvertaken ? overtaken : lengthWarning(wordsIn(prose), chapter.plan.target_words),
+            ...standingOf(now, chapter),
+          };
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { shorten } from "../../../lib/text/tokens.ts";
+import type { StoredEntry } from "../../../storage/db/database.ts";
+import { type Draft, shortId } from "../../../storage/log/entry.ts";
+import type { StreamShelves } from "../../../storage/log/transaction.ts";
+import type { Filers } from "../../../storage/projections/projection.ts";
+import type { Gathered } from "./gather.ts";
+
+export const REMARK = "remark";
+const RECENT_REMARKS = 10;
+
+/** One side of an exchange about a project. */
+const RemarkBody = z.object({ role: z.enum(["user", "assistant"]), content: z.string(), model: z.string().optional() });
+export type RemarkBody = z.infer<typeof RemarkBody>;
+export type Remark = RemarkBody & { id: string; at: string; shortened?: true };
+
+export const remarkDraft = (body: RemarkBody): Draft => ({ kind: REMARK, body });
+
+export function remarksOf(entries: StoredEntry[]): Remark[] {
+  return entries.flatMap(({ id, at, kind, body }) => {
+    const remark = kind === REMARK ? RemarkBody.safeParse(body).data : undefined;
+    return remark ? [{ id: shortId(id), ...remark, at }] : [];
+  });
+}
+
+/** Latest first. */
+export async function recentRemarks(own: StreamShelves | undefined): Promise<Remark[]> {
+  const shelves = own?.shelves.filter(({ name }) => name === REMARK) ?? [];
+  return remarksOf((await own?.stream.latest(shelves, { limit: RECENT_REMARKS })) ?? []);
+}
+
+export async function gatherConversation(own: StreamShelves | undefined): Promise<Gathered<Remark>> {
+  const items = (await recentRemarks(own)).map((remark) => (textTokens: number): Remark => {
+    const content = shorten(remark.content, textTokens);
+    return content === remark.content ? remark : { ...remark, content, shortened: true };
+  });
+  return { items, total: items.length };
+}
+
+export const remarkFilers: Filers = {
+  [REMARK]: ({ body }) => {
+    const remark = RemarkBody.safeParse(body).data;
+    return remark && { shelf: REMARK, text: remark.content };
+  },
+};

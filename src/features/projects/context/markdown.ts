@@ -1,0 +1,88 @@
+import type { ReadableExport } from "../../../storage/log/stream.ts";
+import type { Project } from "../identity/profile.ts";
+import { type Note, notesOf } from "../notes/notes.ts";
+import { type ShownNote, showNote } from "../notes/show.ts";
+import type { Child } from "./gather.ts";
+import type { ProjectContext } from "./resume.ts";
+
+/** Indented, so that a heading in a note cannot pass for one of the document's own. */
+function bullet(text: string, details: (string | false | undefined)[]): string {
+  return `- ${text.trim().replace(/(?:\r\n|\r|\n)(?=[^\r\n])/g, "\n  ")} (${details.filter(Boolean).join(", ")})`;
+}
+
+function noteLine(shown: ShownNote): string {
+  const { id, note, at, kind, status, topic, pinned, from, shortened, stale, branch, replaced_on } = shown;
+  const details = [id, at.slice(0, 10), kind, status !== "open" && status, topic && `topic ${topic}`];
+  const code = [
+    branch && `on branch ${branch}`,
+    replaced_on && `replaced on branch ${replaced_on}`,
+    stale && `stale: ${stale.join(" ")}`,
+  ];
+  return bullet(note, [...details, pinned && "pinned", from && `from ${from}`, shortened && "shortened", ...code]);
+}
+
+export const noteMarkdown = (note: Note): string => noteLine(showNote(note));
+
+function childLines({ project_id, summary, openTasks, tasks }: Child): string {
+  const lines = tasks.map(({ id, note, status }) => `  ${bullet(note, [id, status])}`);
+  return [bullet([project_id, summary].filter(Boolean).join(": "), [`${openTasks} open`]), ...lines].join("\n");
+}
+
+function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`## ${heading}\n\n${lines.join("\n")}`] : [];
+}
+
+/** The notes of a context, without its title and summary. */
+export function digestOf(context: ProjectContext): string {
+  const { next, ...counts } = context.omitted;
+  const omitted = Object.entries(counts).map(([name, count]) => `${count} ${name}`);
+  return [
+    ...section("Conflicts", context.conflicts.map(noteLine)),
+    ...section("Decisions", context.latestDecisions.map(noteLine)),
+    ...section("Open tasks", context.openTasks.map(noteLine)),
+    ...section("Notes", context.notes.map(noteLine)),
+    ...section("Inherited", context.inherited.map(noteLine)),
+    ...section("Children", context.children.map(childLines)),
+    ...section(
+      "Recent conversation",
+      context.recentConversation.map(({ role, content, at }) => bullet(content, [role, at.slice(0, 10)])),
+    ),
+    ...(next ? [`${omitted.length > 0 ? `Omitted: ${omitted.join(", ")}. ` : ""}More: ${next}.`] : []),
+  ].join("\n\n");
+}
+
+export function contextMarkdown(context: ProjectContext): string {
+  const { project_id, title, currentContext } = context;
+  const body = [currentContext, digestOf(context)].filter(Boolean).join("\n\n");
+  return `# ${title === project_id ? title : `${title} (${project_id})`}\n\n${body || "Nothing is saved here yet."}\n`;
+}
+
+const EXPORT_HEADINGS = {
+  summary: "Summary",
+  decision: "Decisions",
+  task: "Tasks",
+  risk: "Risks",
+  memo: "Memos",
+  history: "History",
+};
+
+/** Collects a project's entries into one readable document, with every note whole. */
+export function projectDocument({ id, title }: Project): ReadableExport {
+  const sections = new Map(Object.keys(EXPORT_HEADINGS).map((name): [string, string[]] => [name, []]));
+  return {
+    add(entry, isReplaced) {
+      for (const note of notesOf([entry])) {
+        const isHistory = isReplaced || note.status === "dropped";
+        const line = noteLine({ ...showNote(note), kind: isHistory ? entry.kind : undefined });
+        sections.get(isHistory ? "history" : entry.kind)?.push(`${line}\n`);
+      }
+    },
+    *parts() {
+      yield `# ${title ?? id}\n`;
+      for (const [name, heading] of Object.entries(EXPORT_HEADINGS)) {
+        const lines = sections.get(name) ?? [];
+        if (lines.length > 0) yield* [`\n## ${heading}\n\n`, ...lines];
+      }
+    },
+  };
+}

@@ -1,0 +1,163 @@
+import { type Elastic, packSections, type Section } from "../../../context/sections.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { jsonTokensOf, shorten } from "../../../lib/text/tokens.ts";
+import { shortId } from "../../../storage/log/entry.ts";
+import { isLive, type NoteShelf, notesOf, SUMMARY_KEY } from "../notes/notes.ts";
+import type { ShownNote } from "../notes/show.ts";
+import { openProject, type Reading } from "../projects.ts";
+import { gatherConversation, type Remark } from "./conversation.ts";
+import { type Child, type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
+
+export type ProjectContext = {
+  project_id: string;
+  title: string;
+  currentContext: string;
+  latestDecisions: ShownNote[];
+  openTasks: ShownNote[];
+  notes: ShownNote[];
+  recentConversation: Remark[];
+  inherited: ShownNote[];
+  children: Child[];
+  conflicts: ShownNote[];
+  /** How many of each sort were left out, and in `next` the calls that get them. */
+  omitted: Record<string, number | string>;
+};
+
+/** No note is shown in fewer tokens, which bounds how many are worth loading. */
+const MIN_NOTE_TOKENS = 16;
+/** A section that shares the budget seldom has room for more notes than one for so many tokens. */
+const USUAL_NOTE_TOKENS = 80;
+const MAX_NOTE_TOKENS = 400;
+
+const isSettled = ({ state, isConflict }: NoteShelf): boolean => isLive(state) && !isConflict;
+const unpinned = (kind: string) => (shelf: NoteShelf) => isSettled(shelf) && !shelf.isPinned && shelf.kind === kind;
+
+/** A project's own sections, in order of importance, with their shares of the budget. */
+const OWN_SECTIONS = [
+  { name: "pinned", share: 4, holds: (shelf: NoteShelf) => isSettled(shelf) && shelf.isPinned },
+  { name: "decisions", share: 5, holds: unpinned("decision") },
+  { name: "tasks", share: 4, holds: unpinned("task") },
+  { name: "conflicts", share: 2, holds: (shelf: NoteShelf) => shelf.isConflict },
+  { name: "risks", share: 2, holds: unpinned("risk") },
+  { name: "memos", share: 2, holds: unpinned("memo") },
+];
+const SHARES = { summary: 4, inherited: 3, children: 3, conversation: 2 };
+
+/** What packing hands back: each section's items say where in the context they go. */
+type Item = string | ShownNote | Child | Remark;
+type Part = Section<Item> & { name: string; total: number };
+
+type Gathering = { parts: Part[]; summaryId?: string };
+
+function partOf(name: string, share: number, { items, total }: Gathered<Item>, yields = false): Part {
+  return { name, share, items, total, yields, maxTextTokens: MAX_NOTE_TOKENS };
+}
+
+function nextCalls(projectId: string, omitted: string[], summaryId: string | undefined): string {
+  const kinds = omitted.filter((name) => /^(?:decision|task|risk|memo)s$/.test(name)).map((name) => name.slice(0, -1));
+  const kind = kinds.length === 1 && omitted.length === 1 ? `, kind="${kinds[0]}"` : "";
+  return [
+    `list_project_notes(project_id=${JSON.stringify(projectId)}${kind})`,
+    ...(omitted.includes("inherited") ? ["the same for each hub"] : []),
+    ...(omitted.includes("children") ? ["list_project_contexts()"] : []),
+    `add id to read a shortened note whole${summaryId ? ` (summary: ${summaryId})` : ""}`,
+  ].join("; ");
+}
+
+async function partsOf(
+  reading: Reading,
+  focus: string | undefined,
+  maxTokens: number,
+  noteTokens: number,
+): Promise<Gathering> {
+  const own = await openProject(reading.reader, reading.project);
+  const wanted = { focus, limit: Math.ceil(maxTokens / noteTokens) };
+  const [summary] = notesOf((await own?.stream.current(SUMMARY_KEY)) ?? []);
+  const summaries: Elastic<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
+  const parts: Part[] = [
+    { ...partOf("summary", SHARES.summary, { items: summaries, total: summaries.length }), maxTextTokens: maxTokens },
+  ];
+  for (const { name, share, holds } of OWN_SECTIONS) {
+    const gathered = await gatherNotes(reading, own, holds, wanted);
+    parts.push(partOf(name, share, gathered, name === "memos" && !focus));
+  }
+  const family = [
+    partOf("inherited", SHARES.inherited, await gatherInherited(reading, own, wanted)),
+    partOf("children", SHARES.children, await gatherChildren(reading, wanted.limit)),
+  ];
+  const conversation = partOf("conversation", SHARES.conversation, await gatherConversation(own), true);
+  return {
+    parts: [...parts.toSpliced(-1, 0, ...family), conversation],
+    summaryId: summary && shortId(summary.entry.id),
+  };
+}
+
+function fill(context: ProjectContext, section: string, item: Item): void {
+  if (typeof item === "string") context.currentContext = item;
+  else if ("project_id" in item) context.children.push(item);
+  else if ("role" in item) context.recentConversation.unshift(item);
+  else if (section === "inherited" || section === "conflicts") context[section].push(item);
+  else if (section === "decisions" || item.kind === "decision") context.latestDecisions.push(item);
+  else if (section === "tasks" || item.kind === "task") context.openTasks.push(item);
+  else context.notes.push(item);
+}
+
+/** What is true of a project now, within a budget. */
+export async function resume(reading: Reading, focus: string | undefined, maxTokens: number): Promise<ProjectContext> {
+  const few = await partsOf(reading, focus, maxTokens, USUAL_NOTE_TOKENS);
+  const context = contextOf(reading.project, few, maxTokens);
+  const ranDry = ({ name, items, total }: Part): boolean => context.omitted[name] === total - items.length;
+  return few.parts.some(ranDry)
+    ? contextOf(reading.project, await partsOf(reading, focus, maxTokens, MIN_NOTE_TOKENS), maxTokens)
+    : context;
+}
+
+function contextOf(
+  { id, title }: Reading["project"],
+  { parts, summaryId }: Gathering,
+  maxTokens: number,
+): ProjectContext {
+  const empty = (): ProjectContext => ({
+    project_id: id,
+    title: title ?? id,
+    currentContext: "",
+    latestDecisions: [],
+    openTasks: [],
+    notes: [],
+    recentConversation: [],
+    inherited: [],
+    children: [],
+    conflicts: [],
+    omitted: {},
+  });
+
+  const assemble = (room: number, hasAdvice: boolean): ProjectContext => {
+    const context = empty();
+    const shown = packSections(parts, room).map(({ kept }) => kept);
+    for (const [index, { name, total }] of parts.entries()) {
+      const kept = shown[index] ?? [];
+      for (const item of kept) fill(context, name, item);
+      if (total > kept.length) context.omitted[name] = total - kept.length;
+    }
+    const isSummaryCut = summaryId && context.currentContext !== parts[0]?.items[0]?.(maxTokens * 2);
+    const names = Object.keys(context.omitted);
+    const isAnyCut = shown.flat().some((item) => typeof item === "object" && "shortened" in item);
+    if (hasAdvice && (names.length > 0 || isSummaryCut || isAnyCut)) {
+      context.omitted.next = nextCalls(id, names, isSummaryCut ? summaryId : undefined);
+    }
+    return context;
+  };
+
+  // What `omitted` costs is known only after packing, so the room shrinks by each overshoot until all fits.
+  for (const hasAdvice of [true, false]) {
+    for (let room = maxTokens - jsonTokensOf(empty()); ; ) {
+      const context = assemble(Math.max(0, room), hasAdvice);
+      const overshoot = jsonTokensOf(context) - maxTokens;
+      if (overshoot <= 0) return context;
+      if (room <= 0) break;
+      room -= overshoot + 4;
+    }
+  }
+  const least = Math.ceil(jsonTokensOf(assemble(0, false)));
+  throw new InputError(`This project's context needs at least ${least} tokens.`, { next: "Raise max_tokens." });
+}

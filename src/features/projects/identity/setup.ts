@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { InputError } from "../../../lib/errors.ts";
+import { folderKey, folderName, resolvePath, unquote } from "../../../lib/paths.ts";
+import { foldName } from "../../../lib/text/fold.ts";
+import { SUMMARY, textMark } from "../notes/notes.ts";
+import { saveSummary } from "../notes/save.ts";
+import type { Projects, Writing } from "../projects.ts";
+import { type Directory, directoryOf } from "./directory.ts";
+import { type Address, locateName, realPath, type Site, siteOf } from "./locate.ts";
+import { draftOf, type Fact, NO_HUB, type Related } from "./profile.ts";
+import { repositoryAt, repositoryOfUrl } from "./repository.ts";
+
+export interface Setup extends Address {
+  title?: string | undefined;
+  related_paths?: string[] | undefined;
+  remove_paths?: string[] | undefined;
+  initial_summary?: string | undefined;
+  hub?: string | undefined;
+}
+
+async function relatedAt(typed: string, from: Site): Promise<Related> {
+  const named = repositoryOfUrl(typed);
+  // A URL may hold a password, which its origin does not.
+  if (named) return { ...named.place, path: named.place.folder, name: named.name };
+  if (!from.isOnDisk)
+    return { path: unquote(typed), name: folderName(unquote(typed)), folder: folderKey(unquote(typed)) };
+  const path = realPath(resolvePath(typed, from.path));
+  const repository = existsSync(path) ? await repositoryAt(path) : undefined;
+  const place = repository?.top === path ? repository.place : {};
+  return { ...place, path: unquote(typed), name: folderName(path), folder: folderKey(path) };
+}
+
+async function hubLinkOf({ writer, project, site }: Writing, hub: string): Promise<string> {
+  if (foldName(hub) === NO_HUB) return NO_HUB;
+  const located = locateName(await directoryOf(writer), hub, site, false);
+  if (!located.exists) {
+    throw new InputError(`The hub "${hub}" has not been created yet.`, {
+      next: "Call create_project_context for it first.",
+    });
+  }
+  if (located.project.streamId === project.streamId) {
+    throw new InputError(`${project.id} cannot be its own hub: that is a cycle.`, {
+      next: "Name another project as hub.",
+    });
+  }
+  return located.project.streamId;
+}
+
+function isInCycle(directory: Directory, streamId: string): string | undefined {
+  const project = directory.ofStream(streamId);
+  return project && directory.ancestorsOf(project).find((hub) => directory.hubsOf(hub).includes(project))?.id;
+}
+
+/** Creates a project, or updates what `setup` names and leaves the rest. */
+export async function setUpProject(
+  projects: Projects,
+  setup: Setup,
+): Promise<{ project_id: string; created: boolean; hub: string | null; related_paths: number }> {
+  if (projects.journal.caller.restriction && (setup.hub || setup.related_paths || setup.remove_paths)) {
+    // The project at the other end of a link, old or new, may not be theirs.
+    throw new InputError("This token cannot change hub or related_paths.", {
+      next: "Leave them out, or use a token for all projects.",
+    });
+  }
+  const from = await siteOf(setup.path, projects.workingFolder);
+  const relatedOf = (paths: string[] = []): Promise<Related[]> =>
+    Promise.all(paths.map((path) => relatedAt(path, from)));
+  const [added, removed] = [await relatedOf(setup.related_paths), await relatedOf(setup.remove_paths)];
+
+  const apply = async (writing: Writing) => {
+    const { writer, stream, project, created } = writing;
+    const wasInCycle = isInCycle(await directoryOf(writer), stream.id);
+    const knownAt = (related: Related): Related | undefined =>
+      project.related.find(({ folder }) => folder === related.folder);
+    const facts: Fact[] = [
+      // Written again only if a repository has appeared there since.
+      ...added.filter(
+        (related) => !knownAt(related) || (related.checkout && related.checkout !== knownAt(related)?.checkout),
+      ),
+      ...removed.filter(knownAt).map((related) => ({ ...related, removed: true })),
+    ].map((body) => ({ kind: "related", body }));
+    if (setup.title && setup.title !== project.title) facts.push({ kind: "title", body: { title: setup.title } });
+    const hub = setup.hub && (await hubLinkOf(writing, setup.hub));
+    if (hub && hub !== project.hub) facts.push({ kind: "hub", body: { hub } });
+    await stream.appendAll(facts.map(draftOf));
+
+    // Agents repeat their set-up call, which must not bring the first summary back over a later one.
+    const summary = setup.initial_summary;
+    if (summary && (await stream.marked([textMark(SUMMARY, summary)])).size === 0) await saveSummary(stream, summary);
+
+    const directory = await directoryOf(writer);
+    const through = !wasInCycle && isInCycle(directory, stream.id);
+    if (through) {
+      throw new InputError(
+        `That would make a cycle: ${through} would be both a hub and a child of ${project.id}. Nothing was changed.`,
+        {
+          next: `Leave it out of hub and related_paths, or call create_project_context for ${through} with hub="none" first.`,
+        },
+      );
+    }
+    const updated = directory.ofStream(stream.id) ?? project;
+    return {
+      project_id: updated.id,
+      created,
+      hub: directory.hubsOf(updated)[0]?.id ?? null,
+      related_paths: updated.related.length,
+    };
+  };
+  return projects.write(setup, apply, true);
+}

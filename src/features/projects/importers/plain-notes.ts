@@ -1,0 +1,119 @@
+import { readDate } from "../../../lib/dates.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { inBatches, type Origin, readRecords, type Skip } from "../../../lib/importing.ts";
+import { type Draft, derivedId } from "../../../storage/log/entry.ts";
+import type { WritableStream } from "../../../storage/log/writable-stream.ts";
+import { Name, readArguments } from "../../../tool/arguments.ts";
+import { citedFile } from "../code/cited-files.ts";
+import { NOTE_KINDS, notesOf, RECEIPT, sourceMark, textMark, topicKey } from "../notes/notes.ts";
+import { draftOfNote, type NoteInput, saveNote } from "../notes/save.ts";
+import { NoteArguments } from "../tools.ts";
+import type { ImportJob } from "./sourced.ts";
+
+const NoteLine = NoteArguments.extend({ at: Name.optional() });
+
+interface PlainNote extends Origin {
+  input: NoteInput & { source: { id: string } };
+}
+
+/**
+ * What this import has written so far, by text and by topic. A later line about the same must be applied again; or,
+ * if a note saved by hand had replaced that line, that note.
+ */
+type Touched = Map<string, NoteInput | undefined>;
+
+const subjectsOf = ({ kind, note, topic }: NoteInput): string[] => [
+  textMark(kind, note),
+  ...(topic ? [topicKey(topic)] : []),
+];
+
+async function saveLines(
+  stream: WritableStream,
+  lines: PlainNote[],
+  touched: Touched,
+): Promise<{ imported: number; skips: Skip[] }> {
+  const known = await stream.marked(
+    lines.flatMap(({ input }) => [sourceMark(input.source.id), textMark(input.kind, input.note)]),
+  );
+  const topics = await stream.current(...lines.flatMap(({ input }) => (input.topic ? [topicKey(input.topic)] : [])));
+  const taken = new Set([...known.keys(), ...topics.map(({ key }) => key)]);
+  const byHand = new Map<string, NoteInput>();
+  for (const { entry, ...body } of notesOf(topics).filter(({ source }) => !source)) {
+    const kind = NOTE_KINDS.find((known) => known === entry.kind);
+    if (kind) byHand.set(entry.key, { ...body, kind });
+  }
+  const outcome: { imported: number; skips: Skip[] } = { imported: 0, skips: [] };
+  const waiting: Draft[] = [];
+
+  for (const { input, file, line } of lines) {
+    const subjects = subjectsOf(input);
+    const isTouched = subjects.some((subject) => touched.has(subject));
+    const isKnown = known.has(sourceMark(input.source.id));
+    if (isKnown && !isTouched) continue;
+    const displaced = subjects.map((subject) => touched.get(subject)).find(Boolean);
+    if (isKnown && displaced) {
+      await saveNote(stream, displaced);
+      continue;
+    }
+    if (isTouched || input.replaces || subjects.some((subject) => taken.has(subject))) {
+      await stream.appendAll(waiting.splice(0));
+      try {
+        if ((await saveNote(stream, input)).isDuplicate) {
+          if (!isKnown) waiting.push({ kind: RECEIPT, body: { source: input.source } });
+          continue;
+        }
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        outcome.skips.push({ file, line, cause: error.message });
+        continue;
+      }
+    } else {
+      // A note that retires nothing needs no look-ups, and most are such: they are written together.
+      waiting.push(draftOfNote(input));
+    }
+    outcome.imported++;
+    for (const subject of subjects) touched.set(subject, touched.get(subject) ?? byHand.get(subject));
+  }
+  await stream.appendAll(waiting);
+  return outcome;
+}
+
+/** Saves each line as `append_project_note` would, once: a line is known by its content and how often it has come up. */
+export async function importPlainNotes(file: string, { projects, projectId, tally, masker }: ImportJob): Promise<void> {
+  const repeats = new Map<string, number>();
+  const read = (record: Record<string, unknown>) => {
+    const { project_id, path, files, at: written, ...note } = masker.fields(readArguments(NoteLine, record));
+    const at = written && readDate(written);
+    if (written && !at) throw new InputError(`at is not a date that can be read one way only: ${written}.`);
+    const address = projectId ? { project_id: projectId } : { project_id, path };
+    const content = derivedId(note.kind, note.note, note.status, note.topic, note.replaces, note.pinned, files, at);
+    const repeat = `${JSON.stringify(address)}${content}`;
+    repeats.set(repeat, (repeats.get(repeat) ?? 0) + 1);
+    const source = { id: `note:${content}:${repeats.get(repeat)}` };
+    return { address, input: { ...note, at, source, files: files?.map((cited) => citedFile(cited, undefined)) } };
+  };
+
+  const touched = new Map<string, Touched>();
+  for await (const batch of inBatches(readRecords(file, tally, read))) {
+    const byAddress = new Map<string, typeof batch>();
+    for (const line of batch) {
+      const key = JSON.stringify(line.address);
+      byAddress.get(key)?.push(line) ?? byAddress.set(key, [line]);
+    }
+    for (const lines of byAddress.values()) {
+      const { imported, skips } = await projects.write(
+        lines[0]?.address ?? {},
+        ({ stream, project }) => {
+          tally.targets.add(project.id);
+          const subjects = touched.get(stream.id) ?? new Map();
+          touched.set(stream.id, subjects);
+          return saveLines(stream, lines, subjects);
+        },
+        true,
+      );
+      for (const skip of skips) tally.skip(skip, skip.cause);
+      tally.imported += imported;
+      tally.unchanged += lines.length - imported - skips.length;
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import * as z from "zod";
+import { readRecords, withinLimit } from "../../../lib/importing.ts";
+import { derivedId } from "../../../storage/log/entry.ts";
+import { readArguments } from "../../../tool/arguments.ts";
+import { type ImportJob, importSourced, type SourcedNote } from "./sourced.ts";
+
+const Typed = z.object({ type: z.enum(["entity", "relation"]) });
+const Entity = z.object({
+  name: z.string(),
+  entityType: z.string().optional(),
+  observations: z.array(z.string()).default([]),
+});
+const Relation = z.object({ from: z.string(), to: z.string(), relationType: z.string() });
+
+function memoOf(record: Record<string, unknown>): SourcedNote {
+  const read = <Schema extends z.ZodObject>(schema: Schema): z.output<Schema> =>
+    readArguments(schema, record, { isForeign: true });
+  const memo = (identity: string[], note: string): SourcedNote => ({
+    sourceId: `server-memory:${derivedId(...identity)}`,
+    kind: "memo",
+    at: undefined,
+    body: { note: withinLimit(note) },
+  });
+  if (read(Typed).type === "relation") {
+    const { from, relationType, to } = read(Relation);
+    return memo([from, relationType, to], `${from} ${relationType} ${to}`);
+  }
+  const { name, entityType, observations } = read(Entity);
+  return memo(
+    [name],
+    [entityType ? `${name} (${entityType})` : name, ...observations.map((fact) => `- ${fact}`)].join("\n"),
+  );
+}
+
+export function importServerMemory(file: string, job: ImportJob): Promise<void> {
+  return importSourced(readRecords(file, job.tally, memoOf), job);
+}

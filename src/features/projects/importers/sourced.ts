@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { inBatches, type Origin, type Sized, type Tally } from "../../../lib/importing.ts";
+import type { StoredEntry } from "../../../storage/db/database.ts";
+import { type Draft, derivedId } from "../../../storage/log/entry.ts";
+import type { WritableStream } from "../../../storage/log/writable-stream.ts";
+import type { Masker } from "../../../tool/masking/masker.ts";
+import { type Note, type NoteBody, type NoteKind, notesOf, sourceMark, topicKey } from "../notes/notes.ts";
+import type { Projects } from "../projects.ts";
+
+/** A note that mirrors one item in another tool's files. */
+export interface SourcedNote {
+  sourceId: string;
+  kind: NoteKind;
+  at: string | undefined;
+  body: Pick<NoteBody, "note" | "status" | "gist" | "successor">;
+}
+
+export interface ImportJob {
+  projects: Projects;
+  /** Created if it is new. By default, the project of the working folder. */
+  projectId: string | undefined;
+  tally: Tally;
+  masker: Masker;
+}
+
+const apartIdOf = ({ sourceId, file }: SourcedNote & Origin): string => `${sourceId} ${file}`;
+
+/** A record is known by its file's name, so that its folder can move. Another folder may use that name for another. */
+function isNamesake({ file, body }: SourcedNote & Origin, last: Note | undefined): boolean {
+  const earlier = last?.source?.file;
+  return earlier !== undefined && earlier !== file && last?.gist !== body.gist && existsSync(earlier);
+}
+
+/** Undefined while the source is as last imported, whatever has been done to its note since. */
+async function draftFor(
+  stream: WritableStream,
+  item: SourcedNote & Origin,
+  known: Map<string, StoredEntry[]>,
+): Promise<Draft | undefined> {
+  const { kind, at, body } = item;
+  const lastOf = (id: string): Note | undefined => notesOf(known.get(sourceMark(id)) ?? [])[0];
+  const isApart = lastOf(apartIdOf(item)) || isNamesake(item, lastOf(item.sourceId));
+  const sourceId = isApart ? apartIdOf(item) : item.sourceId;
+  const source = { id: sourceId, digest: derivedId(kind, at, body), file: body.gist && item.file };
+  const last = lastOf(sourceId);
+  if (last?.source?.digest === source.digest) return undefined;
+  const [current] = last ? notesOf(await stream.lineage([last.entry], "later")) : [];
+  const { topic, pinned, files } = current ?? {};
+  const key = topic ? topicKey(topic) : sourceMark(sourceId);
+  return { kind, at, key, body: { ...body, topic, pinned, files, source } };
+}
+
+/** Writes each item that is new or has changed since the last import. */
+export async function importSourced(
+  items: AsyncIterable<SourcedNote & Origin & Sized> | Iterable<SourcedNote & Origin & Sized>,
+  { projects, projectId, tally, masker }: ImportJob,
+): Promise<void> {
+  const firstSeen = new Map<string, number>();
+  for await (const batch of inBatches(items)) {
+    const fresh = batch.filter((item) => {
+      const line = firstSeen.get(item.sourceId);
+      if (line === undefined) firstSeen.set(item.sourceId, item.line);
+      else tally.skip(item, `It repeats the item on line ${line}.`);
+      return line === undefined;
+    });
+    const written = await projects.write(
+      { project_id: projectId },
+      async ({ stream, project }) => {
+        tally.targets.add(project.id);
+        const known = await stream.marked(fresh.flatMap((item) => [item.sourceId, apartIdOf(item)].map(sourceMark)));
+        const drafts: Draft[] = [];
+        for (const item of fresh) {
+          const draft = await draftFor(stream, { ...item, body: masker.fields(item.body) }, known);
+          if (draft) drafts.push(draft);
+        }
+        return (await stream.appendAll(drafts)).length;
+      },
+      true,
+    );
+    tally.imported += written;
+    tally.unchanged += fresh.length - written;
+  }
+}

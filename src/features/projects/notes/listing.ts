@@ -1,0 +1,164 @@
+import { listPage, offsetOf, packPage, textPage } from "../../../context/pages.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { foldName } from "../../../lib/text/fold.ts";
+import type { StoredEntry } from "../../../storage/db/database.ts";
+import { byClock, compareText, shortId } from "../../../storage/log/entry.ts";
+import type { Stream } from "../../../storage/log/stream.ts";
+import type { Reader } from "../../../storage/log/transaction.ts";
+import { countOf, openTaskShelves } from "../context/gather.ts";
+import { directoryOf } from "../identity/directory.ts";
+import type { Project } from "../identity/profile.ts";
+import { openProject, type Reading, recentProjects } from "../projects.ts";
+import {
+  isLabel,
+  isLive,
+  labelMark,
+  type Note,
+  type NoteKind,
+  noteShelves,
+  notesOf,
+  SUMMARY,
+  SUMMARY_KEY,
+  sourceMark,
+  stateOf,
+  successorMark,
+  topicKey,
+} from "./notes.ts";
+import { elasticNote, type ShownNote, showNote, withFilesWithin } from "./show.ts";
+
+const MAX_LISTED_NOTE_TOKENS = 1000;
+const MIN_NOTE_TOKENS = 16;
+const PROJECT_PAGE_TOKENS = 4000;
+
+export type NotePage = { project_id: string; notes: ShownNote[]; omitted?: number; next_cursor?: string | undefined };
+
+export interface Paging {
+  cursor?: string | undefined;
+  maxTokens: number;
+}
+
+export async function listProjects(reader: Reader, cursor: string | undefined): Promise<Record<string, unknown>> {
+  const directory = await directoryOf(reader);
+  const rows = (await recentProjects(reader)).map(({ project, stream, shelves }) => ({
+    project_id: project.id,
+    title: project.title ?? project.id,
+    hub: directory.hubsOf(project)[0]?.id ?? null,
+    openTasks: countOf(openTaskShelves(shelves)),
+    updatedAt: stream.updatedAt,
+  }));
+  return listPage(rows, { cursor, maxTokens: PROJECT_PAGE_TOKENS }, (projects) => ({ projects }));
+}
+
+/** Current notes, latest first: the open and blocked ones, unless `status` asks for others. */
+export async function listNotes(
+  { reader, project, treeOf }: Reading,
+  filter: { kind?: NoteKind | undefined; status?: string | undefined },
+  paging: Paging,
+): Promise<NotePage> {
+  const { cursor, maxTokens } = paging;
+  const { kind, status } = filter;
+  if (cursor && !/^\d{4}-\S{39}$/.test(cursor)) {
+    throw new InputError("That cursor is not from this list.", { next: "Pass the last page's next_cursor, or none." });
+  }
+  const own = await openProject(reader, project);
+  const isAll = foldName(status ?? "") === "all";
+  const shelves = noteShelves(
+    own?.shelves ?? [],
+    (shelf) =>
+      (!kind || shelf.kind === kind) && (isAll || (status ? shelf.state === stateOf(status) : isLive(shelf.state))),
+  );
+  const mark = status && !isAll && isLabel(status) ? labelMark(status) : undefined;
+  const page = { limit: Math.ceil(maxTokens / MIN_NOTE_TOKENS), before: cursor, mark };
+  const entries = (await own?.stream.latest(shelves, page)) ?? [];
+  const inConflict = await own?.stream.latest(
+    noteShelves(shelves, ({ isConflict }) => isConflict),
+    page,
+  );
+  const conflictIds = new Set(inConflict?.map(({ id }) => id));
+  const items = notesOf(entries).map((note) =>
+    elasticNote(note, {
+      conflict: conflictIds.has(note.entry.id) || undefined,
+      ...treeOf?.(project)?.standingOf(note),
+    }),
+  );
+  return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes) => ({
+    project_id: project.id,
+    notes,
+    next_cursor: notes.length < entries.length ? entries[notes.length - 1]?.place : undefined,
+  }));
+}
+
+/** A note of this project, its hubs or its children, by id or topic, or the summary by that word. */
+async function findNote(
+  { reader, directory, project }: Reading,
+  name: string,
+): Promise<{ stream: Stream; note: Note; owner: Project; from: string | undefined }> {
+  for (const member of directory.familyOf(project)) {
+    const stream = await reader.open(member.streamId);
+    const entry = await stream?.find(name);
+    const key = foldName(name) === SUMMARY ? [SUMMARY_KEY] : [];
+    const [note] = notesOf(entry ? [entry] : ((await stream?.current(topicKey(name), ...key)) ?? []));
+    if (stream && note) return { stream, note, owner: member, from: member === project ? undefined : member.id };
+  }
+  throw new InputError(`${project.id} has no note "${name}".`, {
+    next: "Pass the project_id that came with the id, or find the note with search_memory.",
+  });
+}
+
+async function showVersions(stream: Stream, notes: Note[], from: string | undefined): Promise<Partial<ShownNote>[]> {
+  const successors = await stream.successors(notes.map(({ entry }) => entry));
+  return notes.map(({ entry, successor }) => {
+    const id =
+      successors.get(entry.id) ?? (successor && notes.find(({ source }) => source?.id === successor)?.entry.id);
+    return { from, replaced_by: id ? shortId(id) : undefined };
+  });
+}
+
+/** One note whole, in pages. */
+export async function readNote(reading: Reading, id: string, { cursor, maxTokens }: Paging): Promise<NotePage> {
+  const { stream, note, from, owner } = await findNote(reading, id);
+  const [fields] = await showVersions(stream, [note], from);
+  const shown = withFilesWithin(
+    { ...showNote(note), ...fields, ...reading.treeOf?.(owner)?.standingOf(note) },
+    maxTokens / 2,
+  );
+  return textPage(note.note, cursor, maxTokens, (text, next_cursor) => ({
+    project_id: reading.project.id,
+    notes: [{ ...shown, note: text, ...(cursor && { files: undefined, files_omitted: undefined }) }],
+    next_cursor,
+  }));
+}
+
+/** Every version before and after a note, and the imported records that it supersedes or is superseded by. */
+async function chainOf(stream: Stream, start: StoredEntry): Promise<Note[]> {
+  const chain = new Map<string, StoredEntry>();
+  for (let step = [start]; step.length > 0; ) {
+    const versions = await stream.lineage(await stream.lineage(step, "later"), "earlier");
+    for (const entry of versions) chain.set(entry.id, entry);
+    const links = notesOf(versions).flatMap(({ source, successor }) => [
+      ...(source ? [successorMark(source.id)] : []),
+      ...(successor ? [sourceMark(successor)] : []),
+    ]);
+    step = [...(await stream.marked(links)).values()].flat().filter(({ id }) => !chain.has(id));
+  }
+  const isLinked = notesOf([...chain.values()]).some(({ successor }) => successor);
+  // Imported records are written in file order, so only their dates say which came first.
+  return notesOf([...chain.values()].sort((a, b) => (isLinked && compareText(b.at, a.at)) || byClock(b, a)));
+}
+
+/** A note's chain of versions, latest first. */
+export async function historyOf(reading: Reading, name: string, { cursor, maxTokens }: Paging): Promise<NotePage> {
+  const { stream, note, from } = await findNote(reading, name);
+  const chain = await chainOf(stream, note.entry);
+  const fields = await showVersions(stream, chain, from);
+  const start = offsetOf(cursor);
+  const items = chain.map((version, index) => elasticNote(version, fields[index])).slice(start);
+  return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes) => {
+    const omitted = items.length - notes.length;
+    return {
+      project_id: reading.project.id,
+      notes,
+      ...(omitted > 0 && { omitted, next_cursor: String(start + notes.length) }),
+    };
+  });
+}

@@ -1,0 +1,143 @@
+import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../../../lib/errors.ts";
+import { foldName } from "../../../lib/text/fold.ts";
+import { type Draft, shortId } from "../../../storage/log/entry.ts";
+import type { Stream } from "../../../storage/log/stream.ts";
+import type { WritableStream } from "../../../storage/log/writable-stream.ts";
+import {
+  isLive,
+  type Note,
+  type NoteBody,
+  type NoteKind,
+  notesOf,
+  SUMMARY,
+  SUMMARY_KEY,
+  stateOf,
+  storedStatus,
+  textMark,
+  topicKey,
+} from "./notes.ts";
+
+export interface NoteInput extends Pick<NoteBody, "digests" | "branch"> {
+  kind: NoteKind;
+  note: string;
+  status?: string | undefined;
+  replaces?: string | undefined;
+  topic?: string | undefined;
+  pinned?: boolean | undefined;
+  files?: string[] | undefined;
+  at?: string | undefined;
+  source?: NoteBody["source"];
+}
+
+export interface Saved {
+  id: string;
+  isDuplicate: boolean;
+  /** The one that the call named comes first. */
+  replaced: string[];
+}
+
+/** The current notes that have this text. Under another topic, the same words say something else. */
+async function twinsOf(stream: Stream, { kind, note, status, topic }: NoteInput): Promise<Note[]> {
+  // A stray space must not keep a task open.
+  const marks = (status ? [note, note.trim()] : [note]).map((text) => textMark(kind, text));
+  const versions = [...(await stream.marked(marks)).values()].flat();
+  const successors = await stream.successors(versions);
+  const twins = notesOf(versions.filter(({ id }) => !successors.has(id)));
+  if (topic) return twins.filter((twin) => !twin.topic || topicKey(twin.topic) === topicKey(topic));
+  const first = twins.find((twin) => twin.topic);
+  return twins.filter((twin) => !twin.topic || twin.entry.key === first?.entry.key);
+}
+
+/** The note that `replaces` names. Undefined if `twin` has replaced it already, as when a call is sent twice. */
+async function targetOf(stream: Stream, typedId: string, twin: Note | undefined): Promise<Note | undefined> {
+  const entry = await stream.find(typedId);
+  const [target] = notesOf(entry && entry.kind !== SUMMARY ? [entry] : []);
+  if (!target) {
+    throw new InputError(`This project has no note "${typedId}" to replace.`, {
+      next: "Call list_project_notes for the ids. To change an inherited note, pass its hub's project_id.",
+    });
+  }
+  if (twin?.entry.replaces.includes(target.entry.id)) return undefined;
+  const successor = (await stream.successors([target.entry])).get(target.entry.id);
+  if (!successor) return target;
+  const [latest = target.entry] = await stream.lineage([target.entry], "later");
+  throw new InputError(`Note ${shortId(target.entry.id)} was already replaced by ${shortId(successor)}.`, {
+    next: latest.body
+      ? `Read ${shortId(latest.id)}, the current version, with list_project_notes, and replace that if it is wrong.`
+      : "That has been forgotten since. Save the note without replaces.",
+  });
+}
+
+/** The entry for a note that takes the place of `predecessors`, among which `twin` has the same text. */
+export function draftOfNote(input: NoteInput, predecessors: Note[] = [], twin?: Note): Draft & { body: NoteBody } {
+  const topic = input.topic ?? predecessors.find((note) => note.topic)?.topic;
+  const files = [...new Set([...(twin?.files ?? []), ...(input.files ?? [])])];
+  // Saving a closed note's text again reopens it.
+  const keptStatus = twin && isLive(stateOf(twin.status)) ? twin.status : undefined;
+  // Citing a file again vouches for it as it is now, but only from someone who can see it.
+  const kept = predecessors
+    .flatMap((note) => Object.entries(note.digests ?? {}))
+    .filter(([file]) => files.includes(file) && !(input.digests && input.files?.includes(file)));
+  const digests = { ...Object.fromEntries(kept), ...input.digests };
+  const status = storedStatus(input.status ?? keptStatus);
+  return {
+    kind: input.kind,
+    at: input.at,
+    key: topic ? topicKey(topic) : predecessors[0]?.entry.key,
+    replaces: predecessors.map(({ entry }) => entry.id),
+    body: {
+      note: input.note,
+      status,
+      topic,
+      pinned: (input.pinned ?? predecessors.some((note) => note.pinned)) || undefined,
+      files: files.length > 0 ? files : undefined,
+      digests: Object.keys(digests).length > 0 ? digests : undefined,
+      // Saying the same again does not move a note to the branch that it is said on.
+      branch: twin && twin.status === status && input.branch ? twin.branch : input.branch,
+      gist: twin?.gist,
+      source: input.source,
+    },
+  };
+}
+
+function bringsNothingNew(body: NoteBody, twin: Note): boolean {
+  const isSame = (a = "", b = ""): boolean => foldName(a) === foldName(b);
+  return (
+    isSame(body.status, twin.status) &&
+    isSame(body.topic, twin.topic) &&
+    Boolean(body.pinned) === Boolean(twin.pinned) &&
+    body.files?.length === twin.files?.length &&
+    isDeepStrictEqual(body.digests, twin.digests)
+  );
+}
+
+function isSameNote(a: Note, b: Note): boolean {
+  return a.entry.kind === b.entry.kind && a.note === b.note && bringsNothingNew(a, b);
+}
+
+/** Saves a note, and retires the one that it names, the one on its topic, and the one with its text. */
+export async function saveNote(stream: WritableStream, input: NoteInput): Promise<Saved> {
+  const twins = await twinsOf(stream, input);
+  const twin = twins.find(({ topic }) => topic && input.topic && topicKey(topic) === topicKey(input.topic)) ?? twins[0];
+  const target = input.replaces ? await targetOf(stream, input.replaces, twin) : undefined;
+  const named = [target, twin].flatMap((note) => note ?? []);
+  const keys = [...(input.topic ? [topicKey(input.topic)] : []), ...named.map(({ entry }) => entry.key)];
+  // With every rival of their keys, so that this write settles a conflict.
+  const candidates = [...(target ? [target] : []), ...notesOf(await stream.current(...keys)), ...twins];
+  const predecessors = [...new Map(candidates.map((note) => [note.entry.id, note])).values()];
+
+  const draft = draftOfNote(input, predecessors, twin);
+  if (twin && predecessors.every((note) => isSameNote(note, twin)) && bringsNothingNew(draft.body, twin)) {
+    return { id: twin.entry.id, isDuplicate: true, replaced: [] };
+  }
+  const { id, replaces } = await stream.append(draft);
+  return { id, isDuplicate: false, replaced: replaces };
+}
+
+export async function saveSummary(stream: WritableStream, summary: string): Promise<Saved> {
+  const [current] = notesOf(await stream.current(SUMMARY_KEY));
+  if (current?.note === summary) return { id: current.entry.id, isDuplicate: true, replaced: [] };
+  const { id, replaces } = await stream.append({ kind: SUMMARY, key: SUMMARY_KEY, body: { note: summary } });
+  return { id, isDuplicate: false, replaced: replaces };
+}

@@ -1,0 +1,82 @@
+import { pack } from "../../../context/pack.ts";
+import { passageStart } from "../../../context/passage.ts";
+import type { Elastic } from "../../../context/sections.ts";
+import { jsonTokensOf, shorten } from "../../../lib/text/tokens.ts";
+import { shortId } from "../../../storage/log/entry.ts";
+import type { Note } from "./notes.ts";
+
+const PASSAGE_TOKENS = 40;
+
+/** A note as a result shows it. A field that does not apply is left out. */
+export type ShownNote = {
+  id: string;
+  note: string;
+  at: string;
+  kind?: string | undefined;
+  status?: string | undefined;
+  topic?: string | undefined;
+  pinned?: boolean | undefined;
+  files?: string[] | undefined;
+  files_omitted?: number;
+  /** The hub that it is inherited from, or the project that holds it. */
+  from?: string | undefined;
+  shortened?: boolean | undefined;
+  conflict?: boolean | undefined;
+  replaced_by?: string | undefined;
+  /** The branch on which, and only on which, it is replaced. */
+  replaced_on?: string | undefined;
+  stale?: string[] | undefined;
+  branch?: string | undefined;
+};
+
+export function statusOf({ entry, status }: Note): string | undefined {
+  return status ?? (entry.kind === "task" ? "open" : undefined);
+}
+
+export function showNote(note: Note): ShownNote {
+  const { entry, topic, pinned, files } = note;
+  return {
+    id: shortId(entry.id),
+    note: note.note,
+    at: entry.at,
+    kind: entry.kind,
+    status: statusOf(note),
+    topic,
+    pinned,
+    files,
+  };
+}
+
+export function withFilesWithin(note: ShownNote, maxTokens: number): ShownNote {
+  const { kept, omitted } = pack(note.files ?? [], maxTokens, jsonTokensOf);
+  return omitted > 0 ? { ...note, files: kept, files_omitted: omitted } : note;
+}
+
+/** A note that can be shortened: to the part about a query, else to its gist, else to its opening. */
+export function elasticNote(
+  note: Note,
+  fields: Partial<ShownNote> = {},
+  weights?: ReadonlyMap<string, number>,
+): Elastic<ShownNote> {
+  const whole = { ...showNote(note), ...fields };
+  let excerpt: string | undefined;
+  return (textTokens) => {
+    if (shorten(note.note, textTokens) === note.note) return withFilesWithin(whole, textTokens);
+    if (excerpt === undefined) {
+      const start = weights ? passageStart(note.note, weights, PASSAGE_TOKENS) : 0;
+      excerpt = start > 0 ? `…${note.note.slice(start)}` : (note.gist ?? note.note);
+    }
+    return { ...whole, note: shorten(excerpt, textTokens), files: undefined, shortened: true };
+  };
+}
+
+/** As a context shows it: a record's title and decision say what is current, and its background can be asked for. */
+export function briefNote(
+  note: Note,
+  fields: Partial<ShownNote>,
+  weights?: ReadonlyMap<string, number>,
+): Elastic<ShownNote> {
+  return note.gist && !weights
+    ? elasticNote({ ...note, note: note.gist }, { ...fields, shortened: true })
+    : elasticNote(note, fields, weights);
+}

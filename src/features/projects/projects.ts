@@ -1,0 +1,165 @@
+import { existsSync } from "node:fs";
+import { InputError, StoreError } from "../../lib/errors.ts";
+import { foldName } from "../../lib/text/fold.ts";
+import type { Caller } from "../../storage/log/caller.ts";
+import { compareText } from "../../storage/log/entry.ts";
+import type { Journal } from "../../storage/log/journal.ts";
+import type { Reader, StreamShelves, Writer } from "../../storage/log/transaction.ts";
+import type { WritableStream } from "../../storage/log/writable-stream.ts";
+import { type TreeOf, treesAround } from "./code/working-tree.ts";
+import { type Directory, directoryOf } from "./identity/directory.ts";
+import { type Address, type Located, locateName, locateSite, type Site, siteOf } from "./identity/locate.ts";
+import { draftOf, type Fact, type Place, type Project } from "./identity/profile.ts";
+
+const RECENT_PROJECTS = 8;
+
+export interface Reading {
+  reader: Reader;
+  directory: Directory;
+  project: Project;
+  treeOf?: TreeOf;
+}
+
+export interface Writing {
+  writer: Writer;
+  stream: WritableStream;
+  project: Project;
+  created: boolean;
+  site: Site;
+  treeOf: TreeOf;
+}
+
+/** A project's stream and shelves. Undefined before its first write. */
+export async function openProject(reader: Reader, project: Project): Promise<StreamShelves | undefined> {
+  const stream = await reader.open(project.streamId);
+  return stream && { stream, shelves: await stream.shelves() };
+}
+
+/** Opens a project for writing, and records its name if it is new, and any new place. */
+export async function editProject(
+  writer: Writer,
+  project: Project,
+  exists: boolean,
+  sighting?: Place,
+): Promise<WritableStream> {
+  if (!exists) refuseUnlisted(writer.caller, project.id);
+  const stream = await writer.edit({ id: project.streamId, type: "project" });
+  const places = exists ? (sighting ? [sighting] : []) : project.places;
+  const facts = places.map((body): Fact => ({ kind: "place", body }));
+  if (!exists) facts.push({ kind: "name", body: { name: project.id } });
+  if (facts.length > 0) await stream.appendAll(facts.map(draftOf));
+  return stream;
+}
+
+/** Every project with its stream, the last changed first. */
+export async function recentProjects(reader: Reader): Promise<(StreamShelves & { project: Project })[]> {
+  const projects = new Map((await directoryOf(reader)).projects.map((project) => [project.streamId, project]));
+  return (await reader.streams("project"))
+    .flatMap((opened) => {
+      const project = projects.get(opened.stream.id);
+      return project ? [{ ...opened, project }] : [];
+    })
+    .sort((a, b) => compareText(b.stream.updatedAt, a.stream.updatedAt) || compareText(b.stream.id, a.stream.id));
+}
+
+async function noProjectAt(reader: Reader, { path, isOnDisk }: Site): Promise<InputError> {
+  const ids = (await recentProjects(reader)).slice(0, RECENT_PROJECTS).map(({ project }) => project.id);
+  const choice =
+    ids.length > 0 ? `or a project_id (recent: ${ids.join(", ")})` : "or call create_project_context with a project_id";
+  if (!isOnDisk) {
+    return new InputError("No project is named, and this server cannot see your folders.", {
+      next: `Pass the repository's origin URL as path, ${choice}.`,
+    });
+  }
+  const cause = existsSync(path) ? "is not in a git repository or a known project's folder" : "does not exist";
+  return new InputError(`No project here: ${path} ${cause}.`, {
+    next: `Pass the repository's folder as path, ${choice}.`,
+  });
+}
+
+/** The answer is the same whether or not there is such a project. */
+function refuseUnlisted({ restriction }: Caller, name: string): void {
+  if (!restriction || restriction.projects.some((listed) => foldName(listed) === foldName(name))) return;
+  throw new InputError(`This token is not for a project "${name}".`, {
+    next: `Use ${restriction.projects.join(", ")}.`,
+  });
+}
+
+function locate(directory: Directory, { project_id }: Address, site: Site, mayCreate: boolean): Located | undefined {
+  return project_id ? locateName(directory, project_id, site, mayCreate) : locateSite(directory, site, mayCreate);
+}
+
+/** Runs work on the project that a call means, inside one transaction. */
+export class Projects {
+  readonly journal: Journal;
+  /** Undefined for a caller on another machine. */
+  readonly workingFolder: string | undefined;
+
+  constructor(journal: Journal, workingFolder: string) {
+    this.journal = journal;
+    this.workingFolder = journal.caller.isLocal ? workingFolder : undefined;
+  }
+
+  /** `elsewhere` answers in place of an error where the call's folder has no project. */
+  async read<Result>(
+    address: Address,
+    work: (reading: Reading) => Promise<Result>,
+    elsewhere?: (reader: Reader) => Promise<Result>,
+  ): Promise<Result> {
+    const site = await siteOf(address.path, this.workingFolder);
+    const { result, isNewPlace } = await this.journal.read(async (reader) => {
+      const directory = await directoryOf(reader);
+      const located = locate(directory, address, site, false);
+      if (located)
+        return {
+          result: await work({ reader, directory, project: located.project, treeOf: treesAround(directory, site) }),
+          isNewPlace: located.sighting,
+        };
+      if (elsewhere && (site.isOnDisk ? existsSync(site.path) : !site.isNamed))
+        return { result: await elsewhere(reader) };
+      throw await noProjectAt(reader, site);
+    });
+    if (isNewPlace && site.isOnDisk && this.journal.caller.canWrite) await this.#rememberPlace(address);
+    return result;
+  }
+
+  /** The streams of a project, its hubs and its children. Undefined if the store does not hold it. */
+  async familyAt(address: Address): Promise<string[] | undefined> {
+    const site = await siteOf(address.path, this.workingFolder);
+    return this.journal.read(async (reader) => {
+      const directory = await directoryOf(reader);
+      const project = address.project_id
+        ? directory.named(address.project_id)
+        : locateSite(directory, site, false)?.project;
+      return project?.namedAt ? directory.familyOf(project).map(({ streamId }) => streamId) : undefined;
+    });
+  }
+
+  /** The first write creates the project. `mayCreate` allows that for an id that nothing else knows. */
+  async write<Result>(
+    address: Address,
+    work: (writing: Writing) => Promise<Result>,
+    mayCreate = false,
+  ): Promise<Result> {
+    const site = await siteOf(address.path, this.workingFolder);
+    return this.journal.write(async (writer) => {
+      const directory = await directoryOf(writer);
+      const located = locate(directory, address, site, mayCreate);
+      if (!located) throw await noProjectAt(writer, site);
+      const { project, exists, sighting } = located;
+      const stream = await editProject(writer, project, exists, sighting);
+
+      return work({ writer, stream, project, created: !exists, site, treeOf: treesAround(directory, site) });
+    });
+  }
+
+  /** A clone that is only read may be renamed or given another origin before its first write. */
+  async #rememberPlace(address: Address): Promise<void> {
+    try {
+      await this.write(address, async () => {});
+    } catch (error) {
+      // A full disk must not keep anyone from reading.
+      if (!(error instanceof StoreError)) throw error;
+    }
+  }
+}

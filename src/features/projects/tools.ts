@@ -1,0 +1,203 @@
+import * as z from "zod";
+import { type Models, WaitSeconds } from "../../models/models.ts";
+import { shortId } from "../../storage/log/entry.ts";
+import { Cursor, commaSeparated, listOf, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
+import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
+import { citedFile } from "./code/cited-files.ts";
+import { contextMarkdown, digestOf } from "./context/markdown.ts";
+import { resume } from "./context/resume.ts";
+import { continueStory, writeSummary } from "./context/story.ts";
+import { directoryOf } from "./identity/directory.ts";
+import { setUpProject } from "./identity/setup.ts";
+import { historyOf, listNotes, listProjects, readNote } from "./notes/listing.ts";
+import { isLive, NOTE_KINDS, stateOf } from "./notes/notes.ts";
+import { saveNote, saveSummary } from "./notes/save.ts";
+import { elasticNote } from "./notes/show.ts";
+import { similarDecisions } from "./notes/similar.ts";
+import type { Projects } from "./projects.ts";
+
+export interface ProjectsContext {
+  projects: Projects;
+  models: Models;
+}
+
+export const CONTEXT_TOKENS = 2000;
+const SIMILAR_NOTE_TOKENS = 60;
+const MAX_NOT_FOUND = 5;
+const MAX_ALSO_REPLACED = 20;
+
+export const address = {
+  project_id: Name.optional().describe("Default: the project at path."),
+  path: Path.optional().describe("The folder you work in."),
+};
+
+/** The tools that are called first explain these two. */
+const briefAddress = { project_id: Name.optional(), path: Path.optional() };
+
+export const NoteArguments = z.object({
+  ...address,
+  kind: z.enum(NOTE_KINDS),
+  note: Text.describe("One fact that stands alone, with its reason."),
+  status: Name.optional().describe("open, blocked, done or dropped. The last two close a note."),
+  replaces: Name.optional().describe("Id of the note that this one retires."),
+  topic: Name.optional().describe("Short subject. Retires the current note with the same topic."),
+  pinned: z.boolean().optional().describe("Shown first, and inherited by a hub's children."),
+  files: listOf(Path).optional().describe("Files that the note is about."),
+});
+
+const createProjectContext = defineTool({
+  name: "create_project_context",
+  description: "Create a project, or update what you name. Needed only for a title, a hub, or work outside git.",
+  effect: "write",
+  paths: ["path", "related_paths", "remove_paths"],
+  input: z.object({
+    ...address,
+    title: Name.optional(),
+    related_paths: commaSeparated(
+      Path,
+      "Comma-separated folders. Their projects inherit this one's decisions.",
+    ).optional(),
+    remove_paths: commaSeparated(Path, "Folders to take out of related_paths.").optional(),
+    initial_summary: Text.optional(),
+    hub: Name.optional().describe('The project to inherit from, or "none".'),
+  }),
+  run: (setup, { projects }: ProjectsContext) => setUpProject(projects, setup),
+});
+
+const listProjectContexts = defineTool({
+  name: "list_project_contexts",
+  description: "List projects, last changed first.",
+  effect: "read",
+  input: z.object({ cursor: Cursor.optional() }),
+  run: ({ cursor }, { projects }: ProjectsContext) => projects.journal.read((reader) => listProjects(reader, cursor)),
+});
+
+const getProjectContext = defineTool({
+  name: "get_project_context",
+  description: "Resume work: a project's summary, current decisions, open tasks, risks and memos. Call it first.",
+  effect: "read",
+  paths: ["path"],
+  input: z.object({
+    ...address,
+    focus: Query.optional().describe("The task at hand. Ranks notes by relevance, not recency."),
+    max_tokens: maxTokens(CONTEXT_TOKENS),
+  }),
+  run: (input, { projects }: ProjectsContext) =>
+    projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens)),
+});
+
+const appendProjectNote = defineTool({
+  name: "append_project_note",
+  description:
+    "Save a decision, task, risk or memo. To close a task, save its text with status=done. " +
+    "similar[] lists current decisions that a new one may contradict: replace those that no longer hold.",
+  effect: "write",
+  paths: ["path", "files"],
+  input: NoteArguments,
+  run: (input, { projects }: ProjectsContext) =>
+    projects.write(input, async ({ writer, stream, project, treeOf }) => {
+      const tree = treeOf(project);
+      const files = input.files?.map((file) => tree?.cite(file) ?? citedFile(file, undefined));
+      const observed = tree?.observe(files);
+      const missing = files?.filter((file) => observed && !observed.digests?.[file]) ?? [];
+      const { id, isDuplicate, replaced } = await saveNote(stream, { ...input, files, ...observed });
+      const [first, ...others] = replaced.map(shortId);
+      const mayContradict = input.kind === "decision" && !isDuplicate && isLive(stateOf(input.status));
+      const similar = mayContradict ? await similarDecisions(writer, stream, input.note, id) : [];
+      return {
+        id: shortId(id),
+        project_id: project.id,
+        replaced: first,
+        ...(others.length > 0 && { also_replaced: others.slice(0, MAX_ALSO_REPLACED) }),
+        ...(isDuplicate && { duplicate: true }),
+        ...(missing.length > 0 && { files_not_found: missing.slice(0, MAX_NOT_FOUND) }),
+        ...(similar.length > 0 && {
+          similar: similar.map((note) => elasticNote(note, { files: undefined })(SIMILAR_NOTE_TOKENS)),
+        }),
+      };
+    }),
+});
+
+const updateProjectSummary = defineTool({
+  name: "update_project_summary",
+  description: "Replace the summary that opens a project's context: what it is and where the work stands.",
+  effect: "write",
+  paths: ["path"],
+  input: z.object({ ...briefAddress, summary: Text }),
+  run: (input, { projects }: ProjectsContext) =>
+    projects.write(input, async ({ stream, project }) => {
+      const { id, isDuplicate } = await saveSummary(stream, input.summary);
+      return { id: shortId(id), project_id: project.id, ...(isDuplicate && { duplicate: true }) };
+    }),
+});
+
+const continueProjectStory = defineTool({
+  name: "continue_project_story",
+  description: "Ask a model about the project. The exchange is kept.",
+  effect: "write",
+  isOpenWorld: true,
+  paths: ["path"],
+  input: z.object({ ...briefAddress, message: Text, wait_seconds: WaitSeconds }),
+  run: (input, context: ProjectsContext, call) => continueStory(context, input, call),
+});
+
+const summarizeProjectContext = defineTool({
+  name: "summarize_project_context",
+  description: "Have a model write and save the summary. With no model, digests the notes.",
+  effect: "write",
+  isOpenWorld: true,
+  paths: ["path"],
+  input: z.object({ ...briefAddress, wait_seconds: WaitSeconds }),
+  run: (input, context: ProjectsContext, call) =>
+    context.models.catalogue.isConfigured || context.models.catalogue.workspace
+      ? writeSummary(context, input, call)
+      : context.projects.read(input, async (reading) => {
+          const digest = digestOf(await resume(reading, undefined, CONTEXT_TOKENS));
+          return { project_id: reading.project.id, summary: digest || "There are no current notes.", model: null };
+        }),
+});
+
+const listProjectNotes = defineTool({
+  name: "list_project_notes",
+  description: "Page through a project's current notes, read one whole, or see how one changed.",
+  effect: "read",
+  paths: ["path"],
+  input: z.object({
+    ...briefAddress,
+    kind: z.enum(NOTE_KINDS).optional(),
+    status: Name.optional().describe('One status, or "all". Default: open and blocked.'),
+    id: Name.optional().describe("Read this note whole."),
+    history_of: Name.optional().describe("An id or topic. Lists its versions, latest first."),
+    cursor: Cursor.optional(),
+    max_tokens: maxTokens(8000),
+  }),
+  run: (input, { projects }: ProjectsContext) =>
+    projects.read(input, (reading) => {
+      const paging = { cursor: input.cursor, maxTokens: input.max_tokens };
+      if (input.history_of) return historyOf(reading, input.history_of, paging);
+      return input.id ? readNote(reading, input.id, paging) : listNotes(reading, input, paging);
+    }),
+});
+
+export const projectTools: Tool<ProjectsContext>[] = [
+  getProjectContext,
+  appendProjectNote,
+  updateProjectSummary,
+  listProjectNotes,
+  createProjectContext,
+  listProjectContexts,
+  continueProjectStory,
+  summarizeProjectContext,
+];
+
+export const projectResource: Resource<ProjectsContext> = {
+  name: "project",
+  description: "A project's current context.",
+  uriTemplate: "throughline://projects/{id}",
+  list: ({ projects }) =>
+    projects.journal.read(async (reader) =>
+      (await directoryOf(reader)).projects.map(({ id, title }) => ({ id, title: title ?? id })),
+    ),
+  read: async (id, { projects }) =>
+    contextMarkdown(await projects.read({ project_id: id }, (reading) => resume(reading, undefined, CONTEXT_TOKENS))),
+};

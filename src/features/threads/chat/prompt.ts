@@ -1,0 +1,141 @@
+import { divide, pack } from "../../../context/pack.ts";
+import { bestPassage } from "../../../context/passage.ts";
+import { shorten, tokensOf } from "../../../lib/text/tokens.ts";
+import { MESSAGE_FRAME_TOKENS, type Prompt, type PromptMessage, promptTokens } from "../../../models/prompt.ts";
+import type { Artifact, Message, Recap } from "../entries.ts";
+import { type Memory, messageTokens } from "./memory.ts";
+
+const USUAL_SYSTEM_PROMPT =
+  "You are a thoughtful partner in a long conversation. Where earlier turns disagree, the later one holds. " +
+  "If what you are shown of the past does not say, say so.";
+const RECALLED_HEADING = "# Earlier turns that may bear on the latest message\n";
+
+/** The most of a prompt that each stable part may take. */
+export const SHARES = { project: 0.15, summary: 0.12, artifacts: 0.15 };
+/** Of the room for turns, what the latest are sure of. They also get what recall leaves. */
+const LATEST_SHARE = 0.35;
+const MIN_PART_TOKENS = 20;
+const MIN_PASSAGE_TOKENS = 150;
+/** The best hits bring their neighbours at once. The others do if room remains. */
+const HITS_WITH_NEIGHBOURS = 5;
+
+export interface Ingredients {
+  message: string;
+  systemPrompt: string | undefined;
+  project: string | undefined;
+  artifacts: Artifact[];
+  memory: Memory;
+}
+
+export function speakerOf({ role, name }: Pick<Message, "role" | "name">): string {
+  return name ?? role;
+}
+
+/** A turn as it is quoted to a model. */
+export function quoted(message: Message, content = message.content): string {
+  return `[Turn ${message.turn}, ${message.at.slice(0, 10)}] ${speakerOf(message)}: ${content}\n`;
+}
+
+function summaryText(recaps: Recap[], maxTokens: number): string {
+  const texts = recaps.map(
+    ({ text, to }) => `# Summary of ${to > 0 ? `turns 1 to ${to}` : "the talk before turn 1"}\n${text}`,
+  );
+  const grants = divide(
+    texts.map((text) => ({ share: 1, wants: tokensOf(JSON.stringify(text)) })),
+    maxTokens,
+  );
+  return texts.map((text, index) => shorten(text, grants[index] ?? 0)).join("\n\n");
+}
+
+/** Names come before contents, since the model can read any artifact that it knows of. */
+function artifactsText(artifacts: Artifact[], maxTokens: number): string {
+  if (artifacts.length === 0) return "";
+  const headingOf = ({ filename, title }: Artifact): string => `\n## ${title} (${filename})\n`;
+  const { kept, omitted, tokens } = pack(artifacts, maxTokens * 0.6, (artifact) => tokensOf(headingOf(artifact)) + 2);
+  const claims = kept.map(({ content = "" }) => ({ share: 1, wants: tokensOf(JSON.stringify(content)) }));
+  const grants = divide(claims, maxTokens - tokens - MIN_PART_TOKENS);
+  const parts = kept.map(
+    (artifact, index) => headingOf(artifact) + shorten(artifact.content ?? "", grants[index] ?? 0),
+  );
+  return `# Shared artifacts${omitted > 0 ? ` (${omitted} older ones are not shown)` : ""}${parts.join("")}`;
+}
+
+/** The latest turns that fit, latest first. The very last is cut rather than left out. */
+function latestWithin(latest: Message[], maxTokens: number): { kept: Message[]; tokens: number } {
+  const packed = pack(latest, maxTokens, messageTokens);
+  const [last] = latest;
+  if (packed.kept.length > 0 || !last) return packed;
+  const room = maxTokens - messageTokens({ ...last, content: "" });
+  return room < MIN_PART_TOKENS
+    ? packed
+    : { kept: [{ ...last, content: shorten(last.content, room) }], tokens: maxTokens };
+}
+
+/** Quotations, by turn, of the best turns before `before`. */
+function recalledWithin({ hits, older, weights }: Memory, before: number, maxTokens: number): Map<number, string> {
+  const wanted = hits.filter((turn) => turn < before);
+  const around = (turn: number): number[] => [turn, turn + 1, turn - 1];
+  const order = [
+    ...wanted.flatMap((turn, index) => (index < HITS_WITH_NEIGHBOURS ? around(turn) : turn)),
+    ...wanted.flatMap(around),
+  ];
+  const best = new Set(wanted.slice(0, HITS_WITH_NEIGHBOURS));
+  const quotations = new Map<number, string>();
+  let room = maxTokens;
+  for (const turn of new Set(order)) {
+    const message = older.get(turn);
+    if (room < 2 * MIN_PART_TOKENS) break;
+    if (!message || turn >= before) continue;
+    const most = Math.max(MIN_PASSAGE_TOKENS, maxTokens / (best.has(turn) ? 8 : 24));
+    const text = quoted(message, bestPassage(message.content, weights, Math.min(most, room - MIN_PART_TOKENS)));
+    if (tokensOf(text) > room) continue;
+    quotations.set(turn, text);
+    room -= tokensOf(text);
+  }
+  return quotations;
+}
+
+function promptMessageOf({ role, name, content }: Message): PromptMessage {
+  const label = name ?? (role === "user" || role === "assistant" ? undefined : role);
+  return { role: role === "assistant" ? role : "user", content: label ? `${label}: ${content}` : content };
+}
+
+/** What stays the same from call to call comes first, and its size depends on the message only where it must. */
+function systemOf({ systemPrompt, project, artifacts, memory }: Ingredients, maxTokens: number, room: number): string {
+  const scale = Math.min(maxTokens, room * 1.5);
+  const within = (share: number, text: (tokens: number) => string): string =>
+    scale * share < MIN_PART_TOKENS ? "" : text(Math.floor(scale * share));
+  return [
+    systemPrompt ?? USUAL_SYSTEM_PROMPT,
+    within(SHARES.project, (tokens) => shorten(project ? `# Project context\n${project}` : "", tokens)),
+    within(SHARES.summary, (tokens) => summaryText(memory.recaps, tokens)),
+    within(SHARES.artifacts, (tokens) => artifactsText(artifacts, tokens)),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** What no packing can leave out. */
+export function leastTokens({ message, systemPrompt }: Pick<Ingredients, "message" | "systemPrompt">): number {
+  return promptTokens({ system: systemPrompt ?? USUAL_SYSTEM_PROMPT, messages: [{ role: "user", content: message }] });
+}
+
+export function chatPrompt(ingredients: Ingredients, maxTokens: number): Prompt {
+  const { memory } = ingredients;
+  const question: PromptMessage = { role: "user", content: ingredients.message };
+  const system = systemOf(ingredients, maxTokens, maxTokens - leastTokens(ingredients));
+  const room =
+    maxTokens - promptTokens({ system, recalled: RECALLED_HEADING, messages: [question] }) - MESSAGE_FRAME_TOKENS;
+
+  const sure = latestWithin(memory.latest, room * LATEST_SHARE);
+  const fitsWhole = pack(memory.latest, room, messageTokens).kept.length === memory.turns;
+  const before = fitsWhole ? 0 : (sure.kept.at(-1)?.turn ?? memory.turns + 1);
+  const quotations = recalledWithin(memory, before, room - sure.tokens);
+  const { kept } = latestWithin(memory.latest, room - tokensOf([...quotations.values()].join("")));
+  const earlier = [...quotations].filter(([turn]) => turn < (kept.at(-1)?.turn ?? before)).sort(([a], [b]) => a - b);
+  return {
+    system,
+    recalled: earlier.length > 0 ? RECALLED_HEADING + earlier.map(([, text]) => text).join("") : undefined,
+    messages: [...kept.reverse().map(promptMessageOf), question],
+  };
+}

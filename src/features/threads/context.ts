@@ -1,0 +1,18 @@
+import type { Config } from "../../config/config.ts";
+import type { Models } from "../../models/models.ts";
+import type { Journal } from "../../storage/log/journal.ts";
+import type { Reader } from "../../storage/log/transaction.ts";
+
+/** All that threads know of projects. */
+export interface ProjectLinks {
+  streamOf(projectId: string): Promise<string>;
+  idOf(reader: Reader, streamId: string): Promise<string | undefined>;
+  contextOf(reader: Reader, streamId: string, maxTokens: number): Promise<string | undefined>;
+}
+
+export interface ThreadsContext {
+  config: Config;
+  journal: Journal;
+  models: Models;
+  projectLinks: ProjectLinks;
+}

@@ -1,0 +1,104 @@
+import * as z from "zod";
+import { foldName } from "../../lib/text/fold.ts";
+import { turnFiling } from "../../search/signals/traits.ts";
+import { clockOrder, type Draft, derivedId, type Entry, Id } from "../../storage/log/entry.ts";
+import { CATALOGUE, type Filers, TURNS } from "../../storage/projections/projection.ts";
+import type { NumberedEntry } from "../../storage/projections/turns.ts";
+
+export const MESSAGE = "message";
+export const SETTING = "setting";
+export const RECAP = "recap";
+export const ARTIFACT = "artifact";
+
+export const SETTINGS_SHELF = "settings";
+export const DELETED_SHELF = "deleted";
+
+export const MessageBody = z.object({
+  role: z.string(),
+  content: z.string(),
+  name: z.string().optional(),
+  model: z.string().optional(),
+  truncated: z.boolean().optional(),
+  /** The question that was stored with this reply, one tick of the clock before it. */
+  reply_to: Id.optional(),
+});
+export type MessageBody = z.infer<typeof MessageBody>;
+
+export interface Message extends MessageBody {
+  turn: number;
+  at: string;
+}
+
+/** `project` holds a stream id, which is the same on every machine. `owner` names the token that began the thread. */
+const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project", "owner"] as const;
+export type SettingName = (typeof SETTING_NAMES)[number];
+export const SettingBody = z.object({ name: z.enum(SETTING_NAMES), value: z.string().optional() });
+
+/** A summary of turns 1 to `to`. At 0 it tells of turns that another tool deleted before they were imported. */
+export const RecapBody = z.object({ text: z.string(), to: z.int().min(0), model: z.string().optional() });
+export type Recap = z.infer<typeof RecapBody>;
+export const RECAP_KEY = derivedId(RECAP);
+export const INHERITED_RECAP_KEY = derivedId(RECAP, "inherited");
+
+export const ArtifactBody = z.object({
+  filename: z.string(),
+  title: z.string(),
+  kind: z.string(),
+  /** Absent once it is deleted. */
+  content: z.string().optional(),
+  /** Who wrote this version, if a model did. */
+  model: z.string().optional(),
+});
+export type Artifact = z.infer<typeof ArtifactBody>;
+
+export const threadStreamId = (threadId: string): string => derivedId("thread", threadId.normalize("NFC"));
+const settingKey = (name: SettingName): string => derivedId(SETTING, name);
+export const artifactKey = (filename: string): string => derivedId(ARTIFACT, foldName(filename));
+
+export function settingDraft(name: SettingName, value: string | undefined, at?: string): Draft {
+  return { kind: SETTING, key: settingKey(name), body: { name, value }, at };
+}
+
+export function recapDraft(recap: Recap, at?: string): Draft {
+  return { kind: RECAP, key: recap.to === 0 ? INHERITED_RECAP_KEY : RECAP_KEY, body: recap, at };
+}
+
+export function artifactDraft(artifact: Artifact, at?: string): Draft {
+  return { kind: ARTIFACT, key: artifactKey(artifact.filename), body: artifact, at };
+}
+
+export function bodiesOf<Body>(schema: z.ZodType<Body>, entries: Entry[]): Body[] {
+  return entries.flatMap(({ body }) => schema.safeParse(body).data ?? []);
+}
+
+export function messagesOf(entries: NumberedEntry[]): Message[] {
+  return entries.flatMap(({ body, turn, at }) => {
+    const message = MessageBody.safeParse(body).data;
+    return message ? [Object.assign(message, { turn, at })] : [];
+  });
+}
+
+export const threadFilers: Filers = {
+  [MESSAGE]: (entry) => {
+    const body = MessageBody.safeParse(entry.body).data;
+    // Two machines may both have added an exchange at one clock. Each reply still follows its own question.
+    const order = body?.reply_to ? `${clockOrder({ clock: entry.clock - 1, id: body.reply_to })}1` : clockOrder(entry);
+    return body && { shelf: TURNS, order, text: body.content, turn: turnFiling(body.content, body.role, body.name) };
+  },
+  [SETTING]: ({ body }) => {
+    const setting = SettingBody.safeParse(body).data;
+    // These two say who may open the thread.
+    if (setting?.name === "project" || setting?.name === "owner") return { shelf: CATALOGUE };
+    return setting && { shelf: SETTINGS_SHELF, text: setting.name === "title" ? setting.value : undefined };
+  },
+  [RECAP]: ({ body }) => {
+    const recap = RecapBody.safeParse(body).data;
+    // Any other only repeats turns, which are searched themselves.
+    return recap && { shelf: RECAP, text: recap.to === 0 ? recap.text : undefined };
+  },
+  [ARTIFACT]: ({ body }) => {
+    const artifact = ArtifactBody.safeParse(body).data;
+    if (artifact?.content === undefined) return artifact && { shelf: DELETED_SHELF };
+    return { shelf: ARTIFACT, text: `${artifact.title}\n${artifact.content}` };
+  },
+};

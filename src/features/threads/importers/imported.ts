@@ -1,0 +1,140 @@
+import * as z from "zod";
+import { readDate } from "../../../lib/dates.ts";
+import { InputError, messageOf } from "../../../lib/errors.ts";
+import { inBatches, type Sized, type Tally, withinLimit } from "../../../lib/importing.ts";
+import { type Draft, derivedId } from "../../../storage/log/entry.ts";
+import type { Journal } from "../../../storage/log/journal.ts";
+import type { Writer } from "../../../storage/log/transaction.ts";
+import { MAX_NAME_CHARS } from "../../../tool/limits.ts";
+import type { Masker } from "../../../tool/masking/masker.ts";
+import { MESSAGE, type MessageBody, threadStreamId } from "../entries.ts";
+import { changeThread, findThread, type ThreadSettings } from "../thread.ts";
+
+export interface ImportedThread {
+  id: string;
+  /** Given to the thread when it is created. After that they are its user's. */
+  settings: ThreadSettings;
+  at: string | undefined;
+}
+
+/** A turn, a summary or an artifact. Without a draft it only makes sure that the thread exists. */
+export interface ImportedItem extends Sized {
+  thread: ImportedThread;
+  draft?: Draft & { key: string };
+}
+
+/** One line of plain text, of a name's length. */
+export const Label = z
+  .string()
+  .transform(
+    (text) => [...text.replace(/[\s\p{Cc}]+/gu, " ").trim()].slice(0, MAX_NAME_CHARS / 2).join("") || undefined,
+  )
+  .optional()
+  .catch(undefined);
+
+/** A date as written, or Unix time in seconds or milliseconds. */
+export function timeOf(value: unknown): string | undefined {
+  if (typeof value === "string" && !/^\d{9,13}(?:\.\d+)?$/.test(value)) return readDate(value);
+  const count = Number(value ?? Number.NaN);
+  return count > 0 && count < 1e14 ? new Date(count < 1e11 ? count * 1000 : count).toISOString() : undefined;
+}
+
+/** `source` tells the turn from every other in its thread, and is the same in every later export. */
+export function turnItem(
+  thread: ImportedThread,
+  source: unknown[],
+  body: MessageBody,
+  at: string | undefined,
+): ImportedItem {
+  const draft = { kind: MESSAGE, key: derivedId(MESSAGE, ...source), body, at };
+  return { thread, draft, chars: withinLimit(body.content).length };
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`It is not JSON: ${messageOf(error)}.`);
+  }
+}
+
+/** A word that a format fixes, however it is written. */
+export const Keyword = z.string().trim().toLowerCase();
+
+export function parseAs<Value>(schema: z.ZodType<Value>, value: unknown, what: string): Value {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const path = error.issues[0]?.path.join(".");
+  throw new InputError(`It is not ${what}${path ? `: ${path} is missing or wrong` : ""}.`);
+}
+
+/** Writes what one thread has never held, even in a version that has since been replaced. Answers how much. */
+export async function storeNew(
+  writer: Writer,
+  { id, settings, at }: ImportedThread,
+  items: ImportedItem[],
+  onDiverged?: (turn: number) => void,
+): Promise<number> {
+  const drafts = items.flatMap(({ draft }) => draft ?? []);
+  const thread = await findThread(writer, id);
+  const stream = await writer.open(threadStreamId(id));
+  const heads = (await stream?.current(...drafts.map(({ key }) => key))) ?? [];
+  const past =
+    (await stream?.lineage(
+      heads.filter(({ kind }) => kind !== MESSAGE),
+      "earlier",
+    )) ?? [];
+  const versionOf = ({ kind, key, body }: Pick<Draft, "kind" | "key"> & { body: unknown }): string =>
+    kind === MESSAGE ? `${key}` : JSON.stringify([key, body]);
+  const held = new Set([...heads, ...past].map(versionOf));
+  const fresh = drafts.filter((draft) => !held.has(versionOf(draft)) && held.add(versionOf(draft)));
+  const matched = Math.max(0, ...((await stream?.turnsOf(heads))?.values() ?? []));
+  if (matched > 0 && matched < (thread?.turns ?? 0) && fresh.some(({ kind }) => kind === MESSAGE))
+    onDiverged?.(matched);
+  const link = settings.project ? { project: settings.project } : {};
+  await changeThread(writer, id, { settings: thread ? link : settings, drafts: fresh, at });
+  return fresh.length;
+}
+
+export interface ThreadImportJob {
+  journal: Journal;
+  tally: Tally;
+  masker: Masker;
+  threadId: string | undefined;
+  /** The stream of the project that the threads are linked to. */
+  project: string | undefined;
+}
+
+/** Many short threads share a transaction, and a long one takes many. */
+export async function importItems(
+  items: AsyncIterable<ImportedItem> | Iterable<ImportedItem>,
+  job: ThreadImportJob,
+): Promise<void> {
+  const { journal, tally, masker, project } = job;
+  for await (const batch of inBatches(items)) {
+    const byThread = new Map<ImportedThread, ImportedItem[]>();
+    for (const { draft, ...rest } of batch) {
+      const item = { ...rest, draft: draft && { ...draft, body: masker.fields(draft.body) } };
+      byThread.get(item.thread)?.push(item) ?? byThread.set(item.thread, [item]);
+    }
+    const written = await journal.write(async (writer) => {
+      let count = 0;
+      for (const [thread, own] of byThread) {
+        const warn = (turn: number): void =>
+          tally.warn(
+            `${thread.id} and the file differ after turn ${turn}. The thread keeps its turns, and the file's follow them.`,
+          );
+        count += await storeNew(
+          writer,
+          { ...thread, settings: { ...masker.fields(thread.settings), project } },
+          own,
+          warn,
+        );
+      }
+      return count;
+    });
+    for (const { id } of byThread.keys()) tally.targets.add(id);
+    tally.imported += written;
+    tally.unchanged += batch.filter(({ draft }) => draft).length - written;
+  }
+}

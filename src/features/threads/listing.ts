@@ -1,0 +1,69 @@
+import { offsetOf, packPage } from "../../context/pages.ts";
+import { bestPassage } from "../../context/passage.ts";
+import { readQuery } from "../../search/query.ts";
+import { type Hit, search } from "../../search/search.ts";
+import type { Reader, StreamShelves } from "../../storage/log/transaction.ts";
+import type { Answer } from "../../tool/define.ts";
+import { SETTING, threadStreamId } from "./entries.ts";
+import { describeThreadHits, searchableThreadShelves } from "./searchable.ts";
+import { recentStreams, threadsOf } from "./thread.ts";
+
+const LIST_TOKENS = 8000;
+const MAX_ROWS = 400;
+const HITS_TO_WEIGH = 1000;
+const MATCH_TOKENS = 30;
+
+interface Match extends StreamShelves {
+  score: number;
+  best?: Hit;
+}
+
+/** A thread is as good as its best turn. Further ones count less and less, so that length alone does not win. */
+async function matching(
+  reader: Reader,
+  streams: StreamShelves[],
+  query: string,
+): Promise<{ matches: Match[]; weights: Map<string, number> }> {
+  const corpus = streams.map(({ stream, shelves }) => ({ stream, shelves: searchableThreadShelves(shelves, false) }));
+  const { hits, weights } = await search(reader, corpus, readQuery(query), HITS_TO_WEIGH);
+  const hitsOf = new Map<string, Hit[]>();
+  for (const hit of hits) hitsOf.set(hit.stream.id, [...(hitsOf.get(hit.stream.id) ?? []), hit].slice(0, 4));
+  const namedId = threadStreamId(query.trim());
+  const matches = streams.flatMap((part): Match[] => {
+    if (part.stream.id === namedId) return [{ ...part, score: Number.MAX_VALUE }];
+    const own = hitsOf.get(part.stream.id) ?? [];
+    const score = own.reduce(
+      (sum, hit, index) => sum + hit.score * (hit.entry.kind === SETTING ? 1.5 : 0.3 ** index),
+      0,
+    );
+    return own[0] ? [{ ...part, score, best: own[0] }] : [];
+  });
+  return { matches: matches.sort((a, b) => b.score - a.score), weights };
+}
+
+export async function listThreads(
+  reader: Reader,
+  { limit, query, cursor }: { limit: number; query?: string | undefined; cursor?: string | undefined },
+): Promise<Answer> {
+  const recent = await recentStreams(reader);
+  const found = query ? await matching(reader, recent, query) : undefined;
+  const all = found?.matches ?? recent;
+  const start = offsetOf(cursor);
+  const rows: (() => Answer)[] = [];
+  for (const thread of await threadsOf(all.slice(start, start + Math.min(limit, MAX_ROWS)))) {
+    const best = found?.matches.find(({ stream }) => stream === thread.stream)?.best;
+    const hit = best && (await describeThreadHits(thread.stream, [best])).get(best);
+    const row = {
+      thread_id: thread.id,
+      title: await thread.title(),
+      turns: thread.turns,
+      updatedAt: thread.stream.updatedAt,
+      match: hit && found && { turn: hit.fields.turn, text: bestPassage(hit.text, found.weights, MATCH_TOKENS) },
+    };
+    rows.push(() => row);
+  }
+  return packPage(rows, { maxTokens: LIST_TOKENS }, (threads) => {
+    const omitted = all.length - start - threads.length;
+    return { threads, ...(omitted > 0 && { omitted, next_cursor: String(start + threads.length) }) };
+  });
+}

@@ -1,0 +1,147 @@
+import type * as z from "zod";
+import { InputError } from "../../lib/errors.ts";
+import { firstLine, shorten } from "../../lib/text/tokens.ts";
+import type { StoredEntry } from "../../storage/db/database.ts";
+import { compareText, type Draft } from "../../storage/log/entry.ts";
+import type { Stream } from "../../storage/log/stream.ts";
+import type { Catalogue, Reader, StreamShelves, Writer } from "../../storage/log/transaction.ts";
+import type { Shelf } from "../../storage/projections/partitions.ts";
+import { CATALOGUE, TURNS } from "../../storage/projections/projection.ts";
+import {
+  bodiesOf,
+  INHERITED_RECAP_KEY,
+  type Message,
+  messagesOf,
+  RECAP_KEY,
+  type Recap,
+  RecapBody,
+  SETTINGS_SHELF,
+  SettingBody,
+  type SettingName,
+  settingDraft,
+  threadStreamId,
+} from "./entries.ts";
+
+const TITLE_TOKENS = 20;
+const RECENT_THREADS = 5;
+
+export type ThreadSettings = Partial<Record<SettingName, string | undefined>>;
+
+/** One thread, inside one transaction. */
+export class Thread implements StreamShelves {
+  readonly id: string;
+  readonly stream: Stream;
+  readonly shelves: Shelf[];
+  readonly settings: ThreadSettings;
+  readonly turns: number;
+
+  private constructor({ stream, shelves }: StreamShelves, id: string, settings: ThreadSettings) {
+    this.id = id;
+    this.stream = stream;
+    this.shelves = shelves;
+    this.settings = settings;
+    this.turns = shelves.find(({ name }) => name === TURNS)?.entries ?? 0;
+  }
+
+  /** Undefined for a thread that has been forgotten, or that is still being forked. */
+  static async of(stream: Stream, known?: Shelf[]): Promise<Thread | undefined> {
+    const shelves = known ?? (await stream.shelves());
+    const stored = bodiesOf(SettingBody, await settingHeads({ stream, shelves }));
+    const settings: ThreadSettings = Object.fromEntries(stored.map(({ name, value }) => [name, value]));
+    return settings.id === undefined ? undefined : new Thread({ stream, shelves }, settings.id, settings);
+  }
+
+  /** Both ends are included, and may lie outside the thread. */
+  between(first: number, last: number): Promise<Message[]> {
+    const start = Math.max(1, first);
+    return this.messages(Array.from({ length: Math.min(last, this.turns) - start + 1 }, (_, index) => start + index));
+  }
+
+  async messages(turns: number[]): Promise<Message[]> {
+    return messagesOf(await this.stream.turns(turns));
+  }
+
+  async title(): Promise<string> {
+    const opening = async (): Promise<string> => {
+      const messages = await this.between(1, 3);
+      return firstLine((messages.find(({ role }) => role === "user") ?? messages[0])?.content ?? "");
+    };
+    return this.settings.title ?? (shorten(await opening(), TITLE_TOKENS) || this.id);
+  }
+
+  /** Earliest first. */
+  async recaps(): Promise<Recap[]> {
+    const entries = await this.stream.current(INHERITED_RECAP_KEY, RECAP_KEY);
+    const winners = entries.filter((entry, index) => entries.findIndex(({ key }) => key === entry.key) === index);
+    return bodiesOf(RecapBody, winners).sort((a, b) => a.to - b.to);
+  }
+}
+
+/** All that is on one shelf, latest first. */
+export async function onShelf({ stream, shelves }: StreamShelves, name: string): Promise<StoredEntry[]> {
+  const shelf = shelves.find((known) => known.name === name);
+  return shelf ? stream.latest([shelf], { limit: shelf.entries }) : [];
+}
+
+export async function settingHeads(thread: StreamShelves): Promise<StoredEntry[]> {
+  return [...(await onShelf(thread, SETTINGS_SHELF)), ...(await onShelf(thread, CATALOGUE))];
+}
+
+/** The threads that a token began, and those that are linked to one of these projects, as stream ids. */
+export function threadsOpenTo(catalogue: Catalogue, owner: string, projects: string[]): string[] {
+  const isOpen = ({ name, value = "" }: z.infer<typeof SettingBody>): boolean =>
+    name === "owner" ? value === owner : projects.includes(value);
+  return [...catalogue].filter(([, entries]) => bodiesOf(SettingBody, entries).some(isOpen)).map(([id]) => id);
+}
+
+export const ownerOf = ({ caller }: Reader): string | undefined => (caller.isLocal ? undefined : caller.account);
+
+export async function findThread(reader: Reader, threadId: string): Promise<Thread | undefined> {
+  const stream = await reader.open(threadStreamId(threadId));
+  return stream && Thread.of(stream);
+}
+
+/** The streams of all threads, the last changed first. */
+export async function recentStreams(reader: Reader): Promise<StreamShelves[]> {
+  return (await reader.streams("thread"))
+    .filter(({ shelves }) => shelves.some(({ name }) => name === SETTINGS_SHELF))
+    .sort((a, b) => compareText(b.stream.updatedAt, a.stream.updatedAt));
+}
+
+export async function threadsOf(streams: StreamShelves[]): Promise<Thread[]> {
+  const threads: (Thread | undefined)[] = [];
+  for (const { stream, shelves } of streams) threads.push(await Thread.of(stream, shelves));
+  return threads.flatMap((thread) => thread ?? []);
+}
+
+export async function openThread(reader: Reader, threadId: string): Promise<Thread> {
+  const thread = await findThread(reader, threadId);
+  if (thread) return thread;
+  const recent = (await threadsOf((await recentStreams(reader)).slice(0, RECENT_THREADS))).map(({ id }) => id);
+  throw new InputError(`There is no thread "${threadId}".`, {
+    next: `Find it with list_threads and a query${recent.length > 0 ? ` (recent: ${recent.join(", ")})` : ""}.`,
+  });
+}
+
+export interface Change {
+  /** Only those that differ are written. One that is present but undefined is cleared. */
+  settings?: ThreadSettings;
+  drafts?: Draft[];
+  /** When the settings were made, if not now. */
+  at?: string | undefined;
+}
+
+/** Writes to a thread, and creates it if it is new. */
+export async function changeThread(
+  writer: Writer,
+  threadId: string,
+  { settings = {}, drafts = [], at }: Change,
+): Promise<{ created: boolean; stored: StoredEntry[] }> {
+  const stream = await writer.edit({ id: threadStreamId(threadId), type: "thread" });
+  const before = await Thread.of(stream);
+  const wanted: ThreadSettings = { ...(!before && { id: threadId, owner: ownerOf(writer) }), ...settings };
+  const changed = SettingBody.shape.name.options
+    .filter((name) => name in wanted && wanted[name] !== before?.settings[name])
+    .map((name) => settingDraft(name, wanted[name], at));
+  return { created: !before, stored: (await stream.appendAll([...changed, ...drafts])).slice(changed.length) };
+}

@@ -1,0 +1,97 @@
+import * as z from "zod";
+import { isUsable } from "../../models/catalogue.ts";
+import { WaitSeconds } from "../../models/models.ts";
+import { Count, Cursor, maxTokens, Name, Query, Text } from "../../tool/arguments.ts";
+import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
+import { artifactTools } from "./artifacts/tools.ts";
+import { chat } from "./chat/chat.ts";
+import type { ThreadsContext } from "./context.ts";
+import { forkThread } from "./fork.ts";
+import { listThreads } from "./listing.ts";
+import { threadDigest } from "./markdown.ts";
+import { readThread } from "./reading.ts";
+import { changeThread, openThread, recentStreams, threadsOf } from "./thread.ts";
+
+const RESOURCE_TOKENS = 8000;
+const LISTED_RESOURCES = 100;
+
+export const threadTools: Tool<ThreadsContext>[] = [
+  defineTool({
+    name: "chat",
+    description: "Talk to another model in a thread that remembers every turn. Without thread_id it starts one.",
+    effect: "write",
+    isOpenWorld: true,
+    input: z.object({
+      message: Text,
+      thread_id: Name.optional(),
+      model: Name.optional().describe("provider:id, for this call."),
+      system_prompt: Text.optional().describe('Remembered. "none" clears it.'),
+      project_id: Name.optional().describe('Gives the model this project\'s context. Remembered. "none" clears it.'),
+      wait_seconds: WaitSeconds,
+    }),
+    run: (input, context: ThreadsContext, call) => chat(context, input, call),
+  }),
+  defineTool({
+    name: "list_threads",
+    description: "List threads, newest first, or find them by topic.",
+    effect: "read",
+    input: z.object({ limit: Count.default(20), query: Query.optional(), cursor: Cursor.optional() }),
+    run: (input, { journal }: ThreadsContext) => journal.read((reader) => listThreads(reader, input)),
+  }),
+  defineTool({
+    name: "get_thread",
+    description: "Read a thread's summary and latest messages.",
+    effect: "read",
+    input: z.object({
+      thread_id: Name,
+      full: z.boolean().default(false).describe("Every message whole, from the first, in pages."),
+      turn: Count.optional().describe("The messages around this turn."),
+      cursor: Cursor.optional(),
+      max_tokens: maxTokens(8000),
+    }),
+    run: (input, { journal, projectLinks }: ThreadsContext) =>
+      journal.read(async (reader) => {
+        const thread = await openThread(reader, input.thread_id);
+        const { project } = thread.settings;
+        return readThread(thread, project && (await projectLinks.idOf(reader, project)), input);
+      }),
+  }),
+  defineTool({
+    name: "set_model_preference",
+    description: "Set the model that a thread tries first. Without model, clears it.",
+    effect: "write",
+    input: z.object({ thread_id: Name, model: Name.optional() }),
+    run: ({ thread_id, model: typed }, { journal, models }: ThreadsContext) =>
+      journal.write(async (writer) => {
+        const model = typed?.toLowerCase() === "none" ? undefined : typed;
+        const { created } = await changeThread(writer, thread_id, { settings: { model } });
+        const resolved = model ? models.catalogue.resolve(model) : undefined;
+        const warning = resolved && !isUsable(resolved) ? `It will be passed over. ${resolved.reason}` : undefined;
+        return { thread_id, model_preference: model ?? null, warning, ...(created && { created }) };
+      }),
+  }),
+  defineTool({
+    name: "fork_thread",
+    description: "Copy a thread up to a turn, to try another direction.",
+    effect: "write",
+    input: z.object({ thread_id: Name, turn: Count.optional() }),
+    run: ({ thread_id, turn }, { journal }: ThreadsContext) => forkThread(journal, thread_id, turn),
+  }),
+  ...artifactTools,
+];
+
+export const threadResource: Resource<ThreadsContext> = {
+  name: "thread",
+  description: "A thread's summary, artifacts and latest turns.",
+  uriTemplate: "throughline://threads/{id}",
+  list: ({ journal }) =>
+    journal.read(async (reader) => {
+      const listed = [];
+      for (const thread of await threadsOf((await recentStreams(reader)).slice(0, LISTED_RESOURCES))) {
+        listed.push({ id: thread.id, title: await thread.title() });
+      }
+      return listed;
+    }),
+  read: (id, { journal }) =>
+    journal.read(async (reader) => threadDigest(await openThread(reader, id), RESOURCE_TOKENS)),
+};

@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  createScanner,
+  findNodeAtLocation,
+  getNodeValue,
+  type JSONPath,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
+import { InputError } from "../../lib/errors.ts";
+import { lineAt } from "../../lib/text/quotation.ts";
+
+/*
+ * jsonc-parser's own `modify` reformats the lines around a change and drops comments beside what it removes. These
+ * edits touch nothing but the member itself, so that removing one gives back the very bytes.
+ */
+
+function treeOf(text: string): Node {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (first)
+    throw new InputError(`line ${lineAt(text, first.offset)} is not JSON (${printParseErrorCode(first.error)})`);
+  if (tree?.type !== "object") throw new InputError("it holds no JSON object");
+  // An edit would go to the first, and a host reads the last.
+  const names = tree.children?.map(({ children }) => children?.[0]?.value) ?? [];
+  const doubled = names.find((name, index) => names.indexOf(name) < index);
+  if (doubled) throw new InputError(`it has "${doubled}" twice`);
+  return tree;
+}
+
+const splice = (text: string, start: number, end: number, middle = ""): string =>
+  text.slice(0, start) + middle + text.slice(end);
+const endOf = ({ offset, length }: Node): number => offset + length;
+const indentAt = (text: string, offset: number): string =>
+  text.slice(text.lastIndexOf("\n", offset) + 1).match(/^[ \t]*/)?.[0] ?? "";
+const stepOf = (text: string): string => text.match(/^[ \t]+(?=")/m)?.[0] ?? "  ";
+const written = (text: string, value: unknown, indent: string): string =>
+  JSON.stringify(value, null, stepOf(text)).replaceAll("\n", `\n${indent}`);
+
+/** Where the comma is that follows a place, past any comments. */
+function commaAfter(text: string, offset: number): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(offset);
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+}
+
+const plainOf = (node: Node): unknown => JSON.parse(JSON.stringify(getNodeValue(node)));
+export const read = (text: string): unknown => plainOf(treeOf(text));
+
+/** An object is merged into the one that is there. A new member goes first. A place in a list that is -1 is a new one. */
+export function set(text: string, path: JSONPath, value: unknown): string {
+  const tree = treeOf(text);
+  const known = findNodeAtLocation(tree, [...path]);
+  if (known && isDeepStrictEqual(plainOf(known), value)) return text;
+  if (known?.type === "object" && value?.constructor === Object)
+    return Object.entries(value).reduce((edited, [name, member]) => set(edited, [...path, name], member), text);
+  if (known) return splice(text, known.offset, endOf(known), written(text, value, indentAt(text, known.offset)));
+  const [above, key = ""] = [path.slice(0, -1), path.at(-1)];
+  const isList = typeof key === "number";
+  const parent = findNodeAtLocation(tree, [...above]);
+  if (!parent || parent.type === "null") return set(text, above, isList ? [value] : { [key]: value });
+  if (parent.type !== (isList ? "array" : "object"))
+    throw new InputError(`${above.join(".")} is not ${isList ? "a list" : "an object"}`);
+  const outer = indentAt(text, parent.offset);
+  const inner = outer + stepOf(text);
+  const isTight = parent.length === 2;
+  const member = `\n${inner}${isList ? "" : `${JSON.stringify(key)}: `}${written(text, value, inner)}`;
+  return splice(
+    text,
+    parent.offset + 1,
+    parent.offset + 1,
+    member + (parent.children?.length ? "," : isTight ? `\n${outer}` : ""),
+  );
+}
+
+/** Also removes whatever held nothing else. */
+export function remove(text: string, path: JSONPath): string {
+  const value = findNodeAtLocation(treeOf(text), [...path]);
+  const member = value?.parent?.type === "property" ? value.parent : value;
+  const parent = member?.parent;
+  if (!member || !parent) return text;
+  const start = text.slice(0, member.offset).trimEnd().length;
+  const interior = text.slice(parent.offset + 1, start) + text.slice(endOf(member), endOf(parent) - 1);
+  if (/^[\s,]*$/.test(interior))
+    return path.length > 1 ? remove(text, path.slice(0, -1)) : splice(text, parent.offset + 1, endOf(parent) - 1);
+  const following = commaAfter(text, endOf(member));
+  // What follows on its line must not end up in a comment on the line before.
+  const isAlone = /^,?[ \t]*\n/.test(text.slice(endOf(member)));
+  const from = !isAlone && /\/\/.*$/.test(text.slice(parent.offset, start)) ? member.offset : start;
+  if (following !== undefined) return splice(splice(text, following, following + 1), from, endOf(member));
+  const previous = parent.children?.[parent.children.indexOf(member) - 1];
+  const preceding = previous && commaAfter(text, endOf(previous));
+  const rest = splice(text, from, endOf(member));
+  return preceding === undefined ? rest : splice(rest, preceding, preceding + 1);
+}

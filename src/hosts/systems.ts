@@ -1,0 +1,77 @@
+import { spawnSync } from "node:child_process";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Settings } from "../config/settings.ts";
+import { InputError } from "../lib/errors.ts";
+import { resolvePath } from "../lib/paths.ts";
+import type { Folders, Launch } from "./hosts.ts";
+
+/** The system that the host runs on. */
+export interface System {
+  folders: Folders;
+  launch(own: Launch): Launch;
+  /** For a hook, which a shell runs. */
+  commandLine(own: Launch): string;
+}
+
+const quoted = (word: string): string => (/^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const lineOf = ({ command, args }: Launch): string => [command, ...args].map(quoted).join(" ");
+
+export function thisSystem(settings: Settings): System {
+  const home = homedir();
+  const config = settings.text("XDG_CONFIG_HOME") ?? join(home, ".config");
+  const applications: Partial<Record<NodeJS.Platform, string>> = {
+    win32: settings.text("APPDATA") ?? join(home, "AppData", "Roaming"),
+    darwin: join(home, "Library", "Application Support"),
+  };
+  const [claude, codex] = [settings.text("CLAUDE_CONFIG_DIR"), settings.text("CODEX_HOME")];
+  return {
+    folders: { home, config, applications: applications[process.platform] ?? config, claude, codex },
+    launch: (own) => own,
+    // Both cmd and Git's bash read double quotes and forward slashes.
+    commandLine: (own) =>
+      process.platform === "win32"
+        ? [own.command, ...own.args]
+            .map((word) => (/^[\w-]+$/.test(word) ? word : `"${word.replaceAll("\\", "/")}"`))
+            .join(" ")
+        : lineOf(own),
+  };
+}
+
+function windowsFolder(settings: Settings, variable: string): string {
+  const output = (command: string, ...args: string[]): Buffer =>
+    spawnSync(command, args, { timeout: 10_000 }).stdout ?? Buffer.alloc(0);
+  // With /u it answers in UTF-16, and so spells any user's name.
+  const path =
+    settings.text(variable) ?? output("cmd.exe", "/d", "/u", "/c", `echo %${variable}%`).toString("utf16le").trim();
+  if (path.startsWith("/")) return path;
+  if (/^[a-z]:\\/i.test(path)) return output("wslpath", "-u", path).toString().trim() || resolvePath(path, "/");
+  throw new InputError(`Windows did not say where %${variable}% is.`, {
+    next: `Set ${variable} to that folder, and try again.`,
+  });
+}
+
+/** Windows, as WSL sees it. */
+export function windowsAround(settings: Settings): System {
+  const distribution = settings.text("WSL_DISTRO_NAME");
+  if (!distribution) throw new InputError("--windows works only under WSL.", { next: "Leave it out." });
+  const home = windowsFolder(settings, "USERPROFILE");
+  // Variables do not cross into WSL by themselves.
+  const launch = ({ command, args, env = {} }: Launch): Launch => {
+    const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+    const start = variables.length > 0 ? ["/usr/bin/env", ...variables, command] : [command];
+    return { command: "wsl.exe", args: ["-d", distribution, "-e", ...start, ...args] };
+  };
+  return {
+    folders: {
+      home,
+      config: join(home, ".config"),
+      applications: windowsFolder(settings, "APPDATA"),
+      claude: undefined,
+      codex: undefined,
+    },
+    launch,
+    // Git's bash would rewrite each Linux path.
+    commandLine: (own) => `MSYS_NO_PATHCONV=1 ${lineOf(launch(own))}`,
+  };
+}

@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_TEXT_BYTES } from "../tool/limits.ts";
+import { InputError } from "./errors.ts";
+import { readLines } from "./files.ts";
+
+const BATCH_ITEMS = 1000;
+const BATCH_CHARS = 1_000_000;
+const PAUSE_MS = 6;
+
+export interface Origin {
+  file: string;
+  line: number;
+}
+
+/** Where an item stands: on a line, or in a file without lines as the one that `item` names. */
+export type Whereabouts = Origin | { file: string; item: string };
+
+export interface Skip extends Origin {
+  cause: string;
+}
+
+export interface ImportObserver {
+  onWarning(text: string): void;
+  onProgress(done: number, total: number): void;
+}
+
+/** The true counts of one import. */
+export class Tally {
+  imported = 0;
+  unchanged = 0;
+  skipped = 0;
+  /** The projects and threads that it went into. */
+  readonly targets = new Set<string>();
+  readonly #observer: ImportObserver;
+  readonly #totalBytes: number;
+  #bytes = 0;
+
+  constructor(observer: ImportObserver, totalBytes: number) {
+    this.#observer = observer;
+    this.#totalBytes = totalBytes;
+  }
+
+  skip(where: Whereabouts, cause: string): void {
+    this.skipped++;
+    this.warn(`Skipped ${where.file}, ${"line" in where ? `line ${where.line}` : where.item}: ${cause}`);
+  }
+
+  warn(text: string): void {
+    this.#observer.onWarning(text);
+  }
+
+  /** Runs `read`, and skips the item if it is bad input. */
+  attempt<Item>(origin: Whereabouts, read: () => Item): Item | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.skip(origin, error.message);
+      return undefined;
+    }
+  }
+
+  readonly advance = (bytes: number): void => {
+    this.#bytes += bytes;
+    this.#observer.onProgress(this.#bytes, this.#totalBytes);
+  };
+}
+
+export function parseObject(text: string): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(text.trim());
+    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export interface Sized {
+  chars: number;
+}
+
+/** What `read` makes of each line of a JSON Lines file. A line that is bad is skipped and named. */
+export async function* readRecords<Item>(
+  file: string,
+  tally: Tally,
+  read: (record: Record<string, unknown>) => Item,
+): AsyncGenerator<Item & Origin & Sized> {
+  for await (const { number, text } of readLines(file, tally.advance)) {
+    const origin = { file, line: number };
+    const record = parseObject(text);
+    if (!record) tally.skip(origin, "The line is not a JSON object.");
+    const item = record && tally.attempt(origin, () => read(record));
+    if (item) yield { ...item, ...origin, chars: text.length };
+  }
+}
+
+/** Groups items into one transaction's worth each, and pauses between groups so that other writers get a turn. */
+export async function* inBatches<Item extends Sized>(
+  items: AsyncIterable<Item> | Iterable<Item>,
+): AsyncGenerator<Item[]> {
+  let batch: Item[] = [];
+  let chars = 0;
+  for await (const item of items) {
+    batch.push(item);
+    chars += item.chars;
+    if (batch.length < BATCH_ITEMS && chars < BATCH_CHARS) continue;
+    yield batch;
+    [batch, chars] = [[], 0];
+    await sleep(PAUSE_MS);
+  }
+  if (batch.length > 0) yield batch;
+}
+
+export function withinLimit(text: string): string {
+  if (Buffer.byteLength(text) > MAX_TEXT_BYTES) throw new InputError("Its text is over the limit of 1 MB.");
+  return text;
+}

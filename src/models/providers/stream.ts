@@ -1,0 +1,133 @@
+import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
+import * as z from "zod";
+import { explain, messageOf, ThroughlineError } from "../../lib/errors.ts";
+import { tokensOf } from "../../lib/text/tokens.ts";
+import type { Model } from "../catalogue.ts";
+import { classify, type Failure, type ProviderError } from "../failure.ts";
+import { alternating, type Prompt, type Toolbox, withoutThinking } from "../prompt.ts";
+import { languageModelOf } from "./providers.ts";
+import { nothingStreamed, type Streamed } from "./streamed.ts";
+
+// The SDK's warnings would go to standard output, which carries the protocol.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+export interface StreamRequest {
+  model: Model;
+  prompt: Prompt;
+  /** Tool calls and their results so far. */
+  toolSteps: ModelMessage[];
+  tools: Toolbox["tools"];
+  mayCallTools: boolean;
+  maxOutputTokens: number;
+  silenceMs: number;
+  signal: AbortSignal;
+  onText(chars: number): void;
+}
+
+const ErrorEvent = z.object({ message: z.string(), code: z.unknown().optional() });
+
+function providerErrorOf(error: unknown): ProviderError {
+  if (APICallError.isInstance(error)) {
+    const { statusCode, message, responseBody = "", responseHeaders = {} } = error;
+    // A connection can break under a 200.
+    const status = statusCode && statusCode >= 400 ? statusCode : undefined;
+    return { status, message: message || responseBody, body: responseBody, headers: responseHeaders };
+  }
+  if (error instanceof ThroughlineError) return { status: 401, message: explain(error), body: "", headers: {} };
+  const event = ErrorEvent.safeParse(error).data;
+  const status = Number(event?.code) >= 400 && Number(event?.code) < 600 ? Number(event?.code) : undefined;
+  return { status, message: event?.message ?? messageOf(error), body: JSON.stringify(error) ?? "", headers: {} };
+}
+
+function messagesOf({ model, prompt: { system, recalled, messages }, toolSteps }: StreamRequest): ModelMessage[] {
+  const turns = alternating(messages);
+  if (model.provider.name !== "anthropic") {
+    return [{ role: "system", content: [system, recalled].filter(Boolean).join("\n\n") }, ...turns, ...toolSteps];
+  }
+  // Anthropic caches only up to a mark. Writing to its cache costs extra, so only what will recur is marked.
+  const cached = { providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } } };
+  const recurs = (index: number): boolean => !recalled && index > 0 && index === turns.length - 1;
+  return [
+    { role: "system", content: system, ...cached },
+    ...(recalled ? [{ role: "system" as const, content: recalled }] : []),
+    ...turns.map((turn, index) => (recurs(index) ? { ...turn, ...cached } : turn)),
+    ...toolSteps,
+  ];
+}
+
+function failureAtEnd(finish: { reason: FinishReason; raw: string | undefined } | undefined): Failure | undefined {
+  if (finish?.reason === "content-filter")
+    return { kind: "refused", reason: `It refused (${finish.raw ?? "filtered"}).` };
+  // Servers have their own words for a proper end, which the SDK calls "other", as it does no end at all.
+  const isCut =
+    !finish ||
+    finish.reason === "error" ||
+    (finish.reason === "other" &&
+      /^(?:other|error|abort|language|continuation|unexpected_tool_call|.*prohibited.*)?$/i.test(finish.raw ?? ""));
+  return isCut ? { kind: "cut", reason: "Its stream was cut short." } : undefined;
+}
+
+/** One streamed request. Whatever goes wrong is in the result, with what had arrived by then. */
+export async function stream(request: StreamRequest): Promise<Streamed> {
+  const { model, maxOutputTokens, silenceMs, signal } = request;
+  const stop = new AbortController();
+  let failure: Failure | undefined;
+  const watchdog = setTimeout(() => {
+    failure = { kind: "silent", reason: `It was silent for ${silenceMs / 1000} seconds.` };
+    stop.abort();
+  }, silenceMs);
+  const tools: ToolSet = Object.fromEntries(
+    request.tools.map((tool) => [
+      tool.name,
+      { description: tool.description, inputSchema: jsonSchema(tool.jsonSchema()) },
+    ]),
+  );
+
+  const streamed = nothingStreamed();
+  let written = "";
+  let finish: Parameters<typeof failureAtEnd>[0];
+  try {
+    const result = streamText({
+      model: await languageModelOf(model),
+      // Foundry would otherwise keep every prompt, out of the reach of forget.
+      ...(model.provider.name === "foundry" && { providerOptions: { openai: { store: false } } }),
+      messages: messagesOf(request),
+      allowSystemInMessages: true,
+      ...(request.tools.length > 0 && { tools, toolChoice: request.mayCallTools ? "auto" : "none" }),
+      maxOutputTokens,
+      maxRetries: 0,
+      // A ping shows that a model is still thinking.
+      includeRawChunks: true,
+      abortSignal: AbortSignal.any([signal, stop.signal]),
+      onError: () => {},
+    });
+    for await (const part of result.fullStream) {
+      watchdog.refresh();
+      if (part.type === "text-delta") streamed.text += part.text;
+      if (part.type === "text-delta" || part.type === "reasoning-delta") written += part.text;
+      if (part.type === "tool-input-delta") written += part.delta;
+      if (part.type === "tool-call") streamed.toolCalls.push(part);
+      if (part.type === "error") throw part.error;
+      if (part.type === "finish") {
+        finish = { reason: part.finishReason, raw: part.rawFinishReason };
+        const { inputTokens, outputTokens } = part.totalUsage;
+        streamed.usage = { input: inputTokens || undefined, output: outputTokens || Math.ceil(tokensOf(written)) };
+      }
+      request.onText(written.length);
+    }
+    failure ??= failureAtEnd(finish);
+    // The SDK answers a malformed call itself. We answer all of them.
+    if (!failure && streamed.toolCalls.length > 0)
+      streamed.replay = (await result.response).messages.filter(({ role }) => role === "assistant");
+  } catch (error) {
+    failure ??= classify(providerErrorOf(error));
+    if (written && failure.kind !== "silent")
+      failure = { kind: "cut", reason: `Its stream was cut short: ${failure.reason}` };
+  } finally {
+    clearTimeout(watchdog);
+    stop.abort();
+  }
+  const mayBeBilled = written || signal.aborted || failure?.kind === "silent";
+  streamed.usage ??= mayBeBilled ? { input: undefined, output: Math.ceil(tokensOf(written)) } : undefined;
+  return { ...streamed, text: withoutThinking(streamed.text), isTruncated: finish?.reason === "length", failure };
+}

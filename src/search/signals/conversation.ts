@@ -1,0 +1,180 @@
+import { charactersOf, type Outline, type Postings } from "../../storage/index/posting-format.ts";
+import type { Query } from "../query.ts";
+import type { Board, Collect } from "../rank.ts";
+import type { Weights } from "../weights.ts";
+import { nearness, periodOf } from "./periods.ts";
+import { TRAITS } from "./traits.ts";
+
+const LOAN_TO_LATER = 0.5;
+const LOAN_TO_EARLIER = 0.35;
+const LOAN_DECAY = 0.6;
+const LOAN_REACH = 4;
+const SELDOM = 3;
+const SELDOM_SHARE = 0.02;
+const TOPIC_REACH = 3;
+const SITTING_GAP_MINUTES = 60;
+const USUAL_CHARACTERS = 200;
+/** How many values a turn's traits or its size can take. */
+const KINDS = 64;
+/** What a named speaker or day adds, for each unit of its weight, to a turn that may share no word with the query. */
+const SPEAKER_GRANT = 2.5;
+const DATE_GRANT = 1;
+
+/** A term that comes in runs names a subject; one that is spread evenly is a manner of speaking. Counts the runs' turns. */
+export function topics({ positions }: Postings): number {
+  let near = 0;
+  for (let index = 1; index < positions.length; index++)
+    if ((positions[index] ?? 0) - (positions[index - 1] ?? 0) <= TOPIC_REACH) near++;
+  return near;
+}
+
+/**
+ * How much a speaker's name counts as a word. One that is said often is only how they are greeted. One that is said
+ * seldom is news of them, or a bill that is not Bill.
+ */
+export function nameAsWord(said: Postings, spoken: Postings, query: Query): number {
+  return query.terms.length === 1 || said.positions.length <= SELDOM + SELDOM_SHARE * spoken.positions.length ? 1 : 0;
+}
+
+/** A long turn matches by chance, and costs more to show. */
+const brevity = (size: number): number => -Math.max(0, Math.log(charactersOf(size) / USUAL_CHARACTERS));
+
+/** What ends in a question seldom holds the answer. */
+const statements = (traits: number): number => (traits & TRAITS.endsInQuestion ? -1 : 0);
+
+/** What "I" did or want, the user said. */
+const self = (traits: number, query: Query): number => (query.isAboutSelf && traits & TRAITS.byUser ? 1 : 0);
+
+/** "When" wants a time, "how many" a number, and "who" a name. */
+const answerKinds = (traits: number, query: Query): number => (traits & query.wantedTrait ? 1 : 0);
+
+/** A query that names a day asks what was said around it. */
+function dates(minute: number, query: Query): number {
+  return query.dates.reduce((best, date) => Math.max(best, nearness(periodOf(date, minute), minute)), 0);
+}
+
+/** Scores the turns of one thread, by position. */
+export class ConversationBoard implements Board {
+  readonly #outline: Outline;
+  readonly #query: Query;
+  readonly #weights: Weights;
+  readonly #scores: Float32Array;
+  /** One term's scores and loans, and zero between terms. */
+  readonly #offers: Float32Array;
+  readonly #ownTerms: Uint8Array;
+  readonly #isBySpeaker: Uint8Array;
+  readonly #sittingOf: Int32Array;
+  readonly #sittingScores: Float32Array;
+  #terms = 0;
+
+  constructor(outline: Outline, size: number, query: Query, weights: Weights) {
+    const { positions, minutes } = outline;
+    this.#outline = outline;
+    this.#query = query;
+    this.#weights = weights;
+    this.#scores = new Float32Array(size);
+    this.#offers = new Float32Array(size);
+    this.#ownTerms = new Uint8Array(size);
+    this.#isBySpeaker = new Uint8Array(size);
+    this.#sittingOf = new Int32Array(size);
+    let sitting = 0;
+    for (let index = 1; index < positions.length; index++) {
+      if (Math.abs((minutes[index] ?? 0) - (minutes[index - 1] ?? 0)) > SITTING_GAP_MINUTES) sitting++;
+      this.#sittingOf[positions[index] ?? 0] = sitting;
+    }
+    this.#sittingScores = new Float32Array(sitting + 1);
+  }
+
+  /** People say "I" and not their own name, so a name in a query means that speaker's turns. */
+  speakers({ positions }: Postings): void {
+    for (let index = 0; index < positions.length; index++) this.#isBySpeaker[positions[index] ?? 0] = 1;
+  }
+
+  add(postings: Postings, scores: Float32Array, isInQuery: boolean): void {
+    this.#neighbours(postings, scores);
+    this.#sittings(postings, scores);
+    if (!isInQuery) return;
+    this.#terms++;
+    for (let index = 0; index < scores.length; index++) {
+      const position = postings.positions[index] ?? 0;
+      this.#ownTerms[position] = (this.#ownTerms[position] ?? 0) + 1;
+    }
+  }
+
+  collect(take: Collect): void {
+    const { positions, traits, sizes, minutes } = this.#outline;
+    const [query, weights] = [this.#query, this.#weights];
+    // The factors are tables, since they are the same for thousands of turns.
+    const byTraits = Array.from({ length: KINDS }, (_, its) =>
+      Math.exp(weights.self * self(its, query) + weights.answerKinds * answerKinds(its, query)),
+    );
+    const byEnding = Array.from({ length: KINDS }, (_, its) => Math.exp(weights.statements * statements(its)));
+    const bySize = Array.from({ length: KINDS }, (_, size) => Math.exp(weights.brevity * brevity(size)));
+    const [scores, ownTerms, isBySpeaker, sittingOf] = [
+      this.#scores,
+      this.#ownTerms,
+      this.#isBySpeaker,
+      this.#sittingOf,
+    ];
+    let [minute, onDate] = [-1, 0];
+    for (let index = positions.length - 1; index >= 0; index--) {
+      const position = positions[index] ?? 0;
+      if (query.dates.length > 0 && minutes[index] !== minute) {
+        minute = minutes[index] ?? 0;
+        onDate = weights.dates * dates(minute, query);
+      }
+      const bySpeaker = isBySpeaker[position] ? weights.speakers : 0;
+      const score = (scores[position] ?? 0) + SPEAKER_GRANT * bySpeaker + DATE_GRANT * onDate;
+      if (score === 0) continue;
+      const its = traits[index] ?? 0;
+      let factor = byTraits[its] ?? 1;
+      if (bySpeaker + onDate > 0) factor *= Math.exp(bySpeaker + onDate);
+      // A turn that holds the whole query is no chance match, and must not fall behind the neighbours that it lends to.
+      if (ownTerms[position] !== this.#terms) factor *= (byEnding[its] ?? 1) * (bySize[sizes[index] ?? 0] ?? 1);
+      take(position, (score + weights.sittings * (this.#sittingScores[sittingOf[position] ?? 0] ?? 0)) * factor);
+    }
+  }
+
+  /**
+   * A subject is named once and then called "it", so a turn takes the best loan from those nearby. The turn that
+   * `answers` a question gets more of what was asked.
+   */
+  #neighbours({ positions, asked }: Postings, scores: Float32Array): void {
+    const [offers, totals] = [this.#offers, this.#scores];
+    const { neighbours, answers } = this.#weights;
+    // What each turn around a posting gets of its score, from LOAN_REACH before it to as many after.
+    const shares = Float32Array.from({ length: 2 * LOAN_REACH + 1 }, (_, index) => {
+      const step = index - LOAN_REACH;
+      return step === 0
+        ? 1
+        : neighbours * (step > 0 ? LOAN_TO_LATER : LOAN_TO_EARLIER) * LOAN_DECAY ** (Math.abs(step) - 1);
+    });
+    const sharesOfAsked = shares.map((share, index) => (index === LOAN_REACH + 1 ? share + answers : share));
+    for (let index = 0; index < scores.length; index++) {
+      const score = scores[index] ?? 0;
+      const first = (positions[index] ?? 0) - LOAN_REACH;
+      const given = asked?.[index] ? sharesOfAsked : shares;
+      const end = Math.min(first + given.length, offers.length);
+      for (let position = Math.max(0, first); position < end; position++) {
+        const offer = score * (given[position - first] ?? 0);
+        const gain = offer - (offers[position] ?? 0);
+        if (gain <= 0) continue;
+        offers[position] = offer;
+        totals[position] = (totals[position] ?? 0) + gain;
+      }
+    }
+    offers.fill(0);
+  }
+
+  /** One sitting keeps to a few subjects, so each term's best score in it speaks for all its turns. */
+  #sittings({ positions }: Postings, scores: Float32Array): void {
+    const best = new Float32Array(this.#sittingScores.length);
+    for (let index = 0; index < scores.length; index++) {
+      const sitting = this.#sittingOf[positions[index] ?? 0] ?? 0;
+      const gain = (scores[index] ?? 0) - (best[sitting] ?? 0);
+      if (gain <= 0) continue;
+      best[sitting] = scores[index] ?? 0;
+      this.#sittingScores[sitting] = (this.#sittingScores[sitting] ?? 0) + gain;
+    }
+  }
+}

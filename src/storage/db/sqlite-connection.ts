@@ -1,0 +1,117 @@
+import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
+import { messageOf, StoreError, ThroughlineError } from "../../lib/errors.ts";
+
+/** Before this version, processes that share a write-ahead log can corrupt it. */
+const SAFE_SQLITE = 3_051_003;
+const LOCK_PATIENCE_MS = 120_000;
+const MAX_CACHED_STATEMENTS = 500;
+const BUSY = "database is locked";
+
+/** By SQLite's own fixed message for each result code: the Node 20 binding drops the code from a failed query. */
+const REMEDIES = Object.entries({
+  [BUSY]: "Another process has held it for two minutes. Stop that process, then try again.",
+  "readonly database": "Make the file and its folder writable, then try again.",
+  "disk I/O error": "The disk may be full or failing. Free some space, then try again.",
+  "disk image is malformed": "The file is damaged. Restore it from a backup, or move it away and import an export.",
+  "disk is full": "Free some space, then try again.",
+  "unable to open database":
+    "Check that THROUGHLINE_HOME names a folder that you can write to, on a disk with free space.",
+  "file is not a database":
+    "The file is not a Throughline store. Move it away, or set THROUGHLINE_HOME to another folder.",
+});
+
+function loadDriver(): typeof import("@photostructure/sqlite") {
+  const builtIn = process.versions.sqlite?.split(".").reduce((number, part) => number * 1000 + Number(part), 0) ?? 0;
+  return createRequire(import.meta.url)(builtIn >= SAFE_SQLITE ? "node:sqlite" : "@photostructure/sqlite");
+}
+
+/** One SQLite connection that waits for locks without blocking the process, and explains its failures. */
+export class SqliteConnection implements DatabaseConnection {
+  readonly #path: string;
+  readonly #database: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+
+  constructor(path: string) {
+    this.#path = path;
+    try {
+      this.#database = new (loadDriver().DatabaseSync)(path);
+    } catch (error) {
+      throw this.#explained(error);
+    }
+  }
+
+  executeQuery<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): Promise<QueryResult<Row>> {
+    return this.whenFree(() => ({ rows: this.#prepared(sql).all(...parameters) }));
+  }
+
+  /** Tries again for as long as another process holds a lock. */
+  async whenFree<Result>(attempt: () => Result | Promise<Result>, patienceMs = LOCK_PATIENCE_MS): Promise<Result> {
+    const deadline = Date.now() + patienceMs;
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (messageOf(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
+        // SQLite's own wait backs off to 100 ms, which lets a busy process starve the others.
+        await sleep(1 + Math.random() * 4);
+      }
+    }
+  }
+
+  /** Fails at once if another process is writing. A deferred transaction would fail only at its first write. */
+  beginWriting(): void {
+    this.#prepared("begin immediate").all();
+  }
+
+  streamQuery(): never {
+    throw new Error("The journal reads in pages, not streams");
+  }
+
+  async run<Row>(sql: string): Promise<Row[]> {
+    return (await this.executeQuery<Row>({ sql, parameters: [] })).rows;
+  }
+
+  exec(sql: string): void {
+    this.#database.exec(sql);
+  }
+
+  /** Runs one statement for each row. Only inside a write transaction, where nothing can be busy. */
+  runMany(sql: string, rows: Iterable<unknown[]>): void {
+    try {
+      const statement = this.#prepared(sql);
+      for (const row of rows) statement.run(...row);
+    } catch (error) {
+      throw this.#explained(error);
+    }
+  }
+
+  /** After a full disk, SQLite has rolled back already. */
+  async rollBack(): Promise<void> {
+    if (this.#database.isTransaction) await this.run("rollback");
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #prepared(sql: string): StatementSyncInstance {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
+      statement = this.#database.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  #explained(error: unknown): unknown {
+    if (error instanceof ThroughlineError) return error;
+    const [, next] = REMEDIES.find(([message]) => messageOf(error).includes(message)) ?? [];
+    return next
+      ? new StoreError(`The store at ${this.#path} failed: ${messageOf(error)}.`, { next, cause: error })
+      : error;
+  }
+}

@@ -1,0 +1,31 @@
+import { termsOf } from "../../search/terms.ts";
+import type { Filed } from "../projections/projection.ts";
+import type { Occurrence, TurnOutline } from "./posting-format.ts";
+
+/** How many of a text's first terms are its opening. */
+export const OPENING_TERMS = 25;
+
+/** What the search index holds of one entry. */
+export interface Indexed {
+  occurrences: Map<string, Occurrence>;
+  length: number;
+  outline: TurnOutline | undefined;
+}
+
+/** The term under which a word of a speaker's name is indexed. No text gives such a term. */
+export const speakerTerm = (term: string): string => `@${term}`;
+
+export function indexed({ entry, filing: { text = "", turn } }: Filed): Indexed {
+  const terms = termsOf(text);
+  const asked = new Set(turn?.questions ? termsOf(turn.questions) : []);
+  const occurrences = new Map<string, Occurrence>();
+  for (const [index, term] of terms.entries()) {
+    const occurrence = occurrences.get(term) ?? { count: 0, inOpening: 0, isAsked: asked.has(term) };
+    if (occurrence.count++ === 0) occurrences.set(term, occurrence);
+    if (index < OPENING_TERMS) occurrence.inOpening++;
+  }
+  for (const term of turn?.speaker ? termsOf(turn.speaker) : [])
+    occurrences.set(speakerTerm(term), { count: 1, inOpening: 0, isAsked: false });
+  const outline = turn && { traits: turn.traits, characters: text.length, at: entry.at };
+  return { occurrences, length: terms.length, outline };
+}

@@ -1,0 +1,143 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createApp, openStore } from "../../src/app/engine.ts";
+import { exportAll } from "../../src/app/transfer/export.ts";
+import { importPath } from "../../src/app/transfer/import.ts";
+import { Settings } from "../../src/config/settings.ts";
+import { draftOf } from "../../src/features/projects/identity/profile.ts";
+import { saveNote, saveSummary } from "../../src/features/projects/notes/save.ts";
+import { readQuery } from "../../src/search/query.ts";
+import { search } from "../../src/search/search.ts";
+import { localCaller } from "../../src/storage/log/caller.ts";
+import { derivedId } from "../../src/storage/log/entry.ts";
+import { world } from "../support/world.js";
+
+const STREAM = { id: derivedId("a project"), type: "project" };
+const WORDS = ["tabs", "spaces", "tabs and spaces", "語句\0\r\n😀"];
+
+const note = fc.record(
+  {
+    kind: fc.constantFrom("decision", "task"),
+    note: fc.constantFrom(...WORDS),
+    topic: fc.constantFrom("a", "b"),
+    status: fc.constantFrom("done", "blocked", "later"),
+    pinned: fc.boolean(),
+  },
+  { requiredKeys: ["kind", "note"] },
+);
+const step = fc.record({
+  machine: fc.nat(2),
+  action: fc.oneof(
+    { weight: 6, arbitrary: fc.record({ note }) },
+    { weight: 1, arbitrary: fc.record({ summary: fc.constantFrom(...WORDS) }) },
+    { weight: 1, arbitrary: fc.record({ forget: fc.nat() }) },
+    { weight: 2, arbitrary: fc.record({ pull: fc.nat(2) }) },
+  ),
+});
+const history = fc.array(step, { minLength: 5, maxLength: 30 });
+
+function machine() {
+  const { home, root, env } = world();
+  const store = openStore(home, env.THROUGHLINE_DATABASE_URL);
+  const journal = store.journalFor(localCaller("test"));
+  const edit = (work) => journal.write(async (writer) => work(await writer.edit(STREAM), writer));
+  const entries = () =>
+    edit(async (stream) =>
+      (await stream.at((await stream.contents()).map(({ position }) => position))).map(
+        ({ position, ...entry }) => entry,
+      ),
+    );
+  const view = () =>
+    edit(async (stream, reader) => {
+      const shown = {};
+      for (const { num, reach, ...shelf } of await stream.shelves()) {
+        const shelves = [{ num, reach, ...shelf }];
+        const { hits } = await search(reader, [{ stream, shelves }], readQuery(WORDS.join(" ")), 100);
+        const listed = (await stream.latest(shelves, { limit: 100 })).map(({ position, ...entry }) => entry);
+        shown[shelf.name] = { ...shelf, listed, hits: hits.map(({ entry, score }) => [entry.id, score]) };
+      }
+      return shown;
+    });
+  return { home, root, env, store, edit, entries, view, merge: (arrivals) => edit((stream) => stream.merge(arrivals)) };
+}
+
+async function play(steps, check) {
+  const machines = [machine(), machine(), machine()];
+  for (const { machine: index, action } of steps) {
+    const { edit, merge, entries } = machines[index];
+    const known = await entries();
+    if (action.note) await edit((stream) => saveNote(stream, action.note));
+    if (action.summary) await edit((stream) => saveSummary(stream, action.summary));
+    if ("forget" in action && known.length > 0)
+      await edit((stream) => stream.forget([known[action.forget % known.length].id]));
+    if ("pull" in action) await merge(await machines[action.pull].entries());
+  }
+  await check(machines, (await Promise.all(machines.map(({ entries }) => entries()))).flat());
+  await Promise.all(machines.map(({ store }) => store.close()));
+}
+
+test("merging in any order, any number of times, gives one view", async () => {
+  await fc.assert(
+    fc.asyncProperty(history, fc.infiniteStream(fc.nat()), (steps, random) =>
+      play(steps, async (machines, all) => {
+        const shuffled = () =>
+          all
+            .map((entry) => [random.next().value, entry])
+            .sort(([a], [b]) => a - b)
+            .map(([, entry]) => entry);
+        await machines[0].merge(all);
+        for (const entry of shuffled()) await machines[1].merge([entry]);
+        await machines[2].merge(shuffled().slice(all.length / 2));
+        await machines[2].merge(shuffled());
+        const [first, ...others] = await Promise.all(machines.map(({ view }) => view()));
+        expect(others).toEqual([first, first]);
+      }),
+    ),
+  );
+});
+
+test("a rebuilt view equals the maintained one", async () => {
+  await fc.assert(
+    fc.asyncProperty(history, (steps) =>
+      play(steps, async ([{ merge, view, store }], all) => {
+        await merge(all);
+        const maintained = await view();
+        await store.rebuild();
+        expect(await view()).toEqual(maintained);
+      }),
+    ),
+  );
+});
+
+test("export then import changes nothing, here or on a new machine", async () => {
+  const quiet = { onProgress() {}, onSkip: ({ cause }) => expect.fail(cause) };
+  const exported = async (app, folder) => {
+    await exportAll(app.contextFor(), folder, () => {});
+    return readdirSync(join(folder, "projects")).map((name) => [
+      name,
+      readFileSync(join(folder, "projects", name), "utf8"),
+    ]);
+  };
+  await fc.assert(
+    fc.asyncProperty(history, (steps) =>
+      play(steps, async ([source], all) => {
+        await source.merge(all);
+        await source.edit((stream) => stream.append(draftOf({ kind: "name", body: { name: "api" } })));
+        const target = machine();
+        const [here, there] = await Promise.all(
+          [source, target].map(({ home, env }) => createApp({ settings: new Settings(env), home, userName: "test" })),
+        );
+        const folder = join(source.root, "export");
+        const files = await exported(here, folder);
+        expect((await importPath(here.contextFor(), folder, {}, quiet)).imported).toBe(0);
+        await importPath(there.contextFor(), folder, {}, quiet);
+        expect(await exported(there, join(target.root, "export"))).toEqual(files);
+        expect(await target.view()).toEqual(await source.view());
+        await Promise.all([here.close(), there.close(), target.store.close()]);
+      }),
+    ),
+    { numRuns: 20 },
+  );
+});
