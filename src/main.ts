@@ -1,17 +1,17 @@
 #!/usr/bin/env node
 import { createProgram } from "./entry/cli/program.ts";
-import { codeOf, explain } from "./lib/errors.ts";
+import { errorCode, explain } from "./lib/errors.ts";
 
 // A reader that has seen enough, such as `head`, is no failure.
 process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE") process.exitCode = 1;
+  if (errorCode(error) !== "EPIPE") process.exitCode = 1;
 });
 
 createProgram({
   stdio: async (context) => (await import("./entry/mcp/stdio.ts")).serveOverStdio(context),
-  http: async (app, listening) =>
+  http: async (engine, listening) =>
     (await import("./entry/http/server.ts")).serveOverHttp(
-      app,
+      engine,
       listening,
       (await import("./entry/mcp/http.ts")).answerOverHttp,
     ),

@@ -24,15 +24,15 @@ await build({
 
 // No tool turns a signal off, so what each one earns is measured on the product's own modules.
 const modules = await Promise.all(Object.keys(entry).map((name) => import(pathToFileURL(join(outDir, `${name}.mjs`)))));
-export const { openStore, readQuery, search, termsOf, WEIGHTS } = Object.assign({}, ...modules);
+export const { openStore, readQuery, search, tokenize, WEIGHTS } = Object.assign({}, ...modules);
 
 /** The baseline: BM25 with the same stop words and stems, and nothing else. Gives numbers from 1, best first. */
 export function plainBm25(texts) {
-  const documents = texts.map(termsOf);
+  const documents = texts.map(tokenize);
   const average = documents.flat().length / documents.length;
   return (question) => {
     const scores = documents.map(() => 0);
-    for (const term of new Set(termsOf(question))) {
+    for (const term of new Set(tokenize(question))) {
       const counts = documents.map((terms) => terms.filter((other) => other === term).length);
       const withTerm = counts.filter(Boolean).length;
       const rarity = Math.log(1 + (documents.length - withTerm + 0.5) / (withTerm + 0.5));

@@ -1,11 +1,11 @@
 import type { Config } from "../config/config.ts";
 import { Library } from "../features/books/library.ts";
-import { remarkFilers } from "../features/projects/context/conversation.ts";
-import { profileFilers } from "../features/projects/identity/profile.ts";
-import { noteFilers } from "../features/projects/notes/notes.ts";
+import { remarkProjectors } from "../features/projects/context/conversation.ts";
+import { profileProjectors } from "../features/projects/identity/profile.ts";
+import { noteProjectors } from "../features/projects/notes/notes.ts";
 import { Projects } from "../features/projects/projects.ts";
 import type { ProjectLinks } from "../features/threads/context.ts";
-import { threadFilers } from "../features/threads/entries.ts";
+import { threadProjectors } from "../features/threads/entries.ts";
 import { Background } from "../models/background.ts";
 import { Models } from "../models/models.ts";
 import { Router } from "../models/router.ts";
@@ -13,7 +13,7 @@ import type { Database } from "../storage/db/database.ts";
 import { type Caller, localCaller } from "../storage/log/caller.ts";
 import { type Journal, Store } from "../storage/log/journal.ts";
 import type { Remotes } from "../sync/remotes.ts";
-import { projectLinksOf } from "./project-links.ts";
+import { createProjectLinks } from "./project-links.ts";
 import { openRemotes } from "./remote-access.ts";
 
 /** Hosts kill a server two seconds after they ask it to stop. */
@@ -30,7 +30,7 @@ export interface Context {
   remotes: Remotes | undefined;
 }
 
-export interface App {
+export interface Engine {
   contextFor(caller?: Caller): Context;
   /** Tries briefly to push what is pending, unless `pushMs` is 0. */
   close(pushMs?: number): Promise<void>;
@@ -41,11 +41,11 @@ export function openStore(home: string, databaseUrl?: string): Store {
     databaseUrl
       ? (await import("../storage/db/postgres.ts")).openPostgres(databaseUrl)
       : (await import("../storage/db/sqlite.ts")).openSqlite(home);
-  return new Store(connect, { ...noteFilers, ...profileFilers, ...remarkFilers, ...threadFilers });
+  return new Store(connect, { ...noteProjectors, ...profileProjectors, ...remarkProjectors, ...threadProjectors });
 }
 
 /** Nothing is opened or created until it is first used. */
-export async function createApp(config: Config): Promise<App> {
+export async function createEngine(config: Config): Promise<Engine> {
   const store = openStore(config.home, config.settings.text("THROUGHLINE_DATABASE_URL"));
   const router = new Router(config.settings);
   const background = new Background();
@@ -62,7 +62,7 @@ export async function createApp(config: Config): Promise<App> {
         remotes,
         library,
         projects,
-        projectLinks: projectLinksOf(projects),
+        projectLinks: createProjectLinks(projects),
         models: new Models(router, journal, background),
       };
     },

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type Toolset, VERSION } from "../config/config.ts";
-import { directoryOf } from "../features/projects/identity/directory.ts";
+import { readDirectory } from "../features/projects/identity/directory.ts";
 import { recentStreams } from "../features/threads/thread.ts";
 import { explain, InputError } from "../lib/errors.ts";
 import { defineTool, type Resource } from "../tool/define.ts";
@@ -12,7 +12,7 @@ const PROBE_MS = 8000;
 async function describeStore({ journal }: Context): Promise<Record<string, unknown>> {
   try {
     const counts = await journal.read(async (reader) => ({
-      projects: (await directoryOf(reader)).projects.length,
+      projects: (await readDirectory(reader)).projects.length,
       threads: (await recentStreams(reader)).length,
     }));
     const { kind, format, ...details } = await journal.describe();
@@ -43,8 +43,8 @@ export const checkEnvironment = defineTool({
         ? { home: config.home, dotenv: config.dotenv ?? null, working_folder: config.workingFolder }
         : { caller: { name, read_only: !canWrite, projects: restriction?.projects } }),
       store,
-      toolsets: toolsetsOf(context),
-      books_folder: restriction ? undefined : library.shelf,
+      toolsets: listToolsets(context),
+      books_folder: restriction ? undefined : library.booksFolder,
       models: models.describe(),
       remotes,
       usage: store.error ? null : await models.usageToday(),
@@ -52,7 +52,7 @@ export const checkEnvironment = defineTool({
   },
 });
 
-export function toolsetsOf({ config, journal }: Context): Toolset[] {
+export function listToolsets({ config, journal }: Context): Toolset[] {
   return config.toolsets.filter((toolset) => toolset !== "books" || !journal.caller.restriction);
 }
 

@@ -9,7 +9,7 @@ import type { Journal } from "../storage/log/journal.ts";
 import type { Wanted } from "../sync/exchange.ts";
 import type { Remotes } from "../sync/remotes.ts";
 import { Name, Path, readArguments } from "../tool/arguments.ts";
-import { PATIENT_CALL, type Resource, type Tool } from "../tool/define.ts";
+import { type Resource, type Tool, UNHURRIED_CALL } from "../tool/define.ts";
 import type { Context } from "./engine.ts";
 
 /** What saying so costs an answer. */
@@ -32,8 +32,8 @@ export async function openRemotes(settings: Settings, journal: Journal): Promise
   );
   if (settings.text("THREADFORGE_STORAGE_REPO")) named.set("github", [...(named.get("github") ?? []), "thread"]);
   if (named.size === 0) return undefined;
-  const [{ Remotes }, { keeper }] = await Promise.all([import("../sync/remotes.ts"), import("./sync-adapter.ts")]);
-  return new Remotes(named, settings, journal, keeper);
+  const [{ Remotes }, { adapter }] = await Promise.all([import("../sync/remotes.ts"), import("./sync-adapter.ts")]);
+  return new Remotes(named, settings, journal, adapter);
 }
 
 /** A write waits for a pull only if its project is unknown here. */
@@ -75,7 +75,7 @@ export const behindNotice = (names: string[]): string =>
 
 /** Makes a tool catch up with the remotes that hold its kind of stream, or with all. */
 export function synced(tool: Tool<Context>, type?: StreamType): Tool<Context> {
-  const call: Tool<Context>["call"] = async (raw, context, caller = PATIENT_CALL) => {
+  const call: Tool<Context>["call"] = async (raw, context, caller = UNHURRIED_CALL) => {
     const { remotes } = context;
     if (!remotes) return tool.call(raw, context, caller);
     let subject: Subject;

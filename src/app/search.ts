@@ -1,18 +1,18 @@
 import * as z from "zod";
-import { offsetOf, packPage } from "../context/pages.ts";
+import { packPage, parseOffset } from "../context/pages.ts";
 import { bestPassage } from "../context/passage.ts";
-import type { Elastic } from "../context/sections.ts";
-import type { TreeOf } from "../features/projects/code/working-tree.ts";
-import { directoryOf } from "../features/projects/identity/directory.ts";
-import { describeProjectHits, searchableShelves } from "../features/projects/notes/searchable.ts";
+import type { Truncatable } from "../context/sections.ts";
+import type { FindTree } from "../features/projects/code/working-tree.ts";
+import { readDirectory } from "../features/projects/identity/directory.ts";
+import { describeProjectHits, searchablePartitions } from "../features/projects/notes/searchable.ts";
 import { openProject, type Reading } from "../features/projects/projects.ts";
 import { address } from "../features/projects/tools.ts";
-import { describeThreadHits, searchableThreadShelves } from "../features/threads/searchable.ts";
+import { describeThreadHits, searchableThreadPartitions } from "../features/threads/searchable.ts";
 import { openThread } from "../features/threads/thread.ts";
 import { readQuery } from "../search/query.ts";
 import { type DescribedHit, type Hit, search } from "../search/search.ts";
 import { shortId } from "../storage/log/entry.ts";
-import type { Reader, StreamShelves } from "../storage/log/transaction.ts";
+import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
 import { Count, Cursor, maxTokens, Name, Query } from "../tool/arguments.ts";
 import { type Answer, defineTool } from "../tool/define.ts";
 import type { Context } from "./engine.ts";
@@ -34,40 +34,48 @@ const Search = z.object({
 });
 type Search = z.output<typeof Search>;
 
-async function familyOf({ reader, directory, project }: Reading): Promise<StreamShelves[]> {
-  const family: StreamShelves[] = [];
-  for (const member of directory.familyOf(project)) {
+async function openFamily({ reader, directory, project }: Reading): Promise<StreamPartitions[]> {
+  const family: StreamPartitions[] = [];
+  for (const member of directory.listFamily(project)) {
     const opened = await openProject(reader, member);
     if (opened) family.push(opened);
   }
   return family;
 }
 
-async function describe(reader: Reader, hits: Hit[], treeOf: TreeOf | undefined): Promise<[Hit, DescribedHit][]> {
-  const directory = await directoryOf(reader);
+async function describe(reader: Reader, hits: Hit[], findTree: FindTree | undefined): Promise<[Hit, DescribedHit][]> {
+  const directory = await readDirectory(reader);
   const described: [Hit, DescribedHit][] = [];
   for (const stream of new Set(hits.map((hit) => hit.stream))) {
     const own = hits.filter((hit) => hit.stream === stream);
     described.push(
       ...(await (stream.type === "thread"
         ? describeThreadHits(stream, own)
-        : describeProjectHits(directory, stream, own, treeOf))),
+        : describeProjectHits(directory, stream, own, findTree))),
     );
   }
   return described.sort(([a], [b]) => hits.indexOf(a) - hits.indexOf(b));
 }
 
-async function answer(reader: Reader, streams: StreamShelves[], input: Search, treeOf?: TreeOf): Promise<Answer> {
-  const corpus = streams.map(({ stream, shelves }) => ({
+async function answer(
+  reader: Reader,
+  streams: StreamPartitions[],
+  input: Search,
+  findTree?: FindTree,
+): Promise<Answer> {
+  const corpus = streams.map(({ stream, partitions }) => ({
     stream,
-    shelves: (stream.type === "thread" ? searchableThreadShelves : searchableShelves)(shelves, input.include_history),
+    partitions: (stream.type === "thread" ? searchableThreadPartitions : searchablePartitions)(
+      partitions,
+      input.include_history,
+    ),
   }));
-  const start = offsetOf(input.cursor);
+  const start = parseOffset(input.cursor);
   const limit = Math.min(input.limit, Math.ceil(input.max_tokens / (HIT_FRAME_TOKENS / 2)));
   const { hits, total, weights } = await search(reader, corpus, readQuery(input.query), start + limit);
 
-  const items: Elastic<Answer>[] = [];
-  for (const [hit, { text, fields }] of await describe(reader, hits.slice(start), treeOf)) {
+  const items: Truncatable<Answer>[] = [];
+  for (const [hit, { text, fields }] of await describe(reader, hits.slice(start), findTree)) {
     let shown: { tokens: number; passage: string } | undefined;
     items.push((tokens) => {
       if (shown?.tokens !== tokens) shown = { tokens, passage: bestPassage(text, weights, tokens) };
@@ -98,7 +106,7 @@ export const searchMemory = defineTool({
     if (input.scope === "all" || input.scope === "threads") return journal.read(inAll);
     return projects.read(
       input,
-      async (reading) => answer(reading.reader, await familyOf(reading), input, reading.treeOf),
+      async (reading) => answer(reading.reader, await openFamily(reading), input, reading.findTree),
       input.scope ? undefined : inAll,
     );
   },

@@ -1,15 +1,15 @@
-import { remarkDraft, remarksOf } from "../features/projects/context/conversation.ts";
+import { parseRemarks, remarkDraft } from "../features/projects/context/conversation.ts";
 import { noteMarkdown } from "../features/projects/context/markdown.ts";
-import { directoryOf } from "../features/projects/identity/directory.ts";
-import { draftOf } from "../features/projects/identity/profile.ts";
-import { notesOf } from "../features/projects/notes/notes.ts";
+import { readDirectory } from "../features/projects/identity/directory.ts";
+import { draftFact } from "../features/projects/identity/profile.ts";
+import { parseNotes } from "../features/projects/notes/notes.ts";
 import { Artifacts } from "../features/threads/artifacts/artifacts.ts";
 import {
   ARTIFACT,
   ArtifactBody,
-  bodiesOf,
   MESSAGE,
   MessageBody,
+  parseBodies,
   RECAP,
   RecapBody,
   threadStreamId,
@@ -21,14 +21,14 @@ import { Thread } from "../features/threads/thread.ts";
 import { Tally } from "../lib/importing.ts";
 import { foldName } from "../lib/text/fold.ts";
 import { derivedId, type Entry, shortId } from "../storage/log/entry.ts";
-import type { Keeper } from "../sync/remote.ts";
+import type { SyncAdapter } from "../sync/remote.ts";
 
 const EPOCH = new Date(0).toISOString();
 
 function describe(entry: Entry): string | undefined {
   const { kind, body, at, replaces } = entry;
   const stored = [{ ...entry, position: 0 }];
-  const [[note], [remark]] = [notesOf(stored), remarksOf(stored)];
+  const [[note], [remark]] = [parseNotes(stored), parseRemarks(stored)];
   if (note)
     return `${noteMarkdown(note)}${replaces.length > 0 ? ` Replaces ${replaces.map(shortId).join(", ")}.` : ""}`;
   if (remark) return `- ${remark.role}: ${remark.content}`;
@@ -40,19 +40,19 @@ function describe(entry: Entry): string | undefined {
 }
 
 /** What remotes need to know of projects and threads. */
-export const keeper: Keeper = {
+export const adapter: SyncAdapter = {
   describe,
 
-  async labelOf(reader, { id, type }) {
-    const project = type === "project" ? (await directoryOf(reader)).ofStream(id) : undefined;
+  async readLabel(reader, { id, type }) {
+    const project = type === "project" ? (await readDirectory(reader)).findByStream(id) : undefined;
     if (project) return { name: project.id, title: project.title ?? project.id };
     const stream = await reader.open(id);
     const thread = stream && (await Thread.of(stream));
     return thread && { name: thread.id, title: await thread.title() };
   },
 
-  async attachmentsOf(reader, { id }, entries) {
-    const changed = bodiesOf(
+  async readAttachments(reader, { id }, entries) {
+    const changed = parseBodies(
       ArtifactBody,
       entries.filter(({ kind }) => kind === ARTIFACT),
     );
@@ -68,13 +68,16 @@ export const keeper: Keeper = {
 
   async adoptSaid(reader, container, known, { id: part, said = [] }) {
     const name = Label.parse(container.id) ?? "project";
-    const directory = await directoryOf(reader);
-    const namesake = directory.named(name)?.streamId;
+    const directory = await readDirectory(reader);
+    const namesake = directory.findByName(name)?.streamId;
     const stream = known ?? { id: namesake ?? derivedId("project", foldName(name)), type: "project" as const };
     const title = Label.parse(container.name);
-    const founding = directory.ofStream(stream.id)
+    const founding = directory.findByStream(stream.id)
       ? []
-      : [draftOf({ kind: "name", body: { name } }), ...(title ? [draftOf({ kind: "title", body: { title } })] : [])];
+      : [
+          draftFact({ kind: "name", body: { name } }),
+          ...(title ? [draftFact({ kind: "title", body: { title } })] : []),
+        ];
     const remarks = said
       .filter(({ content }) => content.trim())
       .map(({ at, ...body }) => ({ ...remarkDraft(body), at: at ?? new Date().toISOString() }));
@@ -96,7 +99,7 @@ export const keeper: Keeper = {
     return { stream, entries };
   },
 
-  streamOfSource: ({ id }) => ({ id: threadStreamId(id), type: "thread" }),
+  identifySource: ({ id }) => ({ id: threadStreamId(id), type: "thread" }),
 
   async importSource(writer, { id: name }, files) {
     const stream = await writer.open(threadStreamId(name));

@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import * as z from "zod";
-import { directoryOf } from "../features/projects/identity/directory.ts";
+import { readDirectory } from "../features/projects/identity/directory.ts";
 import { threadsOpenTo } from "../features/threads/thread.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Caller, Restriction } from "../storage/log/caller.ts";
@@ -23,13 +23,13 @@ export type Rights = z.infer<typeof Rights>;
 export type Admission = { name: string; account: string; rights: Rights; retrySeconds: number | undefined };
 
 /** A token is 256 random bits, so a fast hash is enough. */
-const hashOf = (token: string): string => hash("sha256", token);
-export const newSecret = (): string => randomBytes(32).toString("base64url");
-const newToken = (): string => `thl_${newSecret()}`;
+const hashToken = (token: string): string => hash("sha256", token);
+export const createSecret = (): string => randomBytes(32).toString("base64url");
+const newToken = (): string => `thl_${createSecret()}`;
 
 export async function createToken(journal: Journal, name: string, rights: Rights): Promise<string> {
   const token = newToken();
-  const row = { name, hash: hashOf(token), rights: JSON.stringify(rights), created: new Date().toISOString() };
+  const row = { name, hash: hashToken(token), rights: JSON.stringify(rights), created: new Date().toISOString() };
   if (await journal.write(({ tokens }) => tokens.add(row))) return token;
   throw new InputError(`There is a token "${name}" already.`, {
     next: "Choose another name, or revoke that one first.",
@@ -57,7 +57,7 @@ export async function revokeToken(journal: Journal, name: string): Promise<void>
 /** A new secret for the same holder, who keeps their threads and jobs. */
 export async function rotateToken(journal: Journal, name: string): Promise<string> {
   const token = newToken();
-  if (await journal.write(({ tokens }) => tokens.rehash(name, hashOf(token)))) return token;
+  if (await journal.write(({ tokens }) => tokens.rehash(name, hashToken(token)))) return token;
   throw noToken(name);
 }
 
@@ -65,9 +65,9 @@ export async function rotateToken(journal: Journal, name: string): Promise<strin
 export async function admit(journal: Journal, token: string, requests = 1): Promise<Admission | undefined> {
   const now = Date.now();
   const row = await journal
-    .count(({ tokens }) => tokens.count(hashOf(token), Math.floor(now / MINUTE_MS), requests))
+    .count(({ tokens }) => tokens.count(hashToken(token), Math.floor(now / MINUTE_MS), requests))
     // A store that is locked or full can still be read.
-    .catch(() => journal.read(({ tokens }) => tokens.find(hashOf(token))));
+    .catch(() => journal.read(({ tokens }) => tokens.find(hashToken(token))));
   if (!row) return undefined;
   const rights = Rights.parse(JSON.parse(row.rights));
   const isOver = row.requests > rights.requests_per_minute && now < (row.minute + 1) * MINUTE_MS;
@@ -80,7 +80,7 @@ export async function admit(journal: Journal, token: string, requests = 1): Prom
   };
 }
 
-function restrictionTo(projects: string[], owner: string): Restriction {
+function restrictTo(projects: string[], owner: string): Restriction {
   const known = new WeakMap<Catalogue, Set<string>>();
   return {
     projects,
@@ -89,8 +89,8 @@ function restrictionTo(projects: string[], owner: string): Restriction {
       const threads = await everything.catalogue("thread");
       let streams = known.get(threads);
       if (!streams) {
-        const directory = await directoryOf(everything);
-        const own = projects.flatMap((name) => directory.named(name)?.streamId ?? []);
+        const directory = await readDirectory(everything);
+        const own = projects.flatMap((name) => directory.findByName(name)?.streamId ?? []);
         streams = new Set([...own, ...threadsOpenTo(threads, owner, own)]);
         known.set(threads, streams);
       }
@@ -99,13 +99,13 @@ function restrictionTo(projects: string[], owner: string): Restriction {
   };
 }
 
-export function callerOf({ name, account, rights: { read_only, projects, daily_tokens } }: Admission): Caller {
+export function toCaller({ name, account, rights: { read_only, projects, daily_tokens } }: Admission): Caller {
   return {
     name,
     account,
     canWrite: !read_only,
     isLocal: false,
     dailyTokens: daily_tokens,
-    restriction: projects && restrictionTo(projects, account),
+    restriction: projects && restrictTo(projects, account),
   };
 }

@@ -4,9 +4,9 @@ import { projectResource, projectTools } from "../features/projects/tools.ts";
 import { threadResource, threadTools } from "../features/threads/tools.ts";
 import { jobTools } from "../models/models.ts";
 import { refuseReadOnly } from "../storage/log/caller.ts";
-import { PATIENT_CALL, type Resource, type Tool } from "../tool/define.ts";
+import { type Resource, type Tool, UNHURRIED_CALL } from "../tool/define.ts";
 import type { Context } from "./engine.ts";
-import { checkEnvironment, toolsetsOf, versionResource } from "./environment.ts";
+import { checkEnvironment, listToolsets, versionResource } from "./environment.ts";
 import { bookPrompts, type Prompt, projectPrompts } from "./prompts.ts";
 import { synced, syncedResource } from "./remote-access.ts";
 import { searchMemory } from "./search.ts";
@@ -24,7 +24,7 @@ const DISTANT_PATH = "the URL of your repository's origin (this server cannot se
 
 /** Makes a tool that writes mask credentials first, so that neither the store nor a model sees them. */
 function masked(tool: Tool<Context>): Tool<Context> {
-  const call: Tool<Context>["call"] = async (raw, context, caller = PATIENT_CALL) => {
+  const call: Tool<Context>["call"] = async (raw, context, caller = UNHURRIED_CALL) => {
     const masker = await context.models.masker();
     return masker.told(await tool.call(raw, context, { ...caller, rewrite: (input) => masker.fields(input) }));
   };
@@ -90,7 +90,10 @@ export function offerFor(toolsets: readonly Toolset[], hasModel: boolean): Offer
 /** What one caller is served. A tool that they may not use stays listed, so that calling it says why. */
 export function offerTo(context: Context): Offer {
   const { caller } = context.journal;
-  const { tools, instructions, ...rest } = offerFor(toolsetsOf(context), context.models.catalogue.providers.length > 0);
+  const { tools, instructions, ...rest } = offerFor(
+    listToolsets(context),
+    context.models.catalogue.providers.length > 0,
+  );
   const guarded = (tool: Tool<Context>): Tool<Context> => ({
     ...tool,
     call: async (...args) => {

@@ -58,19 +58,19 @@ function readToolsets(list: string | undefined): Toolset[] {
 export function loadConfig(flags: Flags): Config {
   const cwd = process.cwd();
   const userFolder = resolvePath("~", cwd);
-  const homeOf = (variables: Variables): string =>
+  const resolveHome = (variables: Variables): string =>
     resolvePath(variables.THROUGHLINE_HOME ?? ".throughline", userFolder);
 
   const environment = withoutBlanks({
     ...process.env,
     ...(flags.home && { THROUGHLINE_HOME: resolvePath(flags.home, cwd) }),
   });
-  const usualFile = join(homeOf(environment), ".env");
+  const usualFile = join(resolveHome(environment), ".env");
   const dotenv = flags.dotenv ? resolvePath(flags.dotenv, cwd) : existsSync(usualFile) ? usualFile : undefined;
   const settings = { ...(dotenv ? readDotenv(dotenv) : {}), ...environment };
 
   return {
-    home: homeOf(settings),
+    home: resolveHome(settings),
     dotenv,
     toolsets: readToolsets(flags.toolsets ?? settings.THROUGHLINE_TOOLSETS),
     workingFolder: resolvePath(environment.CLAUDE_PROJECT_DIR ?? ".", cwd),

@@ -5,11 +5,11 @@ export interface Packed<Item> {
 }
 
 /** Keeps items in order until the next would pass the budget, so that a cursor can take up where it stopped. */
-export function pack<Item>(items: readonly Item[], maxTokens: number, tokensOf: (item: Item) => number): Packed<Item> {
+export function pack<Item>(items: readonly Item[], maxTokens: number, measure: (item: Item) => number): Packed<Item> {
   const kept: Item[] = [];
   let tokens = 0;
   for (const item of items) {
-    const cost = tokensOf(item);
+    const cost = measure(item);
     if (tokens + cost > maxTokens) break;
     tokens += cost;
     kept.push(item);

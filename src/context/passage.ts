@@ -1,5 +1,5 @@
-import { shorten, takeTokens, tokensOf } from "../lib/text/tokens.ts";
-import { termsOf } from "../search/terms.ts";
+import { countTokens, shorten, takeTokens } from "../lib/text/tokens.ts";
+import { tokenize } from "../search/terms.ts";
 
 interface Piece {
   start: number;
@@ -10,7 +10,7 @@ interface Piece {
 const SENTENCE_END = /[.!?]\s+|[。！？\n]\s*/g;
 
 /** Cuts a text at sentence ends, and a long sentence at spaces, into pieces of at most `maxTokens`. */
-function piecesOf(text: string, weights: ReadonlyMap<string, number>, maxTokens: number): Piece[] {
+function splitPieces(text: string, weights: ReadonlyMap<string, number>, maxTokens: number): Piece[] {
   const ends = [...text.matchAll(SENTENCE_END)].map((match) => match.index + match[0].length);
   const pieces: Piece[] = [];
   let start = 0;
@@ -19,8 +19,8 @@ function piecesOf(text: string, weights: ReadonlyMap<string, number>, maxTokens:
       let piece = takeTokens(text.slice(start, end), maxTokens);
       if (start + piece.length < end) piece = piece.slice(0, piece.lastIndexOf(" ") + 1) || piece;
       // Counted as escaped, which is how the answer pays for it.
-      const tokens = tokensOf(JSON.stringify(piece)) - 0.5;
-      pieces.push({ start, tokens, matched: termsOf(piece).filter((term) => weights.has(term)) });
+      const tokens = countTokens(JSON.stringify(piece)) - 0.5;
+      pieces.push({ start, tokens, matched: tokenize(piece).filter((term) => weights.has(term)) });
       start += piece.length;
     }
   }
@@ -30,7 +30,7 @@ function piecesOf(text: string, weights: ReadonlyMap<string, number>, maxTokens:
 /** Where the stretch of `maxTokens` begins that says most about a query. */
 export function passageStart(text: string, weights: ReadonlyMap<string, number>, maxTokens: number): number {
   const room = maxTokens - 0.5;
-  const pieces = piecesOf(text, weights, Math.max(4, room / 2));
+  const pieces = splitPieces(text, weights, Math.max(4, room / 2));
   let best = { start: 0, score: 0 };
   for (const [first, { start, matched }] of pieces.entries()) {
     if (first > 0 && matched.length === 0) continue;

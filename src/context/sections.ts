@@ -1,12 +1,12 @@
-import { jsonTokensOf } from "../lib/text/tokens.ts";
+import { countJsonTokens } from "../lib/text/tokens.ts";
 import { divide, largestThatFits, type Packed, pack } from "./pack.ts";
 
 /** Renders an item with its text cut to at most `textTokens`. */
-export type Elastic<Item> = (textTokens: number) => Item;
+export type Truncatable<Item> = (textTokens: number) => Item;
 
 export interface Section<Item> {
   /** Most important first. */
-  items: Elastic<Item>[];
+  items: Truncatable<Item>[];
   share: number;
   /** Gives up its share when that lets every other section in whole. */
   yields?: boolean;
@@ -23,29 +23,29 @@ const MIN_TEXT_TOKENS = 6;
 const costs = new WeakMap<object, number>();
 
 /** An item that is whole is the same object at every size, and packing tries many sizes. */
-function costOf(item: unknown): number {
-  if (typeof item !== "object" || item === null) return jsonTokensOf(item);
-  const cost = costs.get(item) ?? jsonTokensOf(item);
+function measureItem(item: unknown): number {
+  if (typeof item !== "object" || item === null) return countJsonTokens(item);
+  const cost = costs.get(item) ?? countJsonTokens(item);
   costs.set(item, cost);
   return cost;
 }
 
-function packAt<Item>(items: Elastic<Item>[], maxTokens: number, textTokens: number): Packed<Item> {
+function packAt<Item>(items: Truncatable<Item>[], maxTokens: number, textTokens: number): Packed<Item> {
   const shown: Item[] = [];
   const { omitted, tokens } = pack(items, maxTokens, (item) => {
     const rendered = item(textTokens);
     shown.push(rendered);
-    return costOf(rendered);
+    return measureItem(rendered);
   });
   return { kept: shown.slice(0, items.length - omitted), omitted, tokens };
 }
 
-function keepingShortTexts<Item>(item: Elastic<Item>): Elastic<Item> {
+function keepingShortTexts<Item>(item: Truncatable<Item>): Truncatable<Item> {
   let short: { item: Item; isWhole: boolean } | undefined;
   return (textTokens) => {
     if (!short) {
       const shown = item(SHORT_TEXT_TOKENS);
-      short = { item: shown, isWhole: costOf(shown) === costOf(item(SHORT_TEXT_TOKENS * 2)) };
+      short = { item: shown, isWhole: measureItem(shown) === measureItem(item(SHORT_TEXT_TOKENS * 2)) };
     }
     return short.isWhole ? short.item : item(textTokens);
   };
@@ -68,19 +68,21 @@ function packSection<Item>({ items, maxTextTokens }: Section<Item>, maxTokens: n
   return { ...alone, omitted: items.length - alone.kept.length };
 }
 
-function demandOf<Item>(items: Elastic<Item>[], maxTokens: number, textTokens: number): number {
+function measureDemand<Item>(items: Truncatable<Item>[], maxTokens: number, textTokens: number): number {
   const { omitted, tokens } = packAt(items, maxTokens, textTokens);
   return omitted > 0 ? Number.POSITIVE_INFINITY : tokens;
 }
 
 /** Fills one budget from several sections, given in order of importance. No section has a count limit. */
 export function packSections<Item>(sections: Section<Item>[], maxTokens: number): Packed<Item>[] {
-  const essentials = sections.map(({ items, yields }) => (yields ? 0 : demandOf(items, maxTokens, SHORT_TEXT_TOKENS)));
+  const essentials = sections.map(({ items, yields }) =>
+    yields ? 0 : measureDemand(items, maxTokens, SHORT_TEXT_TOKENS),
+  );
   const essential = essentials.reduce((sum, tokens) => sum + tokens, 0);
   const reserved = essential <= maxTokens ? essentials : essentials.map(() => 0);
   const claims = sections.map(({ items, share, maxTextTokens }, index) => ({
     share,
-    wants: Math.max(0, demandOf(items, maxTokens, maxTextTokens) - (reserved[index] ?? 0)),
+    wants: Math.max(0, measureDemand(items, maxTokens, maxTextTokens) - (reserved[index] ?? 0)),
   }));
   const grants = divide(claims, essential <= maxTokens ? maxTokens - essential : maxTokens);
   const packed = sections.map((section, index) => packSection(section, (reserved[index] ?? 0) + (grants[index] ?? 0)));

@@ -15,7 +15,7 @@ export interface System {
 }
 
 const quoted = (word: string): string => (/^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-const lineOf = ({ command, args }: Launch): string => [command, ...args].map(quoted).join(" ");
+const formatCommand = ({ command, args }: Launch): string => [command, ...args].map(quoted).join(" ");
 
 export function thisSystem(settings: Settings): System {
   const home = homedir();
@@ -34,7 +34,7 @@ export function thisSystem(settings: Settings): System {
         ? [own.command, ...own.args]
             .map((word) => (/^[\w-]+$/.test(word) ? word : `"${word.replaceAll("\\", "/")}"`))
             .join(" ")
-        : lineOf(own),
+        : formatCommand(own),
   };
 }
 
@@ -72,6 +72,6 @@ export function windowsAround(settings: Settings): System {
     },
     launch,
     // Git's bash would rewrite each Linux path.
-    commandLine: (own) => `MSYS_NO_PATHCONV=1 ${lineOf(launch(own))}`,
+    commandLine: (own) => `MSYS_NO_PATHCONV=1 ${formatCommand(launch(own))}`,
   };
 }

@@ -3,7 +3,7 @@ const ISO_DATE =
 const NAMED_MONTH = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\b\d{4}\b/i;
 const YEAR_LAST = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})\b/;
 
-function isoOf(text: string): string | undefined {
+function toIso(text: string): string | undefined {
   const date = new Date(text);
   const year = date.getUTCFullYear();
   return year >= 0 && year <= 9999 ? date.toISOString() : undefined;
@@ -20,7 +20,7 @@ export function readDate(written: string): string | undefined {
     const [, year, month = "", day = "", time = "00:00", zone = "Z"] = iso;
     const date = `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}`;
     // Date would roll 30 February over into March.
-    return isoOf(date)?.startsWith(date) ? isoOf(`${date}T${time}${zone.toUpperCase()}`) : undefined;
+    return toIso(date)?.startsWith(date) ? toIso(`${date}T${time}${zone.toUpperCase()}`) : undefined;
   }
   const [, first, second, year] = text.match(YEAR_LAST) ?? [];
   if (year) {
@@ -29,5 +29,5 @@ export function readDate(written: string): string | undefined {
   }
   if (!NAMED_MONTH.test(text)) return undefined;
   const plain = text.replace(/(?<=\d)(?:st|nd|rd|th)\b(?: of)?/i, "");
-  return isoOf(`${plain} UTC`) ?? isoOf(plain);
+  return toIso(`${plain} UTC`) ?? toIso(plain);
 }

@@ -19,11 +19,11 @@ export class ConfigError extends ThroughlineError {}
 export class StoreError extends ThroughlineError {}
 
 /** The `code` of a system error, such as `ENOENT`. */
-export function codeOf(error: unknown): unknown {
+export function errorCode(error: unknown): unknown {
   return error instanceof Error && "code" in error ? error.code : undefined;
 }
 
-export function messageOf(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
@@ -31,5 +31,5 @@ export function messageOf(error: unknown): string {
 export function explain(error: unknown): string {
   if (error instanceof ThroughlineError) return [error.message, error.next].filter(Boolean).join(" ");
   if (error instanceof Error && "syscall" in error) return `${error.message}. Check the path and its permissions.`;
-  return `Unexpected error: ${messageOf(error)}. Call check_environment, and report this if it happens again.`;
+  return `Unexpected error: ${errorMessage(error)}. Call check_environment, and report this if it happens again.`;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
-import { messageOf, ThroughlineError } from "./errors.ts";
+import { errorMessage, ThroughlineError } from "./errors.ts";
 
 const TIMEOUT_MS = 30_000;
 /** A limit that lifts this soon is waited out. A longer one is the caller's to deal with. */
@@ -46,7 +46,7 @@ export interface ServiceRequest {
   signal: AbortSignal;
 }
 
-function limitMsOf({ status, headers }: Response, text: string): number | undefined {
+function readRateLimitMs({ status, headers }: Response, text: string): number | undefined {
   const after = headers.get("retry-after");
   const isSpent = headers.get("x-ratelimit-remaining") === "0";
   if (status !== 429 && !(status === 403 && (after || isSpent || /rate limit/i.test(text)))) return undefined;
@@ -86,7 +86,7 @@ export async function send(
     text = await response.text();
   } catch (error) {
     signal.throwIfAborted();
-    const cause = messageOf((error instanceof Error && error.cause) || error);
+    const cause = errorMessage((error instanceof Error && error.cause) || error);
     throw new ServiceError(`${service.name} cannot be reached: ${masked(cause)}.`, {
       next: service.remedies[0],
       isGeneral: true,
@@ -97,7 +97,7 @@ export async function send(
   const { status } = response;
   if (response.ok || status === 304) return { response, text };
 
-  const limitMs = limitMsOf(response, text);
+  const limitMs = readRateLimitMs(response, text);
   if (limitMs === undefined) {
     const said = masked(text.match(/"(?:message|error)":\s*"((?:[^"\\]|\\.)+)"/)?.[1] ?? text)
       .replace(/\s+/g, " ")

@@ -1,6 +1,6 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { explain, InputError } from "../lib/errors.ts";
-import { jsonTokensOf, shorten } from "../lib/text/tokens.ts";
+import { countJsonTokens, shorten } from "../lib/text/tokens.ts";
 import type { Model } from "./catalogue.ts";
 import type { Failure } from "./failure.ts";
 import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
@@ -28,7 +28,7 @@ export interface Attempt {
 export type Outcome = { promptTokens: number } & ({ text: string; isTruncated: boolean } | { failure: Failure });
 
 /** A model's slip is told to the model, which can put it right. */
-async function resultOf(
+async function runToolCall(
   { toolbox, redact }: Attempt,
   { toolCallId, toolName, input }: Streamed["toolCalls"][number],
 ): Promise<ToolResultPart> {
@@ -48,7 +48,7 @@ function abridge(steps: ModelMessage[], maxTokens: number): void {
     typeof value === "string" ? shorten(value, ABRIDGED_TOKENS) : value;
   for (const { content } of steps) {
     for (const part of typeof content === "string" ? [] : content) {
-      if (jsonTokensOf(steps) <= maxTokens) return;
+      if (countJsonTokens(steps) <= maxTokens) return;
       if (part.type === "tool-call") part.input = JSON.parse(JSON.stringify(part.input, cut));
       if (part.type === "tool-result") part.output = JSON.parse(JSON.stringify(part.output, cut));
     }
@@ -56,7 +56,7 @@ function abridge(steps: ModelMessage[], maxTokens: number): void {
 }
 
 /** Loaded here, so that a server that calls no model never pays for the SDK. */
-async function streamerOf({ provider }: Model): Promise<(request: StreamRequest) => Promise<Streamed>> {
+async function loadStreamer({ provider }: Model): Promise<(request: StreamRequest) => Promise<Streamed>> {
   if (provider.name !== "anythingllm") return (await import("./providers/stream.ts")).stream;
   const { askWorkspace } = await import("./providers/workspace.ts");
   return (request) => askWorkspace(provider.settings, request);
@@ -64,12 +64,12 @@ async function streamerOf({ provider }: Model): Promise<(request: StreamRequest)
 
 /** Asks one model, through as many requests as its tool calls take. */
 export async function attempt(request: Attempt): Promise<Outcome> {
-  const stream = await streamerOf(request.model);
+  const stream = await loadStreamer(request.model);
   const { maxPromptTokens, signal } = request;
   let tools = request.toolbox?.tools ?? [];
   const toolSteps: ModelMessage[] = [];
   const toolTokens = (): number =>
-    jsonTokensOf([
+    countJsonTokens([
       tools.map(({ name, description, jsonSchema }) => ({
         type: "function",
         function: { name, description, parameters: jsonSchema() },
@@ -99,7 +99,7 @@ export async function attempt(request: Attempt): Promise<Outcome> {
       return { promptTokens: size, failure: { kind: "empty", reason: "Its reply was empty, or only thinking." } };
     }
     const results: ToolResultPart[] = [];
-    for (const call of toolCalls) results.push(await resultOf(request, call));
+    for (const call of toolCalls) results.push(await runToolCall(request, call));
     toolSteps.push(...streamed.replay, { role: "tool", content: results });
     abridge(toolSteps, maxPromptTokens / 2);
   }

@@ -61,7 +61,7 @@ export function foundryBase(settings: Settings): string | undefined {
   return settings.url("FOUNDRY_PROJECT_ENDPOINT")?.replace(/(?:\/openai\/v1)?$/, "/openai/v1");
 }
 
-function providerOf(name: KeyedName, settings: Settings): Provider[] {
+function readProvider(name: KeyedName, settings: Settings): Provider[] {
   const baseUrl = settings.url(PROVIDERS[name].base);
   const keys = PROVIDERS[name].keys;
   // With both of Anthropic's set, the token is the one that was meant for a gateway.
@@ -85,7 +85,7 @@ export class ModelCatalogue {
   constructor(settings: Settings) {
     const listed = settings.text("THROUGHLINE_MODELS")?.match(/[^\s,]+/g);
     const isOff = listed?.join().toLowerCase() === "none";
-    this.providers = isOff ? [] : PROVIDER_NAMES.flatMap((name) => providerOf(name, settings));
+    this.providers = isOff ? [] : PROVIDER_NAMES.flatMap((name) => readProvider(name, settings));
     const [foundry, deployment] = [isOff ? undefined : foundryBase(settings), settings.text("FOUNDRY_MODEL")];
     if (foundry) this.providers.push({ name: "foundry", credential: undefined, baseUrl: foundry, settings });
     const hasWorkspace = !isOff && /anythingllm/i.test(settings.text("STORY_TELLER_BACKEND") ?? "");

@@ -40,14 +40,14 @@ const NO_TOOLS = /\btool|function[_ ]call/i;
 const UNUSABLE =
   /api[_ ]key|model.*(?:not[_ ]found|not exist|retired|deprecated|decommissioned|no longer)|(?:unknown|invalid) model/i;
 
-function retryAfterMsOf({ headers, body }: ProviderError): number | undefined {
+function readRetryAfterMs({ headers, body }: ProviderError): number | undefined {
   const given = headers["retry-after"] ?? body.match(/"retryDelay":\s*"([\d.]+)s"/)?.[1];
   if (given === undefined) return undefined;
   const ms = Number.isNaN(Number(given)) ? Date.parse(given) - Date.now() : Number(given) * 1000;
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
 
-function kindOf({ status, message, body }: ProviderError): FailureKind {
+function classifyError({ status, message, body }: ProviderError): FailureKind {
   const words = `${message} ${body}`;
   if (status === 402 || OUT_OF_CREDIT.test(words)) return "unavailable";
   if (status === 529 || status === 503 || /overloaded/i.test(words)) return "overloaded";
@@ -64,7 +64,7 @@ function kindOf({ status, message, body }: ProviderError): FailureKind {
 
 export function classify(error: ProviderError): Failure {
   const reason = error.status ? `HTTP ${error.status}: ${error.message}` : error.message;
-  return { kind: kindOf(error), reason, retryAfterMs: retryAfterMsOf(error) };
+  return { kind: classifyError(error), reason, retryAfterMs: readRetryAfterMs(error) };
 }
 
 /** A small model counts the room for its reply against its window, so shortening the prompt alone may not do. */

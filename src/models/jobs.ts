@@ -27,7 +27,7 @@ export interface JobRequest {
   work(job: Job): Promise<Answer>;
 }
 
-const leaseOf = (id: string): string => `job ${id}`;
+const nameLease = (id: string): string => `job ${id}`;
 
 /** What this process knows of the jobs that it runs, whichever caller started them. */
 const local = new Map<string, { cancel: AbortController; progress: string }>();
@@ -36,14 +36,14 @@ const local = new Map<string, { cancel: AbortController; progress: string }>();
 const unrecorded = new Map<string, string>();
 
 const isAlive = async (id: string, leases: Writer["leases"]): Promise<boolean> =>
-  !unrecorded.has(id) && leases.isHeld(leaseOf(id));
+  !unrecorded.has(id) && leases.isHeld(nameLease(id));
 
 /** Goes on trying, since other processes see the job as running until it is recorded. */
 async function recordFailure(journal: Journal, id: string, cause: string): Promise<void> {
   try {
     await journal.bookkeep(async ({ jobs, leases }) => {
       await jobs.end(id, "failed", cause);
-      await leases.release(leaseOf(id));
+      await leases.release(nameLease(id));
     });
     unrecorded.delete(id);
   } catch {
@@ -52,7 +52,7 @@ async function recordFailure(journal: Journal, id: string, cause: string): Promi
   }
 }
 
-/** Work that may outlast a host's patience. Any process on the store can join, collect or cancel it. */
+/** Work that may outlast a host's timeout. Any process on the store can join, collect or cancel it. */
 export class Jobs {
   readonly #journal: Journal;
   readonly #background: Background;
@@ -65,20 +65,21 @@ export class Jobs {
   async run({ identity, stream, waitSeconds, work }: JobRequest, call: Call): Promise<Answer> {
     const fresh = { id: shortId(randomId()), call: derivedId(...identity), stream: stream ?? null };
     const id = await this.#journal.bookkeep(async ({ jobs, leases }) => {
-      for (const twin of await jobs.running(fresh.call)) if (await isAlive(twin.id, leases)) return twin.id;
+      for (const duplicate of await jobs.running(fresh.call))
+        if (await isAlive(duplicate.id, leases)) return duplicate.id;
       await jobs.start(fresh);
-      await leases.take(leaseOf(fresh.id));
+      await leases.take(nameLease(fresh.id));
       return fresh.id;
     });
-    if (id === fresh.id) this.#background.start(leaseOf(id), (closing) => this.#perform(id, work, closing));
+    if (id === fresh.id) this.#background.start(nameLease(id), (closing) => this.#perform(id, work, closing));
     return this.collect(id, waitSeconds, call);
   }
 
   /** The job's result, or `running` if it has none within the wait. */
   async collect(id: string, waitSeconds: number, call: Call): Promise<Answer> {
-    const deadline = call.isPatient ? Number.POSITIVE_INFINITY : Date.now() + waitSeconds * 1000;
+    const deadline = call.waitsForJobs ? Number.POSITIVE_INFINITY : Date.now() + waitSeconds * 1000;
     let reportAt = Date.now();
-    for (let task = this.#background.task(leaseOf(id)); ; task = this.#background.task(leaseOf(id))) {
+    for (let task = this.#background.task(nameLease(id)); ; task = this.#background.task(nameLease(id))) {
       if (task) await pause(Math.min(POLL_MS, deadline - Date.now()), task);
       const job = await this.#find(id);
       if (job.state === "done") return JSON.parse(job.outcome ?? "{}");
@@ -101,7 +102,7 @@ export class Jobs {
       jobs.end(id, "cancelled", `Job ${id} was cancelled. Send the call again to start anew.`),
     );
     local.get(id)?.cancel.abort();
-    await this.#background.task(leaseOf(id));
+    await this.#background.task(nameLease(id));
     return { job_id: id, status: (await this.#find(id)).state };
   }
 
@@ -121,7 +122,7 @@ export class Jobs {
     const journal = this.#journal;
     const state = { cancel: new AbortController(), progress: "Asking the model" };
     local.set(id, state);
-    const stopRenewing = keepLease(journal, leaseOf(id));
+    const stopRenewing = keepLease(journal, nameLease(id));
     // Another process may cancel it.
     const watch = setInterval(async () => {
       const isOver = await journal
@@ -135,7 +136,7 @@ export class Jobs {
       const answer = await journal.write(async (writer) => {
         const stored = await store(writer);
         if (!(await writer.jobs.end(id, "done", stored))) throw new InputError(`Job ${id} was cancelled.`);
-        await writer.leases.release(leaseOf(id));
+        await writer.leases.release(nameLease(id));
         return stored;
       });
       isCommitted = true;

@@ -9,7 +9,7 @@ import { isUsable } from "./catalogue.ts";
 import { Jobs } from "./jobs.ts";
 import type { Toolbox } from "./prompt.ts";
 import type { Reply, Request, Router } from "./router.ts";
-import { dayOf, sumOf } from "./usage.ts";
+import { sumUsage, toUtcDay } from "./usage.ts";
 
 export const WaitSeconds = z
   .number()
@@ -56,7 +56,7 @@ export class Models {
         model: model.name,
         credential: credential?.variable ?? (model.provider.name === "foundry" ? "Entra sign-in" : null),
         host,
-        resting: this.#router.restOf(model.name),
+        resting: this.#router.explainCooldown(model.name),
       };
     });
   }
@@ -68,9 +68,9 @@ export class Models {
   }
 
   async usageToday(): Promise<Answer> {
-    const day = dayOf();
+    const day = toUtcDay();
     const { dailyTokens } = this.#journal.caller;
-    return { day, ...sumOf(await this.usageSince(day)), limit: this.#router.dailyLimit, token_limit: dailyTokens };
+    return { day, ...sumUsage(await this.usageSince(day)), limit: this.#router.dailyLimit, token_limit: dailyTokens };
   }
 }
 

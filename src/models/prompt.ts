@@ -1,4 +1,4 @@
-import { tokensOf } from "../lib/text/tokens.ts";
+import { countTokens } from "../lib/text/tokens.ts";
 import type { Answer, Tool } from "../tool/define.ts";
 
 /** What a message costs besides its text. */
@@ -25,7 +25,7 @@ export interface Toolbox {
 
 export function promptTokens({ system, recalled = "", messages }: Prompt): number {
   const texts = [system, recalled, ...messages.map(({ content }) => content)];
-  return texts.reduce((sum, text) => sum + tokensOf(text) + MESSAGE_FRAME_TOKENS, 0);
+  return texts.reduce((sum, text) => sum + countTokens(text) + MESSAGE_FRAME_TOKENS, 0);
 }
 
 /** Some models insist that the user speaks first, that the two take turns, and that nobody says nothing. */

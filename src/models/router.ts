@@ -19,7 +19,7 @@ const MIN_OUTPUT_TOKENS = 512;
 const REASON_TOKENS = 80;
 
 /** An empty, refused or rejected reply says more of the prompt than of the model. */
-const REST_MS: Partial<Record<FailureKind, number>> = {
+const COOLDOWN_MS: Partial<Record<FailureKind, number>> = {
   transient: MINUTE_MS,
   overloaded: MINUTE_MS,
   cut: MINUTE_MS,
@@ -37,7 +37,7 @@ export interface Request<Box extends Toolbox = Toolbox> {
   maxOutputTokens: number;
   /** A fresh one for each attempt. */
   toolbox?: () => Box;
-  /** Nobody waits for it, so its failures put no model to rest for those who do. */
+  /** Nobody waits for it, so its failures start no cooldown for those who do. */
   isBackground?: boolean;
   hasFallback?: boolean;
   signal: AbortSignal;
@@ -75,7 +75,7 @@ export class AllFailedError extends ThroughlineError {
 }
 
 /** The fields by which a result says who answered. */
-export function provenanceOf({
+export function describeProvenance({
   model,
   fallbacks,
   isTruncated,
@@ -92,7 +92,7 @@ interface Candidate {
   tries: number;
   readyAt: number;
   /** How much longer it may be waited for while another is ready. */
-  patienceMs: number;
+  maxWaitMs: number;
 }
 
 /** Gets a reply from the first model that will give one. It remembers, for this process, which are failing. */
@@ -104,7 +104,7 @@ export class Router {
   readonly #retryDelayMs: number;
   readonly #silenceMs: number;
   readonly redact: Settings["redact"];
-  readonly #resting = new Map<string, { until: number; readyAt: number; reason: string }>();
+  readonly #cooldowns = new Map<string, { until: number; readyAt: number; reason: string }>();
   readonly #withoutTools = new Set<string>();
 
   constructor(settings: Settings) {
@@ -118,9 +118,9 @@ export class Router {
   }
 
   /** Why a model is being passed over, if it is. */
-  restOf(name: string): string | undefined {
-    const rest = this.#resting.get(name);
-    return rest && rest.until > Date.now() ? rest.reason : undefined;
+  explainCooldown(name: string): string | undefined {
+    const cooldown = this.#cooldowns.get(name);
+    return cooldown && cooldown.until > Date.now() ? cooldown.reason : undefined;
   }
 
   async ask<Box extends Toolbox>(journal: Journal, request: Request<Box>): Promise<Reply<Box>> {
@@ -129,7 +129,7 @@ export class Router {
       .slice(0, request.hasFallback === false ? 1 : undefined);
     if ((this.catalogue.providers.length === 0 || named.length === 0) && !named.some(isUsable)) throw noModelError();
     const reasons = new Map(named.flatMap((model) => (isUsable(model) ? [] : [[model.name, model.reason]])));
-    const queue = this.#queueOf(named.filter(isUsable), reasons);
+    const queue = this.#queueCandidates(named.filter(isUsable), reasons);
     const tried = new Set<string>();
     let partial: AllFailedError["partial"];
 
@@ -137,14 +137,14 @@ export class Router {
       const { name } = next.model;
       const waitMs = next.readyAt - Date.now();
       if (waitMs > 0) {
-        next.patienceMs -= waitMs;
+        next.maxWaitMs -= waitMs;
         request.onProgress?.(`Waiting to try ${name} again`);
         await sleep(waitMs, undefined, { signal: request.signal });
       }
       tried.add(name);
       const { outcome, toolbox } = await this.#fitted(journal, request, next.model);
       if (!("failure" in outcome)) {
-        this.#resting.delete(name);
+        this.#cooldowns.delete(name);
         const rank = named.findIndex((model) => model.name === name);
         const passed = named.filter((model, index) => index < rank || (index > rank && tried.has(model.name)));
         const fallbacks = passed.map((model) => ({ model: model.name, reason: reasons.get(model.name) ?? "" }));
@@ -154,7 +154,7 @@ export class Router {
       if (text.length > (partial?.text.length ?? 0) && outcome.failure.kind !== "refused")
         partial = { model: name, text: this.redact(text) };
       reasons.set(name, shorten(this.redact(reason).replace(/\s+/g, " "), REASON_TOKENS));
-      if (!request.isBackground) this.#rest(next, outcome.failure, reasons.get(name) ?? "");
+      if (!request.isBackground) this.#startCooldown(next, outcome.failure, reasons.get(name) ?? "");
       if (!this.#reschedule(next, outcome.failure)) queue.splice(queue.indexOf(next), 1);
     }
     throw new AllFailedError(
@@ -163,32 +163,32 @@ export class Router {
     );
   }
 
-  /** A resting model goes last: better a doubtful one than none. */
-  #queueOf(models: Model[], reasons: Map<string, string>): Candidate[] {
+  /** A model in its cooldown goes last: better a doubtful one than none. */
+  #queueCandidates(models: Model[], reasons: Map<string, string>): Candidate[] {
     const fresh: Candidate[] = [];
-    const resting: Candidate[] = [];
+    const coolingDown: Candidate[] = [];
     for (const model of models) {
-      const rest = this.restOf(model.name);
-      const readyAt = this.#resting.get(model.name)?.readyAt ?? 0;
-      if (rest) reasons.set(model.name, `Resting after a failure. ${rest}`);
+      const cooldown = this.explainCooldown(model.name);
+      const readyAt = this.#cooldowns.get(model.name)?.readyAt ?? 0;
+      if (cooldown) reasons.set(model.name, `Resting after a failure. ${cooldown}`);
       if (readyAt - Date.now() <= LONG_WAIT_MS)
-        (rest ? resting : fresh).push({ model, tries: 0, readyAt, patienceMs: SHORT_WAIT_MS });
+        (cooldown ? coolingDown : fresh).push({ model, tries: 0, readyAt, maxWaitMs: SHORT_WAIT_MS });
     }
-    return [...fresh, ...resting];
+    return [...fresh, ...coolingDown];
   }
 
-  #rest({ model: { name }, tries }: Candidate, { kind, retryAfterMs }: Failure, reason: string): void {
-    const [now, usualMs] = [Date.now(), REST_MS[kind]];
+  #startCooldown({ model: { name }, tries }: Candidate, { kind, retryAfterMs }: Failure, reason: string): void {
+    const [now, usualMs] = [Date.now(), COOLDOWN_MS[kind]];
     // Its word on when to come back is taken until it has proved false.
-    const restMs = usualMs && (tries > 0 ? Math.max(retryAfterMs ?? 0, usualMs) : retryAfterMs || usualMs);
-    if (restMs) this.#resting.set(name, { until: now + restMs, readyAt: now + (retryAfterMs ?? 0), reason });
+    const cooldownMs = usualMs && (tries > 0 ? Math.max(retryAfterMs ?? 0, usualMs) : retryAfterMs || usualMs);
+    if (cooldownMs) this.#cooldowns.set(name, { until: now + cooldownMs, readyAt: now + (retryAfterMs ?? 0), reason });
   }
 
   /** Whether this call should come back to a model that failed. */
   #reschedule(candidate: Candidate, { kind, retryAfterMs, isBilled }: Failure): boolean {
     const delayMs = retryAfterMs ?? this.#retryDelayMs * 2 ** candidate.tries;
     candidate.readyAt = Date.now() + delayMs;
-    if (kind !== "transient") candidate.patienceMs = Number.NEGATIVE_INFINITY;
+    if (kind !== "transient") candidate.maxWaitMs = Number.NEGATIVE_INFINITY;
     const mayPass = !isBilled && (kind === "transient" || kind === "overloaded" || kind === "silent");
     return mayPass && ++candidate.tries <= this.#maxRetries && delayMs <= LONG_WAIT_MS;
   }
@@ -238,6 +238,6 @@ export class Router {
 
 /** The first that is ready or worth a short wait, else the one that is ready soonest. */
 function pick(queue: Candidate[]): Candidate | undefined {
-  const isWorthIt = ({ readyAt, patienceMs }: Candidate): boolean => Math.max(0, readyAt - Date.now()) <= patienceMs;
+  const isWorthIt = ({ readyAt, maxWaitMs }: Candidate): boolean => Math.max(0, readyAt - Date.now()) <= maxWaitMs;
   return queue.find(isWorthIt) ?? queue.toSorted((a, b) => a.readyAt - b.readyAt)[0];
 }

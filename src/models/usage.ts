@@ -23,11 +23,11 @@ export interface Reservation {
 export const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Days are UTC, so that every process and machine agrees on them. */
-export function dayOf(time = Date.now()): string {
+export function toUtcDay(time = Date.now()): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 
-export function sumOf(totals: UsageTotal[]): { calls: number; tokens: number; reserved: number } {
+export function sumUsage(totals: UsageTotal[]): { calls: number; tokens: number; reserved: number } {
   const sum = (of: (total: UsageTotal) => number): number => totals.reduce((all, total) => all + of(total), 0);
   return {
     calls: sum(({ calls }) => calls),
@@ -40,7 +40,7 @@ export function sumOf(totals: UsageTotal[]): { calls: number; tokens: number; re
 export async function reserve(journal: Journal, dailyLimit: number | undefined, spend: Spend): Promise<Reservation> {
   const { model, job } = spend;
   const row = {
-    day: dayOf(),
+    day: toUtcDay(),
     // It begins with the time, by which a reservation lapses.
     id: `${Date.now()} ${randomId()}`,
     model,
@@ -64,7 +64,7 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
     let { maxOutputTokens } = spend;
     for (const { limit, whose, of, remedy } of limits) {
       if (limit === undefined) continue;
-      const { tokens, reserved } = sumOf(await usage.totals(row.day, of));
+      const { tokens, reserved } = sumUsage(await usage.totals(row.day, of));
       maxOutputTokens = Math.min(maxOutputTokens, Math.floor(limit - tokens - reserved - input));
       if (maxOutputTokens >= Math.min(MIN_OUTPUT_TOKENS, spend.maxOutputTokens)) continue;
       const held = reserved > 0 ? `, ${reserved} are held for calls under way` : "";

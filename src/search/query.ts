@@ -1,6 +1,6 @@
 import { datesIn, type NamedDate } from "./signals/periods.ts";
 import { TRAITS } from "./signals/traits.ts";
-import { querySequenceOf } from "./terms.ts";
+import { tokenizeQuery } from "./terms.ts";
 
 /** Postings are fetched whole, so a long query is bounded by its terms. */
 const MAX_TERMS = 64;
@@ -22,12 +22,12 @@ export interface Query {
   wantedTrait: number;
 }
 
-export function queryOfTerms(terms: string[]): Query {
+export function createTermQuery(terms: string[]): Query {
   return { terms, followers: new Map(), dates: [], isAboutSelf: false, wantedTrait: 0 };
 }
 
 export function readQuery(text: string): Query {
-  const sequence = querySequenceOf(text);
+  const sequence = tokenizeQuery(text);
   const followers: Query["followers"] = new Map();
   for (const [index, term] of sequence.entries()) {
     const next = sequence[index + 1];

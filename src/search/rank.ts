@@ -1,6 +1,6 @@
 import type { Outline, Postings } from "../storage/index/posting-format.ts";
 import type { Query } from "./query.ts";
-import { ConversationBoard, nameAsWord, topics } from "./signals/conversation.ts";
+import { ConversationAccumulator, nameAsWord, topics } from "./signals/conversation.ts";
 import { WEIGHTS, type Weights } from "./weights.ts";
 
 const K1 = 1.2;
@@ -41,14 +41,14 @@ interface Listed<Source> {
 export type Collect = (position: number, score: number) => void;
 
 /** The scores of one source. They are dense arrays: common terms have too many postings for a Map. */
-export interface Board {
+export interface ScoreAccumulator {
   add(postings: Postings, scores: Float32Array, isInQuery: boolean): void;
   /** Gives each document that scores, the latest first. */
   collect(take: Collect): void;
 }
 
 /** Scores documents that stand alone. */
-class PlainBoard implements Board {
+class PlainAccumulator implements ScoreAccumulator {
   readonly #scores: Float32Array;
   readonly #parity: number;
 
@@ -101,15 +101,15 @@ export class Ranking<Source> {
   readonly termWeights = new Map<string, number>();
   readonly #matches: Matches<Source>;
   readonly #weights: Weights;
-  readonly #boards = new Map<Source, Board>();
+  readonly #accumulators = new Map<Source, ScoreAccumulator>();
 
   constructor(matches: Matches<Source>, query: Query, weights = WEIGHTS) {
     this.#matches = matches;
     this.#weights = weights;
     for (const { source, size, conversation } of matches.sources) {
-      const board = conversation && new ConversationBoard(conversation.outline, size, query, weights);
-      this.#boards.set(source, board ?? new PlainBoard(size, weights));
-      for (const postings of conversation?.speakers.values() ?? []) board?.speakers(postings);
+      const accumulator = conversation && new ConversationAccumulator(conversation.outline, size, query, weights);
+      this.#accumulators.set(source, accumulator ?? new PlainAccumulator(size, weights));
+      for (const postings of conversation?.speakers.values() ?? []) accumulator?.speakers(postings);
     }
     for (const term of query.terms) {
       const lists = matches.sources.flatMap(({ source, terms, conversation }): Listed<Source> | [] => {
@@ -136,7 +136,7 @@ export class Ranking<Source> {
       best.sort((a, b) => b.score - a.score).splice(limit);
       if (best.length === limit) floor = best.at(-1)?.score ?? 0;
     };
-    for (const [source, board] of this.#boards) {
+    for (const [source, board] of this.#accumulators) {
       board.collect((position, score) => {
         total++;
         if (score > floor && best.push({ source, position, score }) >= limit * 2) trim();
@@ -151,13 +151,13 @@ export class Ranking<Source> {
     let [withTerm, inRuns] = [0, 0];
     for (const { source, postings } of lists) {
       withTerm += postings.positions.length;
-      if (this.#boards.get(source) instanceof ConversationBoard) inRuns += topics(postings);
+      if (this.#accumulators.get(source) instanceof ConversationAccumulator) inRuns += topics(postings);
     }
     const weight = rarity(documents, withTerm) * (1 + (this.#weights.topics * inRuns) / withTerm);
     for (const { source, postings, share } of lists) {
-      const board = this.#boards.get(source);
-      const openings = board instanceof ConversationBoard ? this.#weights.openings : 0;
-      board?.add(postings, bm25(postings, share * weight, averageLength, openings), isInQuery);
+      const accumulator = this.#accumulators.get(source);
+      const openings = accumulator instanceof ConversationAccumulator ? this.#weights.openings : 0;
+      accumulator?.add(postings, bm25(postings, share * weight, averageLength, openings), isInQuery);
     }
     return weight;
   }

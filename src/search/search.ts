@@ -3,12 +3,12 @@ import { OPENING_TERMS, speakerTerm } from "../storage/index/indexing.ts";
 import type { Postings } from "../storage/index/posting-format.ts";
 import { byClock, compareText } from "../storage/log/entry.ts";
 import type { Stream } from "../storage/log/stream.ts";
-import type { Reader, StreamShelves } from "../storage/log/transaction.ts";
-import type { Shelf } from "../storage/projections/partitions.ts";
+import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
+import type { Partition } from "../storage/projections/partitions.ts";
 import { TURNS } from "../storage/projections/projection.ts";
 import type { Query } from "./query.ts";
 import { type Matches, pairs, type Ranked, Ranking, rarity } from "./rank.ts";
-import { termsOf } from "./terms.ts";
+import { tokenize } from "./terms.ts";
 import { WEIGHTS, type Weights } from "./weights.ts";
 
 /** How many of the best are read for pairs. It is the same for any limit, so that pages never overlap. */
@@ -41,24 +41,24 @@ export interface Found {
 /** A thread's turns, or all else that is searched of one stream. */
 interface Source {
   stream: Stream;
-  shelves: Shelf[];
-  turns: Shelf | undefined;
+  partitions: Partition[];
+  turns: Partition | undefined;
 }
 
 interface ReadHit extends Hit {
   source: Source;
 }
 
-function sourcesOf({ stream, shelves }: StreamShelves): Source[] {
-  const turns = shelves.find(({ name }) => name === TURNS);
-  const others = shelves.filter((shelf) => shelf !== turns && shelf.documents > 0);
-  return [...(turns ? [{ stream, shelves: [turns], turns }] : []), { stream, shelves: others, turns: undefined }];
+function splitSources({ stream, partitions }: StreamPartitions): Source[] {
+  const turns = partitions.find(({ name }) => name === TURNS);
+  const others = partitions.filter((partition) => partition !== turns && partition.documents > 0);
+  return [...(turns ? [{ stream, partitions: [turns], turns }] : []), { stream, partitions: others, turns: undefined }];
 }
 
-async function matchesOf({ index }: Reader, corpus: StreamShelves[], query: Query): Promise<Matches<Source>> {
-  const all = corpus.flatMap(sourcesOf);
+async function readMatches({ index }: Reader, corpus: StreamPartitions[], query: Query): Promise<Matches<Source>> {
+  const all = corpus.flatMap(splitSources);
   const postings = await index.postings(
-    all.map(({ shelves }) => shelves),
+    all.map(({ partitions }) => partitions),
     query.terms,
   );
   const named = await index.postings(
@@ -75,12 +75,16 @@ async function matchesOf({ index }: Reader, corpus: StreamShelves[], query: Quer
       const spoken = named[at]?.get(speakerTerm(term));
       if (spoken) speakers.set(term, spoken);
     }
-    const size = Math.max(...source.shelves.map(({ reach }) => reach)) + 1;
+    const size = Math.max(...source.partitions.map(({ highestPosition }) => highestPosition)) + 1;
     return { source, size, terms, conversation: outline && { outline, speakers } };
   });
-  const shelves = all.flatMap((source) => source.shelves);
-  const documents = shelves.reduce((sum, shelf) => sum + shelf.documents, 0);
-  return { documents, averageLength: shelves.reduce((sum, shelf) => sum + shelf.terms, 0) / documents, sources };
+  const partitions = all.flatMap((source) => source.partitions);
+  const documents = partitions.reduce((sum, partition) => sum + partition.documents, 0);
+  return {
+    documents,
+    averageLength: partitions.reduce((sum, partition) => sum + partition.terms, 0) / documents,
+    sources,
+  };
 }
 
 /** Loads entries and splits their text, each once. */
@@ -108,8 +112,8 @@ class Reading {
     });
   }
 
-  termsOf({ stream, entry }: Hit): string[] {
-    const terms = this.#terms.get(entry) ?? termsOf(stream.textOf(entry).slice(0, CLOSE_READ_CHARS));
+  tokenize({ stream, entry }: Hit): string[] {
+    const terms = this.#terms.get(entry) ?? tokenize(stream.extractText(entry).slice(0, CLOSE_READ_CHARS));
     this.#terms.set(entry, terms);
     return terms;
   }
@@ -123,40 +127,40 @@ async function feedback(
   weight: number,
 ): Promise<void> {
   for (const [source, terms] of openings) {
-    const shelf = source.turns;
-    if (!shelf) continue;
-    const frequencies = await index.frequencies([shelf], [...terms, ...terms.map(speakerTerm)]);
+    const partition = source.turns;
+    if (!partition) continue;
+    const frequencies = await index.frequencies([partition], [...terms, ...terms.map(speakerTerm)]);
     const worth = new Map<string, number>();
     for (const term of terms) {
       const withTerm = frequencies.get(term) ?? 0;
       if (withTerm > 1 && !frequencies.has(speakerTerm(term)))
-        worth.set(term, (worth.get(term) ?? 0) + rarity(shelf.documents, withTerm));
+        worth.set(term, (worth.get(term) ?? 0) + rarity(partition.documents, withTerm));
     }
     const telling = [...worth]
       .sort((a, b) => b[1] - a[1])
       .slice(0, FEEDBACK_TERMS)
       .map(([term]) => term);
-    const [found] = await index.postings([[shelf]], telling);
+    const [found] = await index.postings([[partition]], telling);
     for (const postings of telling.flatMap((term) => found?.get(term) ?? [])) ranking.suggest(source, postings, weight);
   }
 }
 
-/** The entries on some shelves that best answer a query, best first. */
+/** The entries in some partitions that best answer a query, best first. */
 export async function search(
   reader: Reader,
-  corpus: StreamShelves[],
+  corpus: StreamPartitions[],
   query: Query,
   limit: number,
   weights: Weights = WEIGHTS,
 ): Promise<Found> {
-  const ranking = new Ranking(await matchesOf(reader, corpus, query), query, weights);
+  const ranking = new Ranking(await readMatches(reader, corpus, query), query, weights);
   const reading = new Reading();
-  const hasTurns = corpus.some(({ shelves }) => shelves.some(({ name }) => name === TURNS));
+  const hasTurns = corpus.some(({ partitions }) => partitions.some(({ name }) => name === TURNS));
   const closeReads = query.followers.size === 0 ? 0 : CLOSE_READS[hasTurns ? "turns" : "notes"];
   const bestHits = async (count: number): Promise<{ hits: ReadHit[]; total: number }> => {
     const { best, total } = ranking.best(Math.max(count, closeReads));
     const hits = await reading.load(best);
-    for (const hit of hits.slice(0, closeReads)) hit.score *= pairs(reading.termsOf(hit), query, weights);
+    for (const hit of hits.slice(0, closeReads)) hit.score *= pairs(reading.tokenize(hit), query, weights);
     hits.sort((a, b) => b.score - a.score || compareText(b.entry.at, a.entry.at) || byClock(b.entry, a.entry));
     return { hits: hits.slice(0, count), total };
   };
@@ -164,7 +168,7 @@ export async function search(
   if (hasTurns && weights.feedback > 0 && query.terms.length <= FEEDBACK_QUERY_TERMS) {
     const openings = new Map<Source, string[]>();
     for (const hit of (await bestHits(FEEDBACK_HITS)).hits.filter(({ source }) => source.turns)) {
-      const terms = [...new Set(reading.termsOf(hit).slice(0, OPENING_TERMS))];
+      const terms = [...new Set(reading.tokenize(hit).slice(0, OPENING_TERMS))];
       const others = terms.filter((term) => !query.terms.includes(term));
       openings.set(hit.source, [...(openings.get(hit.source) ?? []), ...others]);
     }

@@ -20,7 +20,7 @@ const WHOLE_WORD_CHARACTER = /[\p{sc=Han}\p{sc=Hangul}]/u;
 const RUSSIAN_ENDING =
   /(?<=[а-я]{3})(?:[ая]ми|[ое]го|[ое]му|[ыи]ми|[аяыи]х|[аяоеыи]м|[оеыи]и|[ое]в|[ая]я|[оеыи]е|и[яю]|ую|[аяоеыиуюь])$/;
 
-function termOf(word: string): string {
+function normaliseTerm(word: string): string {
   const lower = lowerCase(word).slice(0, MAX_TERM_CHARS);
   return /^[a-z]+$/.test(lower) ? stem(lower) : lower.replace(RUSSIAN_ENDING, "");
 }
@@ -42,7 +42,7 @@ function identifierTerms(identifier: string): string[] {
     const next = parts[index + 1] ?? "";
     if (next && (/^\p{Lu}+$/u.test(part) || /^\p{Lu}+$/u.test(next))) terms.push(part + next);
   }
-  return terms.map(termOf);
+  return terms.map(normaliseTerm);
 }
 
 /** `api.client.fetch` gives the whole and each name. A version gives its release lines, never its bare digits. */
@@ -53,20 +53,20 @@ function dottedTerms(name: string): string[] {
     const lines = numbers.slice(1).map((_, index) => numbers.slice(0, index + 2).join("."));
     if (/^v\d/i.test(name)) lines.push(`v${numbers[0]}`);
     const around = [version[1], version[3]].flatMap((text) => text?.match(/[^._:-]+/g) ?? []);
-    return [...lines, ...(around.length > 0 ? [name] : [])].map(termOf).concat(around.flatMap(identifierTerms));
+    return [...lines, ...(around.length > 0 ? [name] : [])].map(normaliseTerm).concat(around.flatMap(identifierTerms));
   }
   const names = name.split(".");
-  return [...names.flatMap(identifierTerms), ...(names.length > 1 ? [termOf(name)] : [])];
+  return [...names.flatMap(identifierTerms), ...(names.length > 1 ? [normaliseTerm(name)] : [])];
 }
 
 function wordTerms(token: string): string[] {
   if (/[+#]$/.test(token)) {
     const [, before = "", language = token] = token.match(/^(.*[./\\:_-])?(.*)$/) ?? [];
-    return [...wordTerms(before.slice(0, -1)), termOf(language)];
+    return [...wordTerms(before.slice(0, -1)), normaliseTerm(language)];
   }
   if (/^(?:ca|wo)n['’]t$/i.test(token)) return [];
   const segments = token.replace(CONTRACTION, "").split(/[/\\]/);
-  return [...segments.flatMap(dottedTerms), ...(segments.length > 1 ? [termOf(segments.join("/"))] : [])];
+  return [...segments.flatMap(dottedTerms), ...(segments.length > 1 ? [normaliseTerm(segments.join("/"))] : [])];
 }
 
 /** Without spaces to go by, pairs of characters stand for words. Single ones are indexed for one-character queries. */
@@ -104,16 +104,16 @@ function split(text: string, isQuery: boolean): string[] {
 }
 
 /** The terms under which a text is indexed, in order, with repeats. */
-export function termsOf(text: string): string[] {
+export function tokenize(text: string): string[] {
   return split(text, false);
 }
 
 /** The terms of a query, in order, with repeats. */
-export function querySequenceOf(query: string): string[] {
+export function tokenizeQuery(query: string): string[] {
   return split(query, true);
 }
 
 /** The distinct terms of a query. Nothing in a query is an operator. */
-export function queryTermsOf(query: string): string[] {
-  return [...new Set(querySequenceOf(query))];
+export function listQueryTerms(query: string): string[] {
+  return [...new Set(tokenizeQuery(query))];
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { shorten } from "../lib/text/tokens.ts";
 import { Entry, Id, STREAM_TYPES, type StreamRef } from "../storage/log/entry.ts";
 import { MAX_LINE_CHARS } from "../tool/limits.ts";
-import type { Delivery, Keeper } from "./remote.ts";
+import type { Delivery, SyncAdapter } from "./remote.ts";
 
 export const BATCH_FORMAT = 1;
 export const FROM_NEWER_RELEASE = "It is from a newer release. Upgrade throughline-mcp.";
@@ -84,7 +84,7 @@ export function inGroups(entries: Entry[], maxChars: number): Entry[][] {
 }
 
 /** For services that store chat: what happened in words, then the data on one line. */
-export function messagesOf({ stream, label, entries }: Delivery, describe: Keeper["describe"]): string[] {
+export function renderMessages({ stream, label, entries }: Delivery, describe: SyncAdapter["describe"]): string[] {
   return inGroups(entries, MESSAGE_CHARS).map((group) => {
     const json = batchText(stream, group).replaceAll("\n", "");
     // Escaped, a slash cannot start a command.

@@ -1,23 +1,31 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { messageOf } from "../lib/errors.ts";
+import { errorMessage } from "../lib/errors.ts";
 import { ServiceError } from "../lib/http-client.ts";
 import type { Entry, StreamRef, StreamType } from "../storage/log/entry.ts";
 import type { Journal } from "../storage/log/journal.ts";
 import type { Reader, Writer } from "../storage/log/transaction.ts";
 import { readBatch } from "./batch.ts";
 import {
+  type Backlog,
   CONTAINER,
-  type Debt,
-  debtsOf,
-  type Holding,
+  countPending,
+  findBacklogs,
   type Ledger,
+  type PartContents,
   readLedger,
-  runsOf,
   type Seen,
-  sizeOf,
+  toRuns,
 } from "./ledger.ts";
-import { type Container, type Delivery, isOfOneItem, type Keeper, LostRace, type Part, type Remote } from "./remote.ts";
+import {
+  type Container,
+  type Delivery,
+  isOfOneItem,
+  LostRace,
+  type Part,
+  type Remote,
+  type SyncAdapter,
+} from "./remote.ts";
 
 const PARALLEL_READS = 6;
 const PAGE_ENTRIES = 500;
@@ -39,12 +47,12 @@ export interface Wanted {
 export class Exchange {
   readonly remote: Remote;
   readonly #journal: Journal;
-  readonly #keeper: Keeper;
+  readonly #keeper: SyncAdapter;
 
-  constructor(remote: Remote, journal: Journal, keeper: Keeper) {
+  constructor(remote: Remote, journal: Journal, adapter: SyncAdapter) {
     this.remote = remote;
     this.#journal = journal;
-    this.#keeper = keeper;
+    this.#keeper = adapter;
   }
 
   async status(): Promise<{ pending: number; problems: string[] }> {
@@ -54,8 +62,8 @@ export class Exchange {
         parts.flatMap((part) => (part.problem ? `${id}, ${part.id}: ${part.problem}` : [])),
       );
       return {
-        pending: (await debtsOf(reader, this.remote, this.#keeper, ledger)).reduce(
-          (sum, debt) => sum + sizeOf(debt),
+        pending: (await findBacklogs(reader, this.remote, this.#keeper, ledger)).reduce(
+          (sum, backlog) => sum + countPending(backlog),
           0,
         ),
         problems,
@@ -89,7 +97,9 @@ export class Exchange {
             if (!isOfOneItem(error) || unread.size >= MAX_UNREAD) throw error;
             unread.set(
               next.id,
-              new ServiceError(`${next.id} cannot be read: ${messageOf(error)}`, { next: "It will be tried again." }),
+              new ServiceError(`${next.id} cannot be read: ${errorMessage(error)}`, {
+                next: "It will be tried again.",
+              }),
             );
           }
         }
@@ -103,37 +113,41 @@ export class Exchange {
 
   /** Reads before it writes, so what a lost answer had stored is not sent again; and after, to see that it is there. */
   async push(signal: AbortSignal): Promise<boolean> {
-    const owed = (ledger?: Ledger): Promise<Debt[]> =>
+    const owed = (ledger?: Ledger): Promise<Backlog[]> =>
       this.#journal.read(async (reader) =>
-        debtsOf(reader, this.remote, this.#keeper, ledger ?? (await readLedger(reader, this.remote))),
+        findBacklogs(reader, this.remote, this.#keeper, ledger ?? (await readLedger(reader, this.remote))),
       );
-    let sent: Debt[] = [];
+    let sent: Backlog[] = [];
     let races = 0;
-    for (let debts = await owed(), hasSent = false; ; hasSent = true) {
-      if (debts.length === 0) return hasSent;
+    for (let backlogs = await owed(), hasSent = false; ; hasSent = true) {
+      if (backlogs.length === 0) return hasSent;
       const { ledger, unread } = await this.#look(
-        { streams: debts.map(({ stream }) => stream.id), changed: true },
+        { streams: backlogs.map(({ stream }) => stream.id), changed: true },
         signal,
       );
       const all = await owed(ledger);
       // What an unread container holds may have changed, so its stream waits.
-      debts = all.filter(({ container = "", erase }) => ![container, ...erase].some((id) => unread.has(id)));
-      if (debts.length === 0 && all.length > 0) throw [...unread.values()][0];
-      // Only what was owed at the start: later writes wait for the next push, and share it.
-      if (sent.length > 0 && !debts.some((debt) => sent.some((before) => overlaps(before, debt)))) return true;
-      if (sent.length > 0 && sent.every((before) => debts.some((debt) => isSame(before, debt))) && ++races > 1) {
+      backlogs = all.filter(({ container = "", erase }) => ![container, ...erase].some((id) => unread.has(id)));
+      if (backlogs.length === 0 && all.length > 0) throw [...unread.values()][0];
+      // Only what was pending at the start: later writes wait for the next push, and share it.
+      if (sent.length > 0 && !backlogs.some((backlog) => sent.some((before) => overlaps(before, backlog)))) return true;
+      if (
+        sent.length > 0 &&
+        sent.every((before) => backlogs.some((backlog) => isSame(before, backlog))) &&
+        ++races > 1
+      ) {
         throw new ServiceError(`${this.remote.name} took the entries, but does not give them back as they were.`, {
           next: "Nothing is lost here. It will be tried again.",
         });
       }
-      if (debts.length === 0) return hasSent;
+      if (backlogs.length === 0) return hasSent;
       const taken = [...ledger].filter(([, { parts, source }]) => !source && parts.length > 0);
       const labels = new Map(
         [...new Set([...taken.map(([id]) => id), ...unread.keys()])].map((id) => [id, ledger.get(id)?.label]),
       );
       try {
-        await this.remote.deliver(await this.#deliveries(debts), labels, signal);
-        sent = debts;
+        await this.remote.deliver(await this.#deliveries(backlogs), labels, signal);
+        sent = backlogs;
       } catch (error) {
         if (!(error instanceof LostRace)) throw error;
         if (++races > MAX_RACES)
@@ -148,7 +162,7 @@ export class Exchange {
 
   #isDue(container: Container, seen: Seen | undefined, { types, streams, changed }: Wanted): boolean {
     if (container.marker !== undefined && container.marker === seen?.marker) return false;
-    const told = container.isSource ? this.#keeper.streamOfSource(container) : container.stream;
+    const told = container.isSource ? this.#keeper.identifySource(container) : container.stream;
     const held = told ? [told] : (seen?.parts.flatMap(({ stream }) => stream ?? []) ?? []);
     const isWanted = ({ id, type }: StreamRef): boolean =>
       (!types || types.includes(type)) && (!streams || streams.includes(id));
@@ -181,13 +195,13 @@ export class Exchange {
           problem: problems[0],
         });
       }
-      const source = container.isSource ? this.#keeper.streamOfSource(container) : undefined;
+      const source = container.isSource ? this.#keeper.identifySource(container) : undefined;
       // A folder that comes after its namesake was forgotten is not that thread, and is left alone.
-      const isImported = source && (seen?.source || (await this.#keeper.labelOf(writer, source)));
+      const isImported = source && (seen?.source || (await this.#keeper.readLabel(writer, source)));
       const now: Seen = {
         stream: stream ?? seen?.stream,
         marker: container.marker,
-        label: stream && (await this.#keeper.labelOf(writer, stream)),
+        label: stream && (await this.#keeper.readLabel(writer, stream)),
         source: isImported ? source : undefined,
         parts: parts.flatMap(({ id }) => known.get(id) ?? []),
       };
@@ -196,14 +210,14 @@ export class Exchange {
     });
   }
 
-  async #takeBatch(writer: Writer, { id, batch = "" }: Part): Promise<Holding> {
+  async #takeBatch(writer: Writer, { id, batch = "" }: Part): Promise<PartContents> {
     const { stream, entries, problem } = readBatch(batch, this.#journal.isDamaged);
     const local = stream && (await writer.open(stream.id));
     const type = local?.type ?? stream?.type;
     if (entries.length === 0) return { id, stream: local && stream, texts: [], blanks: [], problem };
     if (type === stream?.type) {
       const bodies = new Map(entries.map((entry) => [entry.id, entry.body]));
-      const known = (await local?.at(await local.positionsOf([...bodies.keys()]))) ?? [];
+      const known = (await local?.at(await local.findPositions([...bodies.keys()]))) ?? [];
       const altered = known.filter(
         ({ id, body }) => body && bodies.get(id) && !isDeepStrictEqual(body, bodies.get(id)),
       );
@@ -213,11 +227,11 @@ export class Exchange {
     return { id, texts: [], blanks: [], problem: `It calls a ${type} a ${stream?.type}.` };
   }
 
-  async #merge(writer: Writer, id: string, stream: StreamRef | undefined, entries: Entry[]): Promise<Holding> {
+  async #merge(writer: Writer, id: string, stream: StreamRef | undefined, entries: Entry[]): Promise<PartContents> {
     if (!stream) return { id, texts: [], blanks: [] };
     const writable = await writer.edit(stream);
     await writable.merge(entries);
-    const runs = async (some: Entry[]) => runsOf(await writable.positionsOf(some.map((entry) => entry.id)));
+    const runs = async (some: Entry[]) => toRuns(await writable.findPositions(some.map((entry) => entry.id)));
     return {
       id,
       stream,
@@ -226,10 +240,10 @@ export class Exchange {
     };
   }
 
-  async #deliveries(debts: Debt[]): Promise<Delivery[]> {
+  async #deliveries(backlogs: Backlog[]): Promise<Delivery[]> {
     const deliveries: Delivery[] = [];
     let chars = 0;
-    for (const { stream, container, missing, erase } of debts) {
+    for (const { stream, container, missing, erase } of backlogs) {
       const positions = missing.flatMap(([from, to]) =>
         Array.from({ length: to - from + 1 }, (_, index) => from + index),
       );
@@ -243,8 +257,8 @@ export class Exchange {
         chars += JSON.stringify(page).length;
       }
       const describe = async (reader: Reader) => ({
-        label: await this.#keeper.labelOf(reader, stream),
-        attachments: await this.#keeper.attachmentsOf(reader, stream, entries),
+        label: await this.#keeper.readLabel(reader, stream),
+        attachments: await this.#keeper.readAttachments(reader, stream, entries),
       });
       const { label, attachments } = await this.#journal.read(describe);
       deliveries.push({ stream, label, container, entries, erase, attachments });
@@ -254,13 +268,14 @@ export class Exchange {
   }
 }
 
-const firstOf = ({ missing }: Debt): number => missing[0]?.[0] ?? 0;
+const findFirstMissing = ({ missing }: Backlog): number => missing[0]?.[0] ?? 0;
 
-function overlaps(before: Debt, now: Debt): boolean {
+function overlaps(before: Backlog, now: Backlog): boolean {
   return (
-    before.stream.id === now.stream.id && (now.erase.length > 0 || firstOf(now) <= (before.missing.at(-1)?.[1] ?? 0))
+    before.stream.id === now.stream.id &&
+    (now.erase.length > 0 || findFirstMissing(now) <= (before.missing.at(-1)?.[1] ?? 0))
   );
 }
 
-const isSame = (before: Debt, now: Debt): boolean =>
-  before.stream.id === now.stream.id && firstOf(before) === firstOf(now);
+const isSame = (before: Backlog, now: Backlog): boolean =>
+  before.stream.id === now.stream.id && findFirstMissing(before) === findFirstMissing(now);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { STREAM_TYPES, type StreamRef } from "../storage/log/entry.ts";
 import type { Reader } from "../storage/log/transaction.ts";
 import { FROM_NEWER_RELEASE } from "./batch.ts";
-import type { Keeper, Remote } from "./remote.ts";
+import type { Remote, SyncAdapter } from "./remote.ts";
 
 /** Runs of positions in this store, each from its first to its last. */
 const Runs = z.array(z.tuple([z.number(), z.number()]));
@@ -11,14 +11,14 @@ export type Runs = z.infer<typeof Runs>;
 const Ref = z.object({ id: z.string(), type: z.enum(STREAM_TYPES) });
 
 /** What one part holds: entries with their text, and entries whose text is erased. */
-const Holding = z.object({
+const PartContents = z.object({
   id: z.string(),
   stream: Ref.optional(),
   texts: Runs,
   blanks: Runs,
   problem: z.string().optional(),
 });
-export type Holding = z.infer<typeof Holding>;
+export type PartContents = z.infer<typeof PartContents>;
 
 const Seen = z.object({
   marker: z.string().optional(),
@@ -27,7 +27,7 @@ const Seen = z.object({
   stream: Ref.optional(),
   /** The stream that it was imported into, if it is a source. */
   source: Ref.optional(),
-  parts: z.array(Holding),
+  parts: z.array(PartContents),
 });
 export type Seen = z.infer<typeof Seen>;
 
@@ -41,7 +41,7 @@ export async function readLedger(reader: Reader, remote: Remote): Promise<Ledger
   return new Map([...rows].map(([id, value]) => [id, Seen.parse(JSON.parse(value))]));
 }
 
-export function runsOf(positions: number[]): Runs {
+export function toRuns(positions: number[]): Runs {
   const runs: Runs = [];
   for (const position of positions.toSorted((a, b) => a - b)) {
     const last = runs.at(-1);
@@ -61,19 +61,24 @@ function gapsIn(runs: Runs, last: number): Runs {
   return next <= last ? [...gaps, [next, last]] : gaps;
 }
 
-/** What a remote is owed of one stream. */
-export interface Debt {
+/** What is still to be sent of one stream. */
+export interface Backlog {
   stream: StreamRef;
   container: string | undefined;
   missing: Runs;
   erase: string[];
 }
 
-export const sizeOf = ({ missing, erase }: Debt): number =>
+export const countPending = ({ missing, erase }: Backlog): number =>
   missing.reduce((sum, [from, to]) => sum + to - from + 1, 0) || erase.length;
 
-/** Derived from what the remote was seen to hold and not from what was sent, so whatever it loses is owed again. */
-export async function debtsOf(reader: Reader, remote: Remote, keeper: Keeper, ledger: Ledger): Promise<Debt[]> {
+/** Derived from what the remote was seen to hold and not from what was sent, so whatever it loses is sent again. */
+export async function findBacklogs(
+  reader: Reader,
+  remote: Remote,
+  adapter: SyncAdapter,
+  ledger: Ledger,
+): Promise<Backlog[]> {
   const containers = new Map<string, [string, Seen][]>();
   for (const [id, seen] of ledger) {
     const streams = [seen.stream, seen.source, ...seen.parts.map(({ stream }) => stream)];
@@ -81,23 +86,24 @@ export async function debtsOf(reader: Reader, remote: Remote, keeper: Keeper, le
       containers.get(stream)?.push([id, seen]) ?? containers.set(stream, [[id, seen]]);
   }
   const erased = await reader.erasedPositions();
-  const debts: Debt[] = [];
+  const backlogs: Backlog[] = [];
   for (const { position, ...stream } of await reader.extents(remote.types)) {
     const [own = [], gone = []] = [containers.get(stream.id), erased.get(stream.id)];
-    const partsOf = ({ parts }: Seen): Holding[] => parts.filter((part) => (part.stream ?? stream).id === stream.id);
+    const listOwnParts = ({ parts }: Seen): PartContents[] =>
+      parts.filter((part) => (part.stream ?? stream).id === stream.id);
     // What is damaged may hold anything.
-    const mayHoldErased = ({ texts, problem }: Holding): boolean =>
+    const mayHoldErased = ({ texts, problem }: PartContents): boolean =>
       (problem !== undefined && problem !== FROM_NEWER_RELEASE) ||
       texts.some(([from, to]) => gone.some((at) => at >= from && at <= to));
-    const isForgotten = gone.length > 0 && !(await keeper.labelOf(reader, stream));
+    const isForgotten = gone.length > 0 && !(await adapter.readLabel(reader, stream));
     const erase = own
-      .filter(([, seen]) => (seen.source ? isForgotten : gone.length > 0 && partsOf(seen).some(mayHoldErased)))
+      .filter(([, seen]) => (seen.source ? isForgotten : gone.length > 0 && listOwnParts(seen).some(mayHoldErased)))
       .map(([id]) => id);
     const kept = own.filter(([id, { source }]) => !source && !erase.includes(id));
-    const held = kept.flatMap(([, seen]) => partsOf(seen).flatMap(({ texts, blanks }) => [...texts, ...blanks]));
+    const held = kept.flatMap(([, seen]) => listOwnParts(seen).flatMap(({ texts, blanks }) => [...texts, ...blanks]));
     const missing = gapsIn(held, position);
     const [container] = kept.findLast(([, { parts }]) => parts.length > 0) ?? kept.at(-1) ?? [];
-    if (missing.length + erase.length > 0) debts.push({ stream, container, missing, erase });
+    if (missing.length + erase.length > 0) backlogs.push({ stream, container, missing, erase });
   }
-  return debts;
+  return backlogs;
 }

@@ -100,11 +100,11 @@ export interface Memo {
 }
 
 /** What the jobs know of their own streams, and remotes do not. */
-export interface Keeper {
-  labelOf(reader: Reader, stream: StreamRef): Promise<Label | undefined>;
+export interface SyncAdapter {
+  readLabel(reader: Reader, stream: StreamRef): Promise<Label | undefined>;
   /** Markdown for people, or nothing for bookkeeping. */
   describe(entry: Entry): string | undefined;
-  attachmentsOf(reader: Reader, stream: StreamRef, entries: Entry[]): Promise<Delivery["attachments"]>;
+  readAttachments(reader: Reader, stream: StreamRef, entries: Entry[]): Promise<Delivery["attachments"]>;
   /** Entries for what people said in a container. They are the same on every machine. */
   adoptSaid(
     reader: Reader,
@@ -112,7 +112,7 @@ export interface Keeper {
     stream: StreamRef | undefined,
     part: Part,
   ): Promise<{ stream: StreamRef; entries: Entry[] }>;
-  streamOfSource(container: Container): StreamRef;
+  identifySource(container: Container): StreamRef;
   /** Answers what it could not read. */
   importSource(writer: Writer, container: Container, files: Map<string, string>): Promise<string[]>;
 }

@@ -3,7 +3,7 @@ import { ConfigError, explain } from "../lib/errors.ts";
 import type { StreamType } from "../storage/log/entry.ts";
 import type { Journal } from "../storage/log/journal.ts";
 import { Exchange, type Wanted } from "./exchange.ts";
-import type { Keeper, Memo, Remote } from "./remote.ts";
+import type { Memo, Remote, SyncAdapter } from "./remote.ts";
 import { AnythingLlm } from "./remotes/anythingllm.ts";
 import { Foundry } from "./remotes/foundry.ts";
 import { GitHub } from "./remotes/github/github.ts";
@@ -18,10 +18,16 @@ function memosIn(journal: Journal): (destination: string) => Memo {
   });
 }
 
-function remoteOf(name: string, types: StreamType[], settings: Settings, journal: Journal, keeper: Keeper): Remote {
-  if (name === "anythingllm") return new AnythingLlm(settings, keeper, memosIn(journal));
-  if (name === "foundry") return new Foundry(settings, keeper);
-  if (name === "github") return new GitHub(settings, keeper, types, memosIn(journal));
+function createRemote(
+  name: string,
+  types: StreamType[],
+  settings: Settings,
+  journal: Journal,
+  adapter: SyncAdapter,
+): Remote {
+  if (name === "anythingllm") return new AnythingLlm(settings, adapter, memosIn(journal));
+  if (name === "foundry") return new Foundry(settings, adapter);
+  if (name === "github") return new GitHub(settings, adapter, types, memosIn(journal));
   throw new ConfigError(`There is no remote "${name}".`, {
     next: "Set STORY_TELLER_BACKEND to anythingllm, foundry or github.",
   });
@@ -32,12 +38,12 @@ export class Remotes {
   readonly #syncs: Sync[] = [];
   readonly #broken: RemoteStatus[] = [];
 
-  constructor(named: Map<string, StreamType[]>, settings: Settings, journal: Journal, keeper: Keeper) {
+  constructor(named: Map<string, StreamType[]>, settings: Settings, journal: Journal, adapter: SyncAdapter) {
     for (const [name, types] of named) {
       try {
         this.#syncs.push(
           new Sync(
-            new Exchange(remoteOf(name, types, settings, journal, keeper), journal, keeper),
+            new Exchange(createRemote(name, types, settings, journal, adapter), journal, adapter),
             journal,
             settings.redact,
           ),
@@ -48,8 +54,8 @@ export class Remotes {
     }
   }
 
-  destinationsOf(type: StreamType): string[] {
-    return this.#holding([type]).map(({ exchange }) => exchange.remote.destination);
+  listDestinations(type: StreamType): string[] {
+    return this.#selectByType([type]).map(({ exchange }) => exchange.remote.destination);
   }
 
   start(): void {
@@ -62,7 +68,7 @@ export class Remotes {
 
   /** Waits briefly, and answers the names of the remotes that the store may be behind. */
   async catchUp(wanted: Wanted, waitMs?: number): Promise<string[]> {
-    const names = this.#holding(wanted.types).map(async (sync) =>
+    const names = this.#selectByType(wanted.types).map(async (sync) =>
       (await sync.catchUp(wanted, waitMs)) ? [] : sync.exchange.remote.name,
     );
     return (await Promise.all(names)).flat();
@@ -84,7 +90,7 @@ export class Remotes {
     await Promise.all(this.#syncs.map((sync) => sync.close(waitMs)));
   }
 
-  #holding(types: readonly StreamType[] | undefined): Sync[] {
+  #selectByType(types: readonly StreamType[] | undefined): Sync[] {
     return this.#syncs.filter(({ exchange }) => !types || types.some((type) => exchange.remote.types.includes(type)));
   }
 }

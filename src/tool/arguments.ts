@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError } from "../lib/errors.ts";
-import { isSlipOf } from "../lib/text/nearest.ts";
+import { isTypo } from "../lib/text/nearest.ts";
 import { shorten } from "../lib/text/tokens.ts";
 import {
   MAX_ANSWER_TOKENS,
@@ -43,13 +43,13 @@ export const AnswerTokens = z
 
 export const maxTokens = (byDefault: number): z.ZodDefault<z.ZodNumber> => AnswerTokens.default(byDefault);
 
-export function listOf(item: z.ZodString): z.ZodArray<z.ZodString> {
+export function limitedList(item: z.ZodString): z.ZodArray<z.ZodString> {
   return z.array(item).refine((list) => list.length <= MAX_LIST_ITEMS, `is over the limit of ${MAX_LIST_ITEMS} items`);
 }
 
 /** A list that is published as the comma-separated string that older clients send. */
 export function commaSeparated(item: z.ZodString, description: string): z.ZodArray<z.ZodString> {
-  return listOf(item).meta({ type: "string", items: undefined, description });
+  return limitedList(item).meta({ type: "string", items: undefined, description });
 }
 
 function splitList(text: string): unknown {
@@ -115,7 +115,7 @@ export function readArguments<Schema extends z.ZodObject>(
     else if (value !== null && value !== "" && key.length <= MAX_NAME_CHARS) unknown.push(key);
   }
   for (const key of isForeign ? [] : unknown) {
-    const meant = declared.find(([name]) => !(name in given) && (name === `${key}_id` || isSlipOf(key, name)));
+    const meant = declared.find(([name]) => !(name in given) && (name === `${key}_id` || isTypo(key, name)));
     if (meant) throw new InputError(`There is no argument "${shorten(key, 20)}". Did you mean ${meant[0]}?`, { next });
   }
   const parsed = schema.safeParse(given);

@@ -11,14 +11,14 @@ export interface Call {
   signal: AbortSignal;
   progress(message: string): void;
   /** They wait for a job however long it takes. */
-  isPatient: boolean;
+  waitsForJobs: boolean;
   /** Taken off `max_tokens`, for what will be added to the answer. */
   reservedTokens?: number;
   /** Changes the arguments once they are read and within their limits. */
   rewrite?: <Input extends object>(input: Input) => Input;
 }
 
-export const PATIENT_CALL: Call = { signal: new AbortController().signal, progress: () => {}, isPatient: true };
+export const UNHURRIED_CALL: Call = { signal: new AbortController().signal, progress: () => {}, waitsForJobs: true };
 
 interface Declaration<Context, Input extends z.ZodObject> {
   name: string;
@@ -43,7 +43,7 @@ export interface Tool<Context> {
   call: (raw: unknown, context: Context, call?: Call) => Promise<Answer>;
 }
 
-function publishedSchemaOf(input: z.ZodObject): Record<string, unknown> {
+function publishSchema(input: z.ZodObject): Record<string, unknown> {
   const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input" });
   return schema;
 }
@@ -60,10 +60,10 @@ export function defineTool<Context, Input extends z.ZodObject>(
     isOpenWorld,
     paths,
     jsonSchema: () => {
-      published ??= publishedSchemaOf(input);
+      published ??= publishSchema(input);
       return published;
     },
-    call: async (raw, context, call = PATIENT_CALL) => {
+    call: async (raw, context, call = UNHURRIED_CALL) => {
       const { reservedTokens = 0, rewrite } = call;
       const given = readArguments(input, raw, { next: `Correct that and call ${name} again.` });
       if (typeof given.max_tokens === "number") Object.assign(given, { max_tokens: given.max_tokens - reservedTokens });

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createApp, openStore } from "../../src/app/engine.ts";
+import { createEngine, openStore } from "../../src/app/engine.ts";
 import { exportAll } from "../../src/app/transfer/export.ts";
 import { importPath } from "../../src/app/transfer/import.ts";
 import { Settings } from "../../src/config/settings.ts";
-import { draftOf } from "../../src/features/projects/identity/profile.ts";
+import { draftFact } from "../../src/features/projects/identity/profile.ts";
 import { saveNote, saveSummary } from "../../src/features/projects/notes/save.ts";
 import { readQuery } from "../../src/search/query.ts";
 import { search } from "../../src/search/search.ts";
@@ -52,11 +52,11 @@ function machine() {
   const view = () =>
     edit(async (stream, reader) => {
       const shown = {};
-      for (const { num, reach, ...shelf } of await stream.shelves()) {
-        const shelves = [{ num, reach, ...shelf }];
-        const { hits } = await search(reader, [{ stream, shelves }], readQuery(WORDS.join(" ")), 100);
-        const listed = (await stream.latest(shelves, { limit: 100 })).map(({ position, ...entry }) => entry);
-        shown[shelf.name] = { ...shelf, listed, hits: hits.map(({ entry, score }) => [entry.id, score]) };
+      for (const { num, highestPosition, ...partition } of await stream.partitions()) {
+        const partitions = [{ num, highestPosition, ...partition }];
+        const { hits } = await search(reader, [{ stream, partitions }], readQuery(WORDS.join(" ")), 100);
+        const listed = (await stream.latest(partitions, { limit: 100 })).map(({ position, ...entry }) => entry);
+        shown[partition.name] = { ...partition, listed, hits: hits.map(({ entry, score }) => [entry.id, score]) };
       }
       return shown;
     });
@@ -124,10 +124,12 @@ test("export then import changes nothing, here or on a new machine", async () =>
     fc.asyncProperty(history, (steps) =>
       play(steps, async ([source], all) => {
         await source.merge(all);
-        await source.edit((stream) => stream.append(draftOf({ kind: "name", body: { name: "api" } })));
+        await source.edit((stream) => stream.append(draftFact({ kind: "name", body: { name: "api" } })));
         const target = machine();
         const [here, there] = await Promise.all(
-          [source, target].map(({ home, env }) => createApp({ settings: new Settings(env), home, userName: "test" })),
+          [source, target].map(({ home, env }) =>
+            createEngine({ settings: new Settings(env), home, userName: "test" }),
+          ),
         );
         const folder = join(source.root, "export");
         const files = await exported(here, folder);

@@ -9,7 +9,7 @@ const ARCHIVE_VERSION = 1;
 /** The first line of an exported stream. Each line after it is an entry. */
 const Header = z.object({ throughline: z.int(), stream: Id, type: z.enum(STREAM_TYPES), entries: z.int() });
 
-export function headerOf({ id, type }: StreamRef, entries: number): z.infer<typeof Header> {
+export function createHeader({ id, type }: StreamRef, entries: number): z.infer<typeof Header> {
   return { throughline: ARCHIVE_VERSION, stream: id, type, entries };
 }
 

@@ -2,15 +2,15 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs"
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { projectDocument } from "../../features/projects/context/markdown.ts";
-import { directoryOf } from "../../features/projects/identity/directory.ts";
+import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { threadDocument } from "../../features/threads/markdown.ts";
 import { Thread } from "../../features/threads/thread.ts";
-import { slugOf } from "../../lib/text/fold.ts";
+import { slugify } from "../../lib/text/fold.ts";
 import type { StoredEntry } from "../../storage/db/database.ts";
 import { byClock, STREAM_TYPES, type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 import type { Context } from "../engine.ts";
-import { headerOf } from "./archive.ts";
+import { createHeader } from "./archive.ts";
 
 const PAGE_ENTRIES = 200;
 
@@ -21,7 +21,7 @@ export interface Exported {
 }
 
 /** Entries never change, so each page can be read in a short transaction of its own. */
-async function* pagesOf(
+async function* readPages(
   journal: Journal,
   ref: StreamRef,
   positions: number[],
@@ -47,7 +47,7 @@ async function writeWhole(path: string, content: AsyncIterable<string> | Iterabl
 }
 
 /** The files of an earlier export, by their stream's short id. */
-function earlierFiles(target: string): Map<string, string[]> {
+function findEarlierFiles(target: string): Map<string, string[]> {
   const files = new Map<string, string[]>();
   for (const folder of STREAM_TYPES.map((type) => join(target, `${type}s`)).filter(existsSync)) {
     for (const name of readdirSync(folder)) {
@@ -65,13 +65,13 @@ export async function exportAll(
   onProgress: (done: number, total: number) => void,
 ): Promise<Exported> {
   const streams = await journal.read(async (reader) => {
-    const directory = await directoryOf(reader);
+    const directory = await readDirectory(reader);
     const found = [];
     for (const { stream } of await reader.streams()) {
       const positions = (await stream.contents()).map(({ position }) => position);
       found.push({
         ref: { id: stream.id, type: stream.type },
-        project: directory.ofStream(stream.id),
+        project: directory.findByStream(stream.id),
         threadId: (await Thread.of(stream))?.id,
         positions,
       });
@@ -81,17 +81,17 @@ export async function exportAll(
   const total = streams.reduce((sum, { positions }) => sum + positions.length, 0);
   const exported: Exported = { projects: 0, threads: 0, entries: 0 };
   mkdirSync(target, { recursive: true });
-  const earlier = earlierFiles(target);
+  const earlier = findEarlierFiles(target);
 
   for (const { ref, project, threadId, positions } of streams) {
     const folder = join(target, `${ref.type}s`);
     mkdirSync(folder, { recursive: true });
     // A forgotten stream is exported too, without text: restoring it must erase the same things elsewhere.
-    const stem = `${slugOf(project?.id ?? threadId ?? "forgotten") || ref.type}-${shortId(ref.id)}`;
+    const stem = `${slugify(project?.id ?? threadId ?? "forgotten") || ref.type}-${shortId(ref.id)}`;
     const document = project && projectDocument(project);
     async function* lines(): AsyncGenerator<string> {
-      yield `${JSON.stringify(headerOf(ref, positions.length))}\n`;
-      for await (const { entries, replaced } of pagesOf(journal, ref, positions)) {
+      yield `${JSON.stringify(createHeader(ref, positions.length))}\n`;
+      for await (const { entries, replaced } of readPages(journal, ref, positions)) {
         for (const entry of entries) document?.add(entry, replaced.has(entry.id));
         yield entries.map(({ position: _, ...entry }) => `${JSON.stringify(entry)}\n`).join("");
         exported.entries += entries.length;

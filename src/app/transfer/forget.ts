@@ -1,7 +1,7 @@
 import { REMARK } from "../../features/projects/context/conversation.ts";
-import { directoryOf } from "../../features/projects/identity/directory.ts";
+import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { versionsToForget } from "../../features/projects/notes/forget.ts";
-import { notesOf } from "../../features/projects/notes/notes.ts";
+import { parseNotes } from "../../features/projects/notes/notes.ts";
 import { findThread } from "../../features/threads/thread.ts";
 import { InputError } from "../../lib/errors.ts";
 import { nearest } from "../../lib/text/nearest.ts";
@@ -19,9 +19,9 @@ interface Erasure {
   description: string;
 }
 
-async function erasureOf(reader: Reader, id: string): Promise<Erasure> {
-  const directory = await directoryOf(reader);
-  const project = directory.named(id.replace(/^project:/, ""));
+async function planErasure(reader: Reader, id: string): Promise<Erasure> {
+  const directory = await readDirectory(reader);
+  const project = directory.findByName(id.replace(/^project:/, ""));
   const thread = await findThread(reader, id.replace(/^thread:/, ""));
   if (project && thread)
     throw new InputError(`Both a project and a thread have the id "${id}".`, {
@@ -32,9 +32,9 @@ async function erasureOf(reader: Reader, id: string): Promise<Erasure> {
     const ids = (await whole.contents()).map((entry) => entry.id);
     return { stream: whole, ids, description: `${whole.type} ${(thread ?? project)?.id} with all that is saved in it` };
   }
-  for (const stream of await reader.holdersOf(id)) {
+  for (const stream of await reader.findStreamsWithEntry(id)) {
     const entry = await stream.find(id);
-    const [note] = notesOf(entry ? [entry] : []);
+    const [note] = parseNotes(entry ? [entry] : []);
     if (entry?.kind === REMARK) return { stream, ids: [entry.id], description: `remark ${shortId(entry.id)}` };
     if (!note) continue;
     const ids = (await versionsToForget(stream, note.entry)).map((version) => version.id);
@@ -58,10 +58,10 @@ export async function forget(
   id: string,
   confirm: (description: string) => Promise<boolean>,
 ): Promise<number | undefined> {
-  if (!(await confirm((await journal.read((reader) => erasureOf(reader, id))).description))) return undefined;
+  if (!(await confirm((await journal.read((reader) => planErasure(reader, id))).description))) return undefined;
   const count = await journal.write(async (writer) => {
     // Looked up again: more may have been written while the question was open.
-    const { stream, ids } = await erasureOf(writer, id);
+    const { stream, ids } = await planErasure(writer, id);
     await (await writer.edit(stream)).forget(ids);
     return ids.length;
   });

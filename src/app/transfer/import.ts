@@ -27,11 +27,11 @@ const ARCHIVE: LineFormat = {
   run: (file, { projects, tally }) => importArchive(file, projects.journal, tally),
 };
 
-function filesUnder(folder: string, found: string[] = []): string[] {
+function listFiles(folder: string, found: string[] = []): string[] {
   for (const item of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = join(folder, item.name);
     if (item.name === "node_modules" || (item.name.startsWith(".") && item.name !== ".beads")) continue;
-    if (item.isDirectory()) filesUnder(path, found);
+    if (item.isDirectory()) listFiles(path, found);
     else if (statSync(path, { throwIfNoEntry: false })?.isFile()) found.push(path);
     if (found.length > MAX_FILES)
       throw new InputError(`The folder is over the limit of ${MAX_FILES} files.`, {
@@ -41,7 +41,7 @@ function filesUnder(folder: string, found: string[] = []): string[] {
   return found;
 }
 
-async function formatOf(file: string): Promise<LineFormat | undefined> {
+async function detectFormat(file: string): Promise<LineFormat | undefined> {
   let seen = 0;
   for await (const { text } of readLines(file)) {
     const fields = new Map(Object.entries(parseObject(text) ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
@@ -71,18 +71,18 @@ async function surveyFile(path: string): Promise<Survey> {
   const survey: Survey = { lines: new Map(), threads: [], markdown: [], broken: new Map() };
   if (MARKDOWN.test(path)) return { ...survey, markdown: [path] };
   if (!JSON_LINES.test(path)) survey.threads = await threadsInFile(path);
-  const format = survey.threads.length === 0 && !/\.zip$/i.test(path) && (await formatOf(path));
+  const format = survey.threads.length === 0 && !/\.zip$/i.test(path) && (await detectFormat(path));
   if (format) survey.lines.set(path, format);
   return survey;
 }
 
 async function surveyFolder(path: string): Promise<Survey> {
-  const files = filesUnder(path);
+  const files = listFiles(path);
   const lines = new Map<string, LineFormat>();
   const broken = new Map<string, string>();
   for (const file of files.filter((name) => JSON_LINES.test(name))) {
     try {
-      const format = await formatOf(file);
+      const format = await detectFormat(file);
       if (format) lines.set(file, format);
       else broken.set(file, "It is of no known kind.");
     } catch (error) {
@@ -127,7 +127,7 @@ export async function importPath(
     throw new InputError("Only a transcript can be given a thread.", { next: "Import this without --thread." });
   }
 
-  for (const destination of (threads.length > 0 && context.remotes?.destinationsOf("thread")) || []) {
+  for (const destination of (threads.length > 0 && context.remotes?.listDestinations("thread")) || []) {
     if ((await into.mayUpload?.(destination)) === false) throw new InputError("Nothing was imported.");
   }
   // What another machine has imported already must not be imported again.

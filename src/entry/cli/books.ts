@@ -5,10 +5,10 @@ import type { Context } from "../../app/engine.ts";
 import { Settings } from "../../config/settings.ts";
 import { Folder } from "../../features/books/folder/folder.ts";
 import { Library } from "../../features/books/library.ts";
-import { agentsOf } from "../../features/books/templates.ts";
+import { listAgents } from "../../features/books/templates.ts";
 import { bookTools } from "../../features/books/tools/index.ts";
 import { InputError, ThroughlineError } from "../../lib/errors.ts";
-import { type Answer, PATIENT_CALL } from "../../tool/define.ts";
+import { type Answer, UNHURRIED_CALL } from "../../tool/define.ts";
 import type { Options } from "./commands.ts";
 import { print, table, warn } from "./terminal.ts";
 
@@ -21,11 +21,11 @@ function lastBook(library: Library): string | undefined {
   }
 }
 
-export async function listAgents({ library }: Context, typed: string | undefined): Promise<void> {
+export async function printAgents({ library }: Context, typed: string | undefined): Promise<void> {
   const path = typed ? library.find(typed) : lastBook(library);
   print(
     table(
-      agentsOf(path ? new Folder(path) : undefined).map(({ name, description, isOwn }) => [
+      listAgents(path ? new Folder(path) : undefined).map(({ name, description, isOwn }) => [
         name,
         `${description}${isOwn ? " (this book's own)" : ""}`,
       ]),
@@ -67,7 +67,7 @@ export async function smoke(context: Context, options: Options): Promise<void> {
     }),
     maxPromptTokens: 1000,
     maxOutputTokens: 1024,
-    signal: PATIENT_CALL.signal,
+    signal: UNHURRIED_CALL.signal,
   });
   for (const fallback of fallbacks) warn(`${fallback.model} failed: ${fallback.reason}`);
   print(`${model} answered.`);

@@ -8,10 +8,10 @@ import { TOOLSETS } from "../../config/config.ts";
 import { contextMarkdown } from "../../features/projects/context/markdown.ts";
 import { resume } from "../../features/projects/context/resume.ts";
 import { CONTEXT_TOKENS } from "../../features/projects/tools.ts";
-import { InputError, messageOf } from "../../lib/errors.ts";
+import { errorMessage, InputError } from "../../lib/errors.ts";
 import { resolvePath } from "../../lib/paths.ts";
 import { nearest } from "../../lib/text/nearest.ts";
-import { DAY_MS, dayOf } from "../../models/usage.ts";
+import { DAY_MS, toUtcDay } from "../../models/usage.ts";
 import { Count, maxTokens, Name, Path, Query, readArguments } from "../../tool/arguments.ts";
 import { confirm, counted, print, table, warn, withProgress } from "./terminal.ts";
 
@@ -26,7 +26,7 @@ function parseJson(text: string): unknown {
     // Windows' cmd passes single quotes on.
     return JSON.parse(text.trim().replace(/^'(.*)'$/s, "$1") || "{}");
   } catch (error) {
-    throw new InputError(`The arguments are not JSON: ${messageOf(error)}.`, {
+    throw new InputError(`The arguments are not JSON: ${errorMessage(error)}.`, {
       next: "Check the shell's quoting, or pass - and pipe them in.",
     });
   }
@@ -132,7 +132,7 @@ export async function doctor(context: Context, options: Options): Promise<void> 
 
 export async function printUsage({ models }: Context, options: Options): Promise<void> {
   const { days } = readArguments(z.object({ days: Count.default(30) }), { days: options.days });
-  const totals = await models.usageSince(dayOf(Math.max(0, Date.now() - (days - 1) * DAY_MS)));
+  const totals = await models.usageSince(toUtcDay(Math.max(0, Date.now() - (days - 1) * DAY_MS)));
   if (options.json) printJson({ usage: totals });
   else if (totals.length === 0) print(`No model was called in the last ${counted(days, "day")}.`);
   else {

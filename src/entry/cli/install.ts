@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Config, type Flags, loadConfig } from "../../config/config.ts";
-import { realPath, siteOf } from "../../features/projects/identity/locate.ts";
+import { inspectSite, realPath } from "../../features/projects/identity/locate.ts";
 import { HOSTS, type Host, type Launch, SERVER_NAME, valueAt } from "../../hosts/hosts.ts";
 import { copyRuntimeTo, DIST, lastingDist, nodePath } from "../../hosts/runtime.ts";
 import { SettingsFile } from "../../hosts/settings/settings-file.ts";
@@ -32,7 +32,7 @@ interface Target {
 }
 
 /** Reads every file first, so that one that cannot be parsed stops all changes. */
-async function targetOf(typed: string, options: Options): Promise<Target> {
+async function resolveTarget(typed: string, options: Options): Promise<Target> {
   const squashed = (name: string): string => name.toLowerCase().replace(/[^a-z]|cli$/g, "");
   const [name, host] = Object.entries(HOSTS).find(([known]) => squashed(known) === squashed(typed)) ?? [];
   if (!host) throw new InputError(`There is no host "${typed}".`, { next: `Use ${Object.keys(HOSTS).join(", ")}.` });
@@ -40,7 +40,9 @@ async function targetOf(typed: string, options: Options): Promise<Target> {
     throw new InputError(`${name} has no settings for one repository.`, { next: "Leave out --project." });
   const config = loadConfig(options);
   const system = (options.windows ? windowsAround : thisSystem)(config.settings);
-  const top = options.project ? ((await siteOf(undefined, process.cwd())).repository?.top ?? process.cwd()) : undefined;
+  const top = options.project
+    ? ((await inspectSite(undefined, process.cwd())).repository?.top ?? process.cwd())
+    : undefined;
   if (top === realPath(system.folders.home))
     throw new InputError("The home folder is not a project.", { next: "Go to a repository, or leave out --project." });
   const servers = new SettingsFile((top && host.projectFile?.(top)) || host.userFile(system.folders));
@@ -51,11 +53,11 @@ async function targetOf(typed: string, options: Options): Promise<Target> {
 /** Where our hook is, with the place of its group. */
 function hookIn(file: SettingsFile): (string | number)[] | undefined {
   const listAt = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-  for (const [place, group] of listAt(file.at(HOOKS)).entries()) {
+  for (const [position, group] of listAt(file.at(HOOKS)).entries()) {
     const index = listAt(valueAt(group, ["hooks"])).findIndex((hook) =>
       OUR_HOOK.test(String(valueAt(hook, ["command"]))),
     );
-    if (index >= 0) return [...HOOKS, place, "hooks", index];
+    if (index >= 0) return [...HOOKS, position, "hooks", index];
   }
   return undefined;
 }
@@ -72,7 +74,7 @@ async function apply({ config, servers, hooks }: Target, { dryRun }: Options): P
 }
 
 export async function install(typed: string, options: Options): Promise<void> {
-  const target = await targetOf(typed, options);
+  const target = await resolveTarget(typed, options);
   const { config, host, system, servers, entry, hooks } = target;
   const dist = lastingDist(config.home);
   const launchWith = (...args: string[]): Launch => ({
@@ -118,7 +120,7 @@ export async function install(typed: string, options: Options): Promise<void> {
 }
 
 export async function uninstall(typed: string, options: Options): Promise<void> {
-  const target = await targetOf(typed, options);
+  const target = await resolveTarget(typed, options);
   const { config, servers, entry, hooks } = target;
   servers.remove(entry);
   const known = hooks && hookIn(hooks);

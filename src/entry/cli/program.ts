@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import * as z from "zod";
-import { type App, type Context, createApp } from "../../app/engine.ts";
+import { type Context, createEngine, type Engine } from "../../app/engine.ts";
 import { loadConfig, TOOLSETS, VERSION } from "../../config/config.ts";
 import { ConfigError } from "../../lib/errors.ts";
 import { Name, readArguments } from "../../tool/arguments.ts";
@@ -15,7 +15,7 @@ type Run = (context: Context, ...args: never[]) => Promise<void>;
 /** The other ways in, which `main.ts` supplies. */
 export interface Servers {
   stdio(context: Context): Promise<void>;
-  http(app: App, listening: z.output<typeof Listening>): Promise<void>;
+  http(engine: Engine, listening: z.output<typeof Listening>): Promise<void>;
 }
 
 const Listening = z.object({
@@ -37,14 +37,14 @@ export function createProgram(servers: Servers): Command {
     .helpCommand(true)
     .showHelpAfterError("Run throughline --help for the commands.");
 
-  const withApp = async (run: (app: App) => Promise<void>): Promise<void> => {
-    const app = await createApp(loadConfig(program.opts()));
-    await run(app).finally(app.close);
+  const withEngine = async (run: (engine: Engine) => Promise<void>): Promise<void> => {
+    const engine = await createEngine(loadConfig(program.opts()));
+    await run(engine).finally(engine.close);
   };
   const from =
     <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Run>>, name: Name) =>
     (...args: unknown[]): Promise<void> =>
-      withApp(async (app) => (await load())[name](app.contextFor(), ...(args as never[])));
+      withEngine(async (engine) => (await load())[name](engine.contextFor(), ...(args as never[])));
 
   for (const [name, description] of [
     ["install", "register this server with a host"],
@@ -71,7 +71,7 @@ export function createProgram(servers: Servers): Command {
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--port <n>", "(default: 8000)")
     .option("--no-auth", "ask for no token; on loopback only")
-    .action((options) => withApp((app) => servers.http(app, readArguments(Listening, options))));
+    .action((options) => withEngine((engine) => servers.http(engine, readArguments(Listening, options))));
   const token = program.command("token").description("say who may use the server");
   token
     .command("create")
@@ -138,7 +138,7 @@ export function createProgram(servers: Servers): Command {
     .command("agents")
     .description("list the third-pass agents")
     .argument("[book]", "default: the last one loaded")
-    .action(from(books, "listAgents"));
+    .action(from(books, "printAgents"));
   program
     .command("smoke")
     .description("check that a model answers")
@@ -147,11 +147,11 @@ export function createProgram(servers: Servers): Command {
 
   return program.allowExcessArguments().action(async () => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);
-    await withApp((app) => {
-      const context = app.contextFor();
+    await withEngine((engine) => {
+      const context = engine.contextFor();
       const transport = context.config.settings.text("MCP_TRANSPORT")?.toLowerCase() ?? "stdio";
       if (transport === "stdio") return servers.stdio(context);
-      if (/^(?:streamable[-_])?http$/.test(transport)) return servers.http(app, Listening.parse({}));
+      if (/^(?:streamable[-_])?http$/.test(transport)) return servers.http(engine, Listening.parse({}));
       throw new ConfigError(`MCP_TRANSPORT is "${transport}".`, { next: "Set it to stdio or streamable-http." });
     });
   });

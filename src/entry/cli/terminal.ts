@@ -18,8 +18,8 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 }
 
 export function table(rows: (string | number)[][]): string {
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => String(row[column]).length));
-  const widths = rows[0]?.map((_, column) => widthOf(column)) ?? [];
+  const measureColumn = (column: number): number => Math.max(...rows.map((row) => String(row[column]).length));
+  const widths = rows[0]?.map((_, column) => measureColumn(column)) ?? [];
   const pad = (cell: string | number, column: number): string =>
     typeof rows.at(-1)?.[column] === "number"
       ? String(cell).padStart(widths[column] ?? 0)

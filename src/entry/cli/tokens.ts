@@ -1,16 +1,16 @@
 import * as z from "zod";
 import type { Context } from "../../app/engine.ts";
 import { createToken, listTokens, revokeToken, rotateToken, USUAL_QUOTAS } from "../../app/tokens.ts";
-import { directoryOf } from "../../features/projects/identity/directory.ts";
+import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { InputError } from "../../lib/errors.ts";
-import { Count, listOf, Name, readArguments } from "../../tool/arguments.ts";
+import { Count, limitedList, Name, readArguments } from "../../tool/arguments.ts";
 import type { Options } from "./commands.ts";
 import { print, table, warn } from "./terminal.ts";
 
 const NewToken = z.object({
   name: Name,
   read_only: z.boolean().default(false),
-  projects: listOf(Name).optional(),
+  projects: limitedList(Name).optional(),
   requests_per_minute: Count.default(USUAL_QUOTAS.requests_per_minute),
   daily_tokens: z.int().min(0).default(USUAL_QUOTAS.daily_tokens),
 });
@@ -20,9 +20,9 @@ export async function create({ journal }: Context, typed: string, options: Optio
   // An unset shell variable must not give a token for everything.
   if (options.projects !== undefined && !rights.projects?.length)
     throw new InputError("--projects names no project.", { next: "List their ids, with commas between." });
-  const directory = await journal.read(directoryOf);
+  const directory = await journal.read(readDirectory);
   print(await createToken(journal, name, rights));
-  for (const project of rights.projects?.filter((id) => !directory.named(id)) ?? [])
+  for (const project of rights.projects?.filter((id) => !directory.findByName(id)) ?? [])
     warn(`There is no project "${project}" yet. This token may create it.`);
   if (process.stderr.isTTY) warn("Keep it now: it is not shown again.");
 }

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { text as readAll } from "node:stream/consumers";
-import { createApp } from "../../app/engine.ts";
+import { createEngine } from "../../app/engine.ts";
 import { behindNotice, projectWanted } from "../../app/remote-access.ts";
 import { type Flags, loadConfig } from "../../config/config.ts";
 import { contextMarkdown } from "../../features/projects/context/markdown.ts";
 import { resume } from "../../features/projects/context/resume.ts";
-import { siteOf } from "../../features/projects/identity/locate.ts";
+import { inspectSite } from "../../features/projects/identity/locate.ts";
 import { CONTEXT_TOKENS } from "../../features/projects/tools.ts";
 import { explain, InputError } from "../../lib/errors.ts";
 import { parseObject } from "../../lib/importing.ts";
@@ -32,12 +32,12 @@ async function printContext(flags: Flags): Promise<void> {
   const loaded = loadConfig(flags);
   if (!loaded.toolsets.includes("projects")) return;
   const config = { ...loaded, workingFolder: (await hostFolder()) ?? loaded.workingFolder };
-  const app = await createApp(config);
+  const engine = await createEngine(config);
   try {
-    const context = app.contextFor({ ...localCaller(config.userName), canWrite: false });
+    const context = engine.contextFor({ ...localCaller(config.userName), canWrite: false });
     const hasStore = config.settings.text("THROUGHLINE_DATABASE_URL") || existsSync(sqlitePathIn(config.home));
     // On a new machine, a remote may know this repository.
-    if (!hasStore && !(context.remotes && (await siteOf(undefined, config.workingFolder)).repository)) return;
+    if (!hasStore && !(context.remotes && (await inspectSite(undefined, config.workingFolder)).repository)) return;
     const behind = (await context.remotes?.catchUp((await projectWanted(context, {}, true)) ?? {}, PULL_MS)) ?? [];
     const saved = await context.projects.read({}, async (reading) =>
       reading.project.namedAt ? contextMarkdown(await resume(reading, undefined, CONTEXT_TOKENS)) : undefined,
@@ -45,7 +45,7 @@ async function printContext(flags: Flags): Promise<void> {
     const notice = behind.length > 0 ? `\n${behindNotice(behind)}\n` : "";
     if (saved) process.stdout.write((OPENING + saved + notice).slice(0, MAX_CHARS));
   } finally {
-    await app.close(0);
+    await engine.close(0);
   }
 }
 

@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
 import { HTTPException } from "hono/http-exception";
 import { LRUCache } from "lru-cache";
-import type { App, Context } from "../../app/engine.ts";
-import { admit, callerOf, newSecret } from "../../app/tokens.ts";
+import type { Context, Engine } from "../../app/engine.ts";
+import { admit, createSecret, toCaller } from "../../app/tokens.ts";
 import { explain, ThroughlineError } from "../../lib/errors.ts";
 
 const LINK_MS = 10 * 60_000;
 
 /** A request that is turned away, with what to tell its sender. */
-export class Refusal extends HTTPException {
+export class HttpError extends HTTPException {
   readonly headers: Record<string, string>;
 
   constructor(status: HTTPException["status"], message: string, headers: Record<string, string> = {}) {
@@ -18,12 +18,12 @@ export class Refusal extends HTTPException {
 }
 
 /** A failure that has a remedy, such as a store that is down, may pass. Any other is a defect. */
-export const refusalOf = (error: unknown): Refusal =>
-  error instanceof Refusal ? error : new Refusal(error instanceof ThroughlineError ? 503 : 500, explain(error));
+export const toHttpError = (error: unknown): HttpError =>
+  error instanceof HttpError ? error : new HttpError(error instanceof ThroughlineError ? 503 : 500, explain(error));
 
 /** The cause may name the database's address, and the sender may be anyone. */
 function refuseUnchecked(error: unknown): never {
-  throw new Refusal(
+  throw new HttpError(
     503,
     `The server's store has failed. ${(error instanceof ThroughlineError && error.next) || ""}`.trim(),
   );
@@ -33,26 +33,26 @@ function refuseUnchecked(error: unknown): never {
 const isSame = (given: string, secret: string): boolean => hash("sha256", given) === hash("sha256", secret);
 
 /** Turns a token into all that its holder can reach. */
-export class Gate {
+export class Authenticator {
   /** The person who started the server. */
   readonly owner: Context;
-  readonly #app: App;
+  readonly #engine: Engine;
   /** With `--no-auth`, everyone. */
   readonly #anyone: Context | undefined;
   /** Only for what a context remembers of the catalogue. Rights are read anew for each request. */
   readonly #contexts = new LRUCache<string, Context>({ max: 1000 });
-  readonly #ownerSession = newSecret();
+  readonly #ownerSession = createSecret();
   #link: { key: string; until: number } | undefined;
 
-  constructor(app: App, needsToken: boolean) {
-    this.#app = app;
-    this.owner = app.contextFor();
-    this.#anyone = needsToken ? undefined : app.contextFor({ ...this.owner.journal.caller, isLocal: false });
+  constructor(engine: Engine, needsToken: boolean) {
+    this.#engine = engine;
+    this.owner = engine.contextFor();
+    this.#anyone = needsToken ? undefined : engine.contextFor({ ...this.owner.journal.caller, isLocal: false });
   }
 
   /** A key that signs a browser in as the owner. It soon expires, since terminals and journals keep what is printed. */
   openLink(): string {
-    this.#link = { key: newSecret(), until: Date.now() + LINK_MS };
+    this.#link = { key: createSecret(), until: Date.now() + LINK_MS };
     return this.#link.key;
   }
 
@@ -69,15 +69,15 @@ export class Gate {
     const admission = token ? await admit(this.owner.journal, token, requests).catch(refuseUnchecked) : undefined;
     if (!admission) {
       const message = `${token ? "That token is not valid" : "A token is needed"}. Get one with throughline token create.`;
-      throw new Refusal(401, message, { "www-authenticate": 'Bearer realm="throughline"' });
+      throw new HttpError(401, message, { "www-authenticate": 'Bearer realm="throughline"' });
     }
     const { account, rights, retrySeconds } = admission;
     if (retrySeconds !== undefined) {
       const message = `This token may send ${rights.requests_per_minute} requests a minute. Try again in ${retrySeconds} seconds.`;
-      throw new Refusal(429, message, { "retry-after": String(retrySeconds) });
+      throw new HttpError(429, message, { "retry-after": String(retrySeconds) });
     }
     const key = JSON.stringify([account, rights]);
-    const context = this.#contexts.get(key) ?? this.#app.contextFor(callerOf(admission));
+    const context = this.#contexts.get(key) ?? this.#engine.contextFor(toCaller(admission));
     this.#contexts.set(key, context);
     return context;
   }

@@ -14,5 +14,5 @@ export type Environment = { Bindings: HttpBindings; Variables: { logged: Logged;
 /** One request and its response. */
 export type Exchange = HonoContext<Environment>;
 
-export const bearerOf = (exchange: Exchange): string | undefined =>
+export const readBearerToken = (exchange: Exchange): string | undefined =>
   exchange.req.header("authorization")?.match(/^Bearer +(\S+) *$/i)?.[1];

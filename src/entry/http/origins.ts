@@ -5,14 +5,14 @@ export function isLoopback(hostname: string): boolean {
 }
 
 /** Where a server may be reached from. */
-export interface Reach {
+export interface Exposure {
   isOnLoopback: boolean;
   publicUrl: URL | undefined;
 }
 
 /** Whether a page of another site may have sent a request: by its `Origin`, or under a name that it rebound to loopback. */
 export function isForeign(
-  { isOnLoopback, publicUrl }: Reach,
+  { isOnLoopback, publicUrl }: Exposure,
   host: string | undefined,
   origin: string | undefined,
 ): boolean {

@@ -8,9 +8,9 @@ import { offerFor } from "../../app/toolsets.ts";
 import { TOOLSETS } from "../../config/config.ts";
 import { MAX_BODY_BYTES } from "../../tool/limits.ts";
 import { view } from "../web/view.ts";
-import { type Gate, Refusal, refusalOf } from "./authenticator.ts";
-import { bearerOf, type Environment, type Logged } from "./exchange.ts";
-import { isForeign, type Reach } from "./origins.ts";
+import { type Authenticator, HttpError, toHttpError } from "./authenticator.ts";
+import { type Environment, type Logged, readBearerToken } from "./exchange.ts";
+import { type Exposure, isForeign } from "./origins.ts";
 
 export type AnswerMcp = (
   request: Request,
@@ -35,12 +35,19 @@ const Message = z.object({
 const limited = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError() {
-    throw new Refusal(413, `The request is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`, { connection: "close" });
+    throw new HttpError(413, `The request is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`, {
+      connection: "close",
+    });
   },
 });
 
 /** `inFlight` holds each request from its arrival until the last of its response has gone. */
-export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inFlight: Set<Logged>): Hono<Environment> {
+export function createRoutes(
+  authenticator: Authenticator,
+  exposure: Exposure,
+  answerMcp: AnswerMcp,
+  inFlight: Set<Logged>,
+): Hono<Environment> {
   const routes = new Hono<Environment>();
 
   routes.use(async (exchange, next) => {
@@ -68,22 +75,22 @@ export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inF
   // Before the check of names: a probe may call this machine anything, and learns nothing here.
   routes.get("/healthz", async (exchange) => {
     const isUp = await Promise.race([
-      gate.owner.journal.read(async () => true).catch(() => false),
+      authenticator.owner.journal.read(async () => true).catch(() => false),
       sleep(PROBE_MS, false, { ref: false }),
     ]);
     return exchange.json({ ok: isUp }, isUp ? 200 : 503);
   });
 
   routes.use(async ({ req }, next) => {
-    if (isForeign(reach, req.header("host"), req.header("origin")))
-      throw new Refusal(403, "That Host or Origin is not allowed. Behind a proxy, set THROUGHLINE_PUBLIC_URL.");
+    if (isForeign(exposure, req.header("host"), req.header("origin")))
+      throw new HttpError(403, "That Host or Origin is not allowed. Behind a proxy, set THROUGHLINE_PUBLIC_URL.");
     await next();
   });
 
   routes.all(
     "/mcp",
     async (exchange, next) => {
-      exchange.set("context", await gate.admit(bearerOf(exchange)));
+      exchange.set("context", await authenticator.admit(readBearerToken(exchange)));
       exchange.var.logged.caller = exchange.var.context.journal.caller.name;
       await next();
     },
@@ -92,7 +99,7 @@ export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inF
       const { req, var: variables } = exchange;
       const body: unknown = req.method === "POST" ? await req.json().catch(refuseUnparsed) : undefined;
       // A batch of the older protocol is as many requests as it holds.
-      if (Array.isArray(body) && body.length > 1) await gate.admit(bearerOf(exchange), body.length - 1);
+      if (Array.isArray(body) && body.length > 1) await authenticator.admit(readBearerToken(exchange), body.length - 1);
       const { method, params } = Message.safeParse(body).data ?? {};
       const tool = method === "tools/call" ? params?.name : undefined;
       Object.assign(variables.logged, { rpc: method, tool });
@@ -103,10 +110,10 @@ export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inF
   );
 
   routes.use(limited);
-  routes.route("/", view(gate, reach));
+  routes.route("/", view(authenticator, exposure));
 
   routes.onError((error, exchange) => {
-    const { status, headers, message } = refusalOf(error);
+    const { status, headers, message } = toHttpError(error);
     return exchange.json(
       { jsonrpc: "2.0", id: null, error: { code: status === 400 ? -32_700 : -32_000, message } },
       status,
@@ -117,5 +124,5 @@ export function createRoutes(gate: Gate, reach: Reach, answerMcp: AnswerMcp, inF
 }
 
 function refuseUnparsed(): never {
-  throw new Refusal(400, "The body is not JSON.");
+  throw new HttpError(400, "The body is not JSON.");
 }

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
-import type { App } from "../../app/engine.ts";
+import type { Engine } from "../../app/engine.ts";
 import { watchForAbandonedWork } from "../../app/takeover.ts";
-import { ConfigError, messageOf } from "../../lib/errors.ts";
-import { Gate } from "./authenticator.ts";
+import { ConfigError, errorMessage } from "../../lib/errors.ts";
+import { Authenticator } from "./authenticator.ts";
 import type { Logged } from "./exchange.ts";
 import { isLoopback } from "./origins.ts";
 import { type AnswerMcp, createRoutes } from "./routes.ts";
@@ -25,12 +25,16 @@ const signalled = (): Promise<void> =>
   new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
 
 /** Serves until a signal comes, and resolves when what was in flight is done. */
-export async function serveOverHttp(app: App, { host, port, auth }: Listening, answerMcp: AnswerMcp): Promise<void> {
-  const gate = new Gate(app, auth);
-  const { config, journal, models, remotes } = gate.owner;
+export async function serveOverHttp(
+  engine: Engine,
+  { host, port, auth }: Listening,
+  answerMcp: AnswerMcp,
+): Promise<void> {
+  const authenticator = new Authenticator(engine, auth);
+  const { config, journal, models, remotes } = authenticator.owner;
   const publicAddress = config.settings.url("THROUGHLINE_PUBLIC_URL");
-  const reach = { isOnLoopback: isLoopback(host), publicUrl: publicAddress ? new URL(publicAddress) : undefined };
-  if (!auth && (!reach.isOnLoopback || reach.publicUrl))
+  const exposure = { isOnLoopback: isLoopback(host), publicUrl: publicAddress ? new URL(publicAddress) : undefined };
+  if (!auth && (!exposure.isOnLoopback || exposure.publicUrl))
     throw new ConfigError("--no-auth works only on loopback.", {
       next: "Leave out --host and THROUGHLINE_PUBLIC_URL, or use tokens.",
     });
@@ -42,7 +46,7 @@ export async function serveOverHttp(app: App, { host, port, auth }: Listening, a
     });
 
   const inFlight = new Set<Logged>();
-  const listener = getRequestListener(createRoutes(gate, reach, answerMcp, inFlight).fetch, {
+  const listener = getRequestListener(createRoutes(authenticator, exposure, answerMcp, inFlight).fetch, {
     overrideGlobalObjects: false,
   });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
@@ -51,18 +55,20 @@ export async function serveOverHttp(app: App, { host, port, auth }: Listening, a
   });
   const stopped = signalled();
   await once(server.listen(port, host.replace(/^\[|\]$/g, "")), "listening").catch((error: unknown) => {
-    throw new ConfigError(`The server cannot listen: ${messageOf(error)}.`, {
+    throw new ConfigError(`The server cannot listen: ${errorMessage(error)}.`, {
       next: "Choose another --port or --host.",
     });
   });
   remotes?.start();
-  const stopWatching = watchForAbandonedWork(gate.owner);
+  const stopWatching = watchForAbandonedWork(authenticator.owner);
 
   const bound = server.address();
   const address = `http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${typeof bound === "object" ? bound?.port : port}`;
   // Behind a proxy, loopback is everyone.
   const link =
-    auth && reach.isOnLoopback && !reach.publicUrl ? `/sign-in?key=${gate.openLink()} (good for ten minutes)` : "/";
+    auth && exposure.isOnLoopback && !exposure.publicUrl
+      ? `/sign-in?key=${authenticator.openLink()} (good for ten minutes)`
+      : "/";
   process.stdout.write(`MCP: ${publicAddress ?? address}/mcp\nWeb view: ${publicAddress ?? address}${link}\n`);
   if (publicAddress) process.stdout.write(`Listening on ${address}\n`);
 

@@ -16,12 +16,12 @@ import { Query, readArguments } from "../../tool/arguments.ts";
 import type { Call, Resource, Tool } from "../../tool/define.ts";
 
 /** Publishes a tool's schema and leaves checking to the tool, which reads arguments leniently and explains better. */
-function publishedSchemaOf(tool: Tool<Context>): StandardSchemaWithJSON {
+function publishSchema(tool: Tool<Context>): StandardSchemaWithJSON {
   const jsonSchema = { input: tool.jsonSchema, output: tool.jsonSchema };
   return { "~standard": { version: 1, vendor: "throughline", validate: (value) => ({ value }), jsonSchema } };
 }
 
-function callOf({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
+function toCall({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
   const progressToken = _meta?.progressToken;
   let sent = 0;
   const progress = (message: string): void => {
@@ -29,10 +29,10 @@ function callOf({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
     // A client that has gone needs no news.
     notify({ method: "notifications/progress", params: { progressToken, progress: ++sent, message } }).catch(() => {});
   };
-  return { signal, progress, isPatient: false };
+  return { signal, progress, waitsForJobs: false };
 }
 
-async function resultOf(tool: Tool<Context>, input: unknown, context: Context, call: Call): Promise<CallToolResult> {
+async function answerCall(tool: Tool<Context>, input: unknown, context: Context, call: Call): Promise<CallToolResult> {
   try {
     const answer = await tool.call(input, context, call);
     return { content: [{ type: "text", text: JSON.stringify(answer) }], structuredContent: answer };
@@ -47,8 +47,8 @@ function addTool(server: McpServer, tool: Tool<Context>, context: Context): void
     destructiveHint: tool.effect === "destructive",
     openWorldHint: tool.isOpenWorld,
   };
-  const config = { description: tool.description, inputSchema: publishedSchemaOf(tool), annotations };
-  server.registerTool(tool.name, config, (input, request) => resultOf(tool, input, context, callOf(request)));
+  const config = { description: tool.description, inputSchema: publishSchema(tool), annotations };
+  server.registerTool(tool.name, config, (input, request) => answerCall(tool, input, context, toCall(request)));
 }
 
 function addResource(
@@ -57,10 +57,10 @@ function addResource(
   context: Context,
 ): void {
   const mimeType = "text/markdown";
-  const uriOf = (id: string): string => uriTemplate.replace("{id}", encodeURIComponent(id));
+  const toUri = (id: string): string => uriTemplate.replace("{id}", encodeURIComponent(id));
   const template = new ResourceTemplate(uriTemplate, {
     list: async () => ({
-      resources: (await list(context)).map(({ id, title }) => ({ uri: uriOf(id), name: id, title })),
+      resources: (await list(context)).map(({ id, title }) => ({ uri: toUri(id), name: id, title })),
     }),
   });
   server.registerResource(name, template, { description, mimeType }, async ({ href }, { id }) => {

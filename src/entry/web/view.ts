@@ -2,15 +2,15 @@ import { hash } from "node:crypto";
 import { Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { html } from "hono/html";
-import { toolsetsOf } from "../../app/environment.ts";
+import { listToolsets } from "../../app/environment.ts";
 import { offerTo } from "../../app/toolsets.ts";
 import { explain, InputError } from "../../lib/errors.ts";
-import { type Gate, Refusal, refusalOf } from "../http/authenticator.ts";
-import { bearerOf, type Environment, type Exchange } from "../http/exchange.ts";
-import type { Reach } from "../http/origins.ts";
+import { type Authenticator, HttpError, toHttpError } from "../http/authenticator.ts";
+import { type Environment, type Exchange, readBearerToken } from "../http/exchange.ts";
+import type { Exposure } from "../http/origins.ts";
 import { bookPage, booksPage } from "./pages/books.ts";
 import { changesPage, chapterPage } from "./pages/chapter.ts";
-import { documentOf, type Page, quiet, text, type Visit } from "./pages/parts.ts";
+import { type Page, quiet, renderDocument, text, type Visit } from "./pages/parts.ts";
 import { closeTask, notePage, notesPage, projectPage, projectsPage, replaceNote } from "./pages/projects.ts";
 import { searchPage } from "./pages/search.ts";
 import { STYLE } from "./pages/style.ts";
@@ -52,16 +52,16 @@ const signInPage = (message: string): Page => ({
 });
 
 /** Browsers send one host's cookies to all its ports, and two servers must not sign each other out. */
-const cookieOf = ({ env }: Exchange): string => `throughline-${env.incoming.socket.localPort}`;
+const nameCookieByPort = ({ env }: Exchange): string => `throughline-${env.incoming.socket.localPort}`;
 
-function partsOf({ var: { context } }: Exchange): [string, string][] {
-  const shown = [...toolsetsOf(context), "usage"];
+function listParts({ var: { context } }: Exchange): [string, string][] {
+  const shown = [...listToolsets(context), "usage"];
   return Object.entries(PAGES).flatMap(([part, pages]) =>
     shown.includes(part.toLowerCase()) ? [[part, Object.keys(pages)[0] ?? ""]] : [],
   );
 }
 
-function visitOf({ var: { context } }: Exchange, query: Visit["query"]): Visit {
+function createVisit({ var: { context } }: Exchange, query: Visit["query"]): Visit {
   const { tools } = offerTo(context);
   const call = async <Result>(name: string, input: unknown): Promise<Result> => {
     const tool = tools.find((known) => known.name === name);
@@ -71,27 +71,27 @@ function visitOf({ var: { context } }: Exchange, query: Visit["query"]): Visit {
   return { context, query, call };
 }
 
-async function fieldsOf({ req }: Exchange): Promise<Visit["query"]> {
+async function readForm({ req }: Exchange): Promise<Visit["query"]> {
   return Object.fromEntries(new URLSearchParams(await req.text()));
 }
 
 /** Pages for people, made from the same tools and under the same rules as an agent's answers. */
-export function view(gate: Gate, { publicUrl }: Reach): Hono<Environment> {
+export function view(authenticator: Authenticator, { publicUrl }: Exposure): Hono<Environment> {
   const routes = new Hono<Environment>();
   // Replicas behind one address listen on any ports.
-  const nameOf = (exchange: Exchange): string => (publicUrl ? "throughline" : cookieOf(exchange));
-  const show = (exchange: Exchange, page: Page, current?: string, refusal?: Refusal) => {
+  const nameCookie = (exchange: Exchange): string => (publicUrl ? "throughline" : nameCookieByPort(exchange));
+  const show = (exchange: Exchange, page: Page, current?: string, failure?: HttpError) => {
     const chrome = exchange.var.context && {
-      parts: partsOf(exchange),
+      parts: listParts(exchange),
       current,
       query: exchange.req.query("query"),
-      isSignedIn: getCookie(exchange, nameOf(exchange)) !== undefined,
+      isSignedIn: getCookie(exchange, nameCookie(exchange)) !== undefined,
     };
-    return exchange.html(documentOf(page, chrome), refusal?.status ?? 200, refusal?.headers);
+    return exchange.html(renderDocument(page, chrome), failure?.status ?? 200, failure?.headers);
   };
   const signIn = (exchange: Exchange, session: string): Response => {
     const secure = exchange.req.header("origin")?.startsWith("https:");
-    setCookie(exchange, nameOf(exchange), session, {
+    setCookie(exchange, nameCookie(exchange), session, {
       httpOnly: true,
       sameSite: "Lax",
       secure,
@@ -103,61 +103,66 @@ export function view(gate: Gate, { publicUrl }: Reach): Hono<Environment> {
   routes.use(async (exchange, next) => {
     for (const [name, value] of Object.entries(HEADERS)) exchange.header(name, value);
     // A foreign Origin has been refused already. A browser that sends none cannot show that a form is ours.
-    if (exchange.req.method === "POST" && !exchange.req.header("origin") && !bearerOf(exchange))
-      throw new Refusal(403, "That form did not come from this site.");
+    if (exchange.req.method === "POST" && !exchange.req.header("origin") && !readBearerToken(exchange))
+      throw new HttpError(403, "That form did not come from this site.");
     await next();
   });
 
   routes.get("/sign-in", (exchange) => {
-    const session = gate.sessionForLink(exchange.req.query("key") ?? "");
+    const session = authenticator.sessionForLink(exchange.req.query("key") ?? "");
     if (session) return signIn(exchange, session);
-    throw new Refusal(401, "That link has expired. Start the server again for a new one, or use a token.");
+    throw new HttpError(401, "That link has expired. Start the server again for a new one, or use a token.");
   });
   routes.post("/sign-in", async (exchange) => {
-    const token = (await fieldsOf(exchange)).token?.trim() ?? "";
-    await gate.admit(token);
+    const token = (await readForm(exchange)).token?.trim() ?? "";
+    await authenticator.admit(token);
     return signIn(exchange, token);
   });
   routes.post("/sign-out", (exchange) => {
-    deleteCookie(exchange, nameOf(exchange));
+    deleteCookie(exchange, nameCookie(exchange));
     return exchange.redirect("/", 303);
   });
 
   routes.use(async (exchange, next) => {
-    exchange.set("context", await gate.admitBrowser(bearerOf(exchange) ?? getCookie(exchange, nameOf(exchange))));
+    exchange.set(
+      "context",
+      await authenticator.admitBrowser(readBearerToken(exchange) ?? getCookie(exchange, nameCookie(exchange))),
+    );
     exchange.var.logged.caller = exchange.var.context.journal.caller.name;
     await next();
   });
   routes.get("/", (exchange, next) => {
-    const home = partsOf(exchange)[0]?.[1] ?? "/";
+    const home = listParts(exchange)[0]?.[1] ?? "/";
     return home === "/" ? next() : exchange.redirect(home);
   });
   for (const [part, pages] of Object.entries(PAGES)) {
     for (const [path, page] of Object.entries(pages))
-      routes.get(path, async (exchange) => show(exchange, await page(visitOf(exchange, exchange.req.query())), part));
+      routes.get(path, async (exchange) =>
+        show(exchange, await page(createVisit(exchange, exchange.req.query())), part),
+      );
   }
   for (const [path, act] of Object.entries(FORMS))
     routes.post(path, async (exchange) =>
-      exchange.redirect(await act(visitOf(exchange, await fieldsOf(exchange))), 303),
+      exchange.redirect(await act(createVisit(exchange, await readForm(exchange))), 303),
     );
   routes.all("*", () => {
-    throw new Refusal(404, "There is no such page.");
+    throw new HttpError(404, "There is no such page.");
   });
 
   routes.onError(async (error, exchange) => {
     const isBadInput = error instanceof InputError;
-    const refusal = isBadInput
-      ? new Refusal(exchange.req.method === "GET" ? 404 : 400, explain(error))
-      : refusalOf(error);
-    if (refusal.status === 401) return show(exchange, signInPage(refusal.message), undefined, refusal);
+    const failure = isBadInput
+      ? new HttpError(exchange.req.method === "GET" ? 404 : 400, explain(error))
+      : toHttpError(error);
+    if (failure.status === 401) return show(exchange, signInPage(failure.message), undefined, failure);
     // What a person has typed is not lost with the error.
-    const typed = isBadInput && exchange.req.method === "POST" ? (await fieldsOf(exchange)).note : undefined;
-    const body = html`<p role="alert">${refusal.message}</p>${typed && html`<div class="card">${text(typed)}</div>`}`;
+    const typed = isBadInput && exchange.req.method === "POST" ? (await readForm(exchange)).note : undefined;
+    const body = html`<p role="alert">${failure.message}</p>${typed && html`<div class="card">${text(typed)}</div>`}`;
     return show(
       exchange,
-      { title: refusal.status === 404 ? "Not found" : "That did not work", body },
+      { title: failure.status === 404 ? "Not found" : "That did not work", body },
       undefined,
-      refusal,
+      failure,
     );
   });
   return routes;

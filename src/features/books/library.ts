@@ -6,7 +6,7 @@ import { InputError } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
 import { jsonText, parseJsonFile } from "../../lib/json.ts";
 import { resolvePath } from "../../lib/paths.ts";
-import { slugOf } from "../../lib/text/fold.ts";
+import { slugify } from "../../lib/text/fold.ts";
 import { nearest } from "../../lib/text/nearest.ts";
 import { withFileLock } from "../../storage/db/file-lock.ts";
 import type { Caller } from "../../storage/log/caller.ts";
@@ -34,7 +34,7 @@ const isBook = (path: string): boolean => {
 /** Finds books, and runs work on one under its lock. */
 export class Library {
   readonly root: string;
-  readonly shelf: string;
+  readonly booksFolder: string;
   readonly priorWords: number;
   readonly priorCount: number;
   readonly #workingFolder: string;
@@ -44,16 +44,16 @@ export class Library {
   #last: string | undefined;
 
   constructor(settings: Settings, workingFolder: string, caller: Caller) {
-    const folderOf = (name: string, usual: string): string =>
+    const resolveFolder = (name: string, usual: string): string =>
       resolvePath(settings.text(name) ?? usual, resolvePath("~", "/"));
-    this.root = folderOf("STORYWRIGHT_PROJECTS_ROOT", "~/Documents/Throughline");
-    this.shelf = join(this.root, "book_projects");
+    this.root = resolveFolder("STORYWRIGHT_PROJECTS_ROOT", "~/Documents/Throughline");
+    this.booksFolder = join(this.root, "book_projects");
     this.priorWords = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000;
     this.priorCount = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8;
     const owner = caller.isLocal ? "" : `.${shortId(derivedId(caller.account))}`;
     // Replicas share the books folder, and need share nothing else.
     const stateFolder = caller.isLocal
-      ? folderOf("STORYWRIGHT_STATE_DIR", "~/.storywright")
+      ? resolveFolder("STORYWRIGHT_STATE_DIR", "~/.storywright")
       : join(this.root, WORK_FOLDER);
     this.#statePath = join(stateFolder, `last_project${owner}.json`);
     this.#workingFolder = caller.isLocal ? workingFolder : this.root;
@@ -67,23 +67,23 @@ export class Library {
 
   /** Where the book of this name is, or would be. */
   pathFor(projectName: string): string {
-    const slug = slugOf(projectName) || `book-${shortId(derivedId(projectName))}`;
-    return this.#confined(join(this.shelf, WINDOWS_DEVICE.test(slug) ? `${slug}-book` : slug));
+    const slug = slugify(projectName) || `book-${shortId(derivedId(projectName))}`;
+    return this.#confined(join(this.booksFolder, WINDOWS_DEVICE.test(slug) ? `${slug}-book` : slug));
   }
 
   paths(): string[] {
-    const shelved = existsSync(this.shelf)
-      ? readdirSync(this.shelf)
+    const listed = existsSync(this.booksFolder)
+      ? readdirSync(this.booksFolder)
           .sort()
-          .map((name) => join(this.shelf, name))
+          .map((name) => join(this.booksFolder, name))
       : [];
-    return [...new Set([...shelved, this.#last ?? this.#remembered() ?? []].flat())].filter(
-      (path) => this.#mayReach(path) && isBook(path),
+    return [...new Set([...listed, this.#last ?? this.#remembered() ?? []].flat())].filter(
+      (path) => this.#mayOpen(path) && isBook(path),
     );
   }
 
-  nameOf(path: string): string {
-    return dirname(path) === this.shelf ? basename(path) : path;
+  nameBook(path: string): string {
+    return dirname(path) === this.booksFolder ? basename(path) : path;
   }
 
   /** The folder of a book, by slug or path; without either, of the last one. */
@@ -93,12 +93,15 @@ export class Library {
     const candidates =
       typed === undefined
         ? [last ?? []].flat()
-        : [...(isName ? [this.#confined(join(this.shelf, typed)), this.pathFor(typed)] : []), this.resolve(typed)];
+        : [
+            ...(isName ? [this.#confined(join(this.booksFolder, typed)), this.pathFor(typed)] : []),
+            this.resolve(typed),
+          ];
     const found = candidates.map((path) => (basename(path) === MANIFEST ? dirname(path) : path)).find(isBook);
     if (found) return found;
     const known = nearest(
       typed ?? "",
-      this.paths().map((path) => this.nameOf(path)),
+      this.paths().map((path) => this.nameBook(path)),
       5,
     );
     throw new InputError(
@@ -143,13 +146,13 @@ export class Library {
     return result;
   }
 
-  #mayReach(path: string): boolean {
+  #mayOpen(path: string): boolean {
     const { isLocal, restriction } = this.#caller;
     return isLocal || (!restriction && isConfined(path, this.root));
   }
 
   #confined(path: string): string {
-    if (this.#mayReach(path)) return path;
+    if (this.#mayOpen(path)) return path;
     throw new InputError("That path leads outside the server's books folder.", {
       next: "Name a book by its slug, or a file by its path from that folder.",
     });
@@ -162,7 +165,7 @@ export class Library {
       finishChange(path);
       const folder = new Folder(path);
       const manifest = readManifest(folder);
-      const name = this.nameOf(path);
+      const name = this.nameBook(path);
       const { book, notUnderstood } = manifest
         ? { book: new Book(folder, name, manifest), notUnderstood: undefined }
         : adopt(folder, name);

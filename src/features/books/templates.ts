@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { InputError } from "../../lib/errors.ts";
-import { slugOf } from "../../lib/text/fold.ts";
+import { slugify } from "../../lib/text/fold.ts";
 import { firstLine } from "../../lib/text/tokens.ts";
 import { Folder } from "./folder/folder.ts";
 
@@ -20,9 +20,9 @@ export function template(book: Folder, name: string): string {
   return book.read(`prompts/${name}.md`)?.trim() || (shipped().read(`${name}.md`) ?? "").trim();
 }
 
-export const agentName = (typed: string): string => slugOf(typed.replace(/\.md$/i, ""));
+export const agentName = (typed: string): string => slugify(typed.replace(/\.md$/i, ""));
 
-export function agentsOf(book: Folder | undefined): Agent[] {
+export function listAgents(book: Folder | undefined): Agent[] {
   const agents = new Map<string, Agent>();
   for (const [folder, path] of [
     [shipped(), "agents"],
@@ -40,8 +40,8 @@ export function agentsOf(book: Folder | undefined): Agent[] {
   return [...agents.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export function agentOf(book: Folder, typed: string): Agent {
-  const agents = agentsOf(book);
+export function findAgent(book: Folder, typed: string): Agent {
+  const agents = listAgents(book);
   const agent = agents.find(({ name }) => name === agentName(typed));
   if (agent) return agent;
   throw new InputError(`There is no agent "${typed}".`, {

@@ -4,12 +4,12 @@ import { foldName } from "../../lib/text/fold.ts";
 import type { Caller } from "../../storage/log/caller.ts";
 import { compareText } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
-import type { Reader, StreamShelves, Writer } from "../../storage/log/transaction.ts";
+import type { Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
 import type { WritableStream } from "../../storage/log/writable-stream.ts";
-import { type TreeOf, treesAround } from "./code/working-tree.ts";
-import { type Directory, directoryOf } from "./identity/directory.ts";
-import { type Address, type Located, locateName, locateSite, type Site, siteOf } from "./identity/locate.ts";
-import { draftOf, type Fact, type Place, type Project } from "./identity/profile.ts";
+import { createTreeFinder, type FindTree } from "./code/working-tree.ts";
+import { type Directory, readDirectory } from "./identity/directory.ts";
+import { type Address, inspectSite, type Located, locateName, locateSite, type Site } from "./identity/locate.ts";
+import { draftFact, type Fact, type Location, type Project } from "./identity/profile.ts";
 
 const RECENT_PROJECTS = 8;
 
@@ -17,7 +17,7 @@ export interface Reading {
   reader: Reader;
   directory: Directory;
   project: Project;
-  treeOf?: TreeOf;
+  findTree?: FindTree;
 }
 
 export interface Writing {
@@ -26,34 +26,34 @@ export interface Writing {
   project: Project;
   created: boolean;
   site: Site;
-  treeOf: TreeOf;
+  findTree: FindTree;
 }
 
-/** A project's stream and shelves. Undefined before its first write. */
-export async function openProject(reader: Reader, project: Project): Promise<StreamShelves | undefined> {
+/** A project's stream and partitions. Undefined before its first write. */
+export async function openProject(reader: Reader, project: Project): Promise<StreamPartitions | undefined> {
   const stream = await reader.open(project.streamId);
-  return stream && { stream, shelves: await stream.shelves() };
+  return stream && { stream, partitions: await stream.partitions() };
 }
 
-/** Opens a project for writing, and records its name if it is new, and any new place. */
+/** Opens a project for writing, and records its name if it is new, and any new location. */
 export async function editProject(
   writer: Writer,
   project: Project,
   exists: boolean,
-  sighting?: Place,
+  newLocation?: Location,
 ): Promise<WritableStream> {
   if (!exists) refuseUnlisted(writer.caller, project.id);
   const stream = await writer.edit({ id: project.streamId, type: "project" });
-  const places = exists ? (sighting ? [sighting] : []) : project.places;
-  const facts = places.map((body): Fact => ({ kind: "place", body }));
+  const locations = exists ? (newLocation ? [newLocation] : []) : project.locations;
+  const facts = locations.map((body): Fact => ({ kind: "place", body }));
   if (!exists) facts.push({ kind: "name", body: { name: project.id } });
-  if (facts.length > 0) await stream.appendAll(facts.map(draftOf));
+  if (facts.length > 0) await stream.appendAll(facts.map(draftFact));
   return stream;
 }
 
 /** Every project with its stream, the last changed first. */
-export async function recentProjects(reader: Reader): Promise<(StreamShelves & { project: Project })[]> {
-  const projects = new Map((await directoryOf(reader)).projects.map((project) => [project.streamId, project]));
+export async function recentProjects(reader: Reader): Promise<(StreamPartitions & { project: Project })[]> {
+  const projects = new Map((await readDirectory(reader)).projects.map((project) => [project.streamId, project]));
   return (await reader.streams("project"))
     .flatMap((opened) => {
       const project = projects.get(opened.stream.id);
@@ -106,32 +106,37 @@ export class Projects {
     work: (reading: Reading) => Promise<Result>,
     elsewhere?: (reader: Reader) => Promise<Result>,
   ): Promise<Result> {
-    const site = await siteOf(address.path, this.workingFolder);
-    const { result, isNewPlace } = await this.journal.read(async (reader) => {
-      const directory = await directoryOf(reader);
+    const site = await inspectSite(address.path, this.workingFolder);
+    const { result, isNewLocation } = await this.journal.read(async (reader) => {
+      const directory = await readDirectory(reader);
       const located = locate(directory, address, site, false);
       if (located)
         return {
-          result: await work({ reader, directory, project: located.project, treeOf: treesAround(directory, site) }),
-          isNewPlace: located.sighting,
+          result: await work({
+            reader,
+            directory,
+            project: located.project,
+            findTree: createTreeFinder(directory, site),
+          }),
+          isNewLocation: located.newLocation,
         };
       if (elsewhere && (site.isOnDisk ? existsSync(site.path) : !site.isNamed))
         return { result: await elsewhere(reader) };
       throw await noProjectAt(reader, site);
     });
-    if (isNewPlace && site.isOnDisk && this.journal.caller.canWrite) await this.#rememberPlace(address);
+    if (isNewLocation && site.isOnDisk && this.journal.caller.canWrite) await this.#rememberLocation(address);
     return result;
   }
 
   /** The streams of a project, its hubs and its children. Undefined if the store does not hold it. */
   async familyAt(address: Address): Promise<string[] | undefined> {
-    const site = await siteOf(address.path, this.workingFolder);
+    const site = await inspectSite(address.path, this.workingFolder);
     return this.journal.read(async (reader) => {
-      const directory = await directoryOf(reader);
+      const directory = await readDirectory(reader);
       const project = address.project_id
-        ? directory.named(address.project_id)
+        ? directory.findByName(address.project_id)
         : locateSite(directory, site, false)?.project;
-      return project?.namedAt ? directory.familyOf(project).map(({ streamId }) => streamId) : undefined;
+      return project?.namedAt ? directory.listFamily(project).map(({ streamId }) => streamId) : undefined;
     });
   }
 
@@ -141,20 +146,20 @@ export class Projects {
     work: (writing: Writing) => Promise<Result>,
     mayCreate = false,
   ): Promise<Result> {
-    const site = await siteOf(address.path, this.workingFolder);
+    const site = await inspectSite(address.path, this.workingFolder);
     return this.journal.write(async (writer) => {
-      const directory = await directoryOf(writer);
+      const directory = await readDirectory(writer);
       const located = locate(directory, address, site, mayCreate);
       if (!located) throw await noProjectAt(writer, site);
-      const { project, exists, sighting } = located;
-      const stream = await editProject(writer, project, exists, sighting);
+      const { project, exists, newLocation } = located;
+      const stream = await editProject(writer, project, exists, newLocation);
 
-      return work({ writer, stream, project, created: !exists, site, treeOf: treesAround(directory, site) });
+      return work({ writer, stream, project, created: !exists, site, findTree: createTreeFinder(directory, site) });
     });
   }
 
   /** A clone that is only read may be renamed or given another origin before its first write. */
-  async #rememberPlace(address: Address): Promise<void> {
+  async #rememberLocation(address: Address): Promise<void> {
     try {
       await this.write(address, async () => {});
     } catch (error) {

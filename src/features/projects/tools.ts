@@ -1,19 +1,19 @@
 import * as z from "zod";
 import { type Models, WaitSeconds } from "../../models/models.ts";
 import { shortId } from "../../storage/log/entry.ts";
-import { Cursor, commaSeparated, listOf, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
+import { Cursor, commaSeparated, limitedList, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
 import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
-import { citedFile } from "./code/cited-files.ts";
-import { contextMarkdown, digestOf } from "./context/markdown.ts";
+import { normaliseCitation } from "./code/cited-files.ts";
+import { contextMarkdown, renderNotes } from "./context/markdown.ts";
 import { resume } from "./context/resume.ts";
 import { continueStory, writeSummary } from "./context/story.ts";
-import { directoryOf } from "./identity/directory.ts";
+import { readDirectory } from "./identity/directory.ts";
 import { setUpProject } from "./identity/setup.ts";
-import { historyOf, listNotes, listProjects, readNote } from "./notes/listing.ts";
-import { isLive, NOTE_KINDS, stateOf } from "./notes/notes.ts";
+import { listHistory, listNotes, listProjects, readNote } from "./notes/listing.ts";
+import { isLive, NOTE_KINDS, toState } from "./notes/notes.ts";
 import { saveNote, saveSummary } from "./notes/save.ts";
-import { elasticNote } from "./notes/show.ts";
-import { similarDecisions } from "./notes/similar.ts";
+import { truncatableNote } from "./notes/show.ts";
+import { findSimilarDecisions } from "./notes/similar.ts";
 import type { Projects } from "./projects.ts";
 
 export interface ProjectsContext {
@@ -42,7 +42,7 @@ export const NoteArguments = z.object({
   replaces: Name.optional().describe("Id of the note that this one retires."),
   topic: Name.optional().describe("Short subject. Retires the current note with the same topic."),
   pinned: z.boolean().optional().describe("Shown first, and inherited by a hub's children."),
-  files: listOf(Path).optional().describe("Files that the note is about."),
+  files: limitedList(Path).optional().describe("Files that the note is about."),
 });
 
 const createProjectContext = defineTool({
@@ -95,15 +95,15 @@ const appendProjectNote = defineTool({
   paths: ["path", "files"],
   input: NoteArguments,
   run: (input, { projects }: ProjectsContext) =>
-    projects.write(input, async ({ writer, stream, project, treeOf }) => {
-      const tree = treeOf(project);
-      const files = input.files?.map((file) => tree?.cite(file) ?? citedFile(file, undefined));
+    projects.write(input, async ({ writer, stream, project, findTree }) => {
+      const tree = findTree(project);
+      const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
       const observed = tree?.observe(files);
       const missing = files?.filter((file) => observed && !observed.digests?.[file]) ?? [];
       const { id, isDuplicate, replaced } = await saveNote(stream, { ...input, files, ...observed });
       const [first, ...others] = replaced.map(shortId);
-      const mayContradict = input.kind === "decision" && !isDuplicate && isLive(stateOf(input.status));
-      const similar = mayContradict ? await similarDecisions(writer, stream, input.note, id) : [];
+      const mayContradict = input.kind === "decision" && !isDuplicate && isLive(toState(input.status));
+      const similar = mayContradict ? await findSimilarDecisions(writer, stream, input.note, id) : [];
       return {
         id: shortId(id),
         project_id: project.id,
@@ -112,7 +112,7 @@ const appendProjectNote = defineTool({
         ...(isDuplicate && { duplicate: true }),
         ...(missing.length > 0 && { files_not_found: missing.slice(0, MAX_NOT_FOUND) }),
         ...(similar.length > 0 && {
-          similar: similar.map((note) => elasticNote(note, { files: undefined })(SIMILAR_NOTE_TOKENS)),
+          similar: similar.map((note) => truncatableNote(note, { files: undefined })(SIMILAR_NOTE_TOKENS)),
         }),
       };
     }),
@@ -152,7 +152,7 @@ const summarizeProjectContext = defineTool({
     context.models.catalogue.isConfigured || context.models.catalogue.workspace
       ? writeSummary(context, input, call)
       : context.projects.read(input, async (reading) => {
-          const digest = digestOf(await resume(reading, undefined, CONTEXT_TOKENS));
+          const digest = renderNotes(await resume(reading, undefined, CONTEXT_TOKENS));
           return { project_id: reading.project.id, summary: digest || "There are no current notes.", model: null };
         }),
 });
@@ -174,7 +174,7 @@ const listProjectNotes = defineTool({
   run: (input, { projects }: ProjectsContext) =>
     projects.read(input, (reading) => {
       const paging = { cursor: input.cursor, maxTokens: input.max_tokens };
-      if (input.history_of) return historyOf(reading, input.history_of, paging);
+      if (input.history_of) return listHistory(reading, input.history_of, paging);
       return input.id ? readNote(reading, input.id, paging) : listNotes(reading, input, paging);
     }),
 });
@@ -196,7 +196,7 @@ export const projectResource: Resource<ProjectsContext> = {
   uriTemplate: "throughline://projects/{id}",
   list: ({ projects }) =>
     projects.journal.read(async (reader) =>
-      (await directoryOf(reader)).projects.map(({ id, title }) => ({ id, title: title ?? id })),
+      (await readDirectory(reader)).projects.map(({ id, title }) => ({ id, title: title ?? id })),
     ),
   read: async (id, { projects }) =>
     contextMarkdown(await projects.read({ project_id: id }, (reading) => resume(reading, undefined, CONTEXT_TOKENS))),

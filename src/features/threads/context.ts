@@ -5,9 +5,9 @@ import type { Reader } from "../../storage/log/transaction.ts";
 
 /** All that threads know of projects. */
 export interface ProjectLinks {
-  streamOf(projectId: string): Promise<string>;
-  idOf(reader: Reader, streamId: string): Promise<string | undefined>;
-  contextOf(reader: Reader, streamId: string, maxTokens: number): Promise<string | undefined>;
+  resolveStream(projectId: string): Promise<string>;
+  findId(reader: Reader, streamId: string): Promise<string | undefined>;
+  renderContext(reader: Reader, streamId: string, maxTokens: number): Promise<string | undefined>;
 }
 
 export interface ThreadsContext {

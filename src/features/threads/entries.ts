@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { foldName } from "../../lib/text/fold.ts";
-import { turnFiling } from "../../search/signals/traits.ts";
+import { analyseTurn } from "../../search/signals/traits.ts";
 import { clockOrder, type Draft, derivedId, type Entry, Id } from "../../storage/log/entry.ts";
-import { CATALOGUE, type Filers, TURNS } from "../../storage/projections/projection.ts";
+import { CATALOGUE, type Projectors, TURNS } from "../../storage/projections/projection.ts";
 import type { NumberedEntry } from "../../storage/projections/turns.ts";
 
 export const MESSAGE = "message";
@@ -10,8 +10,8 @@ export const SETTING = "setting";
 export const RECAP = "recap";
 export const ARTIFACT = "artifact";
 
-export const SETTINGS_SHELF = "settings";
-export const DELETED_SHELF = "deleted";
+export const SETTINGS_PARTITION = "settings";
+export const DELETED_PARTITION = "deleted";
 
 export const MessageBody = z.object({
   role: z.string(),
@@ -67,38 +67,42 @@ export function artifactDraft(artifact: Artifact, at?: string): Draft {
   return { kind: ARTIFACT, key: artifactKey(artifact.filename), body: artifact, at };
 }
 
-export function bodiesOf<Body>(schema: z.ZodType<Body>, entries: Entry[]): Body[] {
+export function parseBodies<Body>(schema: z.ZodType<Body>, entries: Entry[]): Body[] {
   return entries.flatMap(({ body }) => schema.safeParse(body).data ?? []);
 }
 
-export function messagesOf(entries: NumberedEntry[]): Message[] {
+export function parseMessages(entries: NumberedEntry[]): Message[] {
   return entries.flatMap(({ body, turn, at }) => {
     const message = MessageBody.safeParse(body).data;
     return message ? [Object.assign(message, { turn, at })] : [];
   });
 }
 
-export const threadFilers: Filers = {
+export const threadProjectors: Projectors = {
   [MESSAGE]: (entry) => {
     const body = MessageBody.safeParse(entry.body).data;
     // Two machines may both have added an exchange at one clock. Each reply still follows its own question.
-    const order = body?.reply_to ? `${clockOrder({ clock: entry.clock - 1, id: body.reply_to })}1` : clockOrder(entry);
-    return body && { shelf: TURNS, order, text: body.content, turn: turnFiling(body.content, body.role, body.name) };
+    const sortKey = body?.reply_to
+      ? `${clockOrder({ clock: entry.clock - 1, id: body.reply_to })}1`
+      : clockOrder(entry);
+    return (
+      body && { partition: TURNS, sortKey, text: body.content, turn: analyseTurn(body.content, body.role, body.name) }
+    );
   },
   [SETTING]: ({ body }) => {
     const setting = SettingBody.safeParse(body).data;
     // These two say who may open the thread.
-    if (setting?.name === "project" || setting?.name === "owner") return { shelf: CATALOGUE };
-    return setting && { shelf: SETTINGS_SHELF, text: setting.name === "title" ? setting.value : undefined };
+    if (setting?.name === "project" || setting?.name === "owner") return { partition: CATALOGUE };
+    return setting && { partition: SETTINGS_PARTITION, text: setting.name === "title" ? setting.value : undefined };
   },
   [RECAP]: ({ body }) => {
     const recap = RecapBody.safeParse(body).data;
     // Any other only repeats turns, which are searched themselves.
-    return recap && { shelf: RECAP, text: recap.to === 0 ? recap.text : undefined };
+    return recap && { partition: RECAP, text: recap.to === 0 ? recap.text : undefined };
   },
   [ARTIFACT]: ({ body }) => {
     const artifact = ArtifactBody.safeParse(body).data;
-    if (artifact?.content === undefined) return artifact && { shelf: DELETED_SHELF };
-    return { shelf: ARTIFACT, text: `${artifact.title}\n${artifact.content}` };
+    if (artifact?.content === undefined) return artifact && { partition: DELETED_PARTITION };
+    return { partition: ARTIFACT, text: `${artifact.title}\n${artifact.content}` };
   },
 };

@@ -7,15 +7,15 @@ import { artifactHeads } from "./artifacts/artifacts.ts";
 import {
   ArtifactBody,
   artifactDraft,
-  bodiesOf,
   MESSAGE,
+  parseBodies,
   recapDraft,
   SettingBody,
   settingDraft,
   threadStreamId,
 } from "./entries.ts";
 import { refuseMissingTurn } from "./reading.ts";
-import { changeThread, openThread, ownerOf, settingHeads, type Thread } from "./thread.ts";
+import { changeThread, identifyOwner, openThread, settingHeads, type Thread } from "./thread.ts";
 
 const BATCH_TURNS = 500;
 
@@ -29,8 +29,8 @@ async function stateAt(thread: Thread, turn: number): Promise<Draft[]> {
     );
   };
   // A call's settings are written before its question, and its artifacts after its reply.
-  const settings = bodiesOf(SettingBody, await versionsBefore(await settingHeads(thread), last?.clock));
-  const artifacts = bodiesOf(ArtifactBody, await versionsBefore(await artifactHeads(thread), next?.clock)).reverse();
+  const settings = parseBodies(SettingBody, await versionsBefore(await settingHeads(thread), last?.clock));
+  const artifacts = parseBodies(ArtifactBody, await versionsBefore(await artifactHeads(thread), next?.clock)).reverse();
   const recaps = (await thread.recaps()).filter(({ to }) => to <= turn);
   return [
     ...settings
@@ -46,7 +46,7 @@ export async function forkThread(journal: Journal, threadId: string, turn: numbe
   const { turns, state } = await journal.read(async (reader) => {
     const thread = await openThread(reader, threadId);
     refuseMissingTurn(thread, turn);
-    const owner = ownerOf(reader);
+    const owner = identifyOwner(reader);
     const state = await stateAt(thread, turn ?? thread.turns);
     return { turns: turn ?? thread.turns, state: owner ? [settingDraft("owner", owner), ...state] : state };
   });

@@ -1,19 +1,19 @@
-import { offsetOf, packPage } from "../../context/pages.ts";
+import { packPage, parseOffset } from "../../context/pages.ts";
 import { bestPassage } from "../../context/passage.ts";
 import { readQuery } from "../../search/query.ts";
 import { type Hit, search } from "../../search/search.ts";
-import type { Reader, StreamShelves } from "../../storage/log/transaction.ts";
+import type { Reader, StreamPartitions } from "../../storage/log/transaction.ts";
 import type { Answer } from "../../tool/define.ts";
 import { SETTING, threadStreamId } from "./entries.ts";
-import { describeThreadHits, searchableThreadShelves } from "./searchable.ts";
-import { recentStreams, threadsOf } from "./thread.ts";
+import { describeThreadHits, searchableThreadPartitions } from "./searchable.ts";
+import { loadThreads, recentStreams } from "./thread.ts";
 
 const LIST_TOKENS = 8000;
 const MAX_ROWS = 400;
 const HITS_TO_WEIGH = 1000;
 const MATCH_TOKENS = 30;
 
-interface Match extends StreamShelves {
+interface Match extends StreamPartitions {
   score: number;
   best?: Hit;
 }
@@ -21,17 +21,21 @@ interface Match extends StreamShelves {
 /** A thread is as good as its best turn. Further ones count less and less, so that length alone does not win. */
 async function matching(
   reader: Reader,
-  streams: StreamShelves[],
+  streams: StreamPartitions[],
   query: string,
 ): Promise<{ matches: Match[]; weights: Map<string, number> }> {
-  const corpus = streams.map(({ stream, shelves }) => ({ stream, shelves: searchableThreadShelves(shelves, false) }));
+  const corpus = streams.map(({ stream, partitions }) => ({
+    stream,
+    partitions: searchableThreadPartitions(partitions, false),
+  }));
   const { hits, weights } = await search(reader, corpus, readQuery(query), HITS_TO_WEIGH);
-  const hitsOf = new Map<string, Hit[]>();
-  for (const hit of hits) hitsOf.set(hit.stream.id, [...(hitsOf.get(hit.stream.id) ?? []), hit].slice(0, 4));
+  const hitsByStream = new Map<string, Hit[]>();
+  for (const hit of hits)
+    hitsByStream.set(hit.stream.id, [...(hitsByStream.get(hit.stream.id) ?? []), hit].slice(0, 4));
   const namedId = threadStreamId(query.trim());
   const matches = streams.flatMap((part): Match[] => {
     if (part.stream.id === namedId) return [{ ...part, score: Number.MAX_VALUE }];
-    const own = hitsOf.get(part.stream.id) ?? [];
+    const own = hitsByStream.get(part.stream.id) ?? [];
     const score = own.reduce(
       (sum, hit, index) => sum + hit.score * (hit.entry.kind === SETTING ? 1.5 : 0.3 ** index),
       0,
@@ -48,9 +52,9 @@ export async function listThreads(
   const recent = await recentStreams(reader);
   const found = query ? await matching(reader, recent, query) : undefined;
   const all = found?.matches ?? recent;
-  const start = offsetOf(cursor);
+  const start = parseOffset(cursor);
   const rows: (() => Answer)[] = [];
-  for (const thread of await threadsOf(all.slice(start, start + Math.min(limit, MAX_ROWS)))) {
+  for (const thread of await loadThreads(all.slice(start, start + Math.min(limit, MAX_ROWS)))) {
     const best = found?.matches.find(({ stream }) => stream === thread.stream)?.best;
     const hit = best && (await describeThreadHits(thread.stream, [best])).get(best);
     const row = {

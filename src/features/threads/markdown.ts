@@ -1,9 +1,9 @@
 import { pack } from "../../context/pack.ts";
-import { shorten, tokensOf } from "../../lib/text/tokens.ts";
+import { countTokens, shorten } from "../../lib/text/tokens.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 import { Artifacts } from "./artifacts/artifacts.ts";
 import { latestTurns } from "./chat/memory.ts";
-import { speakerOf } from "./chat/prompt.ts";
+import { nameSpeaker } from "./chat/prompt.ts";
 import type { Message } from "./entries.ts";
 import { openThread, type Thread } from "./thread.ts";
 
@@ -12,10 +12,10 @@ const PAGE_TURNS = 200;
 export function turnMarkdown(message: Omit<Message, "turn"> & { turn?: number }): string {
   const { turn, at, model, content } = message;
   const details = [`${at.slice(0, 16).replace("T", " ")} UTC`, model].filter(Boolean).join(", ");
-  return `\n### ${turn ? `${turn}. ` : ""}${speakerOf(message)} (${details})\n\n${content}\n`;
+  return `\n### ${turn ? `${turn}. ` : ""}${nameSpeaker(message)} (${details})\n\n${content}\n`;
 }
 
-async function openingOf(thread: Thread): Promise<string> {
+async function renderOpening(thread: Thread): Promise<string> {
   const summaries = (await thread.recaps()).map(
     ({ text, to }) => `\n## Summary${to > 0 ? ` of turns 1 to ${to}` : ""}\n\n${text}\n`,
   );
@@ -26,11 +26,11 @@ async function openingOf(thread: Thread): Promise<string> {
 export async function threadDigest(thread: Thread, maxTokens: number): Promise<string> {
   const names = (await Artifacts.of(thread)).current.map(({ filename, title }) => `- ${title} (${filename})\n`);
   const opening = shorten(
-    `${await openingOf(thread)}${names.length > 0 ? `\n## Artifacts\n\n${names.join("")}` : ""}`,
+    `${await renderOpening(thread)}${names.length > 0 ? `\n## Artifacts\n\n${names.join("")}` : ""}`,
     maxTokens / 3,
   );
   const turns = (await latestTurns(thread, maxTokens)).map((message) => shorten(turnMarkdown(message), maxTokens / 4));
-  const { kept } = pack(turns, maxTokens / 2, tokensOf);
+  const { kept } = pack(turns, maxTokens / 2, countTokens);
   const more = kept.length < thread.turns ? "\nEarlier turns are in get_thread.\n" : "";
   return `${opening}\n## Latest turns\n${more}${kept.reverse().join("")}`;
 }
@@ -39,7 +39,7 @@ export async function threadDigest(thread: Thread, maxTokens: number): Promise<s
 export async function* threadDocument(journal: Journal, threadId: string): AsyncGenerator<string> {
   const read = <Result>(work: (thread: Thread) => Promise<Result>): Promise<Result> =>
     journal.read(async (reader) => work(await openThread(reader, threadId)));
-  yield `${await read(openingOf)}\n## Turns\n`;
+  yield `${await read(renderOpening)}\n## Turns\n`;
   for (let first = 1; ; first += PAGE_TURNS) {
     const messages = await read((thread) => thread.between(first, first + PAGE_TURNS - 1));
     if (messages.length === 0) break;

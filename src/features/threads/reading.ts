@@ -1,7 +1,7 @@
 import { largestThatFits } from "../../context/pack.ts";
 import { packPage } from "../../context/pages.ts";
 import { InputError } from "../../lib/errors.ts";
-import { jsonTokensOf, shorten, takeTokens } from "../../lib/text/tokens.ts";
+import { countJsonTokens, shorten, takeTokens } from "../../lib/text/tokens.ts";
 import type { Answer } from "../../tool/define.ts";
 import type { Message } from "./entries.ts";
 import type { Thread } from "./thread.ts";
@@ -19,7 +19,7 @@ export interface ThreadPage {
   max_tokens: number;
 }
 
-type PageOf = (messages: Answer[], nextCursor: string | undefined) => Answer;
+type ToPage = (messages: Answer[], nextCursor: string | undefined) => Answer;
 
 /** Reads forwards from a character of a turn. */
 export const cursorAt = (turn: number, offset = 0): string => `${turn}:${offset}`;
@@ -33,11 +33,11 @@ async function forwards(
   thread: Thread,
   [first, offset]: [number, number],
   maxTokens: number,
-  pageOf: PageOf,
+  toPage: ToPage,
 ): Promise<Answer> {
   const messages = await thread.between(first, first + maxTokens / MIN_MESSAGE_TOKENS);
   const shown: Answer[] = [];
-  let room = maxTokens - jsonTokensOf(pageOf([], cursorAt(thread.turns, 1e9)));
+  let room = maxTokens - countJsonTokens(toPage([], cursorAt(thread.turns, 1e9)));
   for (const message of messages) {
     const start = message.turn === first ? offset : 0;
     const part = (content: string): Answer => ({
@@ -45,42 +45,45 @@ async function forwards(
       offset: start || undefined,
     });
     const whole = part(message.content.slice(start));
-    if (jsonTokensOf(whole) > room) {
-      if (shown.length > 0) return pageOf(shown, cursorAt(message.turn));
-      const content = takeTokens(message.content.slice(start), room - jsonTokensOf({ ...part(""), continues: true }));
+    if (countJsonTokens(whole) > room) {
+      if (shown.length > 0) return toPage(shown, cursorAt(message.turn));
+      const content = takeTokens(
+        message.content.slice(start),
+        room - countJsonTokens({ ...part(""), continues: true }),
+      );
       if (!content) throw new InputError("No message fits this budget.", { next: "Raise max_tokens." });
-      return pageOf([{ ...part(content), continues: true }], cursorAt(message.turn, start + content.length));
+      return toPage([{ ...part(content), continues: true }], cursorAt(message.turn, start + content.length));
     }
     shown.push(whole);
-    room -= jsonTokensOf(whole);
+    room -= countJsonTokens(whole);
   }
-  return pageOf(shown, first + shown.length <= thread.turns ? cursorAt(first + shown.length) : undefined);
+  return toPage(shown, first + shown.length <= thread.turns ? cursorAt(first + shown.length) : undefined);
 }
 
 /** The messages up to `last`, with long ones shortened. The cursor leads further back. */
-async function backwards(thread: Thread, last: number, maxTokens: number, pageOf: PageOf): Promise<Answer> {
+async function backwards(thread: Thread, last: number, maxTokens: number, toPage: ToPage): Promise<Answer> {
   const messages = (await thread.between(last - BRIEF_TURNS + 1, last)).reverse();
   const items = messages.map((message) => (tokens: number) => show(message, shorten(message.content, tokens)));
   return packPage(items, { maxTokens, maxTextTokens: BRIEF_TEXT_TOKENS }, (shown) =>
-    pageOf(shown.toReversed(), last > shown.length ? `before:${last - shown.length + 1}` : undefined),
+    toPage(shown.toReversed(), last > shown.length ? `before:${last - shown.length + 1}` : undefined),
   );
 }
 
 /** The turn asked for keeps the most of its text. The cursor reads on from it if it is cut, else from the page's end. */
-async function around(thread: Thread, turn: number, maxTokens: number, pageOf: PageOf): Promise<Answer> {
-  for (let reach = AROUND_TURNS; reach > 0; reach--) {
-    const messages = await thread.between(turn - reach, turn + reach);
+async function around(thread: Thread, turn: number, maxTokens: number, toPage: ToPage): Promise<Answer> {
+  for (let distance = AROUND_TURNS; distance > 0; distance--) {
+    const messages = await thread.between(turn - distance, turn + distance);
     const pageAt = (tokens: number): Answer => {
       const shown = messages.map((message) =>
         show(message, shorten(message.content, message.turn === turn ? tokens * 4 : tokens)),
       );
-      const next = shown.some((message) => message.turn === turn && message.shortened) ? turn : turn + reach + 1;
-      return pageOf(shown, next <= thread.turns ? cursorAt(next) : undefined);
+      const next = shown.some((message) => message.turn === turn && message.shortened) ? turn : turn + distance + 1;
+      return toPage(shown, next <= thread.turns ? cursorAt(next) : undefined);
     };
-    const size = largestThatFits(MIN_TEXT_TOKENS, maxTokens, (tokens) => jsonTokensOf(pageAt(tokens)) <= maxTokens);
+    const size = largestThatFits(MIN_TEXT_TOKENS, maxTokens, (tokens) => countJsonTokens(pageAt(tokens)) <= maxTokens);
     if (size) return pageAt(size);
   }
-  return forwards(thread, [turn, 0], maxTokens, pageOf);
+  return forwards(thread, [turn, 0], maxTokens, toPage);
 }
 
 export function refuseMissingTurn({ id, turns }: Thread, turn: number | undefined): void {
@@ -105,20 +108,20 @@ export async function readThread(thread: Thread, projectId: string | undefined, 
     project_id: projectId,
     turns: thread.turns,
   };
-  const pageOf: PageOf = (messages, next_cursor) => ({
+  const toPage: ToPage = (messages, next_cursor) => ({
     ...head,
     messages,
     omitted: thread.turns - messages.length,
     next_cursor,
   });
 
-  const [, start, place] = cursor?.match(/^(before|[1-9]\d{0,8}):(\d{1,9})$/) ?? [];
+  const [, start, offset] = cursor?.match(/^(before|[1-9]\d{0,8}):(\d{1,9})$/) ?? [];
   if (cursor && !start)
     throw new InputError("That cursor is not from this thread.", {
       next: "Pass the last page's next_cursor, or none.",
     });
-  if (start === "before") return backwards(thread, Math.min(Number(place) - 1, thread.turns), maxTokens, pageOf);
-  if (start) return forwards(thread, [Number(start), Number(place)], maxTokens, pageOf);
-  if (turn) return around(thread, turn, maxTokens, pageOf);
-  return page.full ? forwards(thread, [1, 0], maxTokens, pageOf) : backwards(thread, thread.turns, maxTokens, pageOf);
+  if (start === "before") return backwards(thread, Math.min(Number(offset) - 1, thread.turns), maxTokens, toPage);
+  if (start) return forwards(thread, [Number(start), Number(offset)], maxTokens, toPage);
+  if (turn) return around(thread, turn, maxTokens, toPage);
+  return page.full ? forwards(thread, [1, 0], maxTokens, toPage) : backwards(thread, thread.turns, maxTokens, toPage);
 }

@@ -1,16 +1,16 @@
 import type { DescribedHit, Hit } from "../../search/search.ts";
 import { shortId } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
-import type { Shelf } from "../../storage/projections/partitions.ts";
+import type { Partition } from "../../storage/projections/partitions.ts";
 import { HISTORY } from "../../storage/projections/projection.ts";
 import { ARTIFACT, ArtifactBody, MESSAGE, MessageBody, RECAP, RecapBody, SettingBody } from "./entries.ts";
 import { Thread } from "./thread.ts";
 
-export function searchableThreadShelves(shelves: Shelf[], includeHistory: boolean): Shelf[] {
-  return shelves.filter(({ name }) => includeHistory || name !== HISTORY);
+export function searchableThreadPartitions(partitions: Partition[], includeHistory: boolean): Partition[] {
+  return partitions.filter(({ name }) => includeHistory || name !== HISTORY);
 }
 
-function contentOf({ entry: { kind, body } }: Hit): DescribedHit {
+function describeContent({ entry: { kind, body } }: Hit): DescribedHit {
   if (kind === MESSAGE) {
     const { content = "", role, name } = MessageBody.safeParse(body).data ?? {};
     return { text: content, fields: { role, name } };
@@ -27,11 +27,11 @@ function contentOf({ entry: { kind, body } }: Hit): DescribedHit {
 export async function describeThreadHits(stream: Stream, hits: Hit[]): Promise<Map<Hit, DescribedHit>> {
   const thread = await Thread.of(stream);
   const entries = hits.map(({ entry }) => entry);
-  const turns = await stream.turnsOf(entries);
+  const turns = await stream.findTurnNumbers(entries);
   const successors = await stream.successors(entries.filter(({ kind }) => kind !== MESSAGE));
   return new Map(
     (thread ? hits : []).map((hit) => {
-      const { text, fields } = contentOf(hit);
+      const { text, fields } = describeContent(hit);
       const successor = successors.get(hit.entry.id);
       const history = successor && { history: true, replaced: true, replaced_by: shortId(successor) };
       return [

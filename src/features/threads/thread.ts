@@ -4,18 +4,18 @@ import { firstLine, shorten } from "../../lib/text/tokens.ts";
 import type { StoredEntry } from "../../storage/db/database.ts";
 import { compareText, type Draft } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
-import type { Catalogue, Reader, StreamShelves, Writer } from "../../storage/log/transaction.ts";
-import type { Shelf } from "../../storage/projections/partitions.ts";
+import type { Catalogue, Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
+import type { Partition } from "../../storage/projections/partitions.ts";
 import { CATALOGUE, TURNS } from "../../storage/projections/projection.ts";
 import {
-  bodiesOf,
   INHERITED_RECAP_KEY,
   type Message,
-  messagesOf,
+  parseBodies,
+  parseMessages,
   RECAP_KEY,
   type Recap,
   RecapBody,
-  SETTINGS_SHELF,
+  SETTINGS_PARTITION,
   SettingBody,
   type SettingName,
   settingDraft,
@@ -28,27 +28,27 @@ const RECENT_THREADS = 5;
 export type ThreadSettings = Partial<Record<SettingName, string | undefined>>;
 
 /** One thread, inside one transaction. */
-export class Thread implements StreamShelves {
+export class Thread implements StreamPartitions {
   readonly id: string;
   readonly stream: Stream;
-  readonly shelves: Shelf[];
+  readonly partitions: Partition[];
   readonly settings: ThreadSettings;
   readonly turns: number;
 
-  private constructor({ stream, shelves }: StreamShelves, id: string, settings: ThreadSettings) {
+  private constructor({ stream, partitions }: StreamPartitions, id: string, settings: ThreadSettings) {
     this.id = id;
     this.stream = stream;
-    this.shelves = shelves;
+    this.partitions = partitions;
     this.settings = settings;
-    this.turns = shelves.find(({ name }) => name === TURNS)?.entries ?? 0;
+    this.turns = partitions.find(({ name }) => name === TURNS)?.entries ?? 0;
   }
 
   /** Undefined for a thread that has been forgotten, or that is still being forked. */
-  static async of(stream: Stream, known?: Shelf[]): Promise<Thread | undefined> {
-    const shelves = known ?? (await stream.shelves());
-    const stored = bodiesOf(SettingBody, await settingHeads({ stream, shelves }));
+  static async of(stream: Stream, known?: Partition[]): Promise<Thread | undefined> {
+    const partitions = known ?? (await stream.partitions());
+    const stored = parseBodies(SettingBody, await settingHeads({ stream, partitions }));
     const settings: ThreadSettings = Object.fromEntries(stored.map(({ name, value }) => [name, value]));
-    return settings.id === undefined ? undefined : new Thread({ stream, shelves }, settings.id, settings);
+    return settings.id === undefined ? undefined : new Thread({ stream, partitions }, settings.id, settings);
   }
 
   /** Both ends are included, and may lie outside the thread. */
@@ -58,7 +58,7 @@ export class Thread implements StreamShelves {
   }
 
   async messages(turns: number[]): Promise<Message[]> {
-    return messagesOf(await this.stream.turns(turns));
+    return parseMessages(await this.stream.turns(turns));
   }
 
   async title(): Promise<string> {
@@ -73,28 +73,28 @@ export class Thread implements StreamShelves {
   async recaps(): Promise<Recap[]> {
     const entries = await this.stream.current(INHERITED_RECAP_KEY, RECAP_KEY);
     const winners = entries.filter((entry, index) => entries.findIndex(({ key }) => key === entry.key) === index);
-    return bodiesOf(RecapBody, winners).sort((a, b) => a.to - b.to);
+    return parseBodies(RecapBody, winners).sort((a, b) => a.to - b.to);
   }
 }
 
-/** All that is on one shelf, latest first. */
-export async function onShelf({ stream, shelves }: StreamShelves, name: string): Promise<StoredEntry[]> {
-  const shelf = shelves.find((known) => known.name === name);
-  return shelf ? stream.latest([shelf], { limit: shelf.entries }) : [];
+/** All that is in one partition, latest first. */
+export async function readPartition({ stream, partitions }: StreamPartitions, name: string): Promise<StoredEntry[]> {
+  const partition = partitions.find((known) => known.name === name);
+  return partition ? stream.latest([partition], { limit: partition.entries }) : [];
 }
 
-export async function settingHeads(thread: StreamShelves): Promise<StoredEntry[]> {
-  return [...(await onShelf(thread, SETTINGS_SHELF)), ...(await onShelf(thread, CATALOGUE))];
+export async function settingHeads(thread: StreamPartitions): Promise<StoredEntry[]> {
+  return [...(await readPartition(thread, SETTINGS_PARTITION)), ...(await readPartition(thread, CATALOGUE))];
 }
 
 /** The threads that a token began, and those that are linked to one of these projects, as stream ids. */
 export function threadsOpenTo(catalogue: Catalogue, owner: string, projects: string[]): string[] {
   const isOpen = ({ name, value = "" }: z.infer<typeof SettingBody>): boolean =>
     name === "owner" ? value === owner : projects.includes(value);
-  return [...catalogue].filter(([, entries]) => bodiesOf(SettingBody, entries).some(isOpen)).map(([id]) => id);
+  return [...catalogue].filter(([, entries]) => parseBodies(SettingBody, entries).some(isOpen)).map(([id]) => id);
 }
 
-export const ownerOf = ({ caller }: Reader): string | undefined => (caller.isLocal ? undefined : caller.account);
+export const identifyOwner = ({ caller }: Reader): string | undefined => (caller.isLocal ? undefined : caller.account);
 
 export async function findThread(reader: Reader, threadId: string): Promise<Thread | undefined> {
   const stream = await reader.open(threadStreamId(threadId));
@@ -102,22 +102,22 @@ export async function findThread(reader: Reader, threadId: string): Promise<Thre
 }
 
 /** The streams of all threads, the last changed first. */
-export async function recentStreams(reader: Reader): Promise<StreamShelves[]> {
+export async function recentStreams(reader: Reader): Promise<StreamPartitions[]> {
   return (await reader.streams("thread"))
-    .filter(({ shelves }) => shelves.some(({ name }) => name === SETTINGS_SHELF))
+    .filter(({ partitions }) => partitions.some(({ name }) => name === SETTINGS_PARTITION))
     .sort((a, b) => compareText(b.stream.updatedAt, a.stream.updatedAt));
 }
 
-export async function threadsOf(streams: StreamShelves[]): Promise<Thread[]> {
+export async function loadThreads(streams: StreamPartitions[]): Promise<Thread[]> {
   const threads: (Thread | undefined)[] = [];
-  for (const { stream, shelves } of streams) threads.push(await Thread.of(stream, shelves));
+  for (const { stream, partitions } of streams) threads.push(await Thread.of(stream, partitions));
   return threads.flatMap((thread) => thread ?? []);
 }
 
 export async function openThread(reader: Reader, threadId: string): Promise<Thread> {
   const thread = await findThread(reader, threadId);
   if (thread) return thread;
-  const recent = (await threadsOf((await recentStreams(reader)).slice(0, RECENT_THREADS))).map(({ id }) => id);
+  const recent = (await loadThreads((await recentStreams(reader)).slice(0, RECENT_THREADS))).map(({ id }) => id);
   throw new InputError(`There is no thread "${threadId}".`, {
     next: `Find it with list_threads and a query${recent.length > 0 ? ` (recent: ${recent.join(", ")})` : ""}.`,
   });
@@ -139,7 +139,7 @@ export async function changeThread(
 ): Promise<{ created: boolean; stored: StoredEntry[] }> {
   const stream = await writer.edit({ id: threadStreamId(threadId), type: "thread" });
   const before = await Thread.of(stream);
-  const wanted: ThreadSettings = { ...(!before && { id: threadId, owner: ownerOf(writer) }), ...settings };
+  const wanted: ThreadSettings = { ...(!before && { id: threadId, owner: identifyOwner(writer) }), ...settings };
   const changed = SettingBody.shape.name.options
     .filter((name) => name in wanted && wanted[name] !== before?.settings[name])
     .map((name) => settingDraft(name, wanted[name], at));

@@ -10,7 +10,7 @@ import { forkThread } from "./fork.ts";
 import { listThreads } from "./listing.ts";
 import { threadDigest } from "./markdown.ts";
 import { readThread } from "./reading.ts";
-import { changeThread, openThread, recentStreams, threadsOf } from "./thread.ts";
+import { changeThread, loadThreads, openThread, recentStreams } from "./thread.ts";
 
 const RESOURCE_TOKENS = 8000;
 const LISTED_RESOURCES = 100;
@@ -53,7 +53,7 @@ export const threadTools: Tool<ThreadsContext>[] = [
       journal.read(async (reader) => {
         const thread = await openThread(reader, input.thread_id);
         const { project } = thread.settings;
-        return readThread(thread, project && (await projectLinks.idOf(reader, project)), input);
+        return readThread(thread, project && (await projectLinks.findId(reader, project)), input);
       }),
   }),
   defineTool({
@@ -87,7 +87,7 @@ export const threadResource: Resource<ThreadsContext> = {
   list: ({ journal }) =>
     journal.read(async (reader) => {
       const listed = [];
-      for (const thread of await threadsOf((await recentStreams(reader)).slice(0, LISTED_RESOURCES))) {
+      for (const thread of await loadThreads((await recentStreams(reader)).slice(0, LISTED_RESOURCES))) {
         listed.push({ id: thread.id, title: await thread.title() });
       }
       return listed;

@@ -17,7 +17,7 @@ import { lineAt } from "../../lib/text/quotation.ts";
  * edits touch nothing but the member itself, so that removing one gives back the very bytes.
  */
 
-function treeOf(text: string): Node {
+function parseStrictly(text: string): Node {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true });
   const [first] = errors;
@@ -33,12 +33,12 @@ function treeOf(text: string): Node {
 
 const splice = (text: string, start: number, end: number, middle = ""): string =>
   text.slice(0, start) + middle + text.slice(end);
-const endOf = ({ offset, length }: Node): number => offset + length;
+const findEnd = ({ offset, length }: Node): number => offset + length;
 const indentAt = (text: string, offset: number): string =>
   text.slice(text.lastIndexOf("\n", offset) + 1).match(/^[ \t]*/)?.[0] ?? "";
-const stepOf = (text: string): string => text.match(/^[ \t]+(?=")/m)?.[0] ?? "  ";
+const detectIndent = (text: string): string => text.match(/^[ \t]+(?=")/m)?.[0] ?? "  ";
 const written = (text: string, value: unknown, indent: string): string =>
-  JSON.stringify(value, null, stepOf(text)).replaceAll("\n", `\n${indent}`);
+  JSON.stringify(value, null, detectIndent(text)).replaceAll("\n", `\n${indent}`);
 
 /** Where the comma is that follows a place, past any comments. */
 function commaAfter(text: string, offset: number): number | undefined {
@@ -48,17 +48,17 @@ function commaAfter(text: string, offset: number): number | undefined {
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
 
-const plainOf = (node: Node): unknown => JSON.parse(JSON.stringify(getNodeValue(node)));
-export const read = (text: string): unknown => plainOf(treeOf(text));
+const toValue = (node: Node): unknown => JSON.parse(JSON.stringify(getNodeValue(node)));
+export const read = (text: string): unknown => toValue(parseStrictly(text));
 
 /** An object is merged into the one that is there. A new member goes first. A place in a list that is -1 is a new one. */
 export function set(text: string, path: JSONPath, value: unknown): string {
-  const tree = treeOf(text);
+  const tree = parseStrictly(text);
   const known = findNodeAtLocation(tree, [...path]);
-  if (known && isDeepStrictEqual(plainOf(known), value)) return text;
+  if (known && isDeepStrictEqual(toValue(known), value)) return text;
   if (known?.type === "object" && value?.constructor === Object)
     return Object.entries(value).reduce((edited, [name, member]) => set(edited, [...path, name], member), text);
-  if (known) return splice(text, known.offset, endOf(known), written(text, value, indentAt(text, known.offset)));
+  if (known) return splice(text, known.offset, findEnd(known), written(text, value, indentAt(text, known.offset)));
   const [above, key = ""] = [path.slice(0, -1), path.at(-1)];
   const isList = typeof key === "number";
   const parent = findNodeAtLocation(tree, [...above]);
@@ -66,7 +66,7 @@ export function set(text: string, path: JSONPath, value: unknown): string {
   if (parent.type !== (isList ? "array" : "object"))
     throw new InputError(`${above.join(".")} is not ${isList ? "a list" : "an object"}`);
   const outer = indentAt(text, parent.offset);
-  const inner = outer + stepOf(text);
+  const inner = outer + detectIndent(text);
   const isTight = parent.length === 2;
   const member = `\n${inner}${isList ? "" : `${JSON.stringify(key)}: `}${written(text, value, inner)}`;
   return splice(
@@ -79,21 +79,21 @@ export function set(text: string, path: JSONPath, value: unknown): string {
 
 /** Also removes whatever held nothing else. */
 export function remove(text: string, path: JSONPath): string {
-  const value = findNodeAtLocation(treeOf(text), [...path]);
+  const value = findNodeAtLocation(parseStrictly(text), [...path]);
   const member = value?.parent?.type === "property" ? value.parent : value;
   const parent = member?.parent;
   if (!member || !parent) return text;
   const start = text.slice(0, member.offset).trimEnd().length;
-  const interior = text.slice(parent.offset + 1, start) + text.slice(endOf(member), endOf(parent) - 1);
+  const interior = text.slice(parent.offset + 1, start) + text.slice(findEnd(member), findEnd(parent) - 1);
   if (/^[\s,]*$/.test(interior))
-    return path.length > 1 ? remove(text, path.slice(0, -1)) : splice(text, parent.offset + 1, endOf(parent) - 1);
-  const following = commaAfter(text, endOf(member));
+    return path.length > 1 ? remove(text, path.slice(0, -1)) : splice(text, parent.offset + 1, findEnd(parent) - 1);
+  const following = commaAfter(text, findEnd(member));
   // What follows on its line must not end up in a comment on the line before.
-  const isAlone = /^,?[ \t]*\n/.test(text.slice(endOf(member)));
+  const isAlone = /^,?[ \t]*\n/.test(text.slice(findEnd(member)));
   const from = !isAlone && /\/\/.*$/.test(text.slice(parent.offset, start)) ? member.offset : start;
-  if (following !== undefined) return splice(splice(text, following, following + 1), from, endOf(member));
+  if (following !== undefined) return splice(splice(text, following, following + 1), from, findEnd(member));
   const previous = parent.children?.[parent.children.indexOf(member) - 1];
-  const preceding = previous && commaAfter(text, endOf(previous));
-  const rest = splice(text, from, endOf(member));
+  const preceding = previous && commaAfter(text, findEnd(previous));
+  const rest = splice(text, from, findEnd(member));
   return preceding === undefined ? rest : splice(rest, preceding, preceding + 1);
 }

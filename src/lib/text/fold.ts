@@ -31,7 +31,7 @@ export function foldName(name: string): string {
 }
 
 /** A name that is safe as part of a file name on every system, in any script. May be empty. */
-export function slugOf(name: string): string {
+export function slugify(name: string): string {
   const words = name.normalize("NFC").match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
   return [...words.join("-").toLowerCase()].slice(0, 48).join("");
 }

@@ -17,6 +17,6 @@ export function nearest(name: string, candidates: readonly string[], count: numb
 }
 
 /** Whether two names differ by no more than a slip of the keys. */
-export function isSlipOf(name: string, meant: string): boolean {
+export function isTypo(name: string, meant: string): boolean {
   return distance(name, meant) <= (meant.length > 5 ? 2 : 1);
 }

@@ -12,10 +12,10 @@ export interface Span {
 }
 
 const foldRun = (run: string): string => unaccent(run).toLowerCase().replaceAll("ς", "σ");
-const lettersOf = (text: string): string => (text.match(RUN) ?? []).map(foldRun).join("");
+const keepLetters = (text: string): string => (text.match(RUN) ?? []).map(foldRun).join("");
 
 // One chapter is searched for many quotations.
-const knownLetters = new LRUCache<string, string>({ max: 16, memoMethod: lettersOf });
+const knownLetters = new LRUCache<string, string>({ max: 16, memoMethod: keepLetters });
 
 /** The stretch of `text` whose letters lie between two counts of letters. */
 function spanAt(text: string, first: number, last: number): Span {
@@ -34,7 +34,7 @@ export function findQuotation(text: string, quotation: string): Span | undefined
   const quoted = quotation.trim();
   const exact = quoted ? text.indexOf(quoted) : -1;
   if (exact >= 0) return { start: exact, end: exact + quoted.length };
-  const [first, ...rest] = quoted.split(ELLIPSIS).map(lettersOf).filter(Boolean);
+  const [first, ...rest] = quoted.split(ELLIPSIS).map(keepLetters).filter(Boolean);
   if (!first) return undefined;
   const letters = knownLetters.memo(text);
   for (let start = letters.indexOf(first); start >= 0; start = letters.indexOf(first, start + 1)) {
@@ -56,13 +56,13 @@ export function lineAt(text: string, index: number): number {
   return line;
 }
 
-/** The sentence around a place in a text, or as much of it as lies within `reach` characters, on one line. */
-export function sentenceAt(text: string, index: number, reach = 120): string {
+/** The sentence around a place in a text, or as much of it as lies within `radius` characters, on one line. */
+export function sentenceAt(text: string, index: number, radius = 120): string {
   const before = text
-    .slice(Math.max(0, index - reach), index)
+    .slice(Math.max(0, index - radius), index)
     .replace(/^.*(?:(?<!\b[A-Z][a-z]{0,2})[.!?]["”’]?\s|[。！？\n])/s, "");
   const after = text
-    .slice(index, index + reach)
+    .slice(index, index + radius)
     .replace(/((?<!\b[A-Z][a-z]{0,2})[.!?]["”’]?(?=\s)|[。！？]|(?=\n)).*$/s, "$1");
   return (before + after).trim();
 }

@@ -3,7 +3,7 @@ const QUARTERS = 4;
 const ONE_QUARTER_EACH = /^[ !#-[\]-\u10ff]*$/;
 const MAY_BE_WIDE = /[\u1100-\u11ff\u2e80-\uffef]/;
 
-function quartersOf(codeUnit: number): number {
+function countQuarters(codeUnit: number): number {
   const isCjk =
     (codeUnit >= 0x1100 && codeUnit <= 0x11ff) ||
     (codeUnit >= 0x2e80 && codeUnit <= 0xa4cf) ||
@@ -15,23 +15,23 @@ function quartersOf(codeUnit: number): number {
 }
 
 /** Four characters, or one Chinese, Japanese or Korean character, make a token. Not rounded. */
-export function tokensOf(text: string): number {
+export function countTokens(text: string): number {
   if (!MAY_BE_WIDE.test(text)) return text.length / QUARTERS;
   let quarters = 0;
-  for (let index = 0; index < text.length; index++) quarters += quartersOf(text.charCodeAt(index));
+  for (let index = 0; index < text.length; index++) quarters += countQuarters(text.charCodeAt(index));
   return quarters / QUARTERS;
 }
 
 /** What a value adds to a serialised answer, with the comma after it. */
-export function jsonTokensOf(value: unknown): number {
-  return tokensOf(JSON.stringify(value)) + 1 / QUARTERS;
+export function countJsonTokens(value: unknown): number {
+  return countTokens(JSON.stringify(value)) + 1 / QUARTERS;
 }
 
-function escapedQuartersOf(character: string): number {
+function countEscapedQuarters(character: string): number {
   const codeUnit = character.charCodeAt(0);
-  if (character.length === 2) return quartersOf(codeUnit) + 1;
+  if (character.length === 2) return countQuarters(codeUnit) + 1;
   const needsEscape = codeUnit < 0x20 || codeUnit === 0x22 || codeUnit === 0x5c || (codeUnit & 0xf800) === 0xd800;
-  return needsEscape ? JSON.stringify(character).length - 2 : quartersOf(codeUnit);
+  return needsEscape ? JSON.stringify(character).length - 2 : countQuarters(codeUnit);
 }
 
 /** The longest start of `text` that fits `maxTokens` even when escaped as JSON. Never splits a character. */
@@ -41,7 +41,7 @@ export function takeTokens(text: string, maxTokens: number): string {
   if (ONE_QUARTER_EACH.test(start)) return start;
   let end = 0;
   for (const character of text) {
-    room -= escapedQuartersOf(character);
+    room -= countEscapedQuarters(character);
     if (room < 0) break;
     end += character.length;
   }

@@ -4,11 +4,11 @@ const WORD = new RegExp(`[${IDEOGRAPH}]|${LETTERS}(?:(?:['’-]|(?<=\\d)[.,:](?=
 const UNSPACED = new RegExp(String.raw`[${IDEOGRAPH}\u3000-\u303f\ufe30-\ufe6f\uff00-\uffef]`, "u");
 
 /** As publishers count them: a Chinese or Japanese character is a word. */
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return text.match(WORD) ?? [];
 }
 
-export const countWords = (text: string): number => wordsOf(text).length;
+export const countWords = (text: string): number => splitWords(text).length;
 
 /** Whether a character is of a script that is written without spaces. */
 export const isUnspaced = (character: string): boolean => UNSPACED.test(character);

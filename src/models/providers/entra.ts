@@ -1,6 +1,6 @@
 import { ClientSecretCredential, DefaultAzureCredential, getBearerTokenProvider } from "@azure/identity";
 import type { Settings } from "../../config/settings.ts";
-import { messageOf } from "../../lib/errors.ts";
+import { errorMessage } from "../../lib/errors.ts";
 import { ServiceError } from "../../lib/http-client.ts";
 
 const SCOPE = "https://ai.azure.com/.default";
@@ -20,7 +20,7 @@ export async function foundryToken(settings: Settings): Promise<string> {
     return settings.keepSecret("Entra token", await provider());
   } catch (error) {
     throw new ServiceError(
-      `Signing in to Foundry failed: ${settings.redact(messageOf(error)).split("\n")[0]?.slice(0, 200)}`,
+      `Signing in to Foundry failed: ${settings.redact(errorMessage(error)).split("\n")[0]?.slice(0, 200)}`,
       {
         next: "Run az login, or set AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET.",
       },

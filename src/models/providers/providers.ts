@@ -11,7 +11,7 @@ function withCompletionLimit({ max_tokens, ...body }: Record<string, unknown>): 
   return { ...body, max_completion_tokens: max_tokens };
 }
 
-export async function languageModelOf({
+export async function loadLanguageModel({
   id,
   provider: { name, credential, baseUrl, settings },
 }: Model): Promise<LanguageModel> {

@@ -1,11 +1,11 @@
 import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
 import * as z from "zod";
-import { explain, messageOf, ThroughlineError } from "../../lib/errors.ts";
-import { tokensOf } from "../../lib/text/tokens.ts";
+import { errorMessage, explain, ThroughlineError } from "../../lib/errors.ts";
+import { countTokens } from "../../lib/text/tokens.ts";
 import type { Model } from "../catalogue.ts";
 import { classify, type Failure, type ProviderError } from "../failure.ts";
 import { alternating, type Prompt, type Toolbox, withoutThinking } from "../prompt.ts";
-import { languageModelOf } from "./providers.ts";
+import { loadLanguageModel } from "./providers.ts";
 import { nothingStreamed, type Streamed } from "./streamed.ts";
 
 // The SDK's warnings would go to standard output, which carries the protocol.
@@ -26,7 +26,7 @@ export interface StreamRequest {
 
 const ErrorEvent = z.object({ message: z.string(), code: z.unknown().optional() });
 
-function providerErrorOf(error: unknown): ProviderError {
+function toProviderError(error: unknown): ProviderError {
   if (APICallError.isInstance(error)) {
     const { statusCode, message, responseBody = "", responseHeaders = {} } = error;
     // A connection can break under a 200.
@@ -36,10 +36,10 @@ function providerErrorOf(error: unknown): ProviderError {
   if (error instanceof ThroughlineError) return { status: 401, message: explain(error), body: "", headers: {} };
   const event = ErrorEvent.safeParse(error).data;
   const status = Number(event?.code) >= 400 && Number(event?.code) < 600 ? Number(event?.code) : undefined;
-  return { status, message: event?.message ?? messageOf(error), body: JSON.stringify(error) ?? "", headers: {} };
+  return { status, message: event?.message ?? errorMessage(error), body: JSON.stringify(error) ?? "", headers: {} };
 }
 
-function messagesOf({ model, prompt: { system, recalled, messages }, toolSteps }: StreamRequest): ModelMessage[] {
+function toModelMessages({ model, prompt: { system, recalled, messages }, toolSteps }: StreamRequest): ModelMessage[] {
   const turns = alternating(messages);
   if (model.provider.name !== "anthropic") {
     return [{ role: "system", content: [system, recalled].filter(Boolean).join("\n\n") }, ...turns, ...toolSteps];
@@ -88,10 +88,10 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
   let finish: Parameters<typeof failureAtEnd>[0];
   try {
     const result = streamText({
-      model: await languageModelOf(model),
+      model: await loadLanguageModel(model),
       // Foundry would otherwise keep every prompt, out of the reach of forget.
       ...(model.provider.name === "foundry" && { providerOptions: { openai: { store: false } } }),
-      messages: messagesOf(request),
+      messages: toModelMessages(request),
       allowSystemInMessages: true,
       ...(request.tools.length > 0 && { tools, toolChoice: request.mayCallTools ? "auto" : "none" }),
       maxOutputTokens,
@@ -111,7 +111,7 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
       if (part.type === "finish") {
         finish = { reason: part.finishReason, raw: part.rawFinishReason };
         const { inputTokens, outputTokens } = part.totalUsage;
-        streamed.usage = { input: inputTokens || undefined, output: outputTokens || Math.ceil(tokensOf(written)) };
+        streamed.usage = { input: inputTokens || undefined, output: outputTokens || Math.ceil(countTokens(written)) };
       }
       request.onText(written.length);
     }
@@ -120,7 +120,7 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
     if (!failure && streamed.toolCalls.length > 0)
       streamed.replay = (await result.response).messages.filter(({ role }) => role === "assistant");
   } catch (error) {
-    failure ??= classify(providerErrorOf(error));
+    failure ??= classify(toProviderError(error));
     if (written && failure.kind !== "silent")
       failure = { kind: "cut", reason: `Its stream was cut short: ${failure.reason}` };
   } finally {
@@ -128,6 +128,6 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
     stop.abort();
   }
   const mayBeBilled = written || signal.aborted || failure?.kind === "silent";
-  streamed.usage ??= mayBeBilled ? { input: undefined, output: Math.ceil(tokensOf(written)) } : undefined;
+  streamed.usage ??= mayBeBilled ? { input: undefined, output: Math.ceil(countTokens(written)) } : undefined;
   return { ...streamed, text: withoutThinking(streamed.text), isTruncated: finish?.reason === "length", failure };
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { ConfigError, explain } from "../../lib/errors.ts";
 import { fetchJson, type Service, ServiceError, send } from "../../lib/http-client.ts";
-import { tokensOf } from "../../lib/text/tokens.ts";
+import { countTokens } from "../../lib/text/tokens.ts";
 import { randomId, shortId } from "../../storage/log/entry.ts";
 import { withoutThinking } from "../prompt.ts";
 import type { StreamRequest } from "./stream.ts";
@@ -53,26 +53,26 @@ export class Workspace {
     this.mode = settings.text("ANYTHINGLLM_MODE")?.toLowerCase() ?? "chat";
   }
 
-  pathOf(thread: string): string {
+  toThreadPath(thread: string): string {
     return `/workspace/${encodeURIComponent(this.slug)}/thread/${encodeURIComponent(thread)}`;
   }
 
   /** The slug that it got. Undefined if that is taken, in any workspace. */
   async createThread(name: string, slug: string, signal: AbortSignal): Promise<string | undefined> {
-    const request = { method: "POST", path: this.pathOf("new"), body: { name, slug }, signal };
+    const request = { method: "POST", path: this.toThreadPath("new"), body: { name, slug }, signal };
     return (await fetchJson(this.service, request, z.object({ thread: z.object({ slug: z.string() }).nullable() })))
       .thread?.slug;
   }
 
   async deleteThread(thread: string, signal: AbortSignal): Promise<void> {
-    await send(this.service, { method: "DELETE", path: this.pathOf(thread), signal });
+    await send(this.service, { method: "DELETE", path: this.toThreadPath(thread), signal });
   }
 
   /** Several failures come under a 200. */
   async chat(thread: string, message: string, mode: string, signal: AbortSignal): Promise<string> {
     const request = {
       method: "POST",
-      path: `${this.pathOf(thread)}/chat`,
+      path: `${this.toThreadPath(thread)}/chat`,
       body: { message, mode },
       timeoutMs: CHAT_TIMEOUT_MS,
       signal,
@@ -107,7 +107,7 @@ export async function askWorkspace(settings: Settings, { prompt, signal }: Strea
     return {
       ...streamed,
       text: withoutThinking(reply),
-      usage: { input: undefined, output: Math.ceil(tokensOf(reply)) },
+      usage: { input: undefined, output: Math.ceil(countTokens(reply)) },
     };
   } catch (error) {
     return { ...streamed, failure: { kind: "rejected", reason: explain(error) } };

@@ -1,17 +1,17 @@
-import { charactersOf, type Outline, type Postings } from "../../storage/index/posting-format.ts";
+import { estimateCharacters, type Outline, type Postings } from "../../storage/index/posting-format.ts";
 import type { Query } from "../query.ts";
-import type { Board, Collect } from "../rank.ts";
+import type { Collect, ScoreAccumulator } from "../rank.ts";
 import type { Weights } from "../weights.ts";
-import { nearness, periodOf } from "./periods.ts";
+import { nearness, resolvePeriod } from "./periods.ts";
 import { TRAITS } from "./traits.ts";
 
-const LOAN_TO_LATER = 0.5;
-const LOAN_TO_EARLIER = 0.35;
-const LOAN_DECAY = 0.6;
-const LOAN_REACH = 4;
+const BOOST_TO_LATER = 0.5;
+const BOOST_TO_EARLIER = 0.35;
+const BOOST_DECAY = 0.6;
+const BOOST_DISTANCE = 4;
 const SELDOM = 3;
 const SELDOM_SHARE = 0.02;
-const TOPIC_REACH = 3;
+const TOPIC_DISTANCE = 3;
 const SITTING_GAP_MINUTES = 60;
 const USUAL_CHARACTERS = 200;
 /** How many values a turn's traits or its size can take. */
@@ -24,7 +24,7 @@ const DATE_GRANT = 1;
 export function topics({ positions }: Postings): number {
   let near = 0;
   for (let index = 1; index < positions.length; index++)
-    if ((positions[index] ?? 0) - (positions[index - 1] ?? 0) <= TOPIC_REACH) near++;
+    if ((positions[index] ?? 0) - (positions[index - 1] ?? 0) <= TOPIC_DISTANCE) near++;
   return near;
 }
 
@@ -37,7 +37,7 @@ export function nameAsWord(said: Postings, spoken: Postings, query: Query): numb
 }
 
 /** A long turn matches by chance, and costs more to show. */
-const brevity = (size: number): number => -Math.max(0, Math.log(charactersOf(size) / USUAL_CHARACTERS));
+const brevity = (size: number): number => -Math.max(0, Math.log(estimateCharacters(size) / USUAL_CHARACTERS));
 
 /** What ends in a question seldom holds the answer. */
 const statements = (traits: number): number => (traits & TRAITS.endsInQuestion ? -1 : 0);
@@ -50,20 +50,20 @@ const answerKinds = (traits: number, query: Query): number => (traits & query.wa
 
 /** A query that names a day asks what was said around it. */
 function dates(minute: number, query: Query): number {
-  return query.dates.reduce((best, date) => Math.max(best, nearness(periodOf(date, minute), minute)), 0);
+  return query.dates.reduce((best, date) => Math.max(best, nearness(resolvePeriod(date, minute), minute)), 0);
 }
 
 /** Scores the turns of one thread, by position. */
-export class ConversationBoard implements Board {
+export class ConversationAccumulator implements ScoreAccumulator {
   readonly #outline: Outline;
   readonly #query: Query;
   readonly #weights: Weights;
   readonly #scores: Float32Array;
-  /** One term's scores and loans, and zero between terms. */
+  /** One term's scores and neighbour boosts, and zero between terms. */
   readonly #offers: Float32Array;
   readonly #ownTerms: Uint8Array;
   readonly #isBySpeaker: Uint8Array;
-  readonly #sittingOf: Int32Array;
+  readonly #sittingAt: Int32Array;
   readonly #sittingScores: Float32Array;
   #terms = 0;
 
@@ -76,11 +76,11 @@ export class ConversationBoard implements Board {
     this.#offers = new Float32Array(size);
     this.#ownTerms = new Uint8Array(size);
     this.#isBySpeaker = new Uint8Array(size);
-    this.#sittingOf = new Int32Array(size);
+    this.#sittingAt = new Int32Array(size);
     let sitting = 0;
     for (let index = 1; index < positions.length; index++) {
       if (Math.abs((minutes[index] ?? 0) - (minutes[index - 1] ?? 0)) > SITTING_GAP_MINUTES) sitting++;
-      this.#sittingOf[positions[index] ?? 0] = sitting;
+      this.#sittingAt[positions[index] ?? 0] = sitting;
     }
     this.#sittingScores = new Float32Array(sitting + 1);
   }
@@ -110,11 +110,11 @@ export class ConversationBoard implements Board {
     );
     const byEnding = Array.from({ length: KINDS }, (_, its) => Math.exp(weights.statements * statements(its)));
     const bySize = Array.from({ length: KINDS }, (_, size) => Math.exp(weights.brevity * brevity(size)));
-    const [scores, ownTerms, isBySpeaker, sittingOf] = [
+    const [scores, ownTerms, isBySpeaker, sittingAt] = [
       this.#scores,
       this.#ownTerms,
       this.#isBySpeaker,
-      this.#sittingOf,
+      this.#sittingAt,
     ];
     let [minute, onDate] = [-1, 0];
     for (let index = positions.length - 1; index >= 0; index--) {
@@ -129,30 +129,30 @@ export class ConversationBoard implements Board {
       const its = traits[index] ?? 0;
       let factor = byTraits[its] ?? 1;
       if (bySpeaker + onDate > 0) factor *= Math.exp(bySpeaker + onDate);
-      // A turn that holds the whole query is no chance match, and must not fall behind the neighbours that it lends to.
+      // A turn that holds the whole query is no chance match, and must not fall behind the neighbours that it boosts.
       if (ownTerms[position] !== this.#terms) factor *= (byEnding[its] ?? 1) * (bySize[sizes[index] ?? 0] ?? 1);
-      take(position, (score + weights.sittings * (this.#sittingScores[sittingOf[position] ?? 0] ?? 0)) * factor);
+      take(position, (score + weights.sittings * (this.#sittingScores[sittingAt[position] ?? 0] ?? 0)) * factor);
     }
   }
 
   /**
-   * A subject is named once and then called "it", so a turn takes the best loan from those nearby. The turn that
+   * A subject is named once and then called "it", so a turn takes the best boost from those nearby. The turn that
    * `answers` a question gets more of what was asked.
    */
   #neighbours({ positions, asked }: Postings, scores: Float32Array): void {
     const [offers, totals] = [this.#offers, this.#scores];
     const { neighbours, answers } = this.#weights;
     // What each turn around a posting gets of its score, from LOAN_REACH before it to as many after.
-    const shares = Float32Array.from({ length: 2 * LOAN_REACH + 1 }, (_, index) => {
-      const step = index - LOAN_REACH;
+    const shares = Float32Array.from({ length: 2 * BOOST_DISTANCE + 1 }, (_, index) => {
+      const step = index - BOOST_DISTANCE;
       return step === 0
         ? 1
-        : neighbours * (step > 0 ? LOAN_TO_LATER : LOAN_TO_EARLIER) * LOAN_DECAY ** (Math.abs(step) - 1);
+        : neighbours * (step > 0 ? BOOST_TO_LATER : BOOST_TO_EARLIER) * BOOST_DECAY ** (Math.abs(step) - 1);
     });
-    const sharesOfAsked = shares.map((share, index) => (index === LOAN_REACH + 1 ? share + answers : share));
+    const sharesOfAsked = shares.map((share, index) => (index === BOOST_DISTANCE + 1 ? share + answers : share));
     for (let index = 0; index < scores.length; index++) {
       const score = scores[index] ?? 0;
-      const first = (positions[index] ?? 0) - LOAN_REACH;
+      const first = (positions[index] ?? 0) - BOOST_DISTANCE;
       const given = asked?.[index] ? sharesOfAsked : shares;
       const end = Math.min(first + given.length, offers.length);
       for (let position = Math.max(0, first); position < end; position++) {
@@ -170,7 +170,7 @@ export class ConversationBoard implements Board {
   #sittings({ positions }: Postings, scores: Float32Array): void {
     const best = new Float32Array(this.#sittingScores.length);
     for (let index = 0; index < scores.length; index++) {
-      const sitting = this.#sittingOf[positions[index] ?? 0] ?? 0;
+      const sitting = this.#sittingAt[positions[index] ?? 0] ?? 0;
       const gain = (scores[index] ?? 0) - (best[sitting] ?? 0);
       if (gain <= 0) continue;
       best[sitting] = scores[index] ?? 0;

@@ -29,7 +29,7 @@ const DATE = new RegExp(
 /** Alone and in lower case these are other words. */
 const DOUBTFUL_MONTH = /^(?:may|march|\w{3})$/;
 
-const numberOf = (digits: string | undefined): number | undefined => (digits ? Number(digits) : undefined);
+const parseNumber = (digits: string | undefined): number | undefined => (digits ? Number(digits) : undefined);
 
 function relativeDates(text: string, now: Date): NamedDate[] {
   const [year, month, day] = [now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate()];
@@ -53,16 +53,17 @@ export function datesIn(text: string, now: Date): NamedDate[] {
       /\b(?:in|of|during|from) $/i.test(text.slice(Math.max(0, match.index - 8), match.index)) ||
       text[match.index + 4] === "年";
     if (!name && !month && !isYear) return [];
-    if (!name) return [{ year: numberOf(year), month: month ? Number(month) - 1 : undefined, day: numberOf(day) }];
+    if (!name)
+      return [{ year: parseNumber(year), month: month ? Number(month) - 1 : undefined, day: parseNumber(day) }];
     if (DOUBTFUL_MONTH.test(whole) && (whole === whole.toLowerCase() || match.index === 0)) return [];
     const index = MONTHS.findIndex((known) => known.startsWith(name.toLowerCase()));
-    return [{ year: numberOf(yearAfter), month: index, day: numberOf(dayBefore ?? dayAfter) }];
+    return [{ year: parseNumber(yearAfter), month: index, day: parseNumber(dayBefore ?? dayAfter) }];
   });
   return [...written, ...relativeDates(text, now)].slice(0, MAX_PERIODS);
 }
 
 /** The period that a date stands for, for someone who spoke at this minute. */
-export function periodOf({ year, month, day, days = 1 }: NamedDate, minute: number): Period {
+export function resolvePeriod({ year, month, day, days = 1 }: NamedDate, minute: number): Period {
   const meant = year ?? new Date(minute * 60_000).getUTCFullYear();
   const from = Date.UTC(meant, month ?? 0, day ?? 1) / 60_000;
   return { from, to: day === undefined ? Date.UTC(meant, (month ?? 11) + 1) / 60_000 : from + days * DAY_MINUTES };

@@ -1,6 +1,6 @@
-import type { Filing } from "../../storage/projections/projection.ts";
+import type { Projection } from "../../storage/projections/projection.ts";
 
-/** What a turn is like, as bits. They are stored in the index: raise FILING_VERSION when one changes its meaning. */
+/** What a turn is like, as bits. They are stored in the index: raise PROJECTION_VERSION when one changes its meaning. */
 export const TRAITS = { byUser: 1, endsInQuestion: 2, time: 4, number: 8, name: 16 } as const;
 
 export const MONTHS = "january february march april may june july august september october november december".split(
@@ -18,8 +18,8 @@ const NAME = /(?:[a-z] |")(?<!\b(?:[Hh]ey|[Hh]i|[Tt]hanks) )[A-Z][a-z]|, [A-Z][a
 const SENTENCE = /[^.!?？。！\n]+[?？]?/g;
 const QUESTION_MARK = /[?？]/;
 
-/** How a turn is filed for ranking. */
-export function turnFiling(text: string, role: string, speaker: string | undefined): NonNullable<Filing["turn"]> {
+/** How a turn is indexed for ranking. */
+export function analyseTurn(text: string, role: string, speaker: string | undefined): NonNullable<Projection["turn"]> {
   const sentences = QUESTION_MARK.test(text) ? (text.match(SENTENCE) ?? []) : [];
   const traits =
     (role === "user" ? TRAITS.byUser : 0) |

@@ -119,13 +119,13 @@ export interface StoredEntry extends Entry {
   position: number;
 }
 
-export function entryOf(row: Omit<EntryRow, "stream">): StoredEntry {
+export function toEntry(row: Omit<EntryRow, "stream">): StoredEntry {
   const { position, id, clock, at, author, kind, key } = row;
   const body = row.body === null ? null : JSON.parse(row.body);
   return { position, id, clock, at, author, kind, key, replaces: JSON.parse(row.replaces), body };
 }
 
-export function rowOf(stream: number, entry: StoredEntry): EntryRow {
+export function toRow(stream: number, entry: StoredEntry): EntryRow {
   const { position, id, key, clock, at, author, kind } = entry;
   const body = entry.body && JSON.stringify(entry.body);
   return { stream, position, id, key, clock, at, author, kind, replaces: JSON.stringify(entry.replaces), body };

@@ -1,13 +1,13 @@
 import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql as raw } from "kysely";
 import pg from "pg";
-import { ConfigError, codeOf, messageOf, StoreError } from "../../lib/errors.ts";
+import { ConfigError, errorCode, errorMessage, StoreError } from "../../lib/errors.ts";
 import type { Database, Mode, Sql } from "./database.ts";
 import { createQueue, kyselyOver } from "./dialect.ts";
 
 const SCHEMA = "throughline";
 const CONNECTIONS = 8;
-const CONNECT_PATIENCE_MS = 10_000;
-const QUERY_PATIENCE_MS = 120_000;
+const CONNECT_TIMEOUT_MS = 10_000;
+const QUERY_TIMEOUT_MS = 120_000;
 const LOCK_SPACE = 0x74_68_72_75;
 
 /*
@@ -47,7 +47,7 @@ const WHEN_DOWN = "Check that it is running, then try again.";
 function explained(error: unknown, doubt = ""): unknown {
   const state = error instanceof pg.DatabaseError ? (error.code ?? "") : "08";
   const next = /^(?:08|57|58|25P03)/.test(state) ? WHEN_DOWN : REMEDIES.find(([start]) => state.startsWith(start))?.[1];
-  const cause = messageOf(error) || codeOf(error);
+  const cause = errorMessage(error) || errorCode(error);
   return next ? new StoreError(`The PostgreSQL database failed: ${cause}.${doubt}`, { next, cause: error }) : error;
 }
 
@@ -116,8 +116,8 @@ export function openPostgres(url: string): Database {
   const pool = new pg.Pool({
     connectionString: url,
     max: CONNECTIONS,
-    connectionTimeoutMillis: CONNECT_PATIENCE_MS,
-    query_timeout: QUERY_PATIENCE_MS,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    query_timeout: QUERY_TIMEOUT_MS,
     keepAlive: true,
     application_name: "throughline",
     types,

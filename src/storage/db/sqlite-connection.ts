@@ -2,11 +2,11 @@ import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
-import { messageOf, StoreError, ThroughlineError } from "../../lib/errors.ts";
+import { errorMessage, StoreError, ThroughlineError } from "../../lib/errors.ts";
 
 /** Before this version, processes that share a write-ahead log can corrupt it. */
 const SAFE_SQLITE = 3_051_003;
-const LOCK_PATIENCE_MS = 120_000;
+const LOCK_TIMEOUT_MS = 120_000;
 const MAX_CACHED_STATEMENTS = 500;
 const BUSY = "database is locked";
 
@@ -48,13 +48,13 @@ export class SqliteConnection implements DatabaseConnection {
   }
 
   /** Tries again for as long as another process holds a lock. */
-  async whenFree<Result>(attempt: () => Result | Promise<Result>, patienceMs = LOCK_PATIENCE_MS): Promise<Result> {
-    const deadline = Date.now() + patienceMs;
+  async whenFree<Result>(attempt: () => Result | Promise<Result>, timeoutMs = LOCK_TIMEOUT_MS): Promise<Result> {
+    const deadline = Date.now() + timeoutMs;
     for (;;) {
       try {
         return await attempt();
       } catch (error) {
-        if (messageOf(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
+        if (errorMessage(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
         // SQLite's own wait backs off to 100 ms, which lets a busy process starve the others.
         await sleep(1 + Math.random() * 4);
       }
@@ -109,9 +109,9 @@ export class SqliteConnection implements DatabaseConnection {
 
   #explained(error: unknown): unknown {
     if (error instanceof ThroughlineError) return error;
-    const [, next] = REMEDIES.find(([message]) => messageOf(error).includes(message)) ?? [];
+    const [, next] = REMEDIES.find(([message]) => errorMessage(error).includes(message)) ?? [];
     return next
-      ? new StoreError(`The store at ${this.#path} failed: ${messageOf(error)}.`, { next, cause: error })
+      ? new StoreError(`The store at ${this.#path} failed: ${errorMessage(error)}.`, { next, cause: error })
       : error;
   }
 }

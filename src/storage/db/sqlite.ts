@@ -2,15 +2,15 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync 
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql as raw, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
-import { messageOf, StoreError } from "../../lib/errors.ts";
+import { errorMessage, StoreError } from "../../lib/errors.ts";
 import type { Database, Sql } from "./database.ts";
 import { createQueue, kyselyOver } from "./dialect.ts";
 import { refuseNewerFormat } from "./migrations.ts";
 import { SqliteConnection } from "./sqlite-connection.ts";
 
 const FILE_NAME = "throughline.db";
-const COUNTING_PATIENCE_MS = 250;
-const SCRUB_PATIENCE_MS = 30_000;
+const COUNTING_TIMEOUT_MS = 250;
+const SCRUB_TIMEOUT_MS = 30_000;
 
 export const sqlitePathIn = (home: string): string => join(home, FILE_NAME);
 
@@ -24,7 +24,7 @@ function createPrivately(home: string, path: string): void {
     writeFileSync(path, "", { flag: "a", mode: 0o600 });
   } catch (cause) {
     const next = "Set THROUGHLINE_HOME to a folder that you can write to.";
-    throw new StoreError(`The store cannot be created: ${messageOf(cause)}.`, { next, cause });
+    throw new StoreError(`The store cannot be created: ${errorMessage(cause)}.`, { next, cause });
   }
 }
 
@@ -63,7 +63,7 @@ async function scrub(connection: SqliteConnection): Promise<void> {
   connection.exec("pragma synchronous = full");
   // Deleting leaves old bytes in free pages and in the log. Rewriting the file and emptying the log removes both.
   await connection.run("vacuum");
-  for (const deadline = Date.now() + SCRUB_PATIENCE_MS; Date.now() < deadline; await sleep(5)) {
+  for (const deadline = Date.now() + SCRUB_TIMEOUT_MS; Date.now() < deadline; await sleep(5)) {
     const [result] = await connection.run<{ busy: number }>("pragma wal_checkpoint(truncate)");
     if (result?.busy === 0) return;
   }
@@ -117,7 +117,7 @@ export async function openSqlite(home: string): Promise<Database> {
     // Writers wait for another process outside the turn, so that reads go on.
     transaction(mode, work) {
       if (mode === "read") return attempt(mode, work);
-      if (mode === "counting") return connection.whenFree(() => attempt(mode, work), COUNTING_PATIENCE_MS);
+      if (mode === "counting") return connection.whenFree(() => attempt(mode, work), COUNTING_TIMEOUT_MS);
       return inWritersTurn(() => connection.whenFree(() => attempt(mode, work)));
     },
     scrub: () => inTurn(() => scrub(connection)),

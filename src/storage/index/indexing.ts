@@ -1,5 +1,5 @@
-import { termsOf } from "../../search/terms.ts";
-import type { Filed } from "../projections/projection.ts";
+import { tokenize } from "../../search/terms.ts";
+import type { Projected } from "../projections/projection.ts";
 import type { Occurrence, TurnOutline } from "./posting-format.ts";
 
 /** How many of a text's first terms are its opening. */
@@ -15,16 +15,16 @@ export interface Indexed {
 /** The term under which a word of a speaker's name is indexed. No text gives such a term. */
 export const speakerTerm = (term: string): string => `@${term}`;
 
-export function indexed({ entry, filing: { text = "", turn } }: Filed): Indexed {
-  const terms = termsOf(text);
-  const asked = new Set(turn?.questions ? termsOf(turn.questions) : []);
+export function indexed({ entry, projection: { text = "", turn } }: Projected): Indexed {
+  const terms = tokenize(text);
+  const asked = new Set(turn?.questions ? tokenize(turn.questions) : []);
   const occurrences = new Map<string, Occurrence>();
   for (const [index, term] of terms.entries()) {
     const occurrence = occurrences.get(term) ?? { count: 0, inOpening: 0, isAsked: asked.has(term) };
     if (occurrence.count++ === 0) occurrences.set(term, occurrence);
     if (index < OPENING_TERMS) occurrence.inOpening++;
   }
-  for (const term of turn?.speaker ? termsOf(turn.speaker) : [])
+  for (const term of turn?.speaker ? tokenize(turn.speaker) : [])
     occurrences.set(speakerTerm(term), { count: 1, inOpening: 0, isAsked: false });
   const outline = turn && { traits: turn.traits, characters: text.length, at: entry.at };
   return { occurrences, length: terms.length, outline };

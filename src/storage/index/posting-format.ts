@@ -44,7 +44,7 @@ export interface TurnOutline {
 export interface Outline {
   positions: Int32Array;
   traits: Uint8Array;
-  /** See `charactersOf`. */
+  /** See `estimateCharacters`. */
   sizes: Uint8Array;
   /** Since 1970. */
   minutes: Int32Array;
@@ -78,7 +78,7 @@ export function packOutline(offset: number, { traits, characters, at }: TurnOutl
   return digits((offset << 12) | (traits << 6) | size, 4) + digits(minute, 5);
 }
 
-export const charactersOf = (size: number): number => 2 ** (size / SIZE_STEPS_PER_DOUBLING);
+export const estimateCharacters = (size: number): number => 2 ** (size / SIZE_STEPS_PER_DOUBLING);
 
 const charactersIn = (runs: Run[]): number => runs.reduce((sum, { packed }) => sum + packed.length, 0);
 

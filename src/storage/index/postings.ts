@@ -15,28 +15,28 @@ import {
 } from "./posting-format.ts";
 
 /*
- * A segment is one shelf's part of 4,096 positions, and a row holds all of a term's postings in one segment. Writes
+ * A segment is one partition's part of 4,096 positions, and a row holds all of a term's postings in one segment. Writes
  * therefore stay within the newest pages, and a common word is read in a few rows.
  */
 const SEGMENT_POSITIONS = 4096;
-const SEGMENTS_PER_SHELF = 2 ** 20;
+const SEGMENTS_PER_PARTITION = 2 ** 20;
 
-/** A shelf, and the highest position that it has held. */
+/** A partition, and the highest position that it has held. */
 interface Extent {
   num: number;
-  reach: number;
+  highestPosition: number;
 }
 
-const segmentOf = (shelf: number, position: number): number =>
-  shelf * SEGMENTS_PER_SHELF + Math.floor(position / SEGMENT_POSITIONS);
-const firstPositionOf = (segment: number): number => (segment % SEGMENTS_PER_SHELF) * SEGMENT_POSITIONS;
+const locateSegment = (partition: number, position: number): number =>
+  partition * SEGMENTS_PER_PARTITION + Math.floor(position / SEGMENT_POSITIONS);
+const findFirstPosition = (segment: number): number => (segment % SEGMENTS_PER_PARTITION) * SEGMENT_POSITIONS;
 
 /** Postings that wait to be written together. */
 export class NewPostings {
   readonly #segments = new Map<number, Map<string, string>>();
 
-  add(shelf: number, position: number, { occurrences, length, outline }: Indexed): void {
-    const segment = segmentOf(shelf, position);
+  add(partition: number, position: number, { occurrences, length, outline }: Indexed): void {
+    const segment = locateSegment(partition, position);
     const rows = this.#segments.get(segment) ?? new Map<string, string>();
     this.#segments.set(segment, rows);
     const offset = position % SEGMENT_POSITIONS;
@@ -53,11 +53,16 @@ export class NewPostings {
   }
 }
 
-/** Takes positions off a shelf: under `terms`, or without them under whichever terms hold them. */
-export async function removePostings(sql: Sql, shelf: number, positions: number[], terms?: string[]): Promise<void> {
+/** Takes positions off a partition: under `terms`, or without them under whichever terms hold them. */
+export async function removePostings(
+  sql: Sql,
+  partition: number,
+  positions: number[],
+  terms?: string[],
+): Promise<void> {
   const { db, list } = sql;
   const removed = new Set(positions);
-  for (const segment of new Set(positions.map((position) => segmentOf(shelf, position)))) {
+  for (const segment of new Set(positions.map((position) => locateSegment(partition, position)))) {
     const stored = db.selectFrom("postings").select(["term", "packed"]).where("segment", "=", segment);
     const changed = (await (terms ? stored.where("term", "in", list(terms)) : stored).execute()).flatMap(
       ({ term, packed }) => {
@@ -65,7 +70,7 @@ export async function removePostings(sql: Sql, shelf: number, positions: number[
         const bytes = Buffer.from(packed, "latin1");
         let kept = "";
         for (let at = 0; at < packed.length; at += width) {
-          if (!removed.has(firstPositionOf(segment) + twoDigitsAt(bytes, at))) kept += packed.slice(at, at + width);
+          if (!removed.has(findFirstPosition(segment) + twoDigitsAt(bytes, at))) kept += packed.slice(at, at + width);
         }
         return kept.length < packed.length ? [{ segment, term, packed: kept }] : [];
       },
@@ -82,11 +87,11 @@ export async function removePostings(sql: Sql, shelf: number, positions: number[
   }
 }
 
-export async function clearPostings({ db }: Sql, shelf: number): Promise<void> {
+export async function clearPostings({ db }: Sql, partition: number): Promise<void> {
   await db
     .deleteFrom("postings")
-    .where("segment", ">=", segmentOf(shelf, 0))
-    .where("segment", "<", segmentOf(shelf + 1, 0))
+    .where("segment", ">=", locateSegment(partition, 0))
+    .where("segment", "<", locateSegment(partition + 1, 0))
     .execute();
 }
 
@@ -98,55 +103,55 @@ export class Index {
     this.#sql = sql;
   }
 
-  /** Each term's postings whole, for each group of shelves. */
+  /** Each term's postings whole, for each group of partitions. */
   async postings(groups: Extent[][], terms: string[]): Promise<Map<string, Postings>[]> {
-    const byShelf = await this.#runs(groups.flat(), terms);
-    return groups.map((shelves) => {
+    const byPartition = await this.#runs(groups.flat(), terms);
+    return groups.map((partitions) => {
       const found = new Map<string, Postings>();
       for (const term of terms) {
-        const runs = shelves.flatMap(({ num }) => byShelf.get(num)?.get(term) ?? []);
+        const runs = partitions.flatMap(({ num }) => byPartition.get(num)?.get(term) ?? []);
         if (runs.length > 0) found.set(term, unpackPostings(runs));
       }
       return found;
     });
   }
 
-  /** By shelf, for those that hold turns. */
-  async outlines(shelves: Extent[]): Promise<Map<number, Outline>> {
-    const found = [...(await this.#runs(shelves, [OUTLINE]))];
-    return new Map(found.map(([shelf, byTerm]) => [shelf, unpackOutline(byTerm.get(OUTLINE) ?? [])]));
+  /** By partition, for those that hold turns. */
+  async outlines(partitions: Extent[]): Promise<Map<number, Outline>> {
+    const found = [...(await this.#runs(partitions, [OUTLINE]))];
+    return new Map(found.map(([partition, byTerm]) => [partition, unpackOutline(byTerm.get(OUTLINE) ?? [])]));
   }
 
   /** How many documents hold each term. */
-  async frequencies(shelves: Extent[], terms: string[]): Promise<Map<string, number>> {
+  async frequencies(partitions: Extent[], terms: string[]): Promise<Map<string, number>> {
     const characters = raw<number>`sum(octet_length(packed))`.as("characters");
-    const rows = await this.#rows(shelves, terms).select(["term", characters]).groupBy("term").execute();
+    const rows = await this.#rows(partitions, terms).select(["term", characters]).groupBy("term").execute();
     return new Map(rows.map(({ term, characters }) => [term, characters / widthUnder(term)]));
   }
 
-  #rows(shelves: Extent[], terms: string[]) {
+  #rows(partitions: Extent[], terms: string[]) {
     const { db, list } = this.#sql;
-    const segments = shelves.flatMap(({ num, reach }) =>
-      Array.from({ length: Math.floor(reach / SEGMENT_POSITIONS) + 1 }, (_, index) =>
-        segmentOf(num, index * SEGMENT_POSITIONS),
+    const segments = partitions.flatMap(({ num, highestPosition }) =>
+      Array.from({ length: Math.floor(highestPosition / SEGMENT_POSITIONS) + 1 }, (_, index) =>
+        locateSegment(num, index * SEGMENT_POSITIONS),
       ),
     );
     return db.selectFrom("postings").where("segment", "in", list(segments)).where("term", "in", list(terms));
   }
 
-  async #runs(shelves: Extent[], terms: string[]): Promise<Map<number, Map<string, Run[]>>> {
+  async #runs(partitions: Extent[], terms: string[]): Promise<Map<number, Map<string, Run[]>>> {
     const found = new Map<number, Map<string, Run[]>>();
-    if (shelves.length === 0 || terms.length === 0) return found;
+    if (partitions.length === 0 || terms.length === 0) return found;
     // One row for all: a driver spends longer on handing over a row than the database does on finding it.
     const joined = raw<string | null>`string_agg(concat_ws(' ', segment, packed, term), '\n')`.as("lines");
-    const { lines } = await this.#rows(shelves, terms).select(joined).executeTakeFirstOrThrow();
+    const { lines } = await this.#rows(partitions, terms).select(joined).executeTakeFirstOrThrow();
     const rows = (lines?.split("\n") ?? []).map((line) => line.split(" "));
     for (const [segment, packed = "", term = OUTLINE] of rows.sort((a, b) => Number(a[0]) - Number(b[0]))) {
-      const shelf = Math.floor(Number(segment) / SEGMENTS_PER_SHELF);
-      const byTerm = found.get(shelf) ?? new Map<string, Run[]>();
-      const run = { first: firstPositionOf(Number(segment)), packed: Buffer.from(packed, "latin1") };
+      const partition = Math.floor(Number(segment) / SEGMENTS_PER_PARTITION);
+      const byTerm = found.get(partition) ?? new Map<string, Run[]>();
+      const run = { first: findFirstPosition(Number(segment)), packed: Buffer.from(packed, "latin1") };
       byTerm.get(term)?.push(run) ?? byTerm.set(term, [run]);
-      found.set(shelf, byTerm);
+      found.set(partition, byTerm);
     }
     return found;
   }

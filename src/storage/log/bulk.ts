@@ -1,5 +1,5 @@
 import { type RawBuilder, sql as raw } from "kysely";
-import { entryOf, type StoredEntry } from "../db/database.ts";
+import { type StoredEntry, toEntry } from "../db/database.ts";
 
 /*
  * A driver spends longer on handing over a row than the database does on finding it. Many entries are therefore read
@@ -18,7 +18,7 @@ export function readEntryLines(lines: string | null | undefined): [number, Store
       line.split("\t");
     return [
       Number(number),
-      entryOf({ position: Number(position), id, clock: Number(clock), at, author, kind, key, replaces, body }),
+      toEntry({ position: Number(position), id, clock: Number(clock), at, author, kind, key, replaces, body }),
     ];
   });
 }

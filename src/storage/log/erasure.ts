@@ -1,39 +1,43 @@
 import type { StoredEntry } from "../db/database.ts";
 import { writeMeta } from "../db/meta.ts";
 import { removePostings } from "../index/postings.ts";
-import { Shelving, shelvesOf } from "../projections/partitions.ts";
-import { file, HISTORY, shelve } from "../projections/projection.ts";
-import { entriesById, headsOf, type Scope } from "../projections/view.ts";
+import { PartitionWriter, readPartitions } from "../projections/partitions.ts";
+import { assignPartitions, HISTORY, projectEntry } from "../projections/projection.ts";
+import { readEntriesById, readHeads, type Scope } from "../projections/view.ts";
 import { type Entry, FORGET, idsForgottenBy, randomId } from "./entry.ts";
 
 async function removeFromView(scope: Scope, erased: StoredEntry[]): Promise<void> {
-  const { sql, stream, filers } = scope;
-  const filed = (entry: StoredEntry) => ({ ...file(entry, filers), entry });
-  const shelving = new Shelving(sql, stream, await shelvesOf(sql, stream));
-  const heads = await headsOf(scope, [...new Set(erased.map(({ key }) => key))]);
-  const shelfOf = new Map(heads.map(({ entry, shelf }) => [entry.id, shelving.nameOf(shelf)]));
-  for (const entry of erased) await shelving.uncount(filed(entry), shelfOf.get(entry.id) ?? HISTORY);
+  const { sql, stream, projectors } = scope;
+  const projected = (entry: StoredEntry) => ({ ...projectEntry(entry, projectors), entry });
+  const partitionWriter = new PartitionWriter(sql, stream, await readPartitions(sql, stream));
+  const heads = await readHeads(scope, [...new Set(erased.map(({ key }) => key))]);
+  const partitionById = new Map(heads.map(({ entry, partition }) => [entry.id, partitionWriter.findName(partition)]));
+  for (const entry of erased) await partitionWriter.uncount(projected(entry), partitionById.get(entry.id) ?? HISTORY);
 
-  // With one side of a conflict gone, what remains of its key is shelved anew.
+  // With one side of a conflict gone, what remains of its key is assigned to partitions anew.
   const erasedIds = new Set(erased.map(({ id }) => id));
-  const survivors = heads.filter(({ entry }) => !erasedIds.has(entry.id)).map(({ entry }) => filed(entry));
+  const survivors = heads.filter(({ entry }) => !erasedIds.has(entry.id)).map(({ entry }) => projected(entry));
   for (const survivor of survivors) {
     const { id, key } = survivor.entry;
-    await shelving.take(survivor, shelfOf.get(id) ?? HISTORY);
-    await shelving.put(survivor, shelve(survivors.filter(({ entry }) => entry.key === key)).get(id) ?? HISTORY, true);
+    await partitionWriter.remove(survivor, partitionById.get(id) ?? HISTORY);
+    await partitionWriter.put(
+      survivor,
+      assignPartitions(survivors.filter(({ entry }) => entry.key === key)).get(id) ?? HISTORY,
+      true,
+    );
   }
-  await shelving.save();
+  await partitionWriter.save();
 }
 
 async function eraseStored(scope: Scope, ids: string[]): Promise<void> {
   const { sql, stream } = scope;
   const { db } = sql;
-  const erased = (await entriesById(scope, ids)).filter((entry) => entry.body && entry.kind !== FORGET);
+  const erased = (await readEntriesById(scope, ids)).filter((entry) => entry.body && entry.kind !== FORGET);
   if (erased.length === 0) return;
   await removeFromView(scope, erased);
   const positions = sql.list(erased.map(({ position }) => position));
   // A sweep, since another Unicode version may have split the text into other terms.
-  for (const { num } of await shelvesOf(sql, stream))
+  for (const { num } of await readPartitions(sql, stream))
     await removePostings(
       sql,
       num,

@@ -3,14 +3,14 @@ import { TERMS_VERSION } from "../../search/terms.ts";
 import type { Database, Mode, Sql } from "../db/database.ts";
 import { readMeta, writeMeta } from "../db/meta.ts";
 import { FORMAT_VERSION, migrate, refuseNewerFormat } from "../db/migrations.ts";
-import type { Filers } from "../projections/projection.ts";
+import type { Projectors } from "../projections/projection.ts";
 import { type Caller, localCaller, refuseReadOnly } from "./caller.ts";
 import type { Entry } from "./entry.ts";
 import type { Reader, Session, Writer } from "./transaction.ts";
 
-/** Raise this whenever an entry would be filed differently: stores then rebuild their view. */
-const FILING_VERSION = 2;
-const VIEW_VERSION = FILING_VERSION + TERMS_VERSION;
+/** Raise this whenever an entry would be projected differently: stores then rebuild their view. */
+const PROJECTION_VERSION = 2;
+const VIEW_VERSION = PROJECTION_VERSION + TERMS_VERSION;
 
 /** The journal as one caller sees it. A transaction must await nothing but its own queries. */
 export interface Journal {
@@ -28,14 +28,14 @@ export interface Journal {
   isDamaged(entry: Entry): boolean;
 }
 
-async function viewVersionOf(sql: Sql): Promise<number> {
+async function readViewVersion(sql: Sql): Promise<number> {
   return Number((await readMeta(sql, "view_version")) ?? 0);
 }
 
 /** A newer release may upgrade the store while this process runs. Writing by older rules would then spoil it. */
 async function refuseNewerStore(sql: Sql): Promise<void> {
   refuseNewerFormat(await sql.formatVersion());
-  if ((await viewVersionOf(sql)) > VIEW_VERSION) {
+  if ((await readViewVersion(sql)) > VIEW_VERSION) {
     const next = "Upgrade throughline-mcp and start it again.";
     throw new StoreError("The store was indexed by a newer release. Nothing was changed.", { next });
   }
@@ -44,20 +44,20 @@ async function refuseNewerStore(sql: Sql): Promise<void> {
 /** The one store behind every caller's journal. It is opened on first use, and again if that failed. */
 export class Store {
   readonly #connect: () => Promise<Database>;
-  readonly #filers: Filers;
+  readonly #filers: Projectors;
   readonly #unrestricted: Session;
   #opening: Promise<Database> | undefined;
   /** Called after each write. */
   onWrite = (): void => {};
 
-  constructor(connect: () => Promise<Database>, filers: Filers) {
+  constructor(connect: () => Promise<Database>, projectors: Projectors) {
     this.#connect = connect;
-    this.#filers = filers;
-    this.#unrestricted = this.#sessionOf(localCaller(""));
+    this.#filers = projectors;
+    this.#unrestricted = this.#createSession(localCaller(""));
   }
 
   journalFor(caller: Caller): Journal {
-    const session = this.#sessionOf(caller);
+    const session = this.#createSession(caller);
     const as =
       <Name extends "Reader" | "Writer">(mode: Mode, name: Name) =>
       async <Result>(work: (opened: { Reader: Reader; Writer: Writer }[Name]) => Promise<Result>): Promise<Result> => {
@@ -97,8 +97,8 @@ export class Store {
     await database?.close();
   }
 
-  #sessionOf(caller: Caller): Session {
-    return { caller, filers: this.#filers, catalogues: new Map() };
+  #createSession(caller: Caller): Session {
+    return { caller, projectors: this.#filers, catalogues: new Map() };
   }
 
   async #transaction<Result>(mode: Mode, work: (sql: Sql) => Promise<Result>): Promise<Result> {
@@ -120,7 +120,7 @@ export class Store {
     const database = await this.#connect();
     try {
       const isCurrent = async (sql: Sql): Promise<boolean> =>
-        (await sql.formatVersion()) >= FORMAT_VERSION && (await viewVersionOf(sql)) >= VIEW_VERSION;
+        (await sql.formatVersion()) >= FORMAT_VERSION && (await readViewVersion(sql)) >= VIEW_VERSION;
       if (!(await database.transaction("read", isCurrent))) {
         await database.transaction("write", async (sql) => {
           await migrate(sql);
@@ -140,7 +140,7 @@ export class Store {
   async #rebuild(sql: Sql): Promise<void> {
     const { rebuildView } = await import("../projections/view.ts");
     for (const { num } of await sql.db.selectFrom("streams").select("num").execute()) {
-      await rebuildView({ sql, stream: num, filers: this.#filers });
+      await rebuildView({ sql, stream: num, projectors: this.#filers });
     }
     await writeMeta(sql, "view_version", String(VIEW_VERSION));
   }

@@ -1,23 +1,23 @@
 import { InputError } from "../../lib/errors.ts";
-import { entryOf, type StoredEntry } from "../db/database.ts";
-import { type Shelf, shelvesOf } from "../projections/partitions.ts";
-import { file } from "../projections/projection.ts";
+import { type StoredEntry, toEntry } from "../db/database.ts";
+import { type Partition, readPartitions } from "../projections/partitions.ts";
+import { projectEntry } from "../projections/projection.ts";
 import { type NumberedEntry, numberedEntries, turnsAt } from "../projections/turns.ts";
-import { entriesById, headsOf, type Scope, successorsOf } from "../projections/view.ts";
+import { readEntriesById, readHeads, readSuccessors, type Scope } from "../projections/view.ts";
 import { entryLines, readEntryLines } from "./bulk.ts";
 import { byClock, compareText, type Entry, idRange, type StreamRef, type StreamType } from "./entry.ts";
 
-export interface ShelvedEntry extends StoredEntry {
-  /** Its place on the shelf, which serves as a cursor. */
-  place: string;
+export interface SortedEntry extends StoredEntry {
+  /** Its sort key in the partition, which serves as a cursor. */
+  sortKey: string;
 }
 
 export interface Page {
   limit: number;
-  /** Only entries before this place. */
+  /** Only entries before this sort key. */
   before?: string | undefined;
-  /** Only entries that carry this mark. */
-  mark?: string | undefined;
+  /** Only entries that carry this secondary key. */
+  secondaryKey?: string | undefined;
 }
 
 /** Turns a stream's entries, given in order, into Markdown. */
@@ -41,20 +41,20 @@ export class Stream implements StreamRef {
   }
 
   /** What search finds an entry by. */
-  textOf(entry: Entry): string {
-    return file(entry, this.scope.filers).filing.text ?? "";
+  extractText(entry: Entry): string {
+    return projectEntry(entry, this.scope.projectors).projection.text ?? "";
   }
 
-  /** The shelves that hold anything, with their totals. */
-  async shelves(): Promise<Shelf[]> {
-    return (await shelvesOf(this.scope.sql, this.scope.stream)).filter((shelf) => shelf.entries > 0);
+  /** The partitions that hold anything, with their totals. */
+  async partitions(): Promise<Partition[]> {
+    return (await readPartitions(this.scope.sql, this.scope.stream)).filter((partition) => partition.entries > 0);
   }
 
-  /** The last entries of some shelves, latest first. Its cost does not grow with the shelves. */
-  async latest(shelves: Shelf[], { limit, before, mark }: Page): Promise<ShelvedEntry[]> {
+  /** The last entries of some partitions, latest first. Its cost does not grow with the partitions. */
+  async latest(partitions: Partition[], { limit, before, secondaryKey }: Page): Promise<SortedEntry[]> {
     const { sql, stream } = this.scope;
-    const found: ShelvedEntry[] = [];
-    for (const shelf of shelves) {
+    const found: SortedEntry[] = [];
+    for (const partition of partitions) {
       let query = sql.db
         .selectFrom("heads")
         .innerJoin("entries", (join) =>
@@ -62,25 +62,25 @@ export class Stream implements StreamRef {
         )
         .selectAll("entries")
         .select("place")
-        .where("shelf", "=", shelf.num);
+        .where("shelf", "=", partition.num);
       if (before) query = query.where("place", "<", before);
-      if (mark) {
-        const marked = sql.db
+      if (secondaryKey) {
+        const findBySecondaryKeys = sql.db
           .selectFrom("marks")
           .select("position")
           .where("stream", "=", stream)
-          .where("mark", "=", mark);
-        query = query.where("heads.position", "in", marked);
+          .where("mark", "=", secondaryKey);
+        query = query.where("heads.position", "in", findBySecondaryKeys);
       }
       const rows = await query.orderBy("place", "desc").limit(limit).execute();
-      for (const row of rows) found.push({ ...entryOf(row), place: row.place });
+      for (const row of rows) found.push({ ...toEntry(row), sortKey: row.place });
     }
-    return found.sort((a, b) => compareText(b.place, a.place)).slice(0, limit);
+    return found.sort((a, b) => compareText(b.sortKey, a.sortKey)).slice(0, limit);
   }
 
   /** What nothing has replaced under these keys, the winner first. */
   async current(...keys: string[]): Promise<StoredEntry[]> {
-    return (await headsOf(this.scope, keys)).map(({ entry }) => entry).sort((a, b) => byClock(b, a));
+    return (await readHeads(this.scope, keys)).map(({ entry }) => entry).sort((a, b) => byClock(b, a));
   }
 
   /** The entry with this id, short or whole. */
@@ -99,7 +99,7 @@ export class Stream implements StreamRef {
       const ids = found.map(({ id }) => id).join(" or ");
       throw new InputError(`More than one entry has the id ${typedId}.`, { next: `Use ${ids}.` });
     }
-    return found[0] && entryOf(found[0]);
+    return found[0] && toEntry(found[0]);
   }
 
   async at(positions: number[]): Promise<StoredEntry[]> {
@@ -110,7 +110,7 @@ export class Stream implements StreamRef {
     return readEntryLines(found?.lines).map(([, entry]) => entry);
   }
 
-  async positionsOf(ids: string[]): Promise<number[]> {
+  async findPositions(ids: string[]): Promise<number[]> {
     const { sql, stream } = this.scope;
     const rows = await sql.db
       .selectFrom("entries")
@@ -126,7 +126,7 @@ export class Stream implements StreamRef {
   }
 
   /** The turn of each of these entries that has one, by position. */
-  turnsOf(entries: StoredEntry[]): Promise<Map<number, number>> {
+  findTurnNumbers(entries: StoredEntry[]): Promise<Map<number, number>> {
     return turnsAt(
       this.scope.sql,
       this.scope.stream,
@@ -134,8 +134,8 @@ export class Stream implements StreamRef {
     );
   }
 
-  /** For each mark, the entries that carry it, current or not, latest first. */
-  async marked(marks: string[]): Promise<Map<string, StoredEntry[]>> {
+  /** For each secondary key, the entries that carry it, current or not, latest first. */
+  async findBySecondaryKeys(secondaryKeys: string[]): Promise<Map<string, StoredEntry[]>> {
     const { sql, stream } = this.scope;
     const rows = await sql.db
       .selectFrom("marks")
@@ -145,12 +145,12 @@ export class Stream implements StreamRef {
       .selectAll("entries")
       .select("mark")
       .where("marks.stream", "=", stream)
-      .where("mark", "in", sql.list(marks))
+      .where("mark", "in", sql.list(secondaryKeys))
       .execute();
     const found = new Map<string, StoredEntry[]>();
     for (const row of rows.sort((a, b) => b.clock - a.clock || compareText(b.id, a.id))) {
       const entries = found.get(row.mark) ?? [];
-      entries.push(entryOf(row));
+      entries.push(toEntry(row));
       found.set(row.mark, entries);
     }
     return found;
@@ -158,7 +158,7 @@ export class Stream implements StreamRef {
 
   /** For each of these entries that has been replaced, the id of an entry that replaced it. */
   async successors(entries: Entry[]): Promise<Map<string, string>> {
-    const edges = await successorsOf(
+    const edges = await readSuccessors(
       this.scope,
       entries.map(({ id }) => id),
     );
@@ -176,12 +176,12 @@ export class Stream implements StreamRef {
         direction === "earlier"
           ? step.flatMap(({ replaces }) => replaces)
           : (
-              await successorsOf(
+              await readSuccessors(
                 this.scope,
                 step.map(({ id }) => id),
               )
             ).map(({ successor }) => successor);
-      step = await entriesById(
+      step = await readEntriesById(
         this.scope,
         next.filter((id) => !found.has(id)),
       );

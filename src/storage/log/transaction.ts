@@ -1,10 +1,10 @@
 import type { Selectable } from "kysely";
 import { InputError } from "../../lib/errors.ts";
-import { entryOf, type Sql, type StoredEntry, type Tables } from "../db/database.ts";
+import { type Sql, type StoredEntry, type Tables, toEntry } from "../db/database.ts";
 import { readMeta } from "../db/meta.ts";
 import { Index } from "../index/postings.ts";
-import type { Shelf } from "../projections/partitions.ts";
-import { CATALOGUE, type Filers } from "../projections/projection.ts";
+import { PARTITION_COLUMNS, type Partition } from "../projections/partitions.ts";
+import { CATALOGUE, type Projectors } from "../projections/projection.ts";
 import { JobTable } from "../state/jobs.ts";
 import { Leases } from "../state/leases.ts";
 import { RemoteTable } from "../state/remotes.ts";
@@ -23,13 +23,13 @@ export type Catalogue = ReadonlyMap<string, StoredEntry[]>;
 /** What one caller keeps between transactions. */
 export interface Session {
   caller: Caller;
-  filers: Filers;
+  projectors: Projectors;
   catalogues: Map<StreamType, { revision: string | undefined; catalogue: Catalogue }>;
 }
 
-export interface StreamShelves {
+export interface StreamPartitions {
   stream: Stream;
-  shelves: Shelf[];
+  partitions: Partition[];
 }
 
 /** One consistent view of the streams that a caller may open. The others do not exist for it. */
@@ -108,31 +108,35 @@ export class Reader {
   }
 
   async open(id: string): Promise<Stream | undefined> {
-    const row = await this.rowOf(id);
-    return row && this.canOpen(row.id) ? this.#streamOf(row) : undefined;
+    const row = await this.findRow(id);
+    return row && this.canOpen(row.id) ? this.#toStream(row) : undefined;
   }
 
-  /** Every stream, or every one of a type, with the shelves that hold anything. */
-  async streams(type?: StreamType): Promise<StreamShelves[]> {
+  /** Every stream, or every one of a type, with the partitions that hold anything. */
+  async streams(type?: StreamType): Promise<StreamPartitions[]> {
     const { db } = this.sql;
     const streams = db.selectFrom("streams").$call((query) => (type ? query.where("type", "=", type) : query));
     const rows = (await streams.selectAll().orderBy("id").execute()).filter((row) => this.canOpen(row.id));
-    const found = new Map<number, StreamShelves>(
-      rows.map((row) => [row.num, { stream: this.#streamOf(row), shelves: [] }]),
+    const found = new Map<number, StreamPartitions>(
+      rows.map((row) => [row.num, { stream: this.#toStream(row), partitions: [] }]),
     );
-    const shelves = db.selectFrom("shelves").selectAll().where("stream", "in", streams.select("num"));
-    for (const shelf of await shelves.where("entries", ">", 0).execute()) found.get(shelf.stream)?.shelves.push(shelf);
+    const partitions = db
+      .selectFrom("shelves")
+      .select(["stream", ...PARTITION_COLUMNS])
+      .where("stream", "in", streams.select("num"));
+    for (const partition of await partitions.where("entries", ">", 0).execute())
+      found.get(partition.stream)?.partitions.push(partition);
     return [...found.values()];
   }
 
   /** The streams that hold an entry with this id, short or whole. */
-  async holdersOf(typedId: string): Promise<Stream[]> {
+  async findStreamsWithEntry(typedId: string): Promise<Stream[]> {
     const range = idRange(typedId);
     if (!range) return [];
     const { db } = this.sql;
     const holders = db.selectFrom("entries").select("stream").where("id", ">=", range[0]).where("id", "<=", range[1]);
     const rows = await db.selectFrom("streams").selectAll().where("num", "in", holders).execute();
-    return rows.filter((row) => this.canOpen(row.id)).map((row) => this.#streamOf(row));
+    return rows.filter((row) => this.canOpen(row.id)).map((row) => this.#toStream(row));
   }
 
   async catalogue(type: StreamType): Promise<Catalogue> {
@@ -141,7 +145,7 @@ export class Reader {
     if (cached && cached.revision === revision) return cached.catalogue;
     const rows = await this.sql.db
       .selectFrom("streams")
-      // Cross joins fix the order: from the few catalogue shelves to their entries, never the other way.
+      // Cross joins fix the order: from the few catalogue partitions to their entries, never the other way.
       .crossJoin("shelves")
       .crossJoin("heads")
       .crossJoin("entries")
@@ -157,7 +161,7 @@ export class Reader {
       .execute();
     const catalogue = new Map<string, StoredEntry[]>();
     for (const row of rows.filter(({ streamId }) => this.canOpen(streamId))) {
-      catalogue.set(row.streamId, [...(catalogue.get(row.streamId) ?? []), entryOf(row)]);
+      catalogue.set(row.streamId, [...(catalogue.get(row.streamId) ?? []), toEntry(row)]);
     }
     this.session.catalogues.set(type, { revision, catalogue });
     return catalogue;
@@ -165,7 +169,7 @@ export class Reader {
 
   /** Throws if a stream is there and is not the caller's to open, so that they cannot start one with its id. */
   async refuseBarred({ id, type }: StreamRef): Promise<void> {
-    if (this.canOpen(id) || !(await this.rowOf(id))) return;
+    if (this.canOpen(id) || !(await this.findRow(id))) return;
     throw new InputError(`This token cannot use that ${type} id.`, { next: "Choose another." });
   }
 
@@ -173,12 +177,12 @@ export class Reader {
     return !this.#allowed || this.#allowed.has(id) || this.edited.has(id);
   }
 
-  protected rowOf(id: string): Promise<StreamRow | undefined> {
+  protected findRow(id: string): Promise<StreamRow | undefined> {
     return this.sql.db.selectFrom("streams").selectAll().where("id", "=", id).executeTakeFirst();
   }
 
-  #streamOf(row: StreamRow): Stream {
-    return new Stream({ sql: this.sql, stream: row.num, filers: this.session.filers }, row);
+  #toStream(row: StreamRow): Stream {
+    return new Stream({ sql: this.sql, stream: row.num, projectors: this.session.projectors }, row);
   }
 }
 
@@ -186,17 +190,17 @@ export class Reader {
 export class Writer extends Reader {
   /** Opens a stream for writing, and creates it if it is new. */
   async edit({ id, type }: StreamRef): Promise<WritableStream> {
-    const { caller, filers } = this.session;
+    const { caller, projectors } = this.session;
     await this.refuseBarred({ id, type });
     this.edited.add(id);
     const row =
-      (await this.rowOf(id)) ??
+      (await this.findRow(id)) ??
       (await this.sql.db
         .insertInto("streams")
         .values({ id, type, clock: 0, position: 0, updated_at: "" })
         .returningAll()
         .executeTakeFirstOrThrow());
     if (row.type !== type) throw new InputError(`Stream ${id} is a ${row.type}, not a ${type}.`);
-    return new WritableStream({ sql: this.sql, stream: row.num, filers }, row, caller.name);
+    return new WritableStream({ sql: this.sql, stream: row.num, projectors }, row, caller.name);
   }
 }

@@ -1,5 +1,5 @@
-import { rowOf, type StoredEntry } from "../db/database.ts";
-import { addToView, entriesById, headsOf, type Scope } from "../projections/view.ts";
+import { type StoredEntry, toRow } from "../db/database.ts";
+import { addToView, readEntriesById, readHeads, type Scope } from "../projections/view.ts";
 import { type Draft, type Entry, FORGET, randomId, type StreamRef } from "./entry.ts";
 import { applyErasures } from "./erasure.ts";
 import { Stream } from "./stream.ts";
@@ -29,7 +29,7 @@ export class WritableStream extends Stream {
   /** Adds entries written elsewhere, by set union, and returns those that were new here. */
   async merge(entries: Entry[]): Promise<StoredEntry[]> {
     const arrivals = new Map(entries.map((entry) => [entry.id, entry]));
-    for (const { id } of await entriesById(this.scope, [...arrivals.keys()])) arrivals.delete(id);
+    for (const { id } of await readEntriesById(this.scope, [...arrivals.keys()])) arrivals.delete(id);
     return this.#store(await applyErasures(this.scope, [...arrivals.values()]), false);
   }
 
@@ -50,7 +50,7 @@ export class WritableStream extends Stream {
 
   async #complete(drafts: Draft[]): Promise<Entry[]> {
     const currentIds = new Map<string, string[]>();
-    for (const { entry } of await headsOf(
+    for (const { entry } of await readHeads(
       this.scope,
       drafts.flatMap(({ key }) => key ?? []),
     )) {
@@ -68,7 +68,7 @@ export class WritableStream extends Stream {
     });
   }
 
-  async #store(entries: Entry[], areNewborn: boolean): Promise<StoredEntry[]> {
+  async #store(entries: Entry[], areNew: boolean): Promise<StoredEntry[]> {
     if (entries.length === 0) return [];
     const { sql, stream } = this.scope;
     const counters = await this.#counters();
@@ -79,10 +79,10 @@ export class WritableStream extends Stream {
     });
     await sql.insertMany(
       "entries",
-      stored.map((entry) => rowOf(stream, entry)),
+      stored.map((entry) => toRow(stream, entry)),
     );
     await sql.db.updateTable("streams").set(counters).where("num", "=", stream).execute();
-    await addToView(this.scope, stored, areNewborn);
+    await addToView(this.scope, stored, areNew);
     return stored;
   }
 }

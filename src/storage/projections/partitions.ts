@@ -4,10 +4,10 @@ import { indexed } from "../index/indexing.ts";
 import { OUTLINE } from "../index/posting-format.ts";
 import { NewPostings, removePostings } from "../index/postings.ts";
 import { clockOrder, randomId } from "../log/entry.ts";
-import { CATALOGUE, type Filed, HISTORY, TURNS } from "./projection.ts";
+import { CATALOGUE, HISTORY, type Projected, TURNS } from "./projection.ts";
 import { renumber } from "./turns.ts";
 
-export interface Shelf {
+export interface Partition {
   num: number;
   name: string;
   entries: number;
@@ -15,57 +15,59 @@ export interface Shelf {
   documents: number;
   terms: number;
   /** The highest position that it has held. */
-  reach: number;
+  highestPosition: number;
 }
 
-export interface StoredFiled extends Filed {
+export interface StoredProjected extends Projected {
   entry: StoredEntry;
 }
 
-export function shelvesOf({ db }: Sql, stream: number): Promise<Shelf[]> {
-  const columns = ["num", "name", "entries", "documents", "terms", "reach"] as const;
-  return db.selectFrom("shelves").select(columns).where("stream", "=", stream).execute();
+export const PARTITION_COLUMNS = ["num", "name", "entries", "documents", "terms", "reach as highestPosition"] as const;
+
+export function readPartitions({ db }: Sql, stream: number): Promise<Partition[]> {
+  return db.selectFrom("shelves").select(PARTITION_COLUMNS).where("stream", "=", stream).execute();
 }
 
-const placeOf = ({ entry, filing }: Filed): string => filing.order ?? entry.at + clockOrder(entry);
+const toSortKey = ({ entry, projection }: Projected): string => projection.sortKey ?? entry.at + clockOrder(entry);
 
-/** Puts entries on a stream's shelves and takes them off, keeping heads, postings and totals in step. */
-export class Shelving {
+/** Puts entries on a stream's partitions and takes them off, keeping heads, postings and totals in step. */
+export class PartitionWriter {
   readonly #sql: Sql;
   readonly #stream: number;
-  readonly #shelves: Shelf[];
-  readonly #changed = new Set<Shelf>();
+  readonly #partitions: Partition[];
+  readonly #changed = new Set<Partition>();
   readonly #heads: Tables["heads"][] = [];
   readonly #postings = new NewPostings();
-  /** The first place at which the turns have changed. */
+  /** The first sort key at which the turns have changed. */
   #renumberFrom: string | undefined;
 
-  constructor(sql: Sql, stream: number, shelves: Shelf[]) {
+  constructor(sql: Sql, stream: number, partitions: Partition[]) {
     this.#sql = sql;
     this.#stream = stream;
-    this.#shelves = shelves;
+    this.#partitions = partitions;
   }
 
-  nameOf(num: number): string {
-    return this.#shelves.find((shelf) => shelf.num === num)?.name ?? HISTORY;
+  findName(num: number): string {
+    return this.#partitions.find((partition) => partition.num === num)?.name ?? HISTORY;
   }
 
-  async put(filed: StoredFiled, name: string, isHead: boolean): Promise<void> {
-    const { position, key } = filed.entry;
-    const document = indexed(filed);
-    const shelf = await this.#count(name, filed, 1, document.length);
-    if (isHead) this.#heads.push({ stream: this.#stream, key, position, shelf, place: placeOf(filed) });
-    this.#postings.add(shelf, position, document);
+  async put(projected: StoredProjected, name: string, isHead: boolean): Promise<void> {
+    const { position, key } = projected.entry;
+    const document = indexed(projected);
+    const partition = await this.#count(name, projected, 1, document.length);
+    if (isHead)
+      this.#heads.push({ stream: this.#stream, key, position, shelf: partition, place: toSortKey(projected) });
+    this.#postings.add(partition, position, document);
   }
 
-  async take(filed: StoredFiled, name: string): Promise<void> {
-    const { shelf, terms } = await this.uncount(filed, name);
-    if (terms.length > 0) await removePostings(this.#sql, shelf, [filed.entry.position], terms);
+  async remove(projected: StoredProjected, name: string): Promise<void> {
+    const { partition, terms } = await this.uncount(projected, name);
+    if (terms.length > 0) await removePostings(this.#sql, partition, [projected.entry.position], terms);
   }
 
   /** Takes an entry off but for its postings, which are quicker to remove together where there are many. */
-  async uncount({ entry, filing }: StoredFiled, name: string): Promise<{ shelf: number; terms: string[] }> {
-    const { occurrences, length, outline } = indexed({ entry, filing });
+  async uncount({ entry, projection }: StoredProjected, name: string): Promise<{ partition: number; terms: string[] }> {
+    const { occurrences, length, outline } = indexed({ entry, projection });
     const terms = [...occurrences.keys(), ...(outline ? [OUTLINE] : [])];
     await this.#sql.db
       .deleteFrom("heads")
@@ -73,39 +75,43 @@ export class Shelving {
       .where("key", "=", entry.key)
       .where("position", "=", entry.position)
       .execute();
-    return { shelf: await this.#count(name, { entry, filing }, -1, length), terms };
+    return { partition: await this.#count(name, { entry, projection }, -1, length), terms };
   }
 
   async save(): Promise<void> {
     await this.#sql.insertMany("heads", this.#heads);
     await this.#postings.save(this.#sql);
-    for (const { num, name, ...totals } of this.#changed) {
-      await this.#sql.db.updateTable("shelves").set(totals).where("num", "=", num).execute();
+    for (const { num, name, highestPosition, ...totals } of this.#changed) {
+      await this.#sql.db
+        .updateTable("shelves")
+        .set({ ...totals, reach: highestPosition })
+        .where("num", "=", num)
+        .execute();
       if (name === CATALOGUE) await writeMeta(this.#sql, "catalogue", randomId());
       if (name === TURNS) await renumber(this.#sql, this.#stream, num, this.#renumberFrom ?? "");
     }
   }
 
-  async #count(name: string, filed: StoredFiled, change: 1 | -1, length: number): Promise<number> {
-    const shelf = this.#shelves.find((known) => known.name === name) ?? (await this.#create(name));
-    if (name === TURNS && placeOf(filed) < (this.#renumberFrom ?? "~")) this.#renumberFrom = placeOf(filed);
-    shelf.reach = Math.max(shelf.reach, filed.entry.position);
-    shelf.entries += change;
-    shelf.documents += length > 0 ? change : 0;
-    shelf.terms += change * length;
-    this.#changed.add(shelf);
-    return shelf.num;
+  async #count(name: string, projected: StoredProjected, change: 1 | -1, length: number): Promise<number> {
+    const partition = this.#partitions.find((known) => known.name === name) ?? (await this.#create(name));
+    if (name === TURNS && toSortKey(projected) < (this.#renumberFrom ?? "~")) this.#renumberFrom = toSortKey(projected);
+    partition.highestPosition = Math.max(partition.highestPosition, projected.entry.position);
+    partition.entries += change;
+    partition.documents += length > 0 ? change : 0;
+    partition.terms += change * length;
+    this.#changed.add(partition);
+    return partition.num;
   }
 
-  async #create(name: string): Promise<Shelf> {
-    const empty = { name, entries: 0, documents: 0, terms: 0, reach: 0 };
+  async #create(name: string): Promise<Partition> {
+    const empty = { name, entries: 0, documents: 0, terms: 0 };
     const { num } = await this.#sql.db
       .insertInto("shelves")
-      .values({ stream: this.#stream, ...empty })
+      .values({ stream: this.#stream, ...empty, reach: 0 })
       .returning("num")
       .executeTakeFirstOrThrow();
-    const shelf = { num, ...empty };
-    this.#shelves.push(shelf);
-    return shelf;
+    const partition = { num, ...empty, highestPosition: 0 };
+    this.#partitions.push(partition);
+    return partition;
   }
 }

@@ -1,53 +1,54 @@
 import { isDeepStrictEqual } from "node:util";
 import { byClock, type Entry } from "../log/entry.ts";
 
-/** How an entry appears in the view. The journal knows no kinds of its own: each job says how its entries are filed. */
-export interface Filing {
-  /** The list that it is on while it is current. Shelves are counted, paged and searched one by one. */
-  shelf: string;
-  /** Its place on the shelf. Time order by default. */
-  order?: string;
+/** How an entry appears in the view. The journal knows no kinds of its own: each job says how its entries are projected. */
+export interface Projection {
+  /** The list that it is on while it is current. Partitions are counted, paged and searched one by one. */
+  partition: string;
+  /** Orders it in the partition. Time order by default. */
+  sortKey?: string;
   /** What search finds it by. */
   text?: string;
   /** For a turn of a conversation: who spoke, what they asked, and six bits that ranking may use as it likes. */
   turn?: { speaker: string | undefined; questions: string; traits: number };
   /** Ids, from `derivedId`, by which it can be looked up even after it is replaced. */
-  marks?: string[];
-  /** The shelf for differing versions of one key. Without one, the latest version wins. */
-  conflictShelf?: string;
+  secondaryKeys?: string[];
+  /** The partition for differing versions of one key. Without one, the latest version wins. */
+  conflictPartition?: string;
 }
 
 /** By kind. Answers undefined for a body that it cannot read; the entry is then kept but not shown. */
-export type Filers = Record<string, (entry: Entry) => Filing | undefined>;
+export type Projectors = Record<string, (entry: Entry) => Projection | undefined>;
 
 /** Holds what has been replaced or outranked. */
 export const HISTORY = "history";
 
-/** The shelf that says what a stream is called and where it belongs. It is cached across streams. */
+/** The partition that says what a stream is called and where it belongs. It is cached across streams. */
 export const CATALOGUE = "catalogue";
 
-/** The shelf whose entries are numbered from 1, in their order on it. */
+/** The partition whose entries are numbered from 1, in their order on it. */
 export const TURNS = "turns";
 
-export interface Filed {
+export interface Projected {
   entry: Entry;
-  filing: Filing;
+  projection: Projection;
 }
 
-export function file(entry: Entry, filers: Filers): Filed {
-  const filer = entry.body && Object.hasOwn(filers, entry.kind) ? filers[entry.kind] : undefined;
-  return { entry, filing: filer?.(entry) ?? { shelf: "unread" } };
+export function projectEntry(entry: Entry, projectors: Projectors): Projected {
+  const projector = entry.body && Object.hasOwn(projectors, entry.kind) ? projectors[entry.kind] : undefined;
+  return { entry, projection: projector?.(entry) ?? { partition: "unread" } };
 }
 
-/** The shelf of each unreplaced entry of one key, by id. It depends on the set alone, never on the order of arrival. */
-export function shelve(heads: Filed[]): Map<string, string> {
-  const shown: Filed[] = [];
+/** The partition of each unreplaced entry of one key, by id. It depends on the set alone, never on the order of arrival. */
+export function assignPartitions(heads: Projected[]): Map<string, string> {
+  const shown: Projected[] = [];
   for (const head of heads.toSorted((a, b) => byClock(b.entry, a.entry))) {
-    const isRival = (other: Filed): boolean =>
-      Boolean(head.filing.conflictShelf && other.filing.conflictShelf) &&
+    const isRival = (other: Projected): boolean =>
+      Boolean(head.projection.conflictPartition && other.projection.conflictPartition) &&
       !(head.entry.kind === other.entry.kind && isDeepStrictEqual(head.entry.body, other.entry.body));
     if (shown.every(isRival)) shown.push(head);
   }
-  const shelfOf = ({ filing }: Filed): string => (shown.length > 1 && filing.conflictShelf) || filing.shelf;
-  return new Map(heads.map((head) => [head.entry.id, shown.includes(head) ? shelfOf(head) : HISTORY]));
+  const choosePartition = ({ projection }: Projected): string =>
+    (shown.length > 1 && projection.conflictPartition) || projection.partition;
+  return new Map(heads.map((head) => [head.entry.id, shown.includes(head) ? choosePartition(head) : HISTORY]));
 }

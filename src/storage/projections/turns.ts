@@ -6,9 +6,13 @@ export interface NumberedEntry extends StoredEntry {
   turn: number;
 }
 
-/** Numbers a shelf's entries anew from one place on. Only a merge reaches back further than the last few. */
-export async function renumber({ db }: Sql, stream: number, shelf: number, fromPlace: string): Promise<void> {
-  const previous = db.selectFrom("heads").select("position").where("shelf", "=", shelf).where("place", "<", fromPlace);
+/** Numbers a partition's entries anew from one sort key on. Only a merge reaches back further than the last few. */
+export async function renumber({ db }: Sql, stream: number, partition: number, fromSortKey: string): Promise<void> {
+  const previous = db
+    .selectFrom("heads")
+    .select("position")
+    .where("shelf", "=", partition)
+    .where("place", "<", fromSortKey);
   const last = await db
     .selectFrom("turns")
     .select("turn")
@@ -19,7 +23,7 @@ export async function renumber({ db }: Sql, stream: number, shelf: number, fromP
   await db.deleteFrom("turns").where("stream", "=", stream).where("turn", ">", kept).execute();
   await raw`insert into turns (stream, turn, position)
     select stream, ${kept} + row_number() over (order by place), position from heads
-    where shelf = ${shelf} and place >= ${fromPlace}`.execute(db);
+    where shelf = ${partition} and place >= ${fromSortKey}`.execute(db);
 }
 
 export async function numberedEntries({ db, list }: Sql, stream: number, turns: number[]): Promise<NumberedEntry[]> {

@@ -43,7 +43,7 @@ export class JobTable {
   async end(id: string, state: Exclude<JobRow["state"], "running">, outcome: unknown): Promise<boolean> {
     const ended = await this.#db
       .updateTable("jobs")
-      // Without its call, so that looking for a running twin never passes over finished ones.
+      // Without its call, so that looking for a running duplicate never passes over finished ones.
       .set({ state, outcome: JSON.stringify(outcome), call: null })
       .where("id", "=", id)
       .where("caller", "=", this.#caller)

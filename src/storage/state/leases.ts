@@ -1,6 +1,6 @@
 import { existsSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
-import { codeOf } from "../../lib/errors.ts";
+import { errorCode } from "../../lib/errors.ts";
 import type { Sql } from "../db/database.ts";
 import { randomId } from "../log/entry.ts";
 
@@ -21,7 +21,7 @@ function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) === "EPERM";
+    return errorCode(error) === "EPERM";
   }
 }
 

@@ -5,17 +5,17 @@ import { unaccent } from "../../lib/text/fold.ts";
 import { withoutThinking } from "../../models/prompt.ts";
 import { isAbandoned, SCRATCH_PREFIX, Workspace, withoutCommands } from "../../models/providers/workspace.ts";
 import { derivedId, randomId, shortId } from "../../storage/log/entry.ts";
-import { batchInMessage, messagesOf } from "../batch.ts";
+import { batchInMessage, renderMessages } from "../batch.ts";
 import {
   type Container,
   type Delivery,
   deliverEach,
-  type Keeper,
   type Label,
   type Memo,
   type Part,
   type Reading,
   type Remote,
+  type SyncAdapter,
 } from "../remote.ts";
 
 const Workspaces = z.object({
@@ -40,7 +40,7 @@ const History = z.object({
 const InFlight = z.object({ thread: z.string(), message: z.string(), until: z.number() });
 const IN_FLIGHT_MS = 60_000;
 
-const digestOf = (message: string): string => shortId(derivedId(message));
+const hashText = (message: string): string => shortId(derivedId(message));
 
 /** A thread for each project. Nothing enters one without a model call, so entries go in few, large messages. */
 export class AnythingLlm implements Remote {
@@ -48,17 +48,17 @@ export class AnythingLlm implements Remote {
   readonly types = ["project"] as const;
   readonly destination: string;
   readonly #workspace: Workspace;
-  readonly #keeper: Keeper;
+  readonly #keeper: SyncAdapter;
   readonly #memo: Memo;
   /** The digest of each of our messages that has been read back. */
   readonly #stored = new Set<string>();
   #threads = new Set<string>();
 
-  constructor(settings: Settings, keeper: Keeper, memoOf: (destination: string) => Memo) {
+  constructor(settings: Settings, adapter: SyncAdapter, openMemo: (destination: string) => Memo) {
     this.#workspace = new Workspace(settings);
-    this.#keeper = keeper;
+    this.#keeper = adapter;
     this.destination = `${this.#workspace.service.base}/workspace/${this.#workspace.slug}`;
-    this.#memo = memoOf(this.destination);
+    this.#memo = openMemo(this.destination);
   }
 
   async list(signal: AbortSignal): Promise<Container[]> {
@@ -81,7 +81,7 @@ export class AnythingLlm implements Remote {
   async read({ id }: Container, { signal }: Reading): Promise<Part[]> {
     const found = await fetchJson(
       this.#workspace.service,
-      { path: `${this.#workspace.pathOf(id)}/chats`, signal },
+      { path: `${this.#workspace.toThreadPath(id)}/chats`, signal },
       History,
     ).catch(unless(404));
     const exchanges = new Map<number, z.infer<typeof History>["history"]>();
@@ -95,9 +95,9 @@ export class AnythingLlm implements Remote {
         content: role === "user" ? content : withoutThinking(content),
         at: sentAt ? new Date(sentAt * 1000).toISOString() : undefined,
       }));
-      if (batch !== undefined) this.#stored.add(digestOf(asked));
+      if (batch !== undefined) this.#stored.add(hashText(asked));
       // A restored backup gives out the same numbers again.
-      return { id: `${chatId}-${digestOf(asked)}`, batch, said: batch === undefined ? said : undefined };
+      return { id: `${chatId}-${hashText(asked)}`, batch, said: batch === undefined ? said : undefined };
     });
   }
 
@@ -125,8 +125,8 @@ export class AnythingLlm implements Remote {
         next: "It will be tried again shortly.",
       });
     }
-    for (const message of messagesOf(delivery, this.#keeper.describe).map(withoutCommands)) {
-      await this.#memo.write({ thread, message: digestOf(message), until: Date.now() + IN_FLIGHT_MS });
+    for (const message of renderMessages(delivery, this.#keeper.describe).map(withoutCommands)) {
+      await this.#memo.write({ thread, message: hashText(message), until: Date.now() + IN_FLIGHT_MS });
       // In any other mode, a message may be dropped or handed to an agent.
       await this.#workspace
         .chat(thread, message, "chat", signal)

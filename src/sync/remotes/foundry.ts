@@ -4,15 +4,15 @@ import { ConfigError } from "../../lib/errors.ts";
 import { fetchJson, type Service, send, unless } from "../../lib/http-client.ts";
 import { foundryBase } from "../../models/catalogue.ts";
 import { derivedId, Id, shortId } from "../../storage/log/entry.ts";
-import { BATCH_FORMAT, batchInMessage, messagesOf } from "../batch.ts";
+import { BATCH_FORMAT, batchInMessage, renderMessages } from "../batch.ts";
 import {
   type Container,
   type Delivery,
   deliverEach,
-  type Keeper,
   type Part,
   type Reading,
   type Remote,
+  type SyncAdapter,
 } from "../remote.ts";
 
 const ITEMS_PER_CALL = 20;
@@ -35,7 +35,7 @@ const Item = z.object({
     .catch(""),
 });
 
-function partOf({ id, type, role, content }: z.infer<typeof Item>): Part {
+function toPart({ id, type, role, content }: z.infer<typeof Item>): Part {
   const batch = batchInMessage(content);
   const isSaid = type === "message" && batch === undefined && (role === "user" || role === "assistant");
   return {
@@ -51,10 +51,10 @@ export class Foundry implements Remote {
   readonly types = ["project"] as const;
   readonly destination: string;
   readonly #service: Service;
-  readonly #keeper: Keeper;
+  readonly #keeper: SyncAdapter;
   readonly #sizes = new Map<string, number>();
 
-  constructor(settings: Settings, keeper: Keeper) {
+  constructor(settings: Settings, adapter: SyncAdapter) {
     const base = foundryBase(settings);
     if (!base) throw new ConfigError("Foundry is not set up.", { next: "Set FOUNDRY_PROJECT_ENDPOINT." });
     const [address, role] = [
@@ -63,7 +63,7 @@ export class Foundry implements Remote {
     ];
     const token = async (): Promise<string> => (await import("../../models/providers/entra.ts")).foundryToken(settings);
     this.#service = { name: "Foundry", base, token, remedies: { 0: address, 401: role, 403: role, 404: address } };
-    this.#keeper = keeper;
+    this.#keeper = adapter;
     this.destination = base;
   }
 
@@ -75,13 +75,14 @@ export class Foundry implements Remote {
   }
 
   async read({ id }: Container, { known, isThorough, signal }: Reading): Promise<Part[]> {
-    const itemsAfter = (after: string | undefined) => this.#pages(`${pathOf(id)}/items`, Item, after, signal);
+    const itemsAfter = (after: string | undefined) =>
+      this.#pages(`${toConversationPath(id)}/items`, Item, after, signal);
     const later =
       isThorough || known.size === 0
         ? undefined
         : await itemsAfter([...known].at(-1)?.split(" ")[0]).catch(unless(400, 404));
     const items = later ?? (await itemsAfter(undefined).catch(unless(404))) ?? [];
-    const parts = [...(later ? [...known].map((part) => ({ id: part })) : []), ...items.map(partOf)];
+    const parts = [...(later ? [...known].map((part) => ({ id: part })) : []), ...items.map(toPart)];
     this.#sizes.set(id, parts.length);
     return parts;
   }
@@ -90,7 +91,7 @@ export class Foundry implements Remote {
     return deliverEach(deliveries, async (delivery) => {
       if (delivery.entries.length > 0) await this.#append(delivery, signal);
       for (const id of delivery.erase)
-        await send(this.#service, { method: "DELETE", path: pathOf(id), signal }).catch(unless(404));
+        await send(this.#service, { method: "DELETE", path: toConversationPath(id), signal }).catch(unless(404));
     });
   }
 
@@ -103,8 +104,8 @@ export class Foundry implements Remote {
     };
     const creation = { method: "POST", path: "/conversations", body: { metadata }, signal };
     const hasRoom = container && (this.#sizes.get(container) ?? 0) < MAX_ITEMS;
-    const path = `${pathOf(hasRoom ? container : (await fetchJson(this.#service, creation, Conversation)).id)}/items`;
-    const items = messagesOf(delivery, this.#keeper.describe).map((content) => ({
+    const path = `${toConversationPath(hasRoom ? container : (await fetchJson(this.#service, creation, Conversation)).id)}/items`;
+    const items = renderMessages(delivery, this.#keeper.describe).map((content) => ({
       type: "message",
       role: "user",
       content,
@@ -133,4 +134,4 @@ export class Foundry implements Remote {
   }
 }
 
-const pathOf = (conversation: string): string => `/conversations/${encodeURIComponent(conversation)}`;
+const toConversationPath = (conversation: string): string => `/conversations/${encodeURIComponent(conversation)}`;

@@ -67,7 +67,7 @@ const scanners = rules
     return rule.create(context as never, {});
   });
 
-function matchesOf(shapes: Shape[], text: string): Credential[] {
+function matchShapes(shapes: Shape[], text: string): Credential[] {
   return shapes.flatMap(([kind, pattern]) =>
     [...text.matchAll(pattern)].flatMap(({ 1: secret = "", indices }) => {
       const [start = 0, end = 0] = indices?.[1] ?? [];
@@ -77,12 +77,12 @@ function matchesOf(shapes: Shape[], text: string): Credential[] {
 }
 
 /** In order, and none overlaps another. */
-export function credentialsIn(text: string): Credential[] {
-  reported = matchesOf(SECRETS, text);
+export function findCredentials(text: string): Credential[] {
+  reported = matchShapes(SECRETS, text);
   if (MAY_HOLD_TOKEN.test(text)) {
     // A token may directly follow an escaped line break, or a word of a script that has no spaces.
     const spaced = text.replace(/\\[nrt]|\P{ASCII}/gu, (match) => " ".repeat(match.length));
-    reported = reported.concat(matchesOf(TOKENS, spaced));
+    reported = reported.concat(matchShapes(TOKENS, spaced));
     for (const scanner of scanners) scanner.file?.({ content: spaced } as never);
   }
   const found: Credential[] = [];

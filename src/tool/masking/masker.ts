@@ -29,7 +29,7 @@ export class Masker {
 
   /** `redact` masks the keys in the settings, whatever their shape. The rules load on first use. */
   static async create(redact: (text: string) => string): Promise<Masker> {
-    return new Masker((await import("./credentials.ts")).credentialsIn, redact);
+    return new Masker((await import("./credentials.ts")).findCredentials, redact);
   }
 
   text(given: string): string {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { strToU8, zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { elementsOf } from "../../../src/features/threads/importers/json-arrays.ts";
+import { streamElements } from "../../../src/features/threads/importers/json-arrays.ts";
 import { allMessages } from "../../support/chat.js";
 import { texts, world } from "../../support/world.js";
 
@@ -201,7 +201,7 @@ test("an array is split into its elements wherever its chunks end", () =>
             bytes.subarray(index * size, (index + 1) * size),
           );
         const elements = [];
-        for await (const text of elementsOf({ name: "a", open })) elements.push(text);
+        for await (const text of streamElements({ name: "a", open })) elements.push(text);
         expect(elements).toEqual(values.map((value) => JSON.stringify(value)));
       },
     ),

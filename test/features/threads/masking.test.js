@@ -1,6 +1,6 @@
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { credentialsIn } from "../../../src/tool/masking/credentials.ts";
+import { findCredentials } from "../../../src/tool/masking/credentials.ts";
 import { withModels } from "../../support/chat.js";
 import { jsonLines, texts, world } from "../../support/world.js";
 
@@ -10,7 +10,7 @@ const GITHUB = fake("ghp_", 36);
 const PEM = generateKeyPairSync("ec", { namedCurve: "P-256" })
   .privateKey.export({ type: "pkcs8", format: "pem" })
   .trim();
-const foundIn = (text) => credentialsIn(text).map(({ start, end }) => text.slice(start, end));
+const foundIn = (text) => findCredentials(text).map(({ start, end }) => text.slice(start, end));
 
 test.each([
   GITHUB,

@@ -6,7 +6,7 @@ import {
   link,
   meta,
   type Page,
-  pagesOf,
+  readPages,
   section,
   table,
   tag,
@@ -56,12 +56,12 @@ export const chapterName = (chapter: number | string): string =>
   typeof chapter === "number" ? `Chapter ${chapter}` : chapter;
 export const spoken = (name: string): string => name.replaceAll("_", " ");
 
-export const booksOf = (visit: Visit): Promise<Listed[]> => wholeList(visit, "list_books", "books");
-export const continuityOf = (visit: Visit, book: string | undefined, chapter?: string): Promise<Finding[]> =>
+export const listBooks = (visit: Visit): Promise<Listed[]> => wholeList(visit, "list_books", "books");
+export const readContinuity = (visit: Visit, book: string | undefined, chapter?: string): Promise<Finding[]> =>
   wholeList(visit, "check_continuity", "findings", { book, chapter });
 
 export async function booksPage(visit: Visit): Promise<Page> {
-  const items = (await booksOf(visit)).map(({ book, title = book, chapters = 0, words = 0, error }) =>
+  const items = (await listBooks(visit)).map(({ book, title = book, chapters = 0, words = 0, error }) =>
     card(link(bookUrl(book), title), meta(error ?? `${count(chapters, "chapter")}, ${count(words, "word")}`)),
   );
   return {
@@ -72,7 +72,7 @@ export async function booksPage(visit: Visit): Promise<Page> {
 
 export async function bookPage(visit: Visit): Promise<Page> {
   const { book } = visit.query;
-  const status = await pagesOf<{ title: string; words: number; chapters: Row[] }>(visit, "get_pipeline_status", {
+  const status = await readPages<{ title: string; words: number; chapters: Row[] }>(visit, "get_pipeline_status", {
     book,
   });
   const bible = await wholeList<Fact>(visit, "get_bible", "facts", { book, section: "facts" });
@@ -93,12 +93,12 @@ export async function bookPage(visit: Visit): Promise<Page> {
         words.toLocaleString("en") + (target ? ` of ${target.toLocaleString("en")}` : ""),
       ],
     ]);
-  const placeOf = (chapter: number | string) => link(chapterUrl(book, chapter), chapterName(chapter));
+  const linkChapter = (chapter: number | string) => link(chapterUrl(book, chapter), chapterName(chapter));
   const facts = bible.map(({ fact, chapter, quote, about = [], secret, status }) =>
     card(
       text(fact),
       meta(
-        placeOf(chapter),
+        linkChapter(chapter),
         ...about.map((name) => tag(name)),
         tag(secret && "secret"),
         tag(status),
@@ -106,8 +106,8 @@ export async function bookPage(visit: Visit): Promise<Page> {
       ),
     ),
   );
-  const findings = (await continuityOf(visit, book)).map(({ kind, chapter, message }) =>
-    card(text(message), meta(placeOf(chapter), tag(spoken(kind), true))),
+  const findings = (await readContinuity(visit, book)).map(({ kind, chapter, message }) =>
+    card(text(message), meta(linkChapter(chapter), tag(spoken(kind), true))),
   );
   const body = html`${meta(count(status[0].words, "word"))}
     ${section("Chapters", table("Chapters", ["No.", "Title", "Stage", "Words"], rows))}

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { findQuotation, type Span } from "../../../lib/text/quotation.ts";
-import { bookUrl, chapterName, chapterUrl, continuityOf, spoken } from "./books.ts";
+import { bookUrl, chapterName, chapterUrl, readContinuity, spoken } from "./books.ts";
 import {
   card,
   cards,
@@ -10,8 +10,8 @@ import {
   link,
   meta,
   type Page,
-  pagesOf,
   quiet,
+  readPages,
   section,
   tag,
   text,
@@ -46,7 +46,7 @@ const emphasised = (prose: string): (Html | string)[] =>
     .map((part, index) => (index % 2 ? html`<em>${part}</em>` : part));
 
 /** One paragraph with its quotations marked, and beside it the remarks that begin in it. */
-function passageOf(prose: string, { start, end }: Span, remarks: Remark[]): Html {
+function renderPassage(prose: string, { start, end }: Span, remarks: Remark[]): Html {
   const spans = remarks.flatMap(({ span }) => (span && span.start < end && span.end > start ? span : []));
   const edges = spans.flatMap((span) => [span.start, span.end]).filter((at) => at > start && at < end);
   const cuts = [...new Set([start, ...edges])].sort((a, b) => a - b);
@@ -60,7 +60,7 @@ function passageOf(prose: string, { start, end }: Span, remarks: Remark[]): Html
 
 export async function chapterPage(visit: Visit): Promise<Page> {
   const { book, chapter, version } = visit.query;
-  const pages = await pagesOf<Shown>(visit, "get_chapter", { book, chapter, version });
+  const pages = await readPages<Shown>(visit, "get_chapter", { book, chapter, version });
   const [{ reviews = [], versions = [], ...shown }] = pages;
   const prose = pages.map((page) => page.text).join("");
   const lastOfEach = new Map(
@@ -70,7 +70,7 @@ export async function chapterPage(visit: Visit): Promise<Page> {
     ...[...lastOfEach].flatMap(([by, findings]) =>
       findings.map(({ quote, problem, fix }) => ({ by, quote, says: fix ? `${problem}\n→ ${fix}` : problem })),
     ),
-    ...(version ? [] : await continuityOf(visit, book, chapter)).map(({ kind, quote, message }) => ({
+    ...(version ? [] : await readContinuity(visit, book, chapter)).map(({ kind, quote, message }) => ({
       by: kind,
       quote,
       says: message,
@@ -94,14 +94,14 @@ export async function chapterPage(visit: Visit): Promise<Page> {
     );
   const body = html`${meta(link(bookUrl(book), book ?? "The book"), chapterName(shown.chapter), tag(version ? `version ${version}` : spoken(shown.stage)), count(shown.words, "word"))}
     ${section("On the whole", cards(remarks.filter(({ span }) => !span).map(remarkCard)))}
-    ${section("Text", paragraphs.length > 0 ? paragraphs.map((span) => passageOf(prose, span, remarks)) : quiet("It is not written yet."))}
+    ${section("Text", paragraphs.length > 0 ? paragraphs.map((span) => renderPassage(prose, span, remarks)) : quiet("It is not written yet."))}
     ${section("Versions", cards(history))}`;
   return { title: shown.title || chapterName(shown.chapter), body };
 }
 
 export async function changesPage(visit: Visit): Promise<Page> {
   const { book, chapter = "", from, to } = visit.query;
-  const pages = await pagesOf<{ diff: string; changed_words?: number }>(visit, "diff_chapter", {
+  const pages = await readPages<{ diff: string; changed_words?: number }>(visit, "diff_chapter", {
     book,
     chapter,
     from,

@@ -62,7 +62,7 @@ export const hidden = (fields: Visit["query"]): Html[] =>
   Object.entries(fields).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
 
 /** A tool's pages, from the first. */
-export async function pagesOf<Result>(
+export async function readPages<Result>(
   { call }: Visit,
   tool: string,
   input: Answer,
@@ -76,7 +76,7 @@ export async function pagesOf<Result>(
 
 /** One list of a tool's answer, from all its pages. */
 export async function wholeList<Item>(visit: Visit, tool: string, field: string, input: Answer = {}): Promise<Item[]> {
-  return (await pagesOf<Record<string, Item[]>>(visit, tool, input)).flatMap((page) => page[field] ?? []);
+  return (await readPages<Record<string, Item[]>>(visit, tool, input)).flatMap((page) => page[field] ?? []);
 }
 
 export interface Chrome {
@@ -87,7 +87,7 @@ export interface Chrome {
   isSignedIn: boolean;
 }
 
-function headerOf({ parts, current, query, isSignedIn }: Chrome): Html {
+function renderHeader({ parts, current, query, isSignedIn }: Chrome): Html {
   const links = parts.map(
     ([label, path]) => html`<a href="${path}" ${label === current && raw('aria-current="page"')}>${label}</a>`,
   );
@@ -96,7 +96,7 @@ function headerOf({ parts, current, query, isSignedIn }: Chrome): Html {
     ${isSignedIn && html`<form method="post" action="/sign-out" class="meta"><button>Sign out</button></form>`}`;
 }
 
-export function documentOf({ title, body }: Page, chrome?: Chrome): Html {
+export function renderDocument({ title, body }: Page, chrome?: Chrome): Html {
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -107,7 +107,7 @@ export function documentOf({ title, body }: Page, chrome?: Chrome): Html {
   <style>${raw(STYLE)}</style>
 </head>
 <body>
-  <header><a class="skip" href="#main">Skip to the content</a><strong>Throughline</strong>${chrome && headerOf(chrome)}</header>
+  <header><a class="skip" href="#main">Skip to the content</a><strong>Throughline</strong>${chrome && renderHeader(chrome)}</header>
   <main id="main" tabindex="-1"><h1 dir="auto">${title}</h1>${body}</main>
 </body>
 </html>`;

@@ -2,10 +2,10 @@ import { html } from "hono/html";
 import { contextMarkdown } from "../../../features/projects/context/markdown.ts";
 import type { ProjectContext } from "../../../features/projects/context/resume.ts";
 import type { NotePage } from "../../../features/projects/notes/listing.ts";
-import { isLive, STATES, stateOf } from "../../../features/projects/notes/notes.ts";
+import { isLive, STATES, toState } from "../../../features/projects/notes/notes.ts";
 import type { ShownNote } from "../../../features/projects/notes/show.ts";
 import { InputError } from "../../../lib/errors.ts";
-import { tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens } from "../../../lib/text/tokens.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
 import {
   card,
@@ -18,8 +18,8 @@ import {
   meta,
   more,
   type Page,
-  pagesOf,
   quiet,
+  readPages,
   section,
   tag,
   text,
@@ -46,7 +46,7 @@ export const noteUrl = (project_id: string | undefined, id: string): string => u
 export async function projectsPage(visit: Visit): Promise<Page> {
   const all = await wholeList<Listed>(visit, "list_project_contexts", "projects");
   const shown = new Set<Listed>();
-  const branchOf = (project: Listed): Html[] => {
+  const renderSubtree = (project: Listed): Html[] => {
     if (shown.has(project)) return [];
     shown.add(project);
     const { project_id, title, openTasks, updatedAt } = project;
@@ -55,17 +55,17 @@ export async function projectsPage(visit: Visit): Promise<Page> {
       card(
         link(projectUrl(project_id), title),
         details,
-        cards(all.filter(({ hub }) => hub === project_id).flatMap(branchOf)),
+        cards(all.filter(({ hub }) => hub === project_id).flatMap(renderSubtree)),
       ),
     ];
   };
   // Those with a hub come second, and are left only if a merge has made a cycle.
-  const tops = [...all.filter(({ hub }) => !hub), ...all].flatMap(branchOf);
+  const tops = [...all.filter(({ hub }) => !hub), ...all].flatMap(renderSubtree);
   return { title: "Projects", body: html`${cards(tops, "No project yet. One begins with an agent's first note.")}` };
 }
 
 const isOpenTask = ({ kind, status, replaced_by }: ShownNote): boolean =>
-  kind === "task" && !replaced_by && isLive(stateOf(status));
+  kind === "task" && !replaced_by && isLive(toState(status));
 
 function noteCard({ context, query: { project_id } }: Visit, note: ShownNote, isLinked = true): Html {
   const { id, kind, status, topic, pinned, stale, branch, conflict, replaced_by, files } = note;
@@ -90,7 +90,7 @@ export async function projectPage(visit: Visit): Promise<Page> {
   const { project_id } = visit.query;
   const handed = await visit.call<ProjectContext>("get_project_context", { project_id });
   const json = JSON.stringify(handed);
-  const listOf = async (kind: string, status?: string) => {
+  const linkList = async (kind: string, status?: string) => {
     const filter = { project_id, kind, status };
     const page = await visit.call<NotePage>("list_project_notes", { ...filter, max_tokens: SECTION_TOKENS });
     return (
@@ -98,8 +98,8 @@ export async function projectPage(visit: Visit): Promise<Page> {
       html`${status && html`<h3>${status}</h3>`}${cards(page.notes.map((note) => noteCard(visit, note)))}${more("/notes", filter, page)}`
     );
   };
-  const tasks = (await Promise.all(STATES.map((status) => listOf("task", status)))).filter(Boolean);
-  const checked = await pagesOf<NotePage>(
+  const tasks = (await Promise.all(STATES.map((status) => linkList("task", status)))).filter(Boolean);
+  const checked = await readPages<NotePage>(
     visit,
     "list_project_notes",
     { project_id, max_tokens: MAX_ANSWER_TOKENS },
@@ -118,15 +118,15 @@ export async function projectPage(visit: Visit): Promise<Page> {
         ${section("Stale notes", cards(stale.map((note) => noteCard(visit, note))))}
         ${checked.at(-1)?.next_cursor && quiet("Only the latest notes were checked for changed files.")}
         ${!visit.context.journal.caller.isLocal && checked.some(({ notes }) => notes.some(({ files }) => files)) && quiet("Changed files and branches show only through the sign-in link, on the machine that has the code.")}
-        ${section("Decisions", await listOf("decision"))}
+        ${section("Decisions", await linkList("decision"))}
         ${section("Replaced only on another branch", cards(displaced.map((note) => noteCard(visit, note))))}
         ${section("Tasks", tasks.length > 0 && tasks)}
-        ${section("Risks", await listOf("risk"))}
-        ${section("Memos", await listOf("memo"))}
+        ${section("Risks", await linkList("risk"))}
+        ${section("Memos", await linkList("memo"))}
       </div>
       <aside id="agent">
         <h2>What an agent is handed</h2>
-        ${quiet(count(Math.ceil(tokensOf(json)), "token"))}
+        ${quiet(count(Math.ceil(countTokens(json)), "token"))}
         <pre class="card">${contextMarkdown(handed)}</pre>
         <details><summary>Exactly, as JSON</summary><pre class="card" id="handed">${json}</pre></details>
       </aside>
@@ -150,7 +150,7 @@ export async function notesPage(visit: Visit): Promise<Page> {
 async function wholeNote(visit: Visit): Promise<ShownNote> {
   const { project_id, id } = visit.query;
   const parts = id
-    ? await pagesOf<NotePage>(visit, "list_project_notes", { project_id, id, max_tokens: MAX_ANSWER_TOKENS })
+    ? await readPages<NotePage>(visit, "list_project_notes", { project_id, id, max_tokens: MAX_ANSWER_TOKENS })
     : [];
   const notes = parts.flatMap((page) => page.notes);
   if (!notes[0]) throw new InputError("No note is named.");

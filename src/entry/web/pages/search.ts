@@ -1,6 +1,6 @@
 import { html } from "hono/html";
-import { toolsetsOf } from "../../../app/environment.ts";
-import { booksOf, chapterName, chapterUrl } from "./books.ts";
+import { listToolsets } from "../../../app/environment.ts";
+import { chapterName, chapterUrl, listBooks } from "./books.ts";
 import { card, cards, day, link, meta, more, type Page, type Paged, section, tag, text, type Visit } from "./parts.ts";
 import { noteUrl, projectUrl } from "./projects.ts";
 import { artifactUrl, threadUrl } from "./threads.ts";
@@ -18,7 +18,7 @@ interface Hit {
   filename?: string;
 }
 
-function placeOf({ id, kind, project_id, thread_id, turn, filename }: Hit) {
+function linkHit({ id, kind, project_id, thread_id, turn, filename }: Hit) {
   if (project_id) return link(kind === "remark" ? projectUrl(project_id) : noteUrl(project_id, id), project_id);
   return filename
     ? link(artifactUrl(thread_id, filename), filename)
@@ -34,9 +34,9 @@ export async function searchPage(visit: Visit): Promise<Page> {
     limit: 20,
     max_tokens: 3000,
   });
-  const memory = found.hits.map((hit) => card(text(hit.text), meta(placeOf(hit), tag(hit.kind), day(hit.at))));
+  const memory = found.hits.map((hit) => card(text(hit.text), meta(linkHit(hit), tag(hit.kind), day(hit.at))));
   const passages = [];
-  const books = !cursor && toolsetsOf(visit.context).includes("books") ? await booksOf(visit) : [];
+  const books = !cursor && listToolsets(visit.context).includes("books") ? await listBooks(visit) : [];
   for (const { book, title } of books.filter(({ error }) => !error)) {
     const { hits } = await visit.call<{ hits: { chapter: number | string; text: string }[] }>("search_manuscript", {
       book,

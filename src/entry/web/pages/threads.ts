@@ -10,8 +10,8 @@ import {
   more,
   type Page,
   type Paged,
-  pagesOf,
   quiet,
+  readPages,
   section,
   tag,
   text,
@@ -93,7 +93,7 @@ export async function threadPage(visit: Visit): Promise<Page> {
 
 export async function artifactPage(visit: Visit): Promise<Page> {
   const { thread_id, filename } = visit.query;
-  const pages = await pagesOf<Artifact & { content: string }>(visit, "get_artifact", {
+  const pages = await readPages<Artifact & { content: string }>(visit, "get_artifact", {
     thread_id,
     filename,
     max_tokens: MAX_ANSWER_TOKENS,

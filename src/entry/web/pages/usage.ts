@@ -1,12 +1,12 @@
 import { html } from "hono/html";
-import { DAY_MS, dayOf, sumOf } from "../../../models/usage.ts";
+import { DAY_MS, sumUsage, toUtcDay } from "../../../models/usage.ts";
 import { count, type Html, type Page, quiet, section, table, type Visit } from "./parts.ts";
 
 const DAYS = 30;
 /** In per cent of the chart's height. */
 const [TOP, BASE] = [12, 88];
 
-function chartOf(days: { day: string; tokens: number }[]): Html {
+function renderChart(days: { day: string; tokens: number }[]): Html {
   const most = Math.max(1, ...days.map(({ tokens }) => tokens));
   const width = 100 / days.length;
   const bars = days.map(({ day, tokens }, index) => {
@@ -21,7 +21,7 @@ function chartOf(days: { day: string; tokens: number }[]): Html {
 }
 
 export async function usagePage({ context }: Visit): Promise<Page> {
-  const days = Array.from({ length: DAYS }, (_, index) => dayOf(Date.now() - (DAYS - 1 - index) * DAY_MS));
+  const days = Array.from({ length: DAYS }, (_, index) => toUtcDay(Date.now() - (DAYS - 1 - index) * DAY_MS));
   const totals = await context.models.usageSince(days[0] ?? "");
   if (totals.length === 0) return { title: "Usage", body: quiet(`No model was called in the last ${DAYS} days.`) };
   const rows = totals.map(({ day, model, job, calls, input_tokens, output_tokens }) => [
@@ -30,8 +30,8 @@ export async function usagePage({ context }: Visit): Promise<Page> {
     job,
     ...[calls, input_tokens, output_tokens].map((number) => number.toLocaleString("en")),
   ]);
-  const body = html`${quiet(`${count(sumOf(totals).tokens, "token")} in the last ${DAYS} days, which are UTC.`)}
-    ${chartOf(days.map((day) => ({ day, tokens: sumOf(totals.filter((total) => total.day === day)).tokens })))}
+  const body = html`${quiet(`${count(sumUsage(totals).tokens, "token")} in the last ${DAYS} days, which are UTC.`)}
+    ${renderChart(days.map((day) => ({ day, tokens: sumUsage(totals.filter((total) => total.day === day)).tokens })))}
     ${section("By model and job", table("Usage", ["Day", "Model", "Job", "Calls", "Tokens in", "Tokens out"], rows))}`;
   return { title: "Usage", body };
 }

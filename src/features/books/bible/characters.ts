@@ -39,7 +39,7 @@ export function nameParts(name: string): string[] {
 }
 
 /** Every way in which prose calls a character: the name, the aliases, and any part of the name that nobody shares. */
-export function namesOf(book: Book, character: Character): string[] {
+export function listNames(book: Book, character: Character): string[] {
   const isShared = (part: string): boolean =>
     book.characters.some((other) => other !== character && nameParts(other.name).includes(part));
   return [
@@ -59,9 +59,9 @@ export function mentionFinder(names: string[]): (text: string) => number {
   });
   return (text) => {
     // A plain search is far quicker, and rules out most texts.
-    const places = patterns
+    const positions = patterns
       .map(({ start, pattern }) => (text.includes(start) ? text.search(pattern) : -1))
       .filter((at) => at >= 0);
-    return places.length > 0 ? Math.min(...places) : -1;
+    return positions.length > 0 ? Math.min(...positions) : -1;
   };
 }

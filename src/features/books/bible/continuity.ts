@@ -1,13 +1,13 @@
 import { findQuotation, lineAt, sentenceAt } from "../../../lib/text/quotation.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
-import { queryTermsOf, termsOf } from "../../../search/terms.ts";
+import { listQueryTerms, tokenize } from "../../../search/terms.ts";
 import { markersIn } from "../chapters/markers.ts";
-import { indexOf } from "../chapters/passages.ts";
+import { buildIndex } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Fact } from "../folder/formats.ts";
-import { findCharacter, mentionFinder, namesOf } from "./characters.ts";
-import { ledgerOf, type PlacedFact } from "./facts.ts";
+import { findCharacter, listNames, mentionFinder } from "./characters.ts";
+import { type EstablishedFact, listFacts } from "./facts.ts";
 import { misspelledNames } from "./names.ts";
 
 const QUOTE_TOKENS = 60;
@@ -42,7 +42,7 @@ const ofFact = (fact: Fact, { label }: Chapter) => ({
   fact_id: fact.id,
   quote: fact.quote && shorten(fact.quote, QUOTE_TOKENS),
 });
-const placeIn = ({ draft: { text }, label }: Chapter, index: number) => ({
+const cite = ({ draft: { text }, label }: Chapter, index: number) => ({
   chapter: label,
   line: lineAt(text, index),
   quote: sentenceAt(text, index),
@@ -50,54 +50,52 @@ const placeIn = ({ draft: { text }, label }: Chapter, index: number) => ({
 
 /** One passage must hold the fact's rarest terms together. Either alone is too weak a sign. */
 function termFinder(book: Book, fact: Fact, from: number): Finder {
-  const indexes = book.chapters.map(({ draft }) => indexOf(draft));
+  const indexes = book.chapters.map(({ draft }) => buildIndex(draft));
   const uses = (term: string): number =>
     indexes.reduce((sum, { occurrences }) => sum + (occurrences.get(term)?.length ?? 0), 0);
   const isLater = (term: string): boolean => indexes.slice(from).some(({ occurrences }) => occurrences.has(term));
   const passages = indexes.reduce((sum, index) => sum + index.passages.length, 0);
-  const terms = queryTermsOf(fact.fact)
+  const terms = listQueryTerms(fact.fact)
     .filter(isLater)
     .sort((a, b) => uses(a) - uses(b))
     .slice(0, DISTINCTIVE_TERMS);
   const [rarest] = terms;
   if (!rarest || (terms.length < DISTINCTIVE_TERMS && uses(rarest) > Math.max(3, passages / 100))) return () => -1;
-  return ({ place }) => {
-    const index = indexes[place.index];
+  return ({ numbering }) => {
+    const index = indexes[numbering.index];
     const position = index?.occurrences
       .get(rarest)
       ?.find((at) => terms.every((term) => index.occurrences.get(term)?.includes(at)));
     const passage = index?.passages[position ?? -1];
     const sentence = [...(passage?.text.matchAll(/[^.!?。！？\n]+/g) ?? [])].find(([text]) =>
-      termsOf(text).includes(rarest),
+      tokenize(text).includes(rarest),
     );
     return passage ? passage.start + (sentence ? sentence.index + sentence[0].search(/\S/) : 0) : -1;
   };
 }
 
 function rippleFinder(book: Book): (fact: Fact, from: number, cause: string) => ContinuityFinding[] {
-  const mentions = new Map<string, ReturnType<typeof placeIn>[][]>();
-  const placesBy = (find: Finder) =>
-    book.chapters.map((chapter) =>
-      [find(chapter)].filter((index) => index >= 0).map((index) => placeIn(chapter, index)),
-    );
+  const mentions = new Map<string, ReturnType<typeof cite>[][]>();
+  const citeEach = (find: Finder) =>
+    book.chapters.map((chapter) => [find(chapter)].filter((index) => index >= 0).map((index) => cite(chapter, index)));
   // Many facts are about the same few people.
-  const mentionsOf = (subject: string) => {
+  const findMentions = (subject: string) => {
     const character = findCharacter(book, subject);
     if (!mentions.has(subject)) {
-      const find = mentionFinder(character ? namesOf(book, character) : [subject.replace(/^(?:the|an?) /i, "")]);
+      const find = mentionFinder(character ? listNames(book, character) : [subject.replace(/^(?:the|an?) /i, "")]);
       mentions.set(
         subject,
-        placesBy(({ draft }) => find(draft.text)),
+        citeEach(({ draft }) => find(draft.text)),
       );
     }
     return mentions.get(subject) ?? [];
   };
   return (fact, from, cause) => {
-    const subjects = fact.about.length > 0 ? fact.about.map(mentionsOf) : [placesBy(termFinder(book, fact, from))];
+    const subjects = fact.about.length > 0 ? fact.about.map(findMentions) : [citeEach(termFinder(book, fact, from))];
     const message = `This touches on ${stated(fact)}, ${cause}.`;
-    return book.chapters.slice(from).flatMap(({ place }) =>
+    return book.chapters.slice(from).flatMap(({ numbering }) =>
       subjects
-        .flatMap((places) => places[place.index] ?? [])
+        .flatMap((positions) => positions[numbering.index] ?? [])
         .slice(0, 1)
         .map((at) => ({ kind: "ripple" as const, ...at, fact_id: fact.id, message })),
     );
@@ -105,11 +103,11 @@ function rippleFinder(book: Book): (fact: Fact, from: number, cause: string) => 
 }
 
 function factFindings(
-  { fact, chapter, successor }: PlacedFact,
+  { fact, chapter, successor }: EstablishedFact,
   ripples: ReturnType<typeof rippleFinder>,
 ): ContinuityFinding[] {
   const findings: ContinuityFinding[] = [];
-  const after = ({ place }: Chapter): number => place.index + 1;
+  const after = ({ numbering }: Chapter): number => numbering.index + 1;
   const isCorrected = successor?.chapter === chapter;
   if (
     fact.quote &&
@@ -132,7 +130,7 @@ function factFindings(
       ),
     );
   }
-  if (successor && successor.chapter.place.index < chapter.place.index) {
+  if (successor && successor.chapter.numbering.index < chapter.numbering.index) {
     findings.push({
       kind: "out_of_order",
       ...ofFact(fact, chapter),
@@ -160,7 +158,7 @@ function chapterFindings(chapter: Chapter, slips: Map<string, string>): Continui
     if (index >= 0)
       findings.push({
         kind: "near_name",
-        ...placeIn(chapter, index),
+        ...cite(chapter, index),
         message: `"${word}" may be a slip for ${meant}. If it is someone else, call add_character.`,
       });
   }
@@ -173,7 +171,7 @@ function chapterFindings(chapter: Chapter, slips: Map<string, string>): Continui
     findings.push({
       kind: "unreviewed_edit",
       chapter: label,
-      ...(changed && placeIn(chapter, index)),
+      ...(changed && cite(chapter, index)),
       message: "It has changed since it was approved.",
     });
   }
@@ -187,7 +185,7 @@ export function checkContinuity(book: Book, only: Chapter | undefined): Continui
   const orphans = book.facts.filter(({ chapter_id, status }) => status !== "dropped" && !book.byId(chapter_id));
   const own = new Set(book.facts.filter(({ chapter_id }) => chapter_id === only?.plan.id).map(({ id }) => id));
   return [
-    ...ledgerOf(book).flatMap((placed) => factFindings(placed, ripples)),
+    ...listFacts(book).flatMap((established) => factFindings(established, ripples)),
     ...orphans.flatMap((fact) => ripples(fact, 0, "whose chapter has been removed")),
     ...(only ? [only] : book.chapters).flatMap((chapter) => chapterFindings(chapter, slips)),
   ]

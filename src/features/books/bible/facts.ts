@@ -6,34 +6,37 @@ import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Fact, StatedFact } from "../folder/formats.ts";
 
-export interface PlacedFact {
+export interface EstablishedFact {
   fact: Fact;
   chapter: Chapter;
   /** The earliest of those that replace it. */
-  successor: PlacedFact | undefined;
+  successor: EstablishedFact | undefined;
 }
 
 /** The facts of chapters that are still in the book, in the book's order. */
-export function ledgerOf(book: Book): PlacedFact[] {
+export function listFacts(book: Book): EstablishedFact[] {
   const chapters = new Map(book.chapters.map((chapter) => [chapter.plan.id, chapter]));
   const ledger = book.facts
-    .flatMap((fact): PlacedFact[] => {
+    .flatMap((fact): EstablishedFact[] => {
       const chapter = chapters.get(fact.chapter_id);
       return chapter && fact.status !== "dropped" ? [{ fact, chapter, successor: undefined }] : [];
     })
-    .sort((a, b) => a.chapter.place.index - b.chapter.place.index);
-  const byId = new Map(ledger.map((placed) => [placed.fact.id, placed]));
-  for (const placed of ledger) {
-    const replaced = byId.get(placed.fact.replaces ?? "");
-    if (replaced) replaced.successor ??= placed;
+    .sort((a, b) => a.chapter.numbering.index - b.chapter.numbering.index);
+  const byId = new Map(ledger.map((established) => [established.fact.id, established]));
+  for (const established of ledger) {
+    const replaced = byId.get(established.fact.replaces ?? "");
+    if (replaced) replaced.successor ??= established;
   }
   return ledger;
 }
 
 /** The world as it stands before a chapter, or without one at the end of the book. */
-export function factsInForce(book: Book, before?: Chapter): PlacedFact[] {
-  const hasHappened = ({ chapter }: PlacedFact): boolean => !before || chapter.place.index < before.place.index;
-  return ledgerOf(book).filter((placed) => hasHappened(placed) && !(placed.successor && hasHappened(placed.successor)));
+export function factsInForce(book: Book, before?: Chapter): EstablishedFact[] {
+  const hasHappened = ({ chapter }: EstablishedFact): boolean =>
+    !before || chapter.numbering.index < before.numbering.index;
+  return listFacts(book).filter(
+    (established) => hasHappened(established) && !(established.successor && hasHappened(established.successor)),
+  );
 }
 
 export type FactInput = Pick<Fact, "fact" | "quote" | "secret" | "replaces" | "status"> & {
@@ -47,10 +50,10 @@ function replacedBy(book: Book, chapter: Chapter, { replaces, status }: FactInpu
     throw new InputError(`There is no fact "${replaces}".`, {
       next: 'Find its id with get_bible and section="facts".',
     });
-  const placed = ledgerOf(book).find(({ fact }) => fact === replaced);
-  if (status === "dropped" || !placed) return replaced;
-  if (placed.chapter.place.index > chapter.place.index) {
-    throw new InputError(`That fact is established later, in ${placed.chapter.name}.`, {
+  const established = listFacts(book).find(({ fact }) => fact === replaced);
+  if (status === "dropped" || !established) return replaced;
+  if (established.chapter.numbering.index > chapter.numbering.index) {
+    throw new InputError(`That fact is established later, in ${established.chapter.name}.`, {
       next: "Replace it from that chapter or a later one.",
     });
   }
@@ -70,21 +73,22 @@ function setUpPaidBy(book: Book, { fact, status }: FactInput): Fact | undefined 
 export function recordFact(book: Book, chapter: Chapter, input: FactInput): Fact {
   const replaced = replacedBy(book, chapter, input) ?? setUpPaidBy(book, input);
   if (replaced && input.status === "dropped") return Object.assign(replaced, { status: input.status });
-  const twin = book.facts.find(
+  const duplicate = book.facts.find(
     ({ fact, chapter_id }) => chapter_id === chapter.plan.id && foldName(fact) === foldName(input.fact),
   );
   const successor =
-    replaced && book.facts.find((fact) => fact !== twin && fact.replaces === replaced.id && fact.status !== "dropped");
+    replaced &&
+    book.facts.find((fact) => fact !== duplicate && fact.replaces === replaced.id && fact.status !== "dropped");
   if (successor && book.byId(successor.chapter_id)) {
     throw new InputError(`That fact has been replaced by ${successor.id}.`, { next: "Replace that one." });
   }
-  const fact: Fact = twin ?? {
+  const fact: Fact = duplicate ?? {
     id: shortId(randomId()),
     fact: input.fact,
     chapter_id: chapter.plan.id,
     about: replaced?.about ?? [],
   };
-  if (!twin) book.facts.push(fact);
+  if (!duplicate) book.facts.push(fact);
   return Object.assign(fact, {
     quote: input.quote ?? fact.quote,
     about: input.about ?? fact.about,

@@ -70,7 +70,7 @@ export function recurringNames(texts: Prose[]): { name: string; mentions: number
     .map(([name, { count }]) => ({ name, mentions: count }));
 }
 
-const lettersOf = (word: string): string => [...word.toLowerCase()].sort().join("");
+const keepLetters = (word: string): string => [...word.toLowerCase()].sort().join("");
 
 function isSlip(word: string, { midSentence }: Use, name: string): boolean {
   // A family, or a genitive.
@@ -78,7 +78,7 @@ function isSlip(word: string, { midSentence }: Use, name: string): boolean {
     return false;
   const edits = distance(word, name);
   if (edits === 2)
-    return lettersOf(word) === lettersOf(name) || (name.length >= LONG_NAME_CHARS && word.at(-1) === name.at(-1));
+    return keepLetters(word) === keepLetters(name) || (name.length >= LONG_NAME_CHARS && word.at(-1) === name.at(-1));
   // At the start of a sentence, a short word that is one letter off is more likely an ordinary word.
   return (
     edits === 1 && (midSentence > 0 || name.length > MIN_NAME_CHARS || new Set(word + name).size === new Set(name).size)

@@ -10,7 +10,7 @@ export interface Difference {
 }
 
 /** Words with the space after them. A Chinese or Japanese character stands alone. */
-function piecesOf(text: string): string[] {
+function splitPieces(text: string): string[] {
   const pieces = text.match(/[\p{L}\p{M}\p{N}'’]+\s*|\S\s*|\s+/gu) ?? [];
   return pieces.flatMap((piece) => (isUnspaced(piece) ? (piece.match(/\S\s*/gu) ?? [piece]) : piece));
 }
@@ -19,16 +19,16 @@ function piecesOf(text: string): string[] {
 const isAlike = (a: string, b: string): boolean =>
   a === b || (a.trim() === b.trim() && a.includes("\n\n") === b.includes("\n\n"));
 
-const kindOf = ({ added, removed }: ChangeObject<string[]>): Difference["kind"] =>
+const classifyChange = ({ added, removed }: ChangeObject<string[]>): Difference["kind"] =>
   added ? "added" : removed ? "removed" : "same";
 
 /** Word by word. Texts too unlike for that to end soon are compared by paragraph, or failing that whole. */
 export function differences(before: string, after: string): Difference[] {
   const compare = (split: (text: string) => string[]): ChangeObject<string[]>[] | undefined =>
     diffArrays(split(before.trim()), split(after.trim()), { comparator: isAlike, timeout: TIMEOUT_MS });
-  const changes = compare(piecesOf) ?? compare((text) => text.split(/(?<=\n\n)/));
+  const changes = compare(splitPieces) ?? compare((text) => text.split(/(?<=\n\n)/));
   return (
-    changes?.map((change) => ({ kind: kindOf(change), text: change.value.join("") })) ?? [
+    changes?.map((change) => ({ kind: classifyChange(change), text: change.value.join("") })) ?? [
       { kind: "removed", text: before },
       { kind: "added", text: after },
     ]

@@ -3,12 +3,12 @@ import { findQuotation } from "../../../lib/text/quotation.ts";
 import { wholePhrase } from "../../../lib/text/words.ts";
 import type { Answer } from "../../../tool/define.ts";
 import type { Book } from "../folder/book.ts";
-import { type Chapter, NO_TEXT, proseOf } from "../folder/chapter.ts";
+import { type Chapter, NO_TEXT, toProse } from "../folder/chapter.ts";
 import type { Version } from "../folder/formats.ts";
-import { standingOf } from "../pipeline/stage.ts";
+import { assessChapter } from "../pipeline/stage.ts";
 
 /** By its number from 1, its hash, or a word. The present text is the last version. */
-export function versionOf(chapter: Chapter, typed: string): Version {
+export function findVersion(chapter: Chapter, typed: string): Version {
   chapter.keepDraft();
   const { versions } = chapter.record;
   const word = typed.toLowerCase();
@@ -28,12 +28,12 @@ export function versionOf(chapter: Chapter, typed: string): Version {
 }
 
 export function restore(chapter: Chapter, typed: string): void {
-  const { version, by, model, partial } = versionOf(chapter, typed);
+  const { version, by, model, partial } = findVersion(chapter, typed);
   chapter.replaceDraft(chapter.prose(version), { by, model, partial });
 }
 
 function rewrite(chapter: Chapter, text: string): void {
-  const prose = proseOf(text);
+  const prose = toProse(text);
   if (prose.version === NO_TEXT)
     throw new InputError(`That would leave ${chapter.name} empty.`, {
       next: "To take it out of the book, pass remove.",
@@ -67,7 +67,7 @@ export function replaceInChapter(chapter: Chapter, find: string, replace: string
 export function replaceInBook(book: Book, find: string, replace: string): Answer[] {
   const rows = book.chapters.flatMap((chapter) => {
     const replaced = replaceWords(chapter, find, replace);
-    return replaced > 0 ? { chapter: chapter.label, replaced, stage: standingOf(book, chapter).stage } : [];
+    return replaced > 0 ? { chapter: chapter.label, replaced, stage: assessChapter(book, chapter).stage } : [];
   });
   if (rows.length === 0)
     throw new InputError("No chapter holds that text as whole words.", { next: "Look for it with search_manuscript." });

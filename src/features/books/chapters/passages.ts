@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import { takeTokens, tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens, takeTokens } from "../../../lib/text/tokens.ts";
 import { type Query, readQuery } from "../../../search/query.ts";
 import { type Matches, pairs, Ranking } from "../../../search/rank.ts";
-import { termsOf } from "../../../search/terms.ts";
+import { tokenize } from "../../../search/terms.ts";
 import type { Postings } from "../../../storage/index/posting-format.ts";
 import type { Chapter, Prose } from "../folder/chapter.ts";
 
@@ -55,15 +55,15 @@ function passagesIn(text: string): Passage[] {
       close(start + (sentences ?? most).length);
       most = takeTokens(text.slice(start, end), MAX_PASSAGE_TOKENS);
     }
-    if (end === text.length || tokensOf(text.slice(start, end)) >= MIN_PASSAGE_TOKENS) close(end);
+    if (end === text.length || countTokens(text.slice(start, end)) >= MIN_PASSAGE_TOKENS) close(end);
   }
   return passages;
 }
 
-function buildIndex(text: string): Index {
+function indexText(text: string): Index {
   const index: Index = { passages: passagesIn(text), lengths: [], occurrences: new Map(), terms: 0 };
   for (const [position, passage] of index.passages.entries()) {
-    const terms = termsOf(passage.text);
+    const terms = tokenize(passage.text);
     for (const term of terms) index.occurrences.get(term)?.push(position) ?? index.occurrences.set(term, [position]);
     index.lengths.push(terms.length);
     index.terms += terms.length;
@@ -76,16 +76,16 @@ const indexes = new LRUCache<string, { text: string; index: Index }>({
   sizeCalculation: ({ text }) => text.length + 1,
 });
 
-export function indexOf({ text, version }: Prose): Index {
+export function buildIndex({ text, version }: Prose): Index {
   const known = indexes.get(version);
-  // Blank lines above a text change its places but not its version.
+  // Blank lines above a text change its offsets but not its version.
   if (known?.text.length === text.length) return known.index;
-  const index = buildIndex(text);
+  const index = indexText(text);
   indexes.set(version, { text, index });
   return index;
 }
 
-function postingsOf({ occurrences, lengths }: Index, term: string): Postings {
+function readPostings({ occurrences, lengths }: Index, term: string): Postings {
   const counts = new Map<number, number>();
   for (const position of occurrences.get(term) ?? []) counts.set(position, (counts.get(position) ?? 0) + 1);
   const positions = [...counts.keys()];
@@ -93,16 +93,16 @@ function postingsOf({ occurrences, lengths }: Index, term: string): Postings {
 }
 
 /** Each chapter is a source. `postings` says what its documents are. */
-function matchesOf(
+function collectMatches(
   all: Index[],
   query: Query,
-  sizeOf: (index: Index) => number,
+  countDocuments: (index: Index) => number,
   postings: (index: Index, term: string) => Postings,
 ): Matches<number> {
-  const documents = all.reduce((sum, index) => sum + sizeOf(index), 0);
+  const documents = all.reduce((sum, index) => sum + countDocuments(index), 0);
   const sources = all.map((index, source) => {
     const found = query.terms.filter((term) => index.occurrences.has(term));
-    return { source, size: sizeOf(index), terms: new Map(found.map((term) => [term, postings(index, term)])) };
+    return { source, size: countDocuments(index), terms: new Map(found.map((term) => [term, postings(index, term)])) };
   });
   return { documents, averageLength: all.reduce((sum, { terms }) => sum + terms, 0) / documents, sources };
 }
@@ -114,7 +114,7 @@ function chapterScores(all: Index[], query: Query): Map<number, number> {
     lengths: [terms],
   });
   const { best } = new Ranking(
-    matchesOf(all, query, () => 1, whole),
+    collectMatches(all, query, () => 1, whole),
     query,
   ).best(all.length);
   const own = new Map(best.map(({ source, score }) => [source, score]));
@@ -130,10 +130,10 @@ export function searchPassages(
   text: string,
   limit: number,
 ): { found: FoundPassage[]; total: number; weights: Map<string, number> } {
-  const all = sources.map(({ prose }) => indexOf(prose));
+  const all = sources.map(({ prose }) => buildIndex(prose));
   const query = readQuery(text);
   const ranking = new Ranking(
-    matchesOf(all, query, ({ passages }) => passages.length, postingsOf),
+    collectMatches(all, query, ({ passages }) => passages.length, readPostings),
     query,
   );
   const { best, total } = ranking.best(Math.max(limit, CANDIDATES));
@@ -145,6 +145,6 @@ export function searchPassages(
       return passage && origin ? { ...passage, ...origin, score: score + (ofChapter.get(source) ?? 0) } : [];
     })
     .sort(bestFirst);
-  for (const passage of found.slice(0, CLOSE_READS)) passage.score *= pairs(termsOf(passage.text), query);
+  for (const passage of found.slice(0, CLOSE_READS)) passage.score *= pairs(tokenize(passage.text), query);
   return { found: found.sort(bestFirst).slice(0, limit), total, weights: ranking.termWeights };
 }

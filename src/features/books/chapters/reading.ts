@@ -2,18 +2,18 @@ import { pack } from "../../../context/pack.ts";
 import { listPage, textPage } from "../../../context/pages.ts";
 import { bestPassage } from "../../../context/passage.ts";
 import { lineAt } from "../../../lib/text/quotation.ts";
-import { jsonTokensOf, shorten } from "../../../lib/text/tokens.ts";
-import { termsOf } from "../../../search/terms.ts";
+import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
+import { tokenize } from "../../../search/terms.ts";
 import type { Answer } from "../../../tool/define.ts";
 import { factsInForce } from "../bible/facts.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, wordsIn } from "../folder/chapter.ts";
 import { PHASES } from "../folder/formats.ts";
-import { paragraphsOf } from "../pipeline/briefing.ts";
-import { standingOf } from "../pipeline/stage.ts";
+import { splitParagraphs } from "../pipeline/briefing.ts";
+import { assessChapter } from "../pipeline/stage.ts";
 import { PAGE_TOKENS } from "../pipeline/status.ts";
 import { changedWords, differences, differencesText } from "./differences.ts";
-import { versionOf } from "./editing.ts";
+import { findVersion } from "./editing.ts";
 import { searchPassages } from "./passages.ts";
 
 export const BIBLE_SECTIONS = [...PHASES, "facts"] as const;
@@ -33,7 +33,7 @@ function bibleItems(book: Book, section: BibleSection): [string, unknown][] {
       { ...fact, fact: bounded(fact.fact), quote: bounded(fact.quote), chapter: chapter.label },
     ]);
   }
-  const pieces = paragraphsOf(book.bible(section)).flatMap((paragraph) => paragraph.match(/.{1,4000}/gsu) ?? []);
+  const pieces = splitParagraphs(book.bible(section)).flatMap((paragraph) => paragraph.match(/.{1,4000}/gsu) ?? []);
   const items = pieces.map((text): [string, unknown] => [section, text]);
   for (const { name, aliases, description, voice } of section === "characters" ? book.characters : []) {
     items.push(["characters", { name, aliases, description: bounded(description), voice: bounded(voice) }]);
@@ -73,8 +73,8 @@ export function readBible(book: Book, section: BibleSection | undefined, cursor:
 }
 
 /** The latest that fit, oldest first. */
-function latestOf<Item>(items: Item[], maxTokens: number): Item[] {
-  return pack(items.toReversed(), maxTokens, jsonTokensOf).kept.reverse();
+function takeLatest<Item>(items: Item[], maxTokens: number): Item[] {
+  return pack(items.toReversed(), maxTokens, countJsonTokens).kept.reverse();
 }
 
 export function readChapter(
@@ -85,7 +85,7 @@ export function readChapter(
 ): Answer {
   chapter.keepDraft();
   const { record, plan, approval } = chapter;
-  const prose = typed ? chapter.prose(versionOf(chapter, typed).version) : chapter.draft;
+  const prose = typed ? chapter.prose(findVersion(chapter, typed).version) : chapter.draft;
   const versions = record.versions.map((version, index) => ({
     number: index + 1,
     ...version,
@@ -93,16 +93,16 @@ export function readChapter(
   }));
   const reviews = record.reviews.map(({ facts: _, report, findings, ...review }) => ({
     ...review,
-    findings: pack(findings, HISTORY_TOKENS - 200, jsonTokensOf).kept,
+    findings: pack(findings, HISTORY_TOKENS - 200, countJsonTokens).kept,
     report: `history/reports/${report}.md`,
   }));
   const history = cursor
     ? {}
-    : { versions: latestOf(versions, HISTORY_TOKENS), reviews: latestOf(reviews, HISTORY_TOKENS), approval };
+    : { versions: takeLatest(versions, HISTORY_TOKENS), reviews: takeLatest(reviews, HISTORY_TOKENS), approval };
   const head = {
     chapter: chapter.label,
     title: plan.title,
-    stage: standingOf(book, chapter).stage,
+    stage: assessChapter(book, chapter).stage,
     version: prose.version,
     words: wordsIn(prose),
     path: book.folder.absolute(chapter.draftPath),
@@ -125,13 +125,13 @@ export function diffChapter(
   { from, to, cursor }: { from?: string | undefined; to?: string | undefined; cursor?: string | undefined },
 ): Answer {
   chapter.keepDraft();
-  const after = to ? versionOf(chapter, to) : undefined;
+  const after = to ? findVersion(chapter, to) : undefined;
   const version = after?.version ?? chapter.draft.version;
   const { versions } = chapter.record;
   const earlier = (after ? versions.slice(0, versions.indexOf(after)) : versions).findLast(
     (other) => !other.beside && other.version !== version,
   );
-  const before = from ? versionOf(chapter, from) : earlier;
+  const before = from ? findVersion(chapter, from) : earlier;
   if (!before)
     return {
       chapter: chapter.label,
@@ -145,7 +145,7 @@ export function diffChapter(
 
 export function searchManuscript(book: Book, query: string, before: string | undefined, limit: number): Answer {
   const isPastEnd = before !== undefined && Number(before) > book.chapters.filter(({ plan }) => plan.numbered).length;
-  const chapters = book.chapters.slice(0, before && !isPastEnd ? book.chapter(before).place.index : undefined);
+  const chapters = book.chapters.slice(0, before && !isPastEnd ? book.chapter(before).numbering.index : undefined);
   const { found, total, weights } = searchPassages(
     chapters.map((chapter) => ({ chapter, prose: chapter.draft })),
     query,
@@ -163,7 +163,7 @@ export function searchManuscript(book: Book, query: string, before: string | und
 function bestLineStart(text: string, weights: ReadonlyMap<string, number>): number {
   const lines = Array.from(text.matchAll(/.+/g), ({ 0: line, index }) => ({
     index,
-    score: [...new Set(termsOf(line))].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0),
+    score: [...new Set(tokenize(line))].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0),
   }));
   return lines.sort((a, b) => b.score - a.score)[0]?.index ?? 0;
 }

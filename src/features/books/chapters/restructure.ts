@@ -1,7 +1,7 @@
 import { InputError } from "../../../lib/errors.ts";
 import { findQuotation } from "../../../lib/text/quotation.ts";
 import type { Book } from "../folder/book.ts";
-import { type Chapter, NO_TEXT, proseOf } from "../folder/chapter.ts";
+import { type Chapter, NO_TEXT, toProse } from "../folder/chapter.ts";
 
 /** Puts a chapter where it becomes that number, or if it has none before that number. Without a position, last. */
 export function placeChapter(book: Book, chapter: Chapter, position: number | undefined): void {
@@ -40,7 +40,7 @@ function cutAt({ draft: { text }, name }: Chapter, where: string): number {
 export function splitChapter(book: Book, first: Chapter, where: string, title: string | undefined): Chapter {
   const cut = cutAt(first, where);
   const { draft, isApproved, origin, plan } = first;
-  const [head, tail] = [proseOf(`${draft.text.slice(0, cut).trimEnd()}\n`), proseOf(draft.text.slice(cut).trimStart())];
+  const [head, tail] = [toProse(`${draft.text.slice(0, cut).trimEnd()}\n`), toProse(draft.text.slice(cut).trimStart())];
   if (head.version === NO_TEXT || tail.version === NO_TEXT)
     throw new InputError("That would leave one of the two chapters empty.");
   const second = book.newChapter({
@@ -56,12 +56,12 @@ export function splitChapter(book: Book, first: Chapter, where: string, title: s
     if (fact.quote && !findQuotation(head.text, fact.quote) && findQuotation(tail.text, fact.quote))
       fact.chapter_id = second.plan.id;
   }
-  book.arrange(book.chapters.toSpliced(first.place.index + 1, 0, second));
+  book.arrange(book.chapters.toSpliced(first.numbering.index + 1, 0, second));
   return second;
 }
 
 export function mergeWithNext(book: Book, first: Chapter): void {
-  const second = book.chapters[first.place.index + 1];
+  const second = book.chapters[first.numbering.index + 1];
   if (!second) throw new InputError(`${first.name} is the last chapter, so there is none to merge with.`);
   const written = [first, second].filter(({ hasText }) => hasText);
   const isApproved = written.length > 0 && written.every((chapter) => chapter.isApproved);
@@ -72,7 +72,7 @@ export function mergeWithNext(book: Book, first: Chapter): void {
   first.record.versions.push(...second.record.versions.map((version) => ({ ...version, beside: true })));
   first.record.reviews.push(...second.record.reviews);
   if (second.hasText)
-    first.replaceDraft(proseOf(`${written.map(({ draft }) => draft.text.trim()).join("\n\n")}\n`), {
+    first.replaceDraft(toProse(`${written.map(({ draft }) => draft.text.trim()).join("\n\n")}\n`), {
       by,
       partial: second.origin.partial,
     });

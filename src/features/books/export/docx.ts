@@ -15,7 +15,7 @@ const PAGE = {
 const centred = (text: string, before = 0): Paragraph =>
   new Paragraph({ text: xmlSafe(text), alignment: AlignmentType.CENTER, spacing: { ...DOUBLE, before } });
 
-function paragraphOf({ kind, runs }: ProseParagraph): Paragraph {
+function renderParagraph({ kind, runs }: ProseParagraph): Paragraph {
   if (kind === "break") return centred("#");
   const children = runs.map(
     ({ text, isItalic, isBold }) =>
@@ -27,7 +27,7 @@ function paragraphOf({ kind, runs }: ProseParagraph): Paragraph {
 }
 
 /** Standard manuscript format: 12 point, double-spaced, inch margins, a running head, and each chapter on a new page. */
-export function docxOf({ title, author, language, chapters }: Edition): Promise<Uint8Array> {
+export function renderDocx({ title, author, language, chapters }: Edition): Promise<Uint8Array> {
   const words = chapters.reduce((sum, { text }) => sum + countWords(text), 0);
   const unit = words < 1000 ? 1 : words < 20_000 ? 100 : 1000;
   const runningHead = xmlSafe(
@@ -59,7 +59,7 @@ export function docxOf({ title, author, language, chapters }: Edition): Promise<
       pageBreakBefore: index > 0,
       spacing: { ...DOUBLE, before: 2 * INCH, after: 480 },
     }),
-    ...paragraphsIn(chapter.text).map(paragraphOf),
+    ...paragraphsIn(chapter.text).map(renderParagraph),
   ]);
   const header = new Paragraph({
     alignment: AlignmentType.RIGHT,

@@ -27,7 +27,7 @@ export interface Edition {
 }
 
 /** Authors write "French" and "français" as well as "fr". */
-function tagOf(language: string): string | undefined {
+function parseLanguageTag(language: string): string | undefined {
   const tag = language.trim().replace("_", "-");
   if (/^[a-z]{2,3}(?:-[a-z0-9]{2,8})*$/i.test(tag)) return tag;
   const letters = [..."abcdefghijklmnopqrstuvwxyz"];
@@ -58,9 +58,9 @@ function withoutOwnHeading({ plan }: Chapter, text: string): string {
   return (title === undefined || foldName(title) === foldName(plan.title) ? text.slice(line.length) : text).trim();
 }
 
-export function editionOf({ manifest }: Book, texts: { chapter: Chapter; text: string }[]): Edition {
+export function createEdition({ manifest }: Book, texts: { chapter: Chapter; text: string }[]): Edition {
   const language =
-    (manifest.language && tagOf(manifest.language)) || scriptLanguage(texts[0]?.text.slice(0, 2000) ?? "");
+    (manifest.language && parseLanguageTag(manifest.language)) || scriptLanguage(texts[0]?.text.slice(0, 2000) ?? "");
   const label = CHAPTER_LABELS[language.slice(0, 2).toLowerCase()] ?? "Chapter #";
   const chapters = texts.map(({ chapter, text }) => {
     const { numbered, title } = chapter.plan;

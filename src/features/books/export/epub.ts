@@ -31,7 +31,7 @@ function paragraphMarkup({ kind, runs }: Paragraph): string {
   }[kind];
 }
 
-export function epubOf({ title, author, language, chapters }: Edition): Uint8Array {
+export function renderEpub({ title, author, language, chapters }: Edition): Uint8Array {
   const page = (heading: string, type: string, body: string): string =>
     `${DECLARATION}<!DOCTYPE html>
 <html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops" lang="${language}" xml:lang="${language}">

@@ -1,18 +1,18 @@
 import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
-import { jsonTokensOf } from "../../../lib/text/tokens.ts";
+import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { countWords } from "../../../lib/text/words.ts";
 import type { Answer } from "../../../tool/define.ts";
 import { markersIn } from "../chapters/markers.ts";
 import type { Book } from "../folder/book.ts";
 import type { Library } from "../library.ts";
-import { standingOf } from "../pipeline/stage.ts";
-import { straysOf } from "../pipeline/status.ts";
-import { type Edition, editionOf } from "./edition.ts";
+import { assessChapter } from "../pipeline/stage.ts";
+import { reportStrays } from "../pipeline/status.ts";
+import { createEdition, type Edition } from "./edition.ts";
 
 const LIST_TOKENS = 6000;
 
-function markdownOf({ title, author, chapters }: Edition): string {
+function renderMarkdown({ title, author, chapters }: Edition): string {
   const literal = (text: string): string => text.replace(/[\\*_]/g, "\\$&");
   // A heading inside a chapter must not pass for a chapter's own.
   const sections = chapters.map(
@@ -22,9 +22,9 @@ function markdownOf({ title, author, chapters }: Edition): string {
 }
 
 const WRITERS = {
-  md: async (edition: Edition) => markdownOf(edition),
-  epub: async (edition: Edition) => (await import("./epub.ts")).epubOf(edition),
-  docx: async (edition: Edition) => (await import("./docx.ts")).docxOf(edition),
+  md: async (edition: Edition) => renderMarkdown(edition),
+  epub: async (edition: Edition) => (await import("./epub.ts")).renderEpub(edition),
+  docx: async (edition: Edition) => (await import("./docx.ts")).renderDocx(edition),
 };
 
 function gather(book: Book, includeDrafts: boolean): { edition: Edition; report: Answer } {
@@ -45,14 +45,14 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
       : chapter.hasText
         ? "It is not approved."
         : "It has no text.";
-    return { chapter: chapter.label, title: chapter.plan.title, stage: standingOf(book, chapter).stage, reason };
+    return { chapter: chapter.label, title: chapter.plan.title, stage: assessChapter(book, chapter).stage, reason };
   });
   const markers = texts.flatMap(({ chapter, text }) =>
     markersIn(text).map((marker) => ({ chapter: chapter.label, ...marker })),
   );
   const [shownLeftOut, shownMarkers] = [
-    pack(leftOut, LIST_TOKENS, jsonTokensOf),
-    pack(markers, LIST_TOKENS, jsonTokensOf),
+    pack(leftOut, LIST_TOKENS, countJsonTokens),
+    pack(markers, LIST_TOKENS, countJsonTokens),
   ];
   const omitted =
     shownLeftOut.omitted + shownMarkers.omitted > 0
@@ -60,14 +60,14 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
       : undefined;
   const words = texts.reduce((sum, { text }) => sum + countWords(text), 0);
   return {
-    edition: editionOf(book, texts),
+    edition: createEdition(book, texts),
     report: {
       chapters: texts.length,
       words,
       left_out: shownLeftOut.kept,
       markers: shownMarkers.kept,
       omitted,
-      ...straysOf(book),
+      ...reportStrays(book),
     },
   };
 }

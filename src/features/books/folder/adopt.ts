@@ -6,7 +6,7 @@ import { firstLine } from "../../../lib/text/tokens.ts";
 import { randomId, shortId } from "../../../storage/log/entry.ts";
 import { readHeading } from "../importers/headings.ts";
 import { Book, MAX_CHAPTERS, notesIn } from "./book.ts";
-import { proseOf } from "./chapter.ts";
+import { toProse } from "./chapter.ts";
 import type { Folder } from "./folder.ts";
 import { BOOK_FORMAT, type Manifest, REVISION_QUEUE } from "./formats.ts";
 
@@ -39,7 +39,7 @@ export function adopt(folder: Folder, name: string): { book: Book; notUnderstood
     const line = firstLine(chapter.draft.text).match(/^#+\s+(.{1,200})$/)?.[1];
     const heading = line ? readHeading(line) : undefined;
     chapter.plan.title = (heading?.kind === "chapter" ? heading.title : line) ?? chapter.plan.title;
-    chapter.keep(proseOf(folder.read(chapter.previousPath) ?? ""), { by: "author" });
+    chapter.keep(toProse(folder.read(chapter.previousPath) ?? ""), { by: "author" });
     chapter.keepDraft();
   }
   const understood = drafts.map((file) => folder.locate(`manuscript/${file}`));

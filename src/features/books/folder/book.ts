@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { InputError } from "../../../lib/errors.ts";
-import { foldName, slugOf } from "../../../lib/text/fold.ts";
+import { foldName, slugify } from "../../../lib/text/fold.ts";
 import { randomId, shortId } from "../../../storage/log/entry.ts";
-import { Chapter, type Place } from "./chapter.ts";
+import { Chapter, type Numbering } from "./chapter.ts";
 import { type Folder, looseName } from "./folder.ts";
 import {
   BOOK_FORMAT,
@@ -23,12 +23,12 @@ const CHAPTER_FOLDERS = ["manuscript", "reports", "briefs"];
 /** The stem of a chapter's file, and the rest of its name. */
 const CHAPTER_FILE = /^(chapter-\d+|section-[^-]+)(-.+)$/i;
 
-function placesOf(plans: ChapterPlan[]): Place[] {
+function numberChapters(plans: ChapterPlan[]): Numbering[] {
   const taken = new Map<string, number>();
   let number = 0;
   return plans.map(({ numbered, title }, index) => {
     if (numbered) return { label: ++number, stem: `chapter-${String(number).padStart(2, "0")}`, index };
-    const slug = slugOf(title).replaceAll("-", "_") || "untitled";
+    const slug = slugify(title).replaceAll("-", "_") || "untitled";
     const count = (taken.get(slug) ?? 0) + 1;
     taken.set(slug, count);
     // A title that is a number must not pass for a chapter's number.
@@ -72,9 +72,9 @@ export class Book {
     this.folder = folder;
     this.name = name;
     this.manifest = manifest;
-    const places = placesOf(manifest.chapters);
+    const numberings = numberChapters(manifest.chapters);
     this.#stored = manifest.chapters.flatMap((plan, index) =>
-      places[index] ? new Chapter(folder, plan, places[index], true) : [],
+      numberings[index] ? new Chapter(folder, plan, numberings[index], true) : [],
     );
     this.#chapters = this.#stored;
     this.#watch(MANIFEST, manifest, folder.has(MANIFEST));
@@ -163,10 +163,10 @@ export class Book {
 
   /** Keeps the author's earlier words for a field that is about to be replaced. */
   keepReplaced(name: string, before: string | undefined, after: string | undefined): void {
-    if (before && after !== undefined && after !== before) this.folder.setAside(`${slugOf(name)}.md`, `${before}\n`);
+    if (before && after !== undefined && after !== before) this.folder.setAside(`${slugify(name)}.md`, `${before}\n`);
   }
 
-  /** A chapter that has no place until it is passed to `arrange`. */
+  /** A chapter that has no number until it is passed to `arrange`. */
   newChapter(plan: Omit<ChapterPlan, "id"> & Pick<ChapterPlan, "title" | "numbered">): Chapter {
     return new Chapter(
       this.folder,
@@ -188,7 +188,8 @@ export class Book {
     }
     this.#chapters = chapters;
     this.manifest.chapters = chapters.map(({ plan }) => plan);
-    for (const place of placesOf(this.manifest.chapters)) Object.assign(chapters[place.index] ?? {}, { place });
+    for (const numbering of numberChapters(this.manifest.chapters))
+      Object.assign(chapters[numbering.index] ?? {}, { numbering });
     // A chapter that has no title goes by its number.
     for (const { plan, name } of chapters) if (plan.numbered && /^Chapter \d+$/.test(plan.title)) plan.title = name;
     for (const note of notes) note.chapter = this.byId(note.chapter_id ?? "")?.label ?? note.chapter;
@@ -196,7 +197,7 @@ export class Book {
 
   save(): void {
     this.#moveFiles();
-    for (const { plan, place } of this.#chapters) plan.file = place.stem;
+    for (const { plan, numbering } of this.#chapters) plan.file = numbering.stem;
     for (const chapter of new Set([...this.#stored, ...this.#chapters])) chapter.save();
     for (const [path, { value, asRead }] of this.#lists) {
       if (JSON.stringify(value) === asRead) continue;
@@ -213,7 +214,7 @@ export class Book {
 
   #moveFiles(): void {
     const moving = this.#stored.filter(
-      (chapter) => !this.#chapters.includes(chapter) || chapter.storedStem !== chapter.place.stem,
+      (chapter) => !this.#chapters.includes(chapter) || chapter.storedStem !== chapter.numbering.stem,
     );
     const byStem = new Map(moving.map((chapter) => [looseName(chapter.storedStem ?? ""), chapter]));
     const moves = (moving.length > 0 ? CHAPTER_FOLDERS : []).flatMap((folder) =>
@@ -222,8 +223,8 @@ export class Book {
         const chapter = byStem.get(looseName(stem ?? ""));
         if (!chapter) return [];
         const to = this.#chapters.includes(chapter)
-          ? `${folder}/${chapter.place.stem}${rest}`
-          : `removed/${slugOf(chapter.plan.title)}-${chapter.plan.id}/${name}`;
+          ? `${folder}/${chapter.numbering.stem}${rest}`
+          : `removed/${slugify(chapter.plan.title)}-${chapter.plan.id}/${name}`;
         return { from: `${folder}/${name}`, to };
       }),
     );

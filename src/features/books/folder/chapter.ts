@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { InputError } from "../../../lib/errors.ts";
 import { countWords } from "../../../lib/text/words.ts";
-import { digestOf } from "./commit.ts";
+import { hashContent } from "./commit.ts";
 import type { Folder } from "./folder.ts";
 import { type Approval, type ChapterPlan, ChapterRecord, type Version } from "./formats.ts";
 
@@ -22,7 +22,7 @@ function readProse(raw: string): Prose {
   return {
     text,
     version: text.trim()
-      ? digestOf(
+      ? hashContent(
           text
             .trim()
             .replace(/(?<![ \t])[ \t]+\n/g, "\n")
@@ -37,7 +37,7 @@ const knownProse = new LRUCache<string, Prose>({
   sizeCalculation: (_, raw) => raw.length + 1,
   memoMethod: readProse,
 });
-export const proseOf = (raw: string): Prose => knownProse.memo(raw);
+export const toProse = (raw: string): Prose => knownProse.memo(raw);
 
 const wordCounts = new LRUCache<string, number, string>({
   max: 10_000,
@@ -51,7 +51,7 @@ const recordPath = (id: string): string => `history/chapters/${id}.json`;
 export type Origin = Omit<Version, "version" | "at" | "words">;
 
 /** Where a chapter stands in its book. */
-export interface Place {
+export interface Numbering {
   /** Its number, or if it has none its title. */
   label: number | string;
   /** What its files' names begin with. */
@@ -62,7 +62,7 @@ export interface Place {
 /** One chapter: its plan, its present text, and all that has happened to it. */
 export class Chapter {
   readonly plan: ChapterPlan;
-  place: Place;
+  numbering: Numbering;
   /** Its files are renamed only when the change is committed. Undefined while it has none. */
   readonly storedStem: string | undefined;
   readonly #folder: Folder;
@@ -72,15 +72,15 @@ export class Chapter {
   /** The draft of a new chapter, which waits until it is known where the chapter will stand. */
   #unplaced: string | undefined;
 
-  constructor(folder: Folder, plan: ChapterPlan, place: Place, isStored: boolean) {
+  constructor(folder: Folder, plan: ChapterPlan, numbering: Numbering, isStored: boolean) {
     this.#folder = folder;
     this.plan = plan;
-    this.place = place;
-    this.storedStem = isStored ? (plan.file ?? place.stem) : undefined;
+    this.numbering = numbering;
+    this.storedStem = isStored ? (plan.file ?? numbering.stem) : undefined;
   }
 
   get label(): number | string {
-    return this.place.label;
+    return this.numbering.label;
   }
 
   /** For a sentence. */
@@ -89,7 +89,7 @@ export class Chapter {
   }
 
   get stem(): string {
-    return this.storedStem ?? this.place.stem;
+    return this.storedStem ?? this.numbering.stem;
   }
 
   get draftPath(): string {
@@ -101,7 +101,7 @@ export class Chapter {
   }
 
   get draft(): Prose {
-    this.#draft ??= proseOf((this.storedStem && this.#folder.read(this.draftPath)) ?? "");
+    this.#draft ??= toProse((this.storedStem && this.#folder.read(this.draftPath)) ?? "");
     return this.#draft;
   }
 
@@ -141,7 +141,7 @@ export class Chapter {
   prose(version: string): Prose {
     if (version === this.draft.version) return this.draft;
     const text = this.#folder.read(textPath(version));
-    if (text !== undefined) return proseOf(text);
+    if (text !== undefined) return toProse(text);
     throw new InputError(`${this.#folder.absolute(textPath(version))} is missing. It is a version of ${this.name}.`, {
       next: "Restore it from a backup.",
     });
@@ -164,7 +164,7 @@ export class Chapter {
 
   /** The only way in which a draft is overwritten. */
   replaceDraft(prose: Prose, origin: Origin): void {
-    const previous = proseOf((this.storedStem && this.#folder.read(this.previousPath)) ?? "");
+    const previous = toProse((this.storedStem && this.#folder.read(this.previousPath)) ?? "");
     // Authors edit the wrong file too.
     if (!this.record.versions.some(({ version }) => version === previous.version))
       this.keep(previous, { by: "author", beside: true });

@@ -28,7 +28,7 @@ const Step = z.object({
 type Step = z.infer<typeof Step>;
 export type Change = Step & { content?: string | Uint8Array };
 
-export const digestOf = (content: string | Uint8Array): string => hash("sha256", content).slice(0, 12);
+export const hashContent = (content: string | Uint8Array): string => hash("sha256", content).slice(0, 12);
 
 export function setAsideName(path: string): string {
   return `${SET_ASIDE}/${new Date().toISOString().replace(/[:.]/g, "-")}-${basename(path)}`;
@@ -39,9 +39,9 @@ function move(from: string, to: string): void {
   renameSync(from, to);
 }
 
-function place(root: string, staged: string, { to, replaces, yields }: Step): void {
+function moveIntoPosition(root: string, staged: string, { to, replaces, yields }: Step): void {
   const target = join(root, to);
-  const isTaken = existsSync(target) && digestOf(readFileSync(target)) !== replaces;
+  const isTaken = existsSync(target) && hashContent(readFileSync(target)) !== replaces;
   if (isTaken) move(yields ? staged : target, join(root, setAsideName(to)));
   if (!(isTaken && yields)) move(staged, target);
 }
@@ -59,7 +59,7 @@ export function finishChange(root: string): void {
     renameSync(gathering, placing);
   }
   for (const [index, step] of existsSync(placing) ? stepsIn(placing).entries() : []) {
-    if (existsSync(join(staging, String(index)))) place(root, join(staging, String(index)), step);
+    if (existsSync(join(staging, String(index)))) moveIntoPosition(root, join(staging, String(index)), step);
   }
   rmSync(staging, { recursive: true, force: true });
 }

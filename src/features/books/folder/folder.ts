@@ -5,7 +5,7 @@ import * as z from "zod";
 import { InputError } from "../../../lib/errors.ts";
 import { decodeText, readBytes } from "../../../lib/files.ts";
 import { jsonText, parseJsonFile } from "../../../lib/json.ts";
-import { type Change, digestOf, makeChange, setAsideName, WORK_FOLDER } from "./commit.ts";
+import { type Change, hashContent, makeChange, setAsideName, WORK_FOLDER } from "./commit.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const CACHED_BYTES = 12 * 1024 * 1024;
@@ -21,7 +21,7 @@ function readAfresh(path: string): { digest: string; text: string } {
   const bytes = readBytes(path, MAX_FILE_BYTES);
   const last = lastReads.get(path);
   if (last?.bytes.equals(bytes)) return last;
-  const read = { bytes, digest: digestOf(bytes), text: decodeText(path, bytes) };
+  const read = { bytes, digest: hashContent(bytes), text: decodeText(path, bytes) };
   lastReads.set(path, read);
   return read;
 }
@@ -34,8 +34,8 @@ export const looseName = (name: string): string =>
     .replace(/^chapter-0+(?=\d)/, "chapter-");
 
 /** The same for a text that git or an editor has given other line ends or a byte order mark. */
-const looseDigestOf = (content: string | Uint8Array): string =>
-  digestOf(Buffer.from(content).toString().replaceAll("\r", "").trim());
+const hashLoosely = (content: string | Uint8Array): string =>
+  hashContent(Buffer.from(content).toString().replaceAll("\r", "").trim());
 
 /** A book's files while its lock is held. Changes are collected, and made together by `commit`. */
 export class Folder {
@@ -107,16 +107,16 @@ export class Folder {
 
   /** Whether a file is as we generated it. */
   isGenerated(path: string): boolean {
-    return this.has(path) && this.#generatedHashes().includes(looseDigestOf(readFileSync(this.absolute(path))));
+    return this.has(path) && this.#generatedHashes().includes(hashLoosely(readFileSync(this.absolute(path))));
   }
 
   /** Writes a file that can be made again. If the one that is there is not ours, it is set aside. */
   generate(path: string, content: string | Uint8Array): void {
     const hashes = this.#generatedHashes();
     const before = this.has(path) ? readFileSync(this.absolute(path)) : undefined;
-    const index = before ? hashes.indexOf(looseDigestOf(before)) : -1;
-    const replaces = before && index >= 0 ? digestOf(before) : undefined;
-    hashes.splice(index, Number(index >= 0), looseDigestOf(content));
+    const index = before ? hashes.indexOf(hashLoosely(before)) : -1;
+    const replaces = before && index >= 0 ? hashContent(before) : undefined;
+    hashes.splice(index, Number(index >= 0), hashLoosely(content));
     this.#writes.set(this.locate(path), { to: this.locate(path), content, replaces });
     this.write(GENERATED, JSON.stringify(hashes));
   }

@@ -4,7 +4,7 @@ import { strFromU8, strToU8, type Unzipped, unzipSync, zipSync } from "fflate";
 import { DomUtils, parseDocument } from "htmlparser2";
 import mammoth from "mammoth";
 import * as z from "zod";
-import { InputError, messageOf } from "../../../lib/errors.ts";
+import { errorMessage, InputError } from "../../../lib/errors.ts";
 import { decodeText } from "../../../lib/files.ts";
 import type { Block, Document } from "./blocks.ts";
 import { blocksOfHtml } from "./html.ts";
@@ -24,7 +24,7 @@ function unpack(path: string, bytes: Uint8Array): Unzipped {
     unzipSync(bytes, { filter: measure });
     if (total <= MAX_UNPACKED_BYTES) return unzipSync(bytes, { filter: ({ name }) => !PICTURE.test(name) });
   } catch (error) {
-    throw new InputError(`${path} is damaged, or is not what its name says: ${messageOf(error)}.`);
+    throw new InputError(`${path} is damaged, or is not what its name says: ${errorMessage(error)}.`);
   }
   throw new InputError(`${path} would unpack to more than the limit of 200 MB.`);
 }
@@ -168,7 +168,7 @@ export async function readDocx(path: string, bytes: Uint8Array): Promise<Documen
     convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
   };
   const { value } = await mammoth.convertToHtml({ buffer }, options).catch((error: unknown) => {
-    throw new InputError(`${path} is damaged: ${messageOf(error)}.`);
+    throw new InputError(`${path} is damaged: ${errorMessage(error)}.`);
   });
   let count = 0;
   const numbered = value.replace(/<li id="(?:foot|end)note-\d+"><p>/g, (opening) => `${opening}[${++count}] `);

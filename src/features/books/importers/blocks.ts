@@ -39,7 +39,7 @@ export function isProse({ plain, level }: Pick<Block, "plain" | "level">): boole
   );
 }
 
-export function markdownOf(blocks: Block[]): string {
+export function renderMarkdown(blocks: Block[]): string {
   const isBreak = (block: Block | undefined): boolean => block?.text === SCENE_BREAK;
   // A rule before the next heading is no scene break.
   const body = blocks.slice(0, blocks.findLastIndex((block) => !isBreak(block)) + 1);

@@ -31,13 +31,13 @@ export interface Heading {
 }
 
 function hanValue(text: string): number {
-  const digitOf = (character: string): number =>
+  const parseDigit = (character: string): number =>
     Math.max(0, "〇一二三四五六七八九".indexOf(character.replace(/[两兩]/, "二")), Number(character) || 0);
   let [total, pending] = [0, 0];
   for (const character of text) {
     const unit = 10 ** ("十百千".indexOf(character) + 1);
     if (unit > 1) [total, pending] = [total + (pending || 1) * unit, 0];
-    else pending = pending * 10 + digitOf(character);
+    else pending = pending * 10 + parseDigit(character);
   }
   return total + pending;
 }
@@ -53,7 +53,7 @@ function wordValue(word: string): number {
 }
 
 /** Digits, Roman numerals, English words or Chinese numerals. */
-function numberOf(text: string): number | undefined {
+function parseNumber(text: string): number | undefined {
   const lower = text.toLowerCase();
   if (new RegExp(`^${HAN_NUMBER}$`).test(lower)) return hanValue(lower);
   if (lower && ROMAN.test(lower)) {
@@ -78,8 +78,8 @@ function splitNumber(text: string): { number: number; rest: string } | undefined
     text.slice(0, 60).matchAll(/[\p{L}\p{N}○]+/gu),
     ({ 0: word, index }) => index + word.length,
   ).slice(0, 6);
-  const end = ends.findLast((length) => numberOf(text.slice(0, length)) !== undefined);
-  return end ? { number: numberOf(text.slice(0, end)) ?? 0, rest: text.slice(end) } : undefined;
+  const end = ends.findLast((length) => parseNumber(text.slice(0, length)) !== undefined);
+  return end ? { number: parseNumber(text.slice(0, end)) ?? 0, rest: text.slice(end) } : undefined;
 }
 
 const SEPARATOR = /^(?:\s*[.:：、)\]|·—–-])+\s*/;
@@ -121,8 +121,8 @@ function labelled(kind: Heading["kind"], words: string, line: string): Heading |
   )
     return heading(undefined, word, rest);
   const [, before, tail = ""] = line.match(new RegExp(`^((?:the )?[\\p{L}-]+) (?:${words})([.:].*)?$`, "iu")) ?? [];
-  const isOrdinal = before && (numberOf(before) !== undefined || /(?:te[sr]|ière|ième)$/i.test(before));
-  const found = isOrdinal ? heading(numberOf(before), before, tail) : undefined;
+  const isOrdinal = before && (parseNumber(before) !== undefined || /(?:te[sr]|ière|ième)$/i.test(before));
+  const found = isOrdinal ? heading(parseNumber(before), before, tail) : undefined;
   return found && { ...found, isDoubtful: tail === "." };
 }
 

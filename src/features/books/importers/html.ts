@@ -29,7 +29,7 @@ interface Style {
   matter?: string | undefined;
 }
 
-function styleOf(name: string, attributes: Record<string, string>, outer: Style, italicClasses: Set<string>): Style {
+function readStyle(name: string, attributes: Record<string, string>, outer: Style, italicClasses: Set<string>): Style {
   const { class: classes = "", style = "", id = "", "epub:type": type = "", href = "" } = attributes;
   const isMarked = ITALIC.test(`${style} ${classes}`) || classes.split(/\s+/).some((each) => italicClasses.has(each));
   return {
@@ -104,7 +104,7 @@ export function blocksOfHtml(html: string, italicClasses = new Set<string>()): B
     {
       onopentag(name, attributes) {
         if (BLOCK.test(name) || name === "hr") flush();
-        styles.push(styleOf(name, attributes, styles.at(-1) ?? {}, italicClasses));
+        styles.push(readStyle(name, attributes, styles.at(-1) ?? {}, italicClasses));
         if (name === "br") add("\n");
         // A drop cap may be a picture.
         if (name === "img" && /^\P{L}?\p{L}$/u.test(attributes.alt ?? "")) add(attributes.alt ?? "");

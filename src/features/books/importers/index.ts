@@ -2,15 +2,15 @@ import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
-import { slugOf } from "../../../lib/text/fold.ts";
-import { jsonTokensOf } from "../../../lib/text/tokens.ts";
+import { slugify } from "../../../lib/text/fold.ts";
+import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { countWords } from "../../../lib/text/words.ts";
 import type { Answer } from "../../../tool/define.ts";
 import { recurringNames } from "../bible/names.ts";
 import { emptyManifest } from "../folder/adopt.ts";
 import { Book, readManifest } from "../folder/book.ts";
 import { wordsIn } from "../folder/chapter.ts";
-import { digestOf } from "../folder/commit.ts";
+import { hashContent } from "../folder/commit.ts";
 import { Folder } from "../folder/folder.ts";
 import { MANIFEST } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
@@ -28,7 +28,7 @@ export interface Importing {
 
 function keepSkipped({ folder }: Book, { skipped, unread }: Manuscript): Answer[] {
   const kept = skipped.map(({ title, text }) => {
-    const file = `imported/${slugOf(title) || "matter"}-${digestOf(text).slice(0, 6)}.md`;
+    const file = `imported/${slugify(title) || "matter"}-${hashContent(text).slice(0, 6)}.md`;
     if (!folder.has(file)) folder.write(file, text);
     return { title, words: countWords(text), file };
   });
@@ -47,8 +47,8 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): Answer {
     .filter(([, change]) => change === "conflict")
     .map(([{ label, record }]) => ({ chapter: label, version: record.imported }));
   const [chapters, skipped] = [
-    pack(rows, 12_000, jsonTokensOf),
-    pack(keepSkipped(book, manuscript), 2000, jsonTokensOf),
+    pack(rows, 12_000, countJsonTokens),
+    pack(keepSkipped(book, manuscript), 2000, countJsonTokens),
   ];
   const known = new Set(
     book.characters.flatMap(({ name, aliases }) => [name, ...aliases].flatMap((each) => each.split(" "))),
@@ -106,7 +106,7 @@ export async function importManuscript(library: Library, input: Importing): Prom
   const warning =
     (readManifest(new Folder(path))?.chapters.length ?? 0) > 0 ? `${taken.message} ${taken.next}` : undefined;
   return {
-    ...create(new Book(new Folder(path), library.nameOf(path), { ...emptyManifest(title), author, language })),
+    ...create(new Book(new Folder(path), library.nameBook(path), { ...emptyManifest(title), author, language })),
     warning,
   };
 }

@@ -4,7 +4,7 @@ import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { InputError } from "../../../lib/errors.ts";
 import { readBytes } from "../../../lib/files.ts";
 import { countWords } from "../../../lib/text/words.ts";
-import { type Document, isProse, markdownOf } from "./blocks.ts";
+import { type Document, isProse, renderMarkdown } from "./blocks.ts";
 import { readHeading } from "./headings.ts";
 import { type Piece, type Split, splitIntoChapters } from "./split.ts";
 import { readPlainText } from "./text.ts";
@@ -39,7 +39,7 @@ async function readDocument(path: string, encoding: string | undefined): Promise
   return /\.epub$/i.test(path) ? readEpub(path, bytes) : readDocx(path, bytes);
 }
 
-const stemOf = (path: string): string =>
+const dropExtension = (path: string): string =>
   basename(path, extname(path))
     .replace(/_/g, " ")
     .replace(/(?<=^\D*|\d)-/g, " ")
@@ -48,13 +48,13 @@ const stemOf = (path: string): string =>
 
 /** By the number that a name gives, in words too, with a prologue first and an epilogue last. */
 function sortKey(path: string): string {
-  const { key = "" } = readHeading(stemOf(path)) ?? {};
+  const { key = "" } = readHeading(dropExtension(path)) ?? {};
   const rank = /^(?:pr[oó]l|prel|序|楔)/.test(key) ? 0 : /^(?:[eé]p[ií]l|coda|尾)/.test(key) ? 2 : 1;
   return [
     rank,
     ...path
       .split(sep)
-      .map(stemOf)
+      .map(dropExtension)
       .map((name) => `${readHeading(name)?.number ?? name} ${name}`),
   ].join("/");
 }
@@ -71,19 +71,19 @@ function splitFile(path: string, { blocks }: Document): Split {
   const [first] = story;
   const own = first && readHeading(first.plain);
   const isHeaded = first && (first.level !== undefined || own?.isLabelled || (own && !own.title));
-  const name = stemOf(path).replace(/^\d+[ .)-]*(?=\D)/, "");
+  const name = dropExtension(path).replace(/^\d+[ .)-]*(?=\D)/, "");
   const heading = (isHeaded ? own : undefined) ?? readHeading(name);
   const named = heading?.kind === "chapter" ? heading.title : name;
   const skipped = [...new Set(blocks.flatMap(({ matter }) => matter ?? []))].map((title) => ({
     title,
-    text: markdownOf(blocks.filter(({ matter }) => matter === title)),
+    text: renderMarkdown(blocks.filter(({ matter }) => matter === title)),
   }));
   const isMatter =
     heading?.kind === "contents" ||
-    (heading?.kind === "matter" && !/^0*[1-9]/.test(stemOf(path))) ||
+    (heading?.kind === "matter" && !/^0*[1-9]/.test(dropExtension(path))) ||
     /^(?:readme|licen[cs]e)$/i.test(name);
   if (isMatter || (heading?.kind === "part" && !story.some(isProse)))
-    return { chapters: [], skipped: [{ title: name, text: markdownOf(story) }, ...skipped], hasHeadings: true };
+    return { chapters: [], skipped: [{ title: name, text: renderMarkdown(story) }, ...skipped], hasHeadings: true };
   const title = isHeaded
     ? own
       ? (own.title ?? (readHeading(name) ? readHeading(name)?.title : name))
@@ -92,7 +92,7 @@ function splitFile(path: string, { blocks }: Document): Split {
   const piece: Piece = {
     title,
     numbered: heading?.kind !== "unnumbered",
-    text: markdownOf(story.slice(isHeaded ? 1 : 0)),
+    text: renderMarkdown(story.slice(isHeaded ? 1 : 0)),
   };
   return { chapters: [piece], skipped, hasHeadings: true };
 }
@@ -106,14 +106,14 @@ async function readFolder(path: string, encoding: string | undefined): Promise<M
       !item.isDirectory() &&
       !/(?:^|[\\/])(?:\.|~\$)|\.prev\.md$/.test(relative(path, join(item.parentPath, item.name))),
   );
-  const pathOf = ({ parentPath, name }: (typeof items)[number]): string => join(parentPath, name);
-  const files = seen.filter((item) => item.isFile() && READABLE.test(item.name)).map(pathOf);
+  const toPath = ({ parentPath, name }: (typeof items)[number]): string => join(parentPath, name);
+  const files = seen.filter((item) => item.isFile() && READABLE.test(item.name)).map(toPath);
   const manuscript: Manuscript = {
     chapters: [],
     skipped: [],
     hasHeadings: true,
     unread: seen
-      .map(pathOf)
+      .map(toPath)
       .filter((file) => !files.includes(file))
       .map((file) => relative(path, file)),
   };

@@ -1,6 +1,6 @@
 import { countWords } from "../../../lib/text/words.ts";
-import { type Block, isProse, markdownOf } from "./blocks.ts";
-import { BRIEF_WORDS, chapterMarks, type Mark, marksOf } from "./boundaries.ts";
+import { type Block, isProse, renderMarkdown } from "./blocks.ts";
+import { type Boundary, BRIEF_WORDS, findBoundaries, findChapterBoundaries } from "./boundaries.ts";
 
 const MAX_TITLE_CHARS = 400;
 const MAX_TITLE_WORDS = 12;
@@ -38,23 +38,23 @@ function withBoilerplateMarked(blocks: Block[]): Block[] {
   );
 }
 
-function cutsOf(blocks: Block[], marks: Mark[], members: Mark[]): Cut[] {
-  const chapters = new Map(members.map((mark) => [mark.index, mark]));
+function planCuts(blocks: Block[], boundaries: Boundary[], members: Boundary[]): Cut[] {
+  const chapters = new Map(members.map((boundary) => [boundary.index, boundary]));
   const [first = Number.POSITIVE_INFINITY, last = -1] = [members[0]?.index, members.at(-1)?.index];
   const level = members[0]?.level;
-  const isNumbered = ({ heading }: Mark): boolean => heading?.kind === "chapter";
+  const isNumbered = ({ heading }: Boundary): boolean => heading?.kind === "chapter";
   const hasNumbers = members.filter(isNumbered).length > members.length / 2;
-  const hasStory = chapters.size > 0 || marks.some(({ heading }) => heading?.kind === "unnumbered");
-  const all = [...members, ...marks.filter(({ index }) => !chapters.has(index))].sort((a, b) => a.index - b.index);
-  return all.flatMap((mark, at): Cut | [] => {
-    const { index, block, heading, words } = mark;
+  const hasStory = chapters.size > 0 || boundaries.some(({ heading }) => heading?.kind === "unnumbered");
+  const all = [...members, ...boundaries.filter(({ index }) => !chapters.has(index))].sort((a, b) => a.index - b.index);
+  return all.flatMap((boundary, at): Cut | [] => {
+    const { index, block, heading, words } = boundary;
     const cut = (kind: Cut["kind"], title: string | undefined): Cut => ({
       index,
       kind,
       title,
       headBlocks: kind === "skipped" ? 0 : 1,
     });
-    const standsWithChapters = level === undefined || (mark.level !== undefined && mark.level <= level);
+    const standsWithChapters = level === undefined || (boundary.level !== undefined && boundary.level <= level);
     if (
       heading?.kind === "unnumbered" &&
       (standsWithChapters || index < first) &&
@@ -62,7 +62,7 @@ function cutsOf(blocks: Block[], marks: Mark[], members: Mark[]): Cut[] {
     )
       return cut("unnumbered", heading.title);
     if (block.matter) return [];
-    if (chapters.has(index) && (!hasNumbers || isNumbered(mark)))
+    if (chapters.has(index) && (!hasNumbers || isNumbered(boundary)))
       return cut("chapter", hasNumbers ? heading?.title : block.plain);
     // The title under a chapter's number.
     if (chapters.has(index - 1) && !chapters.get(index - 1)?.heading?.title) return [];
@@ -81,7 +81,7 @@ function cutsOf(blocks: Block[], marks: Mark[], members: Mark[]): Cut[] {
     if (isMatter && hasStory && (index < first || (index > last && standsWithChapters)))
       return cut("skipped", block.plain);
     if (level === undefined || !standsWithChapters) return [];
-    const isStory = index > 0 && (mark.level === level ? words > 0 : words > BRIEF_WORDS && index > first);
+    const isStory = index > 0 && (boundary.level === level ? words > 0 : words > BRIEF_WORDS && index > first);
     return cut(isStory ? "unnumbered" : "skipped", block.plain);
   });
 }
@@ -117,10 +117,10 @@ function takeSubtitles(blocks: Block[], cuts: Cut[]): void {
       ? { cut, likeness: titleLikeness(heading, rest[0], rest[1]) }
       : [];
   });
-  const shareOf = (least: number): number =>
+  const measureShare = (least: number): number =>
     untitled.filter(({ likeness }) => likeness >= least).length / untitled.length;
-  const isHabit = (shareOf(0.5) >= 0.8 && untitled.length >= 3) || shareOf(1) > 0.5;
-  const least = isHabit ? 0.5 : shareOf(1) >= 0.5 ? 1 : 2;
+  const isHabit = (measureShare(0.5) >= 0.8 && untitled.length >= 3) || measureShare(1) > 0.5;
+  const least = isHabit ? 0.5 : measureShare(1) >= 0.5 ? 1 : 2;
   for (const { cut } of untitled.filter(({ likeness }) => likeness >= least))
     Object.assign(cut, { title: blocks[cut.index + 1]?.plain, headBlocks: 2 });
 }
@@ -129,18 +129,18 @@ function takeSubtitles(blocks: Block[], cuts: Cut[]): void {
 function cutsByPage(blocks: Block[]): Cut[] {
   const starts = [...blocks.keys()].filter((index) => blocks[index]?.opensFile && !blocks[index]?.matter);
   const isLong = (index: number, at: number): boolean =>
-    countWords(markdownOf(blocks.slice(index, starts[at + 1]))) > BRIEF_WORDS;
+    countWords(renderMarkdown(blocks.slice(index, starts[at + 1]))) > BRIEF_WORDS;
   const long = starts.filter(isLong);
   return long.length >= 2 ? long.map((index) => ({ index, kind: "chapter", title: undefined, headBlocks: 0 })) : [];
 }
 
-function sectionsOf(blocks: Block[]): { sections: Cut[]; hasHeadings: boolean } {
-  const marks = marksOf(blocks);
-  const members = chapterMarks(
+function splitSections(blocks: Block[]): { sections: Cut[]; hasHeadings: boolean } {
+  const boundaries = findBoundaries(blocks);
+  const members = findChapterBoundaries(
     blocks,
-    marks.filter(({ block }) => !block.matter),
+    boundaries.filter(({ block }) => !block.matter),
   );
-  const headed = cutsOf(blocks, marks, members);
+  const headed = planCuts(blocks, boundaries, members);
   const cuts = headed.some(({ kind }) => kind !== "skipped") ? headed : cutsByPage(blocks);
   takeSubtitles(blocks, cuts);
   const before = blocks.slice(0, cuts[0]?.index).filter((block) => !block.matter && isProse(block));
@@ -157,10 +157,10 @@ function sectionsOf(blocks: Block[]): { sections: Cut[]; hasHeadings: boolean } 
 /** Finds the chapters. Every block ends up in one of them or in `skipped`. */
 export function splitIntoChapters(given: Block[]): Split {
   const blocks = withBoilerplateMarked(given);
-  const { sections, hasHeadings } = sectionsOf(blocks);
+  const { sections, hasHeadings } = splitSections(blocks);
   const split: Split = { chapters: [], skipped: [], hasHeadings };
   const skip = (title: string, part: Block[]): void => {
-    const [text, last] = [markdownOf(part), split.skipped.at(-1)];
+    const [text, last] = [renderMarkdown(part), split.skipped.at(-1)];
     if (text && last?.title === title) last.text += `\n${text}`;
     else if (text) split.skipped.push({ title, text });
   };
@@ -169,18 +169,19 @@ export function splitIntoChapters(given: Block[]): Split {
     // An EPUB may file its prologue under front matter.
     const ownMatter = kind === "unnumbered" ? blocks[index]?.matter : undefined;
     const end = ownMatter ? section.findIndex(({ opensFile }) => opensFile) : -1;
-    const isStory = ({ matter }: Block, place: number): boolean =>
-      !matter || (matter === ownMatter && (end < 0 || place < end));
+    const isStory = ({ matter }: Block, position: number): boolean =>
+      !matter || (matter === ownMatter && (end < 0 || position < end));
     const story = section.filter(isStory);
     if (kind === "skipped") skip(title ?? "Front matter", story);
     else {
       const closing =
         story.at(-1)?.isCentred && /^(?:the )?end$/i.test(story.at(-1)?.plain ?? "") ? story.splice(-1) : [];
       if (story.length > 0 || at > 0)
-        split.chapters.push({ title, numbered: kind === "chapter", text: markdownOf(story) });
+        split.chapters.push({ title, numbered: kind === "chapter", text: renderMarkdown(story) });
       skip("Closing", closing);
     }
-    for (const block of section.filter((block, place) => !isStory(block, place))) skip(block.matter ?? "", [block]);
+    for (const block of section.filter((block, position) => !isStory(block, position)))
+      skip(block.matter ?? "", [block]);
   }
   return split;
 }

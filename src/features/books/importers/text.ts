@@ -1,4 +1,4 @@
-import { tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens } from "../../../lib/text/tokens.ts";
 import { isUnspaced } from "../../../lib/text/words.ts";
 import { type Block, type Document, isSceneBreak, SCENE_BREAK } from "./blocks.ts";
 import { readHeading } from "./headings.ts";
@@ -11,22 +11,22 @@ const SHORT_LINE_COLUMNS = 60;
 const SENTENCE_END = /[.!?…"”’»。！？」]$/;
 
 /** A Chinese character is two columns wide. */
-const widthOf = (line: string): number => line.length + (4 * tokensOf(line) - line.length) / 3;
-const indentOf = (line: string): number => line.length - line.trimStart().length;
+const measureWidth = (line: string): number => line.length + (4 * countTokens(line) - line.length) / 3;
+const measureIndent = (line: string): number => line.length - line.trimStart().length;
 
 /** The width at which a text was wrapped, if it was: its longest lines then stop in mid-sentence, and go on below. */
-function wrapOf(lines: string[]): number | undefined {
+function detectWrapWidth(lines: string[]): number | undefined {
   const widths = lines
     .filter(Boolean)
-    .map(widthOf)
+    .map(measureWidth)
     .sort((a, b) => a - b);
   const wrap = widths[Math.floor(widths.length * 0.9)] ?? 0;
-  const full = [...lines.keys()].filter((index) => widthOf(lines[index] ?? "") >= wrap * FULL_SHARE);
+  const full = [...lines.keys()].filter((index) => measureWidth(lines[index] ?? "") >= wrap * FULL_SHARE);
   const broken = full.filter((index) => lines[index + 1] && !SENTENCE_END.test(lines[index] ?? ""));
   return wrap >= MIN_WRAP_COLUMNS && wrap <= MAX_WRAP_COLUMNS && broken.length >= full.length / 4 ? wrap : undefined;
 }
 
-function blockOf(line: string): Block {
+function toBlock(line: string): Block {
   const text = line.trim();
   if (isSceneBreak(text)) return { text: SCENE_BREAK, plain: "" };
   const [, hashes, title = text] = text.match(/^(#{1,6})[ \t]+(.*?)(?:[ \t]+#+|\s*\{[#.-][^}]*\})?$/) ?? [];
@@ -49,11 +49,11 @@ function withPlainText(block: Block): Block {
   };
 }
 
-function blocksOf(typed: string[]): Block[] {
+function toBlocks(typed: string[]): Block[] {
   const lines = typed.map((line) => line.replace(/[^\S\f]+$/, ""));
   // Markdown's line break, unless nearly every line has it.
   const marksBreaks = typed.filter((line) => line.endsWith("  ")).length < lines.filter(Boolean).length * 0.8;
-  const wrap = wrapOf(lines);
+  const wrap = detectWrapWidth(lines);
   const usesBlankLines = lines.filter((line, index) => !line && lines[index - 1]).length >= lines.length / 40;
   const blocks: Block[] = [];
   let pageBreak = false;
@@ -62,7 +62,7 @@ function blocksOf(typed: string[]): Block[] {
     if (!line.trim()) continue;
     const above = lines[index - 1]?.trim() ? (lines[index - 1] ?? "") : "";
     const last = above ? blocks.at(-1) : undefined;
-    const block = { ...blockOf(line), opensPage: pageBreak };
+    const block = { ...toBlock(line), opensPage: pageBreak };
     pageBreak = false;
     if (
       last?.plain &&
@@ -77,22 +77,22 @@ function blocksOf(typed: string[]): Block[] {
     const isHeading = ({ level, text }: Block): boolean =>
       level !== undefined || (text.length < SHORT_LINE_COLUMNS && readHeading(text)?.isLabelled === true);
     const follows = last?.plain && block.plain && block.level === undefined && last.level === undefined;
-    const isFull = wrap !== undefined && widthOf(above) >= wrap * FULL_SHARE;
+    const isFull = wrap !== undefined && measureWidth(above) >= wrap * FULL_SHARE;
     const opensParagraph =
-      !usesBlankLines && (indentOf(line) > indentOf(above) || (SENTENCE_END.test(above) && isHeading(block)));
+      !usesBlankLines && (measureIndent(line) > measureIndent(above) || (SENTENCE_END.test(above) && isHeading(block)));
     if (follows && marksBreaks && typed[index - 1]?.endsWith("  ")) blocks.push({ ...block, isNextLine: true });
     else if (
       last &&
       follows &&
       ((isFull && !opensParagraph) ||
-        (/^\p{Ll}/u.test(block.text) && indentOf(line) === 0 && !isHeading(last) && !isHeading(block)))
+        (/^\p{Ll}/u.test(block.text) && measureIndent(line) === 0 && !isHeading(last) && !isHeading(block)))
     ) {
       last.text += (isUnspaced(last.text.slice(-1)) || isUnspaced(block.text.charAt(0)) ? "" : " ") + block.text;
       last.plain = last.text;
     } else {
       blocks.push({
         ...block,
-        isNextLine: Boolean(follows) && usesBlankLines && widthOf(above) < (wrap ?? SHORT_LINE_COLUMNS),
+        isNextLine: Boolean(follows) && usesBlankLines && measureWidth(above) < (wrap ?? SHORT_LINE_COLUMNS),
       });
     }
   }
@@ -105,6 +105,6 @@ export function readPlainText(whole: string): Document {
   const field = (name: string): string | undefined =>
     whole.slice(0, 2000).match(new RegExp(`^${name}: *["']?(.+?)["']?$`, "im"))?.[1];
   const lines = whole.slice(head.length).split("\n");
-  const blocks = [...(head ? [{ text: head.trim(), plain: head, matter: "Metadata" }] : []), ...blocksOf(lines)];
+  const blocks = [...(head ? [{ text: head.trim(), plain: head, matter: "Metadata" }] : []), ...toBlocks(lines)];
   return { blocks, title: field("title"), author: field("author"), language: field("lang(?:uage)?") };
 }

@@ -1,8 +1,8 @@
 import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
-import { wordsOf } from "../../../lib/text/words.ts";
+import { splitWords } from "../../../lib/text/words.ts";
 import type { Book } from "../folder/book.ts";
-import { type Chapter, NO_TEXT, type Prose, proseOf } from "../folder/chapter.ts";
+import { type Chapter, NO_TEXT, type Prose, toProse } from "../folder/chapter.ts";
 import type { Piece } from "./split.ts";
 
 const SHINGLE_WORDS = 3;
@@ -13,8 +13,8 @@ const NUMBER_WEIGHT = 0.02;
 
 export type Change = "added" | "unchanged" | "updated" | "conflict";
 
-function shinglesOf(text: string): Set<string> {
-  const words = wordsOf(text.toLowerCase());
+function toShingles(text: string): Set<string> {
+  const words = splitWords(text.toLowerCase());
   return new Set(
     words
       .slice(0, Math.max(1, words.length - SHINGLE_WORDS + 1))
@@ -26,14 +26,14 @@ function shinglesOf(text: string): Set<string> {
 function match(chapters: readonly Chapter[], pieces: Piece[]): Map<Piece, Chapter> {
   const holders = new Map<string, number[]>();
   const sizes = chapters.map((chapter, index) => {
-    const shingles = shinglesOf(
+    const shingles = toShingles(
       chapter.record.imported ? chapter.prose(chapter.record.imported).text : chapter.draft.text,
     );
     for (const shingle of shingles) holders.get(shingle)?.push(index) ?? holders.set(shingle, [index]);
     return shingles.size;
   });
-  const pairs = pieces.flatMap((piece, place) => {
-    const shingles = shinglesOf(piece.text);
+  const pairs = pieces.flatMap((piece, position) => {
+    const shingles = toShingles(piece.text);
     const shared = chapters.map(() => 0);
     for (const shingle of shingles)
       for (const index of holders.get(shingle) ?? []) shared[index] = (shared[index] ?? 0) + 1;
@@ -41,11 +41,11 @@ function match(chapters: readonly Chapter[], pieces: Piece[]): Map<Piece, Chapte
       const [count = 0, size = 1] = [shared[index], sizes[index]];
       const likeness = count / Math.min(size, shingles.size) + count / Math.max(size, shingles.size) / 10;
       const isSameTitle = piece.title !== undefined && foldName(piece.title) === foldName(chapter.plan.title);
-      const isSamePlace =
-        index === place &&
+      const isSamePosition =
+        index === position &&
         (piece.title === undefined ? pieces.length === chapters.length : likeness > MIN_LIKENESS / 2);
-      const score = likeness + (isSameTitle ? TITLE_WEIGHT : 0) + (isSamePlace ? NUMBER_WEIGHT : 0);
-      return score >= MIN_LIKENESS || isSamePlace ? { piece, chapter, score } : [];
+      const score = likeness + (isSameTitle ? TITLE_WEIGHT : 0) + (isSamePosition ? NUMBER_WEIGHT : 0);
+      return score >= MIN_LIKENESS || isSamePosition ? { piece, chapter, score } : [];
     });
   });
   const matched = new Map<Piece, Chapter>();
@@ -116,7 +116,7 @@ export function applyManuscript(book: Book, pieces: Piece[]): Applied {
   }
   const applied: Applied = { changes: new Map(), missing: [], setAside: [] };
   for (const piece of pieces) {
-    const [known, prose] = [matched.get(piece), proseOf(piece.text)];
+    const [known, prose] = [matched.get(piece), toProse(piece.text)];
     if (known && removed.includes(known)) {
       if (!isAlike(known.prose(known.record.imported ?? ""), prose))
         applied.setAside.push(book.folder.setAside(`${known.plan.id}.md`, piece.text));

@@ -5,7 +5,7 @@ import { changedWords, differences } from "../chapters/differences.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import { EDITOR } from "../templates.ts";
-import { adviceOf, missingReviewers, openReviews, type Standing, standingOf, verdictsOn } from "./stage.ts";
+import { assessChapter, formatAdvice, missingReviewers, openReviews, type Standing, verdictsOn } from "./stage.ts";
 
 const MAX_MINOR_WORDS = 50;
 
@@ -28,13 +28,13 @@ export function requestRevision(book: Book, chapter: Chapter, notes: string): An
       version: draft.version,
     });
   }
-  return { chapter: chapter.label, ...standingOf(book, chapter) };
+  return { chapter: chapter.label, ...assessChapter(book, chapter) };
 }
 
 /** The version whose reviews a minor edit carries. Edits are measured from it together, so small ones cannot add up. */
 function minorEditBase(book: Book, chapter: Chapter, standing: Standing): string {
   const refuse = (cause: string): InputError =>
-    new InputError(`${chapter.name} ${cause}`, { next: adviceOf(standing) });
+    new InputError(`${chapter.name} ${cause}`, { next: formatAdvice(standing) });
   const objection = openReviews(chapter).find(
     ({ reviewer, version }) => verdictsOn(chapter, version).get(reviewer) === "revise",
   );
@@ -61,13 +61,14 @@ function refusal(book: Book, chapter: Chapter, standing: Standing): InputError {
   };
   return new InputError(
     `${chapter.name} ${causes[standing.stage] ?? `still needs approval of its present text by: ${missing}`}.`,
-    { next: adviceOf(standing) },
+    { next: formatAdvice(standing) },
   );
 }
 
 export function approveChapter(book: Book, chapter: Chapter, { force, minor_edit }: Approving): Answer {
-  const standing = standingOf(book, chapter);
-  if (!chapter.hasText) throw new InputError(`${chapter.name} has no text to approve.`, { next: adviceOf(standing) });
+  const standing = assessChapter(book, chapter);
+  if (!chapter.hasText)
+    throw new InputError(`${chapter.name} has no text to approve.`, { next: formatAdvice(standing) });
   if (standing.stage === "approved") return { chapter: chapter.label, stage: "approved", unchanged: true };
   const how = standing.stage === "ready" ? "reviewed" : force ? "forced" : minor_edit ? "minor_edit" : undefined;
   if (!how) throw refusal(book, chapter, standing);
@@ -98,7 +99,7 @@ export function approveAll(book: Book, approving: Approving): Answer[] {
         if (!(error instanceof InputError)) throw error;
         return {
           chapter: chapter.label,
-          stage: standingOf(book, chapter).stage,
+          stage: assessChapter(book, chapter).stage,
           refused: `${error.message} ${error.next ?? ""}`.trim(),
         };
       }

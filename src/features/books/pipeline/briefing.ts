@@ -1,9 +1,9 @@
-import { tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens } from "../../../lib/text/tokens.ts";
 import { countWords, lastWords } from "../../../lib/text/words.ts";
-import { queryTermsOf, termsOf } from "../../../search/terms.ts";
-import { mentionFinder, namesOf } from "../bible/characters.ts";
-import { factsInForce, type PlacedFact } from "../bible/facts.ts";
-import { indexOf, type Passage, type Source, searchPassages } from "../chapters/passages.ts";
+import { listQueryTerms, tokenize } from "../../../search/terms.ts";
+import { listNames, mentionFinder } from "../bible/characters.ts";
+import { type EstablishedFact, factsInForce } from "../bible/facts.ts";
+import { buildIndex, type Passage, type Source, searchPassages } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, wordsIn } from "../folder/chapter.ts";
 import type { Character, Phase } from "../folder/formats.ts";
@@ -15,19 +15,20 @@ const RANKED_PASSAGES = 12;
 const MAX_RETURNING = 8;
 
 /** In a file of the bible, what follows this is only a readable copy. */
-export const COPY_MARK = "<!-- What follows is a copy of";
+export const COPY_NOTICE = "<!-- What follows is a copy of";
 
-export const paragraphsOf = (text: string): string[] => text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
+export const splitParagraphs = (text: string): string[] =>
+  text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
 export const briefPath = ({ stem }: Chapter): string => `briefs/${stem}-brief.md`;
 
-export function headingOf({ name, plan }: Chapter): string {
+export function formatHeading({ name, plan }: Chapter): string {
   return !plan.numbered || plan.title === name ? plan.title : `${name}: ${plan.title}`;
 }
 
 export function plannedBrief(chapter: Chapter): string {
   const { synopsis, pov, target_words } = chapter.plan;
   return [
-    `# ${headingOf(chapter)}`,
+    `# ${formatHeading(chapter)}`,
     synopsis,
     pov && `Point of view: ${pov}`,
     target_words && `Length: about ${target_words} words`,
@@ -37,7 +38,7 @@ export function plannedBrief(chapter: Chapter): string {
 }
 
 /** Once the author has edited the brief's file, that is the brief. */
-export function briefOf({ folder }: Book, chapter: Chapter): string {
+export function readBrief({ folder }: Book, chapter: Chapter): string {
   return (
     (folder.isGenerated(briefPath(chapter)) ? undefined : folder.read(briefPath(chapter))?.trim()) ||
     plannedBrief(chapter)
@@ -53,15 +54,15 @@ export function characterLine({ name, aliases, description, voice }: Character):
   return `${name}${also}${description ? `: ${description}` : ""}${voice ? `\nVoice: ${voice}` : ""}`;
 }
 
-export function factLine({ fact, chapter }: PlacedFact): string {
-  const marks = [fact.secret && "SECRET: do not reveal", fact.status === "open" && "set-up, not yet paid off"].filter(
+export function factLine({ fact, chapter }: EstablishedFact): string {
+  const labels = [fact.secret && "SECRET: do not reveal", fact.status === "open" && "set-up, not yet paid off"].filter(
     Boolean,
   );
-  return `${fact.fact} (${[chapter.name, ...marks].join("; ")})`;
+  return `${fact.fact} (${[chapter.name, ...labels].join("; ")})`;
 }
 
 export function biblePart(book: Book, phase: Phase): Part {
-  return { tag: phase, items: paragraphsOf(book.bible(phase).split(COPY_MARK)[0] ?? ""), group: "reference" };
+  return { tag: phase, items: splitParagraphs(book.bible(phase).split(COPY_NOTICE)[0] ?? ""), group: "reference" };
 }
 
 /** The end of the story so far, within both limits, latest first. */
@@ -83,37 +84,37 @@ function appearances(earlier: Source[], names: string[]): (Source & Passage)[] {
   const isIn = ({ text }: { text: string }): boolean => find(text) >= 0;
   return (["findLast", "find"] as const).flatMap((direction) => {
     const source = earlier[direction](({ prose }) => isIn(prose));
-    const passage = source && indexOf(source.prose).passages[direction](isIn);
+    const passage = source && buildIndex(source.prose).passages[direction](isIn);
     return source && passage ? { ...source, ...passage } : [];
   });
 }
 
 /** Facts that bear on the chapter come first, then secrets and set-ups, then the latest. */
 function factsFor(book: Book, chapter: Chapter, subject: string): string[] {
-  const wanted = new Set(queryTermsOf(subject));
-  const bearing = ({ fact }: PlacedFact): number =>
-    termsOf(`${fact.fact} ${fact.about.join(" ")}`).filter((term) => wanted.has(term)).length +
+  const wanted = new Set(listQueryTerms(subject));
+  const bearing = ({ fact }: EstablishedFact): number =>
+    tokenize(`${fact.fact} ${fact.about.join(" ")}`).filter((term) => wanted.has(term)).length +
     Number(fact.secret === true || fact.status === "open");
   const scored = factsInForce(book, chapter)
     .reverse()
-    .map((placed) => ({ placed, score: bearing(placed) }));
-  return scored.sort((a, b) => b.score - a.score).map(({ placed }) => factLine(placed));
+    .map((established) => ({ established, score: bearing(established) }));
+  return scored.sort((a, b) => b.score - a.score).map(({ established }) => factLine(established));
 }
 
 /** What a chapter's writer or reviewer should know. Nothing here comes from a later chapter, not even its synopsis. */
-export function backgroundOf(
+export function gatherBackground(
   book: Book,
   chapter: Chapter,
   library: Library,
   draft: string,
 ): (sureTokens: number) => Part[] {
-  const before = book.chapters.slice(0, chapter.place.index);
+  const before = book.chapters.slice(0, chapter.numbering.index);
   const earlier = before.flatMap((other) => (other.approved ? { chapter: other, prose: other.approved } : []));
-  const brief = [briefOf(book, chapter), ...book.openNotes(chapter).map(({ notes }) => notes)].join("\n");
+  const brief = [readBrief(book, chapter), ...book.openNotes(chapter).map(({ notes }) => notes)].join("\n");
   const mentionedIn = (text: string): Character[] =>
-    book.characters.filter((character) => mentionFinder(namesOf(book, character))(text) >= 0);
+    book.characters.filter((character) => mentionFinder(listNames(book, character))(text) >= 0);
   const cast = [...new Set([...mentionedIn(brief), ...mentionedIn(draft)])];
-  const castNames = cast.slice(0, MAX_RETURNING).map((character) => namesOf(book, character));
+  const castNames = cast.slice(0, MAX_RETURNING).map((character) => listNames(book, character));
   const recent = recentProse(earlier, library);
 
   const query = [
@@ -137,7 +138,7 @@ export function backgroundOf(
     {
       tag: "story_so_far",
       items: before
-        .flatMap((other) => (other.plan.synopsis ? `${headingOf(other)}. ${other.plan.synopsis}` : []))
+        .flatMap((other) => (other.plan.synopsis ? `${formatHeading(other)}. ${other.plan.synopsis}` : []))
         .reverse(),
       group: "reference",
       isTail: true,
@@ -145,7 +146,7 @@ export function backgroundOf(
     { tag: "established_facts", items: factsFor(book, chapter, `${query} ${draft}`), group: "reference" },
   ];
   const tail = recent.flatMap(({ chapter: from, text, start }) =>
-    [`## ${headingOf(from)}${start > 0 ? " (its end)" : ""}`, ...paragraphsOf(text)].reverse(),
+    [`## ${formatHeading(from)}${start > 0 ? " (its end)" : ""}`, ...splitParagraphs(text)].reverse(),
   );
 
   // Which passages the recent prose makes needless depends on how much of it there is room for.
@@ -153,8 +154,8 @@ export function backgroundOf(
     let tokens = sureTokens;
     const shownFrom = new Map(
       recent.map(({ chapter: from, prose, text }) => {
-        const share = Math.max(0, Math.min(1, tokens / tokensOf(text)));
-        tokens -= tokensOf(text);
+        const share = Math.max(0, Math.min(1, tokens / countTokens(text)));
+        tokens -= countTokens(text);
         return [from, prose.text.length - text.length * share];
       }),
     );

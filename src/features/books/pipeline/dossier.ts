@@ -1,5 +1,5 @@
 import { divide, largestThatFits, pack } from "../../../context/pack.ts";
-import { shorten, tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import type { Prompt } from "../../../models/prompt.ts";
 
 const MIN_PART_TOKENS = 15;
@@ -34,10 +34,10 @@ export function tagged(tag: string, text: string): string {
   return text.trim() ? `<${tag}>\n${text.trim()}\n</${tag}>\n\n` : "";
 }
 
-const itemTokens = (item: string): number => tokensOf(item) + 0.5;
+const itemTokens = (item: string): number => countTokens(item) + 0.5;
 
-function endOf(text: string, maxTokens: number): string {
-  const length = largestThatFits(1, text.length, (chars) => tokensOf(text.slice(-chars)) <= maxTokens - 1) ?? 0;
+function takeEnd(text: string, maxTokens: number): string {
+  const length = largestThatFits(1, text.length, (chars) => countTokens(text.slice(-chars)) <= maxTokens - 1) ?? 0;
   return `…${text.slice(text.length - length).replace(/^\S{0,20}\s/, "")}`.toWellFormed();
 }
 
@@ -45,7 +45,7 @@ function fill({ items, isTail }: Part, maxTokens: number): { shown: string[]; om
   const { kept, omitted, tokens } = pack(items, maxTokens, itemTokens);
   const [next, room] = [items[kept.length], maxTokens - tokens - 1];
   if (next && room >= MIN_PART_TOKENS && (isTail || kept.length === 0))
-    kept.push(isTail ? endOf(next, room) : shorten(next, room));
+    kept.push(isTail ? takeEnd(next, room) : shorten(next, room));
   return { shown: isTail ? kept.reverse() : kept, omitted };
 }
 
@@ -55,27 +55,27 @@ export function packDossier(
   maxTokens: number,
 ): { prompt: Prompt; omitted: Record<string, number> } {
   const shares = Object.values(GROUP_SHARES).reduce((sum, share) => sum + share);
-  const sureTokens = ((maxTokens - tokensOf(instructions + task)) * GROUP_SHARES.recent) / shares;
+  const sureTokens = ((maxTokens - countTokens(instructions + task)) * GROUP_SHARES.recent) / shares;
   const parts = all(sureTokens).filter(({ items }) => items.length > 0);
-  const tagTokens = parts.reduce((sum, { tag }) => sum + tokensOf(tagged(tag, ".")), 0);
-  const room = maxTokens - tokensOf(instructions) - tokensOf(task) - tagTokens - FRAME_TOKENS;
-  const wantsOf = ({ items, maxTokens: most = maxTokens }: Part): number =>
+  const tagTokens = parts.reduce((sum, { tag }) => sum + countTokens(tagged(tag, ".")), 0);
+  const room = maxTokens - countTokens(instructions) - countTokens(task) - tagTokens - FRAME_TOKENS;
+  const measureDemand = ({ items, maxTokens: most = maxTokens }: Part): number =>
     Math.min(
       most,
       items.reduce((sum, item) => sum + itemTokens(item), 0),
     );
   const groups = Object.entries(GROUP_SHARES).map(([name, share]) => {
     const members = parts.filter(({ group }) => group === name);
-    return { members, share, wants: members.reduce((sum, part) => sum + wantsOf(part), 0) };
+    return { members, share, wants: members.reduce((sum, part) => sum + measureDemand(part), 0) };
   });
   const groupGrants = divide(groups, room);
   const grants = new Map(
     groups.flatMap(({ members }, index) => {
       const own = divide(
-        members.map((part) => ({ share: 1, wants: wantsOf(part) })),
+        members.map((part) => ({ share: 1, wants: measureDemand(part) })),
         groupGrants[index] ?? 0,
       );
-      return members.map((part, place) => [part, own[place] ?? 0] as const);
+      return members.map((part, position) => [part, own[position] ?? 0] as const);
     }),
   );
   const filled = parts.map((part) => ({ tag: part.tag, ...fill(part, grants.get(part) ?? 0) }));

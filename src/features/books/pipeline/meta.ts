@@ -55,7 +55,7 @@ export const Names = z
   .catch([]);
 
 /** One bad item does not spoil the others. */
-export function itemsOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+export function lenientList<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z
     .unknown()
     .optional()
@@ -80,6 +80,6 @@ export const ReviewMeta = z.object({
     .toLowerCase()
     .transform((word) => word.replace(/^approved$/, "approve"))
     .pipe(z.enum(["approve", "revise"])),
-  findings: itemsOf(Finding),
-  facts: itemsOf(z.object({ fact: z.string().trim().min(1), quote: z.string(), about: Names })),
+  findings: lenientList(Finding),
+  facts: lenientList(z.object({ fact: z.string().trim().min(1), quote: z.string(), about: Names })),
 });

@@ -7,12 +7,12 @@ import type { Answer } from "../../../tool/define.ts";
 import { MAX_NAME_CHARS } from "../../../tool/limits.ts";
 import { saveCharacter } from "../bible/characters.ts";
 import type { Book } from "../folder/book.ts";
-import { type Chapter, proseOf } from "../folder/chapter.ts";
+import { type Chapter, toProse } from "../folder/chapter.ts";
 import { CHARACTERS, MANIFEST, PHASES, type Phase } from "../folder/formats.ts";
 import { template } from "../templates.ts";
-import { biblePart, bookLine, COPY_MARK, characterLine, headingOf } from "./briefing.ts";
+import { biblePart, bookLine, COPY_NOTICE, characterLine, formatHeading } from "./briefing.ts";
 import { type Dossier, type Part, tagged } from "./dossier.ts";
-import { itemsOf, Names, Phrase, readJsonLoosely, splitMeta } from "./meta.ts";
+import { lenientList, Names, Phrase, readJsonLoosely, splitMeta } from "./meta.ts";
 import { nextInBook, nextPhase } from "./status.ts";
 import type { Step } from "./step.ts";
 
@@ -33,13 +33,13 @@ const Planned = z.object({
 });
 type Planned = z.infer<typeof Planned>;
 const PlanMeta = z.object({
-  characters: itemsOf(z.object({ name: Title, description: Phrase, aliases: Names, voice: Phrase })),
-  chapters: itemsOf(Planned),
+  characters: lenientList(z.object({ name: Title, description: Phrase, aliases: Names, voice: Phrase })),
+  chapters: lenientList(Planned),
 });
 
 const isImported = (book: Book): boolean => book.chapters.some(({ record }) => record.imported);
 
-function dossierOf(book: Book, phase: Phase, notes: string | undefined): Dossier {
+function buildDossier(book: Book, phase: Phase, notes: string | undefined): Dossier {
   const written = book.chapters.filter(({ hasText }) => hasText);
   const reference = (tag: string, items: string[]): Part => ({ tag, items, group: "reference" });
   const fixed = [
@@ -48,7 +48,7 @@ function dossierOf(book: Book, phase: Phase, notes: string | undefined): Dossier
     reference(
       "chapters",
       book.chapters.map(
-        (chapter) => `${headingOf(chapter)}${chapter.hasText ? " (written)" : ""}. ${chapter.plan.synopsis ?? ""}`,
+        (chapter) => `${formatHeading(chapter)}${chapter.hasText ? " (written)" : ""}. ${chapter.plan.synopsis ?? ""}`,
       ),
     ),
   ];
@@ -64,7 +64,7 @@ function dossierOf(book: Book, phase: Phase, notes: string | undefined): Dossier
         ...fixed,
         reference(
           "prose",
-          written.map((chapter) => `## ${headingOf(chapter)}\n${shorten(chapter.draft.text, each)}`),
+          written.map((chapter) => `## ${formatHeading(chapter)}\n${shorten(chapter.draft.text, each)}`),
         ),
       ];
     },
@@ -89,7 +89,7 @@ function applyOutline(book: Book, outline: Planned[], isRedo: boolean): Answer {
   const kept = unmatched.filter(
     (chapter) => !isRedo || chapter.hasText || chapter.record.versions.length > 0 || chapter.plan.locked,
   );
-  for (const chapter of kept) chapters.splice(chapter.place.index, 0, chapter);
+  for (const chapter of kept) chapters.splice(chapter.numbering.index, 0, chapter);
   book.arrange(chapters);
   const titles = (some: Chapter[]): string[] | undefined =>
     some.length > 0 ? some.slice(0, 50).map(({ plan }) => plan.title) : undefined;
@@ -137,7 +137,7 @@ function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean)
   const document = isListing
     ? [
         /^\s*[[{]/.test(prose) && listed.length > 0 ? "" : prose.trim(),
-        listed.length > 0 && `${COPY_MARK} ${phase === "outline" ? MANIFEST : CHARACTERS}: change it there. -->`,
+        listed.length > 0 && `${COPY_NOTICE} ${phase === "outline" ? MANIFEST : CHARACTERS}: change it there. -->`,
         ...listed,
       ]
         .filter(Boolean)
@@ -174,15 +174,15 @@ export function planningStep(named: Phase | undefined, notes: string | undefined
     job: "planning",
     begin(book) {
       const phase = phaseToPlan(book, named);
-      const { version } = proseOf(book.bible(phase));
+      const { version } = toProse(book.bible(phase));
       return {
         version,
         arguments: { phase },
         variant: notes,
         outputTokens: OUTPUT_TOKENS,
-        dossier: () => dossierOf(book, phase, notes),
+        dossier: () => buildDossier(book, phase, notes),
         finish(now, { text, isTruncated = false }) {
-          if (proseOf(now.bible(phase)).version === version) return applyPlan(now, phase, text, isTruncated);
+          if (toProse(now.bible(phase)).version === version) return applyPlan(now, phase, text, isTruncated);
           const warning = `The ${phase} was edited meanwhile, so it stays. The model's is in ${now.folder.setAside(`${phase}.md`, text)}.`;
           return { ...passPhase(now, phase), warning };
         },

@@ -2,18 +2,18 @@ import * as z from "zod";
 import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { findQuotation, lineAt } from "../../../lib/text/quotation.ts";
-import { jsonTokensOf, shorten, tokensOf } from "../../../lib/text/tokens.ts";
+import { countJsonTokens, countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { recordStatedFacts } from "../bible/facts.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter, Prose } from "../folder/chapter.ts";
-import { digestOf } from "../folder/commit.ts";
+import { hashContent } from "../folder/commit.ts";
 import type { Finding, Review } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
-import { agentOf, EDITOR, template } from "../templates.ts";
-import { backgroundOf, bookLine, briefOf } from "./briefing.ts";
+import { EDITOR, findAgent, template } from "../templates.ts";
+import { bookLine, gatherBackground, readBrief } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { ReviewMeta, splitMeta } from "./meta.ts";
-import { adviceOf, openFindings, standingOf, verdictsOn } from "./stage.ts";
+import { assessChapter, formatAdvice, openFindings, verdictsOn } from "./stage.ts";
 import type { Outcome, Step } from "./step.ts";
 import { chapterStill, findingLine } from "./writer.ts";
 
@@ -35,7 +35,7 @@ function locate({ text }: Prose, { quote, problem, fix }: Finding): Finding {
   };
 }
 
-function reviewOf(reviewer: string, prose: Prose, { text, model, isTruncated }: Outcome): Review {
+function parseReview(reviewer: string, prose: Prose, { text, model, isTruncated }: Outcome): Review {
   // In a report that was cut off, the last whole block is not the last block.
   const meta = isTruncated ? undefined : ReviewMeta.safeParse(splitMeta(text).meta).data;
   return {
@@ -46,13 +46,13 @@ function reviewOf(reviewer: string, prose: Prose, { text, model, isTruncated }: 
     verdict: meta?.verdict ?? "unreadable",
     findings: (meta?.findings ?? []).slice(0, MAX_FINDINGS).map((finding) => locate(prose, finding)),
     facts: reviewer === EDITOR ? (meta?.facts ?? []).slice(0, MAX_FINDINGS) : [],
-    report: digestOf(text),
+    report: hashContent(text),
   };
 }
 
-function dossierOf(book: Book, chapter: Chapter, library: Library, reviewer: string): Dossier {
+function buildDossier(book: Book, chapter: Chapter, library: Library, reviewer: string): Dossier {
   const { text } = chapter.draft;
-  const role = reviewer === EDITOR ? template(book.folder, EDITOR) : agentOf(book.folder, reviewer).instructions;
+  const role = reviewer === EDITOR ? template(book.folder, EDITOR) : findAgent(book.folder, reviewer).instructions;
   const earlier = openFindings(chapter)
     .filter((finding) => finding.reviewer === reviewer)
     .map((finding) => findingLine(finding, reviewer));
@@ -68,14 +68,14 @@ function dossierOf(book: Book, chapter: Chapter, library: Library, reviewer: str
     ]
       .filter(Boolean)
       .join("\n\n"),
-    parts: backgroundOf(book, chapter, library, text),
-    task: `${tagged("brief", briefOf(book, chapter))}${tagged("author_notes", asked.join("\n"))}${tagged("your_last_findings", earlier.join("\n"))}${tagged("chapter", text)}${bookLine(book)} Review the chapter, and end with the meta block.`,
-    chapterTokens: tokensOf(text),
+    parts: gatherBackground(book, chapter, library, text),
+    task: `${tagged("brief", readBrief(book, chapter))}${tagged("author_notes", asked.join("\n"))}${tagged("your_last_findings", earlier.join("\n"))}${tagged("chapter", text)}${bookLine(book)} Review the chapter, and end with the meta block.`,
+    chapterTokens: countTokens(text),
   };
 }
 
 function refuseOutOfTurn(book: Book, chapter: Chapter, reviewer: string): void {
-  const next = adviceOf(standingOf(book, chapter));
+  const next = formatAdvice(assessChapter(book, chapter));
   if (!chapter.hasText)
     throw new InputError(`${chapter.name} has no draft to review.`, {
       next: `Call run_writer_agent with chapter ${chapter.label}.`,
@@ -97,7 +97,7 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
     job: agent ? "third_pass" : EDITOR,
     begin(book) {
       const begunOn = book.chapter(typed);
-      const reviewer = agent ? agentOf(book.folder, agent).name : EDITOR;
+      const reviewer = agent ? findAgent(book.folder, agent).name : EDITOR;
       refuseOutOfTurn(book, begunOn, reviewer);
       // Found out before a model is paid.
       book.folder.readJson(`${reportPath(begunOn, reviewer)}-meta.json`, z.unknown());
@@ -107,10 +107,10 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
         version: draft.version,
         arguments: { chapter: begunOn.label, agent: agent && reviewer },
         outputTokens: OUTPUT_TOKENS,
-        dossier: () => dossierOf(book, begunOn, library, reviewer),
+        dossier: () => buildDossier(book, begunOn, library, reviewer),
         finish(now, outcome) {
           const chapter = chapterStill(now, begunOn);
-          const review = reviewOf(reviewer, draft, outcome);
+          const review = parseReview(reviewer, draft, outcome);
           const path = `${reportPath(chapter, reviewer)}.md`;
           const kept = `history/reports/${review.report}.md`;
           chapter.record.reviews.push(review);
@@ -123,7 +123,7 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
           // The author may have answered their own request by hand.
           for (const note of isAnswer ? now.openNotes(chapter) : [])
             if (note.version && note.version !== draft.version) note.status = "done";
-          const { kept: findings, omitted } = pack(review.findings, FINDINGS_TOKENS, jsonTokensOf);
+          const { kept: findings, omitted } = pack(review.findings, FINDINGS_TOKENS, countJsonTokens);
           const unreadable =
             review.verdict === "unreadable"
               ? "The report does not end with a whole meta block that holds a verdict. It is kept."
@@ -139,7 +139,7 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
             warning: isCurrent
               ? unreadable
               : "The chapter was edited meanwhile, so this review is of an earlier version.",
-            ...standingOf(now, chapter),
+            ...assessChapter(now, chapter),
           };
         },
       };

@@ -54,7 +54,7 @@ export const isAuthors = ({ hasText, origin }: Chapter): boolean =>
   hasText && (origin.by === "author" || origin.by === "import");
 
 /** Derived from the files alone, so it cannot disagree with them. */
-export function standingOf(book: Book, chapter: Chapter): Standing {
+export function assessChapter(book: Book, chapter: Chapter): Standing {
   const { record, draft, origin } = chapter;
   const call = (stage: Stage, tool: string, more?: object): Standing => ({
     stage,
@@ -103,7 +103,7 @@ export function standingOf(book: Book, chapter: Chapter): Standing {
 }
 
 /** The call to make, for an error. */
-export function adviceOf({ next_tool, next_arguments, note }: Next): string | undefined {
+export function formatAdvice({ next_tool, next_arguments, note }: Next): string | undefined {
   if (!next_tool) return note;
   const { book: _, ...rest } = next_arguments ?? {};
   return `Call ${next_tool} with ${Object.entries(rest)

@@ -4,7 +4,7 @@ import type { Answer } from "../../../tool/define.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, wordsIn } from "../folder/chapter.ts";
 import { PHASES, type Phase } from "../folder/formats.ts";
-import { type Next, openFindings, standingOf } from "./stage.ts";
+import { assessChapter, type Next, openFindings } from "./stage.ts";
 
 export const PAGE_TOKENS = 16_000;
 
@@ -13,7 +13,7 @@ export function nextPhase({ manifest: { planned } }: Book): Phase | undefined {
 }
 
 /** One draft that cannot be read must not hold up the others. */
-function faultOf(chapter: Chapter): string | undefined {
+function findFault(chapter: Chapter): string | undefined {
   try {
     return chapter.draft && undefined;
   } catch (error) {
@@ -22,7 +22,7 @@ function faultOf(chapter: Chapter): string | undefined {
   }
 }
 
-export function straysOf(book: Book): Answer {
+export function reportStrays(book: Book): Answer {
   const files = book.strayDrafts();
   return files.length > 0
     ? {
@@ -35,23 +35,23 @@ export function straysOf(book: Book): Answer {
 /** What to do next in the book as a whole. Chapters go in order, since each is written from those before it. */
 export function nextInBook(book: Book): Next {
   const phase = nextPhase(book);
-  const isBegun = book.chapters.some((chapter) => faultOf(chapter) || chapter.hasText || chapter.record.started);
+  const isBegun = book.chapters.some((chapter) => findFault(chapter) || chapter.hasText || chapter.record.started);
   if (phase && !isBegun && (book.manifest.planned || book.chapters.length === 0)) {
     return { next_tool: "plan_book", next_arguments: { book: book.name, phase } };
   }
   if (book.chapters.length === 0)
     return { next_tool: null, note: "The book has no chapters. Call add_chapter, or plan_book with phase outline." };
   for (const chapter of book.chapters) {
-    const unreadable = faultOf(chapter);
+    const unreadable = findFault(chapter);
     if (unreadable) return { next_tool: null, note: unreadable };
-    const { stage, ...next } = standingOf(book, chapter);
+    const { stage, ...next } = assessChapter(book, chapter);
     if (stage !== "approved") return { ...next, note: next.note && `${chapter.name}: ${next.note}` };
   }
   return { next_tool: null, note: "Every chapter is approved. export_manuscript writes the book." };
 }
 
 export function chapterRow(book: Book, chapter: Chapter): Answer {
-  const note = faultOf(chapter);
+  const note = findFault(chapter);
   if (note)
     return {
       chapter: chapter.label,
@@ -61,7 +61,7 @@ export function chapterRow(book: Book, chapter: Chapter): Answer {
       next_tool: null,
       note,
     };
-  const { stage, ...next } = standingOf(book, chapter);
+  const { stage, ...next } = assessChapter(book, chapter);
   const { title, target_words, locked } = chapter.plan;
   const approval = chapter.isApproved ? chapter.approval : undefined;
   return {
@@ -79,7 +79,7 @@ export function chapterRow(book: Book, chapter: Chapter): Answer {
 }
 
 export const wordsOfBook = (book: Book): number =>
-  book.chapters.reduce((sum, chapter) => sum + (faultOf(chapter) ? 0 : wordsIn(chapter.draft)), 0);
+  book.chapters.reduce((sum, chapter) => sum + (findFault(chapter) ? 0 : wordsIn(chapter.draft)), 0);
 
 export function pipelineStatus(book: Book, cursor: string | undefined): Answer {
   const { title, third_agents } = book.manifest;
@@ -89,7 +89,7 @@ export function pipelineStatus(book: Book, cursor: string | undefined): Answer {
     third_agents,
     words: wordsOfBook(book),
     ...nextInBook(book),
-    ...straysOf(book),
+    ...reportStrays(book),
   };
   const rows = book.chapters.map((chapter) => chapterRow(book, chapter));
   return listPage(rows, { cursor, maxTokens: PAGE_TOKENS }, (chapters) => ({ ...head, chapters }));

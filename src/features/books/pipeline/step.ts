@@ -1,8 +1,8 @@
 import { explain, InputError, ThroughlineError } from "../../../lib/errors.ts";
-import { jsonTokensOf, tokensOf } from "../../../lib/text/tokens.ts";
+import { countJsonTokens, countTokens } from "../../../lib/text/tokens.ts";
 import type { Job } from "../../../models/jobs.ts";
 import type { PromptMessage } from "../../../models/prompt.ts";
-import { provenanceOf, type Reply } from "../../../models/router.ts";
+import { describeProvenance, type Reply } from "../../../models/router.ts";
 import type { Answer, Call } from "../../../tool/define.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
 import type { BooksContext } from "../context.ts";
@@ -75,7 +75,7 @@ function hostAnswer(book: Book, tool: string, begun: Begun, maxTokens: number | 
       next: "Answer the prompt yourself, then make that call with your whole answer as text.",
     };
   };
-  const least = Math.ceil(jsonTokensOf(answerAt(0)));
+  const least = Math.ceil(countJsonTokens(answerAt(0)));
   const limit = maxTokens ?? Math.min(Math.max(dossier.chapterTokens + HOST_TOKENS, least), MAX_ANSWER_TOKENS);
   if (least > limit) {
     const next =
@@ -89,7 +89,7 @@ function hostAnswer(book: Book, tool: string, begun: Begun, maxTokens: number | 
   // What escaping costs is known only after packing.
   for (let tokens = limit; ; ) {
     const answer = answerAt(tokens);
-    const overshoot = jsonTokensOf(answer) - limit;
+    const overshoot = countJsonTokens(answer) - limit;
     if (overshoot <= 0) return answer;
     tokens -= overshoot + 8;
   }
@@ -109,7 +109,7 @@ async function runWithModel(
       job: step.job,
       preferred: [models.catalogue.literary],
       prompt: (maxTokens) => {
-        const { prompt } = packDossier(dossier, maxTokens - tokensOf(more.map(({ content }) => content).join("")));
+        const { prompt } = packDossier(dossier, maxTokens - countTokens(more.map(({ content }) => content).join("")));
         return { ...prompt, messages: [...prompt.messages, ...more] };
       },
       maxPromptTokens: dossier.chapterTokens + MODEL_TOKENS,
@@ -121,7 +121,7 @@ async function runWithModel(
   try {
     return await library.write(path, (book) => ({
       ...begun.finish(book, outcome),
-      ...provenanceOf({ model, fallbacks }),
+      ...describeProvenance({ model, fallbacks }),
     }));
   } catch (error) {
     // It has been paid for.

@@ -1,17 +1,17 @@
 import { InputError, ThroughlineError } from "../../../lib/errors.ts";
-import { tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens } from "../../../lib/text/tokens.ts";
 import { isUnspaced, lastWords } from "../../../lib/text/words.ts";
 import { AllFailedError } from "../../../models/router.ts";
 import type { Answer } from "../../../tool/define.ts";
 import type { Book } from "../folder/book.ts";
-import { type Chapter, NO_TEXT, proseOf, wordsIn } from "../folder/chapter.ts";
-import { digestOf } from "../folder/commit.ts";
+import { type Chapter, NO_TEXT, toProse, wordsIn } from "../folder/chapter.ts";
+import { hashContent } from "../folder/commit.ts";
 import type { Finding } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import { template } from "../templates.ts";
-import { backgroundOf, bookLine, briefOf, briefPath, plannedBrief } from "./briefing.ts";
+import { bookLine, briefPath, gatherBackground, plannedBrief, readBrief } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
-import { isAuthors, openFindings, standingOf } from "./stage.ts";
+import { assessChapter, isAuthors, openFindings } from "./stage.ts";
 import type { Ask, Outcome, Step } from "./step.ts";
 
 const MAX_CONTINUATIONS = 3;
@@ -25,13 +25,13 @@ const LENGTH_TOLERANCE = 0.3;
 
 export function startChapter(book: Book, chapter: Chapter): Answer {
   chapter.record.started = true;
-  const brief = briefOf(book, chapter);
+  const brief = readBrief(book, chapter);
   if (brief === plannedBrief(chapter)) book.folder.generate(briefPath(chapter), `${brief}\n`);
   return {
     chapter: chapter.label,
     brief,
     path: book.folder.absolute(briefPath(chapter)),
-    ...standingOf(book, chapter),
+    ...assessChapter(book, chapter),
   };
 }
 
@@ -90,10 +90,10 @@ async function writeOn(ask: Ask, start: string): Promise<Outcome> {
   return outcome;
 }
 
-function dossierOf(book: Book, chapter: Chapter, library: Library, draft: string): Dossier {
+function buildDossier(book: Book, chapter: Chapter, library: Library, draft: string): Dossier {
   const findings = openFindings(chapter).map((finding) => findingLine(finding, finding.reviewer));
   const notes = book.openNotes(chapter).map((note) => `- ${note.notes}`);
-  const previous = book.chapters[chapter.place.index - 1];
+  const previous = book.chapters[chapter.numbering.index - 1];
   const gap =
     previous && !previous.approval
       ? `${previous.name} comes just before this one, but is not approved, so its prose is not shown. `
@@ -101,9 +101,9 @@ function dossierOf(book: Book, chapter: Chapter, library: Library, draft: string
   const order = draft ? "Revise the draft, and answer with the whole chapter." : "Write the chapter.";
   return {
     instructions: template(book.folder, "writer"),
-    parts: backgroundOf(book, chapter, library, draft),
-    task: `${tagged("brief", briefOf(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${bookLine(book)} ${gap}${order}`,
-    chapterTokens: tokensOf(draft),
+    parts: gatherBackground(book, chapter, library, draft),
+    task: `${tagged("brief", readBrief(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${bookLine(book)} ${gap}${order}`,
+    chapterTokens: countTokens(draft),
   };
 }
 
@@ -147,14 +147,14 @@ export function writerStep(library: Library, typed: string, isGiven: boolean): S
       const words = Math.max(plan.target_words ?? USUAL_WORDS, wordsIn(draft));
       return {
         version: draft.version,
-        basis: digestOf([plan.id, ...answered].join()).slice(0, 6),
+        basis: hashContent([plan.id, ...answered].join()).slice(0, 6),
         arguments: { chapter: begunOn.label },
         outputTokens: Math.min(Math.max(8192, Math.ceil(words * 3)), 32_000),
-        dossier: () => dossierOf(book, begunOn, library, whole ? begunOn.prose(whole.version).text : ""),
+        dossier: () => buildDossier(book, begunOn, library, whole ? begunOn.prose(whole.version).text : ""),
         converse: (ask) => writeOn(ask, origin.partial ? draft.text : ""),
         finish(now, { text, model, isTruncated }) {
           const chapter = chapterStill(now, begunOn);
-          const prose = proseOf(text);
+          const prose = toProse(text);
           if (prose.version === NO_TEXT || wordsIn(prose) === 0)
             throw new InputError("The draft is empty.", { next: "Pass the chapter's prose as text." });
           const made = { by: model ? "model" : "host", model, partial: isTruncated || undefined } as const;
@@ -177,7 +177,7 @@ export function writerStep(library: Library, typed: string, isGiven: boolean): S
             version: prose.version,
             kept_beside: isOvertaken || undefined,
             warning: isOvertaken ? overtaken : lengthWarning(wordsIn(prose), chapter.plan.target_words),
-            ...standingOf(now, chapter),
+            ...assessChapter(now, chapter),
           };
         },
       };

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { listPage } from "../../../context/pages.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { findQuotation } from "../../../lib/text/quotation.ts";
-import { Cursor, listOf, Name, Query, Text } from "../../../tool/arguments.ts";
+import { Cursor, limitedList, Name, Query, Text } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
 import { saveCharacter } from "../bible/characters.ts";
 import { checkContinuity } from "../bible/continuity.ts";
@@ -13,7 +13,7 @@ import type { Fact } from "../folder/formats.ts";
 import { PAGE_TOKENS } from "../pipeline/status.ts";
 import { inBook, ofChapter } from "./shared.ts";
 
-function statusOf(word: string | undefined): Fact["status"] {
+function parseStatus(word: string | undefined): Fact["status"] {
   const status = word?.toLowerCase().replace(/^(?:paid.?off|pay.?off|done|closed|resolved)$/, "paid");
   if (status === undefined || status === "open" || status === "paid" || status === "dropped") return status;
   throw new InputError("status must be one of open, paid, dropped.");
@@ -28,7 +28,7 @@ export const bibleTools: Tool<BooksContext>[] = [
       ...inBook,
       name: Name,
       description: Text.optional(),
-      aliases: listOf(Name).optional(),
+      aliases: limitedList(Name).optional(),
       voice: Text.optional(),
     }),
     run: async (input, { library }: BooksContext) =>
@@ -50,7 +50,7 @@ export const bibleTools: Tool<BooksContext>[] = [
       ...ofChapter,
       fact: Text,
       quote: Query.optional(),
-      about: listOf(Name).optional(),
+      about: limitedList(Name).optional(),
       secret: z.boolean().optional(),
       replaces: Name.optional().describe("Id of a fact that stops holding here."),
       status: Name.optional().describe("open for a set-up, paid for its pay-off, dropped to withdraw."),
@@ -58,7 +58,7 @@ export const bibleTools: Tool<BooksContext>[] = [
     run: async (input, { library }: BooksContext) =>
       library.write(input.book, (book) => {
         const chapter = book.chapter(input.chapter);
-        const { id } = recordFact(book, chapter, { ...input, status: statusOf(input.status) });
+        const { id } = recordFact(book, chapter, { ...input, status: parseStatus(input.status) });
         const isAbsent = input.quote && chapter.hasText && !findQuotation(chapter.draft.text, input.quote);
         return {
           id,

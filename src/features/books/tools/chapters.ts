@@ -9,7 +9,7 @@ import { diffChapter, readChapter, searchManuscript } from "../chapters/reading.
 import { mergeWithNext, placeChapter, removeChapter, splitChapter } from "../chapters/restructure.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
-import { briefOf, briefPath, plannedBrief } from "../pipeline/briefing.ts";
+import { briefPath, plannedBrief, readBrief } from "../pipeline/briefing.ts";
 import { chapterRow, PAGE_TOKENS } from "../pipeline/status.ts";
 import { inBook, ofChapter } from "./shared.ts";
 
@@ -70,7 +70,7 @@ function edit(book: Book, input: z.output<typeof Edit>): Answer {
   // With a split, the title is the new chapter's.
   const second = input.split_at ? splitChapter(book, chapter, input.split_at, title) : undefined;
   book.keepReplaced(`${chapter.plan.title} synopsis`, chapter.plan.synopsis, synopsis);
-  const isOverridden = (synopsis ?? pov ?? target_words) && briefOf(book, chapter) !== plannedBrief(chapter);
+  const isOverridden = (synopsis ?? pov ?? target_words) && readBrief(book, chapter) !== plannedBrief(chapter);
   Object.assign(chapter.plan, Object.fromEntries(changes.filter(([name]) => !second || name !== "title")));
   if (position) placeChapter(book, chapter, position);
   else if (title) book.arrange([...book.chapters]);

@@ -7,8 +7,8 @@ import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { wordsIn } from "../folder/chapter.ts";
 import { PHASES } from "../folder/formats.ts";
-import { characterLine, factLine, headingOf } from "../pipeline/briefing.ts";
-import { standingOf } from "../pipeline/stage.ts";
+import { characterLine, factLine, formatHeading } from "../pipeline/briefing.ts";
+import { assessChapter } from "../pipeline/stage.ts";
 import { PAGE_TOKENS } from "../pipeline/status.ts";
 import { bibleTools } from "./bible.ts";
 import { chapterTools } from "./chapters.ts";
@@ -21,20 +21,21 @@ const VIEWS = new Map<string, (book: Book) => string[]>(
   Object.entries({
     status: (book: Book) =>
       book.chapters.map((chapter) => {
-        const { stage, next_tool, note } = standingOf(book, chapter);
-        return `- ${headingOf(chapter)}: ${stage}, ${wordsIn(chapter.draft)} words. ${next_tool ? `Next: ${next_tool}.` : (note ?? "")}`;
+        const { stage, next_tool, note } = assessChapter(book, chapter);
+        return `- ${formatHeading(chapter)}: ${stage}, ${wordsIn(chapter.draft)} words. ${next_tool ? `Next: ${next_tool}.` : (note ?? "")}`;
       }),
     bible: (book: Book) =>
       PHASES.flatMap((phase) => (book.bible(phase) ? `## ${phase}\n\n${book.bible(phase)}\n` : [])),
     characters: (book: Book) =>
       book.characters.map((character) => `- ${characterLine(character).replaceAll("\n", " ")}`),
     continuity: (book: Book) => [
-      ...factsInForce(book).map((placed) => `- ${factLine(placed)}`),
+      ...factsInForce(book).map((established) => `- ${factLine(established)}`),
       ...checkContinuity(book, undefined).map(
         ({ kind, chapter, message }) => `- **${kind}** in ${chapter}: ${message}`,
       ),
     ],
-    chapters: (book: Book) => book.chapters.map((chapter) => `- ${headingOf(chapter)}. ${chapter.plan.synopsis ?? ""}`),
+    chapters: (book: Book) =>
+      book.chapters.map((chapter) => `- ${formatHeading(chapter)}. ${chapter.plan.synopsis ?? ""}`),
   }),
 );
 

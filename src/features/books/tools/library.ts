@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { listPage } from "../../../context/pages.ts";
 import { explain } from "../../../lib/errors.ts";
-import { Cursor, listOf, Name, Path } from "../../../tool/arguments.ts";
+import { Cursor, limitedList, Name, Path } from "../../../tool/arguments.ts";
 import { type Answer, defineTool, type Tool } from "../../../tool/define.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { Folder } from "../folder/folder.ts";
 import { MANIFEST } from "../folder/formats.ts";
 import { nextInBook, PAGE_TOKENS, wordsOfBook } from "../pipeline/status.ts";
-import { agentOf } from "../templates.ts";
+import { findAgent } from "../templates.ts";
 import { inBook } from "./shared.ts";
 
 const MAX_NAMED_FILES = 200;
@@ -41,7 +41,7 @@ export const libraryTools: Tool<BooksContext>[] = [
     input: z.object({
       project_name: Name,
       book_title: Name,
-      third_agents: listOf(Name)
+      third_agents: limitedList(Name)
         .optional()
         .describe("Passes after the editor: comedy, pacing, continuity, dialogue, line."),
       author: Name.optional(),
@@ -49,7 +49,7 @@ export const libraryTools: Tool<BooksContext>[] = [
     }),
     run: async ({ project_name, book_title, third_agents, author, language }, { library }: BooksContext) => {
       const path = library.pathFor(project_name);
-      const agents = third_agents?.map((name) => agentOf(new Folder(path), name).name);
+      const agents = third_agents?.map((name) => findAgent(new Folder(path), name).name);
       return library.load(path, (book, adopted) => {
         const { manifest } = book;
         Object.assign(manifest, {
@@ -86,7 +86,7 @@ export const libraryTools: Tool<BooksContext>[] = [
       const rows: Answer[] = [];
       for (const path of library.paths()) {
         const row = library.read(path, (book) => ({ ...describe(book), words: wordsOfBook(book) }));
-        rows.push(await row.catch((error: unknown) => ({ book: library.nameOf(path), path, error: explain(error) })));
+        rows.push(await row.catch((error: unknown) => ({ book: library.nameBook(path), path, error: explain(error) })));
       }
       return listPage(rows, { cursor, maxTokens: PAGE_TOKENS }, (books) => ({ books }));
     },

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { gitEnvironment } from "../../../config/config.ts";
-import { refsStampOf } from "../identity/repository.ts";
+import { stampRefs } from "../identity/repository.ts";
 import type { Branch } from "../notes/notes.ts";
 
-const GIT_PATIENCE_MS = 3000;
+const GIT_TIMEOUT_MS = 3000;
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 const RECENT_COMMITS = 5000;
 const RECENT_MOVES = 200;
@@ -29,7 +29,7 @@ interface Move {
 const isCatchingUp = ({ commit, cause }: Move): boolean =>
   /^(?:reset|Branch: renamed)|^(?:merge|pull).*: fast-forward/i.test(cause) || cause.endsWith(` onto ${commit}`);
 
-const nameOf = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
+const shortenRef = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
 
 /** By working tree: the last stamp at which it was seen on its default branch. */
 const onDefaultAt = new Map<string, string>();
@@ -51,7 +51,7 @@ export class Branches {
 
   /** What a note written now records. Undefined on the default branch, or on none. */
   toRecord(): Branch | undefined {
-    const stamp = refsStampOf(this.#top);
+    const stamp = stampRefs(this.#top);
     if (onDefaultAt.get(this.#top) === stamp) return undefined;
     const head = this.#refs().find(({ isCheckedOut }) => isCheckedOut);
     const defaults = this.#defaults();
@@ -69,7 +69,7 @@ export class Branches {
     if (tips.length === 0 || (this.#defaults()[0]?.name ?? now) === now) return undefined;
     const local = tips.find(({ isLocal }) => isLocal);
     // Its past counts too: work may go on after a merge.
-    const moves = local ? this.#movesOf(local.name, commit, Date.parse(writtenAt)) : [];
+    const moves = local ? this.#readReflog(local.name, commit, Date.parse(writtenAt)) : [];
     const latest = moves.length > 0 ? [] : [(local ?? tips[0])?.commit ?? commit];
     // A branch with no commit of its own is in the default one, but nobody has merged it.
     const own = moves.findIndex((move) => !fresh || !isCatchingUp(move));
@@ -78,7 +78,7 @@ export class Branches {
   }
 
   /** Oldest first: since it was last at a commit or, where this clone never was, since a time. */
-  #movesOf(name: string, commit: string, time: number): Move[] {
+  #readReflog(name: string, commit: string, time: number): Move[] {
     const format = ["--date=unix", "--format=%H %gd %gs", `--max-count=${RECENT_MOVES}`];
     const moves = this.#git("log", "--walk-reflogs", ...format, `refs/heads/${name}`, "--").map((line) => {
       const [, at = "", seconds, cause = ""] = line.match(/^(\w+) \S+@\{(\d+)\} ?(.*)/) ?? [];
@@ -91,14 +91,20 @@ export class Branches {
   #renamed(name: string): string | undefined {
     const renames = this.#git("log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: ", "--format=%gD %gs");
     const line = renames.find((rename) => rename.includes(` renamed refs/heads/${name} to `));
-    return line && nameOf(line.slice(0, line.indexOf("@{")));
+    return line && shortenRef(line.slice(0, line.indexOf("@{")));
   }
 
   #refs(): Ref[] {
     const format = "--format=%(objectname) %(refname) %(symref) %(HEAD)";
     this.#known ??= this.#git("for-each-ref", format, "refs/heads", "refs/remotes").map((line) => {
       const [commit = "", ref = "", target = "", mark] = line.split(" ");
-      return { name: nameOf(ref), commit, isLocal: ref.startsWith("refs/heads/"), isCheckedOut: mark === "*", target };
+      return {
+        name: shortenRef(ref),
+        commit,
+        isLocal: ref.startsWith("refs/heads/"),
+        isCheckedOut: mark === "*",
+        target,
+      };
     });
     return this.#known;
   }
@@ -106,7 +112,7 @@ export class Branches {
   /** The default branch, here and at the remotes. */
   #defaults(): Ref[] {
     const refs = this.#refs();
-    const origins = refs.flatMap(({ target }) => (target.startsWith("refs/remotes/origin/") ? nameOf(target) : []));
+    const origins = refs.flatMap(({ target }) => (target.startsWith("refs/remotes/origin/") ? shortenRef(target) : []));
     const name = [...origins, ...USUAL_DEFAULTS].find((usual) => refs.some((ref) => ref.name === usual));
     return refs.filter((ref) => ref.name === name);
   }
@@ -127,7 +133,7 @@ export class Branches {
 
   #git(...args: string[]): string[] {
     const ask = (): string[] => {
-      const options = { env: gitEnvironment(), timeout: GIT_PATIENCE_MS, windowsHide: true, maxBuffer: 2 ** 26 };
+      const options = { env: gitEnvironment(), timeout: GIT_TIMEOUT_MS, windowsHide: true, maxBuffer: 2 ** 26 };
       return (
         spawnSync("git", ["-C", this.#top, ...args], options)
           .stdout?.toString()

@@ -13,14 +13,14 @@ const LINES = /(?::|#L)\d+(?:[-:]L?\d+)?$/;
 const digests = new LRUCache<string, string>({ max: 10_000 });
 
 /** A cited file as every clone knows it: from the top of the repository, with forward slashes. */
-export function citedFile(typed: string, top: string | undefined): string {
+export function normaliseCitation(typed: string, top: string | undefined): string {
   const path = unquote(typed);
   const inside = top && /^(?:[~/\\]|[a-z]:)/i.test(path) ? relative(top, resolvePath(path, top)) : "";
   const isInside = inside !== "" && !inside.startsWith("..") && !isAbsolute(inside);
   return (isInside ? inside : path).replaceAll("\\", "/").replace(/^\.\//, "");
 }
 
-function statOf(path: string): Stats | undefined {
+function statIfPresent(path: string): Stats | undefined {
   try {
     return statSync(path);
   } catch {
@@ -38,10 +38,10 @@ function contentDigest(path: string): string {
 }
 
 /** The same for a file whatever its line ends. Undefined if it is not there, or not in this folder. */
-export function digestOfFile(top: string, file: string): string | undefined {
+export function hashFile(top: string, file: string): string | undefined {
   const path = resolve(top, file);
-  const stat = isInside(top, path) ? statOf(path) : undefined;
-  if (!stat) return LINES.test(file) ? digestOfFile(top, file.replace(LINES, "")) : undefined;
+  const stat = isInside(top, path) ? statIfPresent(path) : undefined;
+  if (!stat) return LINES.test(file) ? hashFile(top, file.replace(LINES, "")) : undefined;
   if (!stat.isFile()) return "folder";
   if (stat.size > MAX_HASHED_BYTES) return `${stat.size} bytes`;
   const key = [path, stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs].join();

@@ -5,9 +5,9 @@ import type { Stream } from "../../../storage/log/stream.ts";
 import type { Directory } from "../identity/directory.ts";
 import { locateSite, realPath, type Site } from "../identity/locate.ts";
 import type { Project } from "../identity/profile.ts";
-import { isLive, type Note, type NoteBody, notesOf, stateOf } from "../notes/notes.ts";
+import { isLive, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
 import { Branches } from "./branches.ts";
-import { citedFile, digestOfFile } from "./cited-files.ts";
+import { hashFile, normaliseCitation } from "./cited-files.ts";
 
 const MAX_STALE_FILES = 10;
 
@@ -34,63 +34,65 @@ export class WorkingTree {
 
   /** A file as it is stored. It may be typed from the top or from the caller's folder, or through a link. */
   cite(typed: string): string {
-    const usual = citedFile(typed, this.top);
-    if (digestOfFile(this.top, usual)) return usual;
+    const usual = normaliseCitation(typed, this.top);
+    if (hashFile(this.top, usual)) return usual;
     const path = resolvePath(typed, this.#callersFolder ?? this.top);
-    const others = [path, join(realPath(dirname(path)), basename(path))].map((other) => citedFile(other, this.top));
-    return others.find((file) => digestOfFile(this.top, file)) ?? usual;
+    const others = [path, join(realPath(dirname(path)), basename(path))].map((other) =>
+      normaliseCitation(other, this.top),
+    );
+    return others.find((file) => hashFile(this.top, file)) ?? usual;
   }
 
   /** What a note that is written now records. Someone who works elsewhere is not on this folder's branch. */
   observe(files: string[] = []): Pick<NoteBody, "digests" | "branch"> {
-    const digests = files.map((file) => [file, digestOfFile(this.top, file)]).filter(([, digest]) => digest);
+    const digests = files.map((file) => [file, hashFile(this.top, file)]).filter(([, digest]) => digest);
     return {
       digests: Object.fromEntries(digests),
       branch: this.#callersFolder ? this.#branches?.toRecord() : undefined,
     };
   }
 
-  standingOf(note: Note): Standing {
+  checkNote(note: Note): Standing {
     const { digests = {} } = note;
-    const stale = Object.keys(digests).filter((file) => digestOfFile(this.top, file) !== digests[file]);
+    const stale = Object.keys(digests).filter((file) => hashFile(this.top, file) !== digests[file]);
     return {
       stale: stale.length > 0 ? stale.slice(0, MAX_STALE_FILES) : undefined,
-      branch: this.branchOf(note),
+      branch: this.findUnmergedBranch(note),
     };
   }
 
-  branchOf({ branch, entry }: Note): string | undefined {
+  findUnmergedBranch({ branch, entry }: Note): string | undefined {
     return branch && this.#branches?.unmerged(branch, entry.at);
   }
 
   /** The notes that still hold here, although one on another branch has replaced them. */
   async displacedBy(stream: Stream, note: Note): Promise<Note[]> {
     const isElsewhere = (version: Note): boolean => {
-      const branch = this.branchOf(version);
+      const branch = this.findUnmergedBranch(version);
       return branch !== undefined && branch !== this.#branches?.current;
     };
     if (note.entry.replaces.length === 0 || !isElsewhere(note)) return [];
     const earlier = new Map(
-      notesOf(await stream.lineage([note.entry], "earlier")).map((each) => [each.entry.id, each]),
+      parseNotes(await stream.lineage([note.entry], "earlier")).map((each) => [each.entry.id, each]),
     );
     const reached = new Set([note]);
     for (const version of reached)
       for (const before of isElsewhere(version) ? version.entry.replaces.flatMap((id) => earlier.get(id) ?? []) : [])
         reached.add(before);
-    return [...reached].filter((version) => !isElsewhere(version) && isLive(stateOf(version.status)));
+    return [...reached].filter((version) => !isElsewhere(version) && isLive(toState(version.status)));
   }
 }
 
-export type TreeOf = (project: Project) => WorkingTree | undefined;
+export type FindTree = (project: Project) => WorkingTree | undefined;
 
 /** The tree that the call comes from, else the last in which the project was seen. None for a caller from afar. */
-export function treesAround(directory: Directory, site: Site): TreeOf {
+export function createTreeFinder(directory: Directory, site: Site): FindTree {
   const trees = new Map<string, WorkingTree | undefined>();
-  const find = ({ streamId, places }: Project): WorkingTree | undefined => {
+  const find = ({ streamId, locations }: Project): WorkingTree | undefined => {
     if (site.repository?.top && locateSite(directory, site, false)?.project.streamId === streamId)
       return new WorkingTree(site.repository.top, site.path);
-    // A place that was named by its URL has no folder.
-    const folders = places
+    // A location that was named by its URL has no folder.
+    const folders = locations
       .filter(({ folder, origin }) => folder !== origin)
       .map(({ folder }) => resolvePath(folder, "/"));
     const folder = folders.findLast((known) => existsSync(known));

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { shorten } from "../../../lib/text/tokens.ts";
 import type { StoredEntry } from "../../../storage/db/database.ts";
 import { type Draft, shortId } from "../../../storage/log/entry.ts";
-import type { StreamShelves } from "../../../storage/log/transaction.ts";
-import type { Filers } from "../../../storage/projections/projection.ts";
+import type { StreamPartitions } from "../../../storage/log/transaction.ts";
+import type { Projectors } from "../../../storage/projections/projection.ts";
 import type { Gathered } from "./gather.ts";
 
 export const REMARK = "remark";
@@ -16,7 +16,7 @@ export type Remark = RemarkBody & { id: string; at: string; shortened?: true };
 
 export const remarkDraft = (body: RemarkBody): Draft => ({ kind: REMARK, body });
 
-export function remarksOf(entries: StoredEntry[]): Remark[] {
+export function parseRemarks(entries: StoredEntry[]): Remark[] {
   return entries.flatMap(({ id, at, kind, body }) => {
     const remark = kind === REMARK ? RemarkBody.safeParse(body).data : undefined;
     return remark ? [{ id: shortId(id), ...remark, at }] : [];
@@ -24,12 +24,12 @@ export function remarksOf(entries: StoredEntry[]): Remark[] {
 }
 
 /** Latest first. */
-export async function recentRemarks(own: StreamShelves | undefined): Promise<Remark[]> {
-  const shelves = own?.shelves.filter(({ name }) => name === REMARK) ?? [];
-  return remarksOf((await own?.stream.latest(shelves, { limit: RECENT_REMARKS })) ?? []);
+export async function recentRemarks(own: StreamPartitions | undefined): Promise<Remark[]> {
+  const partitions = own?.partitions.filter(({ name }) => name === REMARK) ?? [];
+  return parseRemarks((await own?.stream.latest(partitions, { limit: RECENT_REMARKS })) ?? []);
 }
 
-export async function gatherConversation(own: StreamShelves | undefined): Promise<Gathered<Remark>> {
+export async function gatherConversation(own: StreamPartitions | undefined): Promise<Gathered<Remark>> {
   const items = (await recentRemarks(own)).map((remark) => (textTokens: number): Remark => {
     const content = shorten(remark.content, textTokens);
     return content === remark.content ? remark : { ...remark, content, shortened: true };
@@ -37,9 +37,9 @@ export async function gatherConversation(own: StreamShelves | undefined): Promis
   return { items, total: items.length };
 }
 
-export const remarkFilers: Filers = {
+export const remarkProjectors: Projectors = {
   [REMARK]: ({ body }) => {
     const remark = RemarkBody.safeParse(body).data;
-    return remark && { shelf: REMARK, text: remark.content };
+    return remark && { partition: REMARK, text: remark.content };
   },
 };

@@ -1,13 +1,21 @@
-import type { Elastic } from "../../../context/sections.ts";
+import type { Truncatable } from "../../../context/sections.ts";
 import { firstLine, shorten } from "../../../lib/text/tokens.ts";
 import { readQuery } from "../../../search/query.ts";
 import { search } from "../../../search/search.ts";
 import { compareText, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
-import type { Reader, StreamShelves } from "../../../storage/log/transaction.ts";
-import type { Shelf } from "../../../storage/projections/partitions.ts";
+import type { Reader, StreamPartitions } from "../../../storage/log/transaction.ts";
+import type { Partition } from "../../../storage/projections/partitions.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
-import { isLive, type Note, type NoteShelf, noteShelves, notesOf, SUMMARY_KEY, stateOf } from "../notes/notes.ts";
+import {
+  isLive,
+  type Note,
+  type NotePartition,
+  parseNotes,
+  SUMMARY_KEY,
+  selectNotePartitions,
+  toState,
+} from "../notes/notes.ts";
 import { briefNote, type ShownNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
 
@@ -17,7 +25,7 @@ const CHILD_LINE_TOKENS = 40;
 
 /** The candidates for one section of a context, best first, and how many there are in all. */
 export interface Gathered<Item> {
-  items: Elastic<Item>[];
+  items: Truncatable<Item>[];
   total: number;
 }
 
@@ -40,98 +48,97 @@ interface Candidate {
   weights?: Map<string, number>;
 }
 
-export function countOf(shelves: Shelf[]): number {
-  return shelves.reduce((sum, { entries }) => sum + entries, 0);
+export function countEntries(partitions: Partition[]): number {
+  return partitions.reduce((sum, { entries }) => sum + entries, 0);
 }
 
-export function openTaskShelves(shelves: Shelf[]): Shelf[] {
-  return noteShelves(shelves, ({ kind, state }) => kind === "task" && isLive(state));
+export function openTaskPartitions(partitions: Partition[]): Partition[] {
+  return selectNotePartitions(partitions, ({ kind, state }) => kind === "task" && isLive(state));
 }
 
 /** Those that bear on the focus, then the latest. */
-async function candidatesOf(reader: Reader, part: StreamShelves, { focus, limit }: Wanted): Promise<Candidate[]> {
-  if (part.shelves.length === 0) return [];
+async function findCandidates(reader: Reader, part: StreamPartitions, { focus, limit }: Wanted): Promise<Candidate[]> {
+  if (part.partitions.length === 0) return [];
   const found = focus ? await search(reader, [part], readQuery(focus), limit) : undefined;
   const relevant = (found?.hits ?? []).flatMap(({ entry, score }) =>
-    notesOf([entry]).map((note) => ({ note, score, weights: found?.weights })),
+    parseNotes([entry]).map((note) => ({ note, score, weights: found?.weights })),
   );
   if (relevant.length >= limit) return relevant;
   const seen = new Set(relevant.map(({ note }) => note.entry.id));
-  const latest = (await part.stream.latest(part.shelves, { limit })).filter(({ id }) => !seen.has(id));
-  return [...relevant, ...notesOf(latest).map((note) => ({ note, score: 0 }))];
+  const latest = (await part.stream.latest(part.partitions, { limit })).filter(({ id }) => !seen.has(id));
+  return [...relevant, ...parseNotes(latest).map((note) => ({ note, score: 0 }))];
 }
 
 /** Each candidate as it is shown, and after it what it has replaced on another branch alone. */
-async function itemsOf(
+async function toItems(
   stream: Stream,
   tree: WorkingTree | undefined,
   { note, weights }: Candidate,
   fields: Partial<ShownNote>,
-): Promise<Elastic<ShownNote>[]> {
-  const show = (shown: Note, more = {}) =>
-    briefNote(shown, { ...fields, ...tree?.standingOf(shown), ...more }, weights);
+): Promise<Truncatable<ShownNote>[]> {
+  const show = (shown: Note, more = {}) => briefNote(shown, { ...fields, ...tree?.checkNote(shown), ...more }, weights);
   const displaced = (await tree?.displacedBy(stream, note)) ?? [];
-  const replacement = { replaced_by: shortId(note.entry.id), replaced_on: tree?.branchOf(note) };
+  const replacement = { replaced_by: shortId(note.entry.id), replaced_on: tree?.findUnmergedBranch(note) };
   return [show(note), ...displaced.map((old) => show(old, replacement))];
 }
 
 export async function gatherNotes(
-  { reader, project, treeOf }: Reading,
-  own: StreamShelves | undefined,
-  holds: (shelf: NoteShelf) => boolean,
+  { reader, project, findTree }: Reading,
+  own: StreamPartitions | undefined,
+  holds: (partition: NotePartition) => boolean,
   wanted: Wanted,
 ): Promise<Gathered<ShownNote>> {
   if (!own) return { items: [], total: 0 };
   const { stream } = own;
-  const tree = treeOf?.(project);
-  const shelves = noteShelves(own.shelves, holds);
-  const candidates = await candidatesOf(reader, { stream, shelves }, wanted);
-  const closed = noteShelves(
-    own.shelves,
-    (shelf) => shelf.isBranched && !shelf.isConflict && holds({ ...shelf, state: "open" }),
+  const tree = findTree?.(project);
+  const partitions = selectNotePartitions(own.partitions, holds);
+  const candidates = await findCandidates(reader, { stream, partitions }, wanted);
+  const closed = selectNotePartitions(
+    own.partitions,
+    (partition) => partition.isBranched && !partition.isConflict && holds({ ...partition, state: "open" }),
   );
-  const closers = tree ? notesOf(await stream.latest(closed, { limit: wanted.limit })) : [];
+  const closers = tree ? parseNotes(await stream.latest(closed, { limit: wanted.limit })) : [];
   // The field that a decision or a task stands in says its kind already.
   const kindIsPlain =
-    noteShelves(
-      [...shelves, ...closed],
+    selectNotePartitions(
+      [...partitions, ...closed],
       ({ kind, isPinned, isConflict }) => isPinned || isConflict || kind === "risk" || kind === "memo",
     ).length === 0;
-  const items: Elastic<ShownNote>[] = [];
+  const items: Truncatable<ShownNote>[] = [];
   const fields = kindIsPlain ? { kind: undefined } : {};
-  for (const candidate of candidates) items.push(...(await itemsOf(stream, tree, candidate, fields)));
-  for (const note of closers) items.push(...(await itemsOf(stream, tree, { note, score: 0 }, fields)).slice(1));
-  return { items, total: countOf(shelves) + items.length - candidates.length };
+  for (const candidate of candidates) items.push(...(await toItems(stream, tree, candidate, fields)));
+  for (const note of closers) items.push(...(await toItems(stream, tree, { note, score: 0 }, fields)).slice(1));
+  return { items, total: countEntries(partitions) + items.length - candidates.length };
 }
 
 /** The hubs' decisions and pinned notes, less those on a topic that a nearer project has its own note on. */
 export async function gatherInherited(
   reading: Reading,
-  own: StreamShelves | undefined,
+  own: StreamPartitions | undefined,
   wanted: Wanted,
 ): Promise<Gathered<ShownNote>> {
-  const { reader, directory, project, treeOf } = reading;
+  const { reader, directory, project, findTree } = reading;
   const nearer = own ? [own.stream] : [];
-  const inherited: (Candidate & { items: Elastic<ShownNote>[] })[] = [];
+  const inherited: (Candidate & { items: Truncatable<ShownNote>[] })[] = [];
   let total = 0;
-  for (const hub of directory.ancestorsOf(project)) {
+  for (const hub of directory.listAncestors(project)) {
     const opened = await openProject(reader, hub);
     if (!opened) continue;
     const overridden = new Set<string>();
     for (const isPinned of [true, false]) {
-      const holds = (shelf: NoteShelf): boolean =>
-        isLive(shelf.state) && shelf.isPinned === isPinned && (isPinned || shelf.kind === "decision");
-      const shelves = noteShelves(opened.shelves, holds);
-      const candidates = await candidatesOf(reader, { stream: opened.stream, shelves }, wanted);
+      const holds = (partition: NotePartition): boolean =>
+        isLive(partition.state) && partition.isPinned === isPinned && (isPinned || partition.kind === "decision");
+      const partitions = selectNotePartitions(opened.partitions, holds);
+      const candidates = await findCandidates(reader, { stream: opened.stream, partitions }, wanted);
       const topicKeys = candidates.flatMap(({ note }) => (note.topic ? [note.entry.key] : []));
       for (const stream of nearer) {
-        const rivals = notesOf(await stream.current(...topicKeys)).filter(({ status }) => isLive(stateOf(status)));
+        const rivals = parseNotes(await stream.current(...topicKeys)).filter(({ status }) => isLive(toState(status)));
         for (const { entry } of rivals) overridden.add(entry.key);
       }
       const standing = candidates.filter(({ note }) => !overridden.has(note.entry.key));
-      total += countOf(shelves) - candidates.length;
+      total += countEntries(partitions) - candidates.length;
       for (const candidate of standing) {
-        const items = await itemsOf(opened.stream, treeOf?.(hub), candidate, { from: hub.id });
+        const items = await toItems(opened.stream, findTree?.(hub), candidate, { from: hub.id });
         inherited.push({ ...candidate, items });
         total += items.length;
       }
@@ -143,20 +150,20 @@ export async function gatherInherited(
 }
 
 export async function gatherChildren({ reader, directory, project }: Reading, limit: number): Promise<Gathered<Child>> {
-  const children = directory.childrenOf(project);
-  const found: { updatedAt: string; item: Elastic<Child> }[] = [];
+  const children = directory.listChildren(project);
+  const found: { updatedAt: string; item: Truncatable<Child> }[] = [];
   for (const child of children.slice(-limit)) {
     const opened = await openProject(reader, child);
     if (!opened) continue;
-    const shelves = openTaskShelves(opened.shelves);
-    const [summary] = notesOf(await opened.stream.current(SUMMARY_KEY));
-    const tasks = notesOf(await opened.stream.latest(shelves, { limit: MAX_CHILD_TASKS }));
+    const partitions = openTaskPartitions(opened.partitions);
+    const [summary] = parseNotes(await opened.stream.current(SUMMARY_KEY));
+    const tasks = parseNotes(await opened.stream.latest(partitions, { limit: MAX_CHILD_TASKS }));
     const line = (text: string, textTokens: number): string =>
       shorten(firstLine(text), Math.min(textTokens, CHILD_LINE_TOKENS));
     const item = (textTokens: number): Child => ({
       project_id: child.id,
       summary: line(summary?.note ?? child.title ?? "", textTokens),
-      openTasks: countOf(shelves),
+      openTasks: countEntries(partitions),
       tasks: tasks
         .slice(0, Math.floor(textTokens / TOKENS_PER_CHILD_TASK))
         .map(({ entry, note, status }) => ({ id: shortId(entry.id), note: line(note, textTokens), status })),

@@ -1,6 +1,6 @@
 import type { ReadableExport } from "../../../storage/log/stream.ts";
 import type { Project } from "../identity/profile.ts";
-import { type Note, notesOf } from "../notes/notes.ts";
+import { type Note, parseNotes } from "../notes/notes.ts";
 import { type ShownNote, showNote } from "../notes/show.ts";
 import type { Child } from "./gather.ts";
 import type { ProjectContext } from "./resume.ts";
@@ -33,7 +33,7 @@ function section(heading: string, lines: string[]): string[] {
 }
 
 /** The notes of a context, without its title and summary. */
-export function digestOf(context: ProjectContext): string {
+export function renderNotes(context: ProjectContext): string {
   const { next, ...counts } = context.omitted;
   const omitted = Object.entries(counts).map(([name, count]) => `${count} ${name}`);
   return [
@@ -53,7 +53,7 @@ export function digestOf(context: ProjectContext): string {
 
 export function contextMarkdown(context: ProjectContext): string {
   const { project_id, title, currentContext } = context;
-  const body = [currentContext, digestOf(context)].filter(Boolean).join("\n\n");
+  const body = [currentContext, renderNotes(context)].filter(Boolean).join("\n\n");
   return `# ${title === project_id ? title : `${title} (${project_id})`}\n\n${body || "Nothing is saved here yet."}\n`;
 }
 
@@ -71,7 +71,7 @@ export function projectDocument({ id, title }: Project): ReadableExport {
   const sections = new Map(Object.keys(EXPORT_HEADINGS).map((name): [string, string[]] => [name, []]));
   return {
     add(entry, isReplaced) {
-      for (const note of notesOf([entry])) {
+      for (const note of parseNotes([entry])) {
         const isHistory = isReplaced || note.status === "dropped";
         const line = noteLine({ ...showNote(note), kind: isHistory ? entry.kind : undefined });
         sections.get(isHistory ? "history" : entry.kind)?.push(`${line}\n`);

@@ -1,8 +1,8 @@
-import { type Elastic, packSections, type Section } from "../../../context/sections.ts";
+import { packSections, type Section, type Truncatable } from "../../../context/sections.ts";
 import { InputError } from "../../../lib/errors.ts";
-import { jsonTokensOf, shorten } from "../../../lib/text/tokens.ts";
+import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
-import { isLive, type NoteShelf, notesOf, SUMMARY_KEY } from "../notes/notes.ts";
+import { isLive, type NotePartition, parseNotes, SUMMARY_KEY } from "../notes/notes.ts";
 import type { ShownNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
 import { gatherConversation, type Remark } from "./conversation.ts";
@@ -29,15 +29,16 @@ const MIN_NOTE_TOKENS = 16;
 const USUAL_NOTE_TOKENS = 80;
 const MAX_NOTE_TOKENS = 400;
 
-const isSettled = ({ state, isConflict }: NoteShelf): boolean => isLive(state) && !isConflict;
-const unpinned = (kind: string) => (shelf: NoteShelf) => isSettled(shelf) && !shelf.isPinned && shelf.kind === kind;
+const isSettled = ({ state, isConflict }: NotePartition): boolean => isLive(state) && !isConflict;
+const unpinned = (kind: string) => (partition: NotePartition) =>
+  isSettled(partition) && !partition.isPinned && partition.kind === kind;
 
 /** A project's own sections, in order of importance, with their shares of the budget. */
 const OWN_SECTIONS = [
-  { name: "pinned", share: 4, holds: (shelf: NoteShelf) => isSettled(shelf) && shelf.isPinned },
+  { name: "pinned", share: 4, holds: (partition: NotePartition) => isSettled(partition) && partition.isPinned },
   { name: "decisions", share: 5, holds: unpinned("decision") },
   { name: "tasks", share: 4, holds: unpinned("task") },
-  { name: "conflicts", share: 2, holds: (shelf: NoteShelf) => shelf.isConflict },
+  { name: "conflicts", share: 2, holds: (partition: NotePartition) => partition.isConflict },
   { name: "risks", share: 2, holds: unpinned("risk") },
   { name: "memos", share: 2, holds: unpinned("memo") },
 ];
@@ -49,7 +50,7 @@ type Part = Section<Item> & { name: string; total: number };
 
 type Gathering = { parts: Part[]; summaryId?: string };
 
-function partOf(name: string, share: number, { items, total }: Gathered<Item>, yields = false): Part {
+function createPart(name: string, share: number, { items, total }: Gathered<Item>, yields = false): Part {
   return { name, share, items, total, yields, maxTextTokens: MAX_NOTE_TOKENS };
 }
 
@@ -64,7 +65,7 @@ function nextCalls(projectId: string, omitted: string[], summaryId: string | und
   ].join("; ");
 }
 
-async function partsOf(
+async function gatherParts(
   reading: Reading,
   focus: string | undefined,
   maxTokens: number,
@@ -72,20 +73,23 @@ async function partsOf(
 ): Promise<Gathering> {
   const own = await openProject(reading.reader, reading.project);
   const wanted = { focus, limit: Math.ceil(maxTokens / noteTokens) };
-  const [summary] = notesOf((await own?.stream.current(SUMMARY_KEY)) ?? []);
-  const summaries: Elastic<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
+  const [summary] = parseNotes((await own?.stream.current(SUMMARY_KEY)) ?? []);
+  const summaries: Truncatable<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
   const parts: Part[] = [
-    { ...partOf("summary", SHARES.summary, { items: summaries, total: summaries.length }), maxTextTokens: maxTokens },
+    {
+      ...createPart("summary", SHARES.summary, { items: summaries, total: summaries.length }),
+      maxTextTokens: maxTokens,
+    },
   ];
   for (const { name, share, holds } of OWN_SECTIONS) {
     const gathered = await gatherNotes(reading, own, holds, wanted);
-    parts.push(partOf(name, share, gathered, name === "memos" && !focus));
+    parts.push(createPart(name, share, gathered, name === "memos" && !focus));
   }
   const family = [
-    partOf("inherited", SHARES.inherited, await gatherInherited(reading, own, wanted)),
-    partOf("children", SHARES.children, await gatherChildren(reading, wanted.limit)),
+    createPart("inherited", SHARES.inherited, await gatherInherited(reading, own, wanted)),
+    createPart("children", SHARES.children, await gatherChildren(reading, wanted.limit)),
   ];
-  const conversation = partOf("conversation", SHARES.conversation, await gatherConversation(own), true);
+  const conversation = createPart("conversation", SHARES.conversation, await gatherConversation(own), true);
   return {
     parts: [...parts.toSpliced(-1, 0, ...family), conversation],
     summaryId: summary && shortId(summary.entry.id),
@@ -104,15 +108,15 @@ function fill(context: ProjectContext, section: string, item: Item): void {
 
 /** What is true of a project now, within a budget. */
 export async function resume(reading: Reading, focus: string | undefined, maxTokens: number): Promise<ProjectContext> {
-  const few = await partsOf(reading, focus, maxTokens, USUAL_NOTE_TOKENS);
-  const context = contextOf(reading.project, few, maxTokens);
+  const few = await gatherParts(reading, focus, maxTokens, USUAL_NOTE_TOKENS);
+  const context = packContext(reading.project, few, maxTokens);
   const ranDry = ({ name, items, total }: Part): boolean => context.omitted[name] === total - items.length;
   return few.parts.some(ranDry)
-    ? contextOf(reading.project, await partsOf(reading, focus, maxTokens, MIN_NOTE_TOKENS), maxTokens)
+    ? packContext(reading.project, await gatherParts(reading, focus, maxTokens, MIN_NOTE_TOKENS), maxTokens)
     : context;
 }
 
-function contextOf(
+function packContext(
   { id, title }: Reading["project"],
   { parts, summaryId }: Gathering,
   maxTokens: number,
@@ -150,14 +154,14 @@ function contextOf(
 
   // What `omitted` costs is known only after packing, so the room shrinks by each overshoot until all fits.
   for (const hasAdvice of [true, false]) {
-    for (let room = maxTokens - jsonTokensOf(empty()); ; ) {
+    for (let room = maxTokens - countJsonTokens(empty()); ; ) {
       const context = assemble(Math.max(0, room), hasAdvice);
-      const overshoot = jsonTokensOf(context) - maxTokens;
+      const overshoot = countJsonTokens(context) - maxTokens;
       if (overshoot <= 0) return context;
       if (room <= 0) break;
       room -= overshoot + 4;
     }
   }
-  const least = Math.ceil(jsonTokensOf(assemble(0, false)));
+  const least = Math.ceil(countJsonTokens(assemble(0, false)));
   throw new InputError(`This project's context needs at least ${least} tokens.`, { next: "Raise max_tokens." });
 }

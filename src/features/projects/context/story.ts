@@ -1,15 +1,15 @@
 import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
-import { shorten, tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import type { Models } from "../../../models/models.ts";
 import { MESSAGE_FRAME_TOKENS, type Prompt, type PromptMessage, promptTokens } from "../../../models/prompt.ts";
-import { provenanceOf, type Reply } from "../../../models/router.ts";
+import { describeProvenance, type Reply } from "../../../models/router.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import type { Writer } from "../../../storage/log/transaction.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import type { Answer, Call } from "../../../tool/define.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
-import { directoryOf } from "../identity/directory.ts";
+import { readDirectory } from "../identity/directory.ts";
 import type { Address } from "../identity/locate.ts";
 import { saveSummary } from "../notes/save.ts";
 import { editProject, openProject, type Projects } from "../projects.ts";
@@ -45,18 +45,19 @@ interface Question extends Address {
 }
 
 /** A smaller prompt takes a context that was packed smaller: cutting one short would lose its open tasks. */
-function promptOf(contexts: string[], remarks: Remark[], message: string, maxTokens: number): Prompt {
+function buildPrompt(contexts: string[], remarks: Remark[], message: string, maxTokens: number): Prompt {
   const question: PromptMessage = { role: "user", content: message };
   const room = maxTokens - promptTokens({ system: `${STORY_PROMPT}\n\n`, messages: [question] });
-  const said = pack(remarks, room * CONVERSATION_SHARE, ({ content }) => tokensOf(content) + MESSAGE_FRAME_TOKENS);
+  const said = pack(remarks, room * CONVERSATION_SHARE, ({ content }) => countTokens(content) + MESSAGE_FRAME_TOKENS);
   const context =
-    contexts.find((text) => tokensOf(text) <= room - said.tokens) ?? shorten(contexts.at(-1) ?? "", room - said.tokens);
+    contexts.find((text) => countTokens(text) <= room - said.tokens) ??
+    shorten(contexts.at(-1) ?? "", room - said.tokens);
   return { system: `${STORY_PROMPT}\n\n${context}`, messages: [...said.kept.reverse(), question] };
 }
 
 async function ask({ projects, models }: Story, question: Question, call: Call): Promise<Answer> {
   const { job: name, message, focus } = question;
-  const room = models.contextTokens - promptTokens(promptOf([], [], message, models.contextTokens));
+  const room = models.contextTokens - promptTokens(buildPrompt([], [], message, models.contextTokens));
   if (room < 0) {
     throw new InputError(`The message does not fit a prompt of ${models.contextTokens} tokens.`, {
       next: "Shorten it, or raise THROUGHLINE_CONTEXT_TOKENS.",
@@ -70,7 +71,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
       // A summary is kept, and would go on saying what a hub has since replaced.
       const inherited = focus === undefined ? [] : context.inherited;
       contexts.push(contextMarkdown({ ...context, inherited, recentConversation: [], omitted: {} }));
-      tokens = Math.min(tokens, tokensOf(contexts.at(-1) ?? "") * 2) * SHRINK;
+      tokens = Math.min(tokens, countTokens(contexts.at(-1) ?? "") * 2) * SHRINK;
     } while (tokens > MIN_CONTEXT_TOKENS);
     return {
       project: reading.project,
@@ -79,7 +80,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
     };
   });
   const edit = async (writer: Writer): Promise<WritableStream> =>
-    editProject(writer, project, (await directoryOf(writer)).ofStream(project.streamId) !== undefined);
+    editProject(writer, project, (await readDirectory(writer)).findByStream(project.streamId) !== undefined);
   return models.jobs.run(
     {
       identity: [name, project.streamId, message],
@@ -92,7 +93,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
             ...job,
             job: name,
             preferred: [models.catalogue.isConfigured ? undefined : models.catalogue.workspace],
-            prompt: (maxTokens) => promptOf(contexts, remarks, message, maxTokens),
+            prompt: (maxTokens) => buildPrompt(contexts, remarks, message, maxTokens),
             maxPromptTokens: models.contextTokens,
             maxOutputTokens: MAX_OUTPUT_TOKENS,
           }),
@@ -101,7 +102,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
           masker.told({
             project_id: project.id,
             ...(await question.store(await edit(writer), reply)),
-            ...provenanceOf(reply),
+            ...describeProvenance(reply),
           }),
         );
       },

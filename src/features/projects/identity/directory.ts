@@ -1,20 +1,22 @@
 import { foldName } from "../../../lib/text/fold.ts";
 import { compareText } from "../../../storage/log/entry.ts";
 import type { Catalogue, Reader } from "../../../storage/log/transaction.ts";
-import { type Place, type Project, projectOf, type Related } from "./profile.ts";
+import { type Location, type Project, parseProject, type Related } from "./profile.ts";
 
 const SUFFIX_CHARS = 4;
 
-const isRepository = ({ origin, root }: Place): boolean => Boolean(origin ?? root);
+const isRepository = ({ origin, root }: Location): boolean => Boolean(origin ?? root);
 
 /**
  * Whether a checkout takes its project along to a new origin. Of two copies of one template, the second to get an
  * origin of its own starts afresh, unless it is the one in which the project began.
  */
-function mayMove({ places }: Project, { checkout, origin }: Place): boolean {
-  const newest = [...new Set(places.flatMap((seen) => seen.origin ?? []))].at(-1);
-  const isFounder = places.find((seen) => seen.checkout)?.checkout === checkout;
-  return !origin || !newest || isFounder || places.some((seen) => seen.checkout === checkout && seen.origin === newest);
+function mayMove({ locations }: Project, { checkout, origin }: Location): boolean {
+  const newest = [...new Set(locations.flatMap((seen) => seen.origin ?? []))].at(-1);
+  const isFounder = locations.find((seen) => seen.checkout)?.checkout === checkout;
+  return (
+    !origin || !newest || isFounder || locations.some((seen) => seen.checkout === checkout && seen.origin === newest)
+  );
 }
 
 /** Every project that a caller may open: how each is found, and which are hubs of which. */
@@ -26,7 +28,7 @@ export class Directory {
 
   constructor(catalogue: Catalogue) {
     this.projects = [...catalogue]
-      .flatMap(([streamId, entries]) => projectOf(streamId, entries) ?? [])
+      .flatMap(([streamId, entries]) => parseProject(streamId, entries) ?? [])
       .sort((a, b) => compareText(a.namedAt, b.namedAt) || compareText(a.streamId, b.streamId));
     // A merge can bring two projects of one name together. The older keeps it.
     for (const project of this.projects) {
@@ -35,55 +37,59 @@ export class Directory {
     }
   }
 
-  named(id: string): Project | undefined {
+  findByName(id: string): Project | undefined {
     return this.#byId.get(foldName(id));
   }
 
-  ofStream(streamId: string): Project | undefined {
+  findByStream(streamId: string): Project | undefined {
     return this.projects.find((project) => project.streamId === streamId);
   }
 
   freeId(name: string, streamId: string): string {
     let id = name;
-    for (let length = SUFFIX_CHARS; this.named(id); length++)
+    for (let length = SUFFIX_CHARS; this.findByName(id); length++)
       id = `${name}-${streamId.padEnd(length, "x").slice(0, length)}`;
     return id;
   }
 
   /** The project of a repository or folder, by the surest sign that any project shares with it. */
-  at(place: Place, name: string): Project | undefined {
-    const seenWith = (sign: keyof Place): Project[] =>
-      this.projects.filter(({ places }) => place[sign] && places.some((seen) => seen[sign] === place[sign]));
-    const hasOrigin = ({ places }: Project): boolean => places.some(({ origin }) => origin);
+  findByLocation(location: Location, name: string): Project | undefined {
+    const seenWith = (sign: keyof Location): Project[] =>
+      this.projects.filter(
+        ({ locations }) => location[sign] && locations.some((seen) => seen[sign] === location[sign]),
+      );
+    const hasOrigin = ({ locations }: Project): boolean => locations.some(({ origin }) => origin);
     const [byOrigin, byCheckout] = [seenWith("origin"), seenWith("checkout")];
     const surest =
       byOrigin.find((project) => byCheckout.includes(project)) ??
       byOrigin[0] ??
-      byCheckout.find((project) => mayMove(project, place));
+      byCheckout.find((project) => mayMove(project, location));
     if (surest) return surest;
 
     // Repositories made from one template share a root, and only their origins tell them apart.
-    const kin = seenWith("root").filter((project) => !(place.origin && hasOrigin(project)));
-    const namesake = this.named(name);
+    const kin = seenWith("root").filter((project) => !(location.origin && hasOrigin(project)));
+    const namesake = this.findByName(name);
     const relative = kin.length === 1 ? kin[0] : kin.find((project) => project === namesake || !hasOrigin(project));
     // Another repository may have taken the folder over since.
-    const occupant = seenWith("folder").findLast(({ places }) => !place.checkout || !places.some(isRepository));
-    return relative ?? occupant ?? (namesake?.places.length === 0 ? namesake : undefined);
+    const occupant = seenWith("folder").findLast(
+      ({ locations }) => !location.checkout || !locations.some(isRepository),
+    );
+    return relative ?? occupant ?? (namesake?.locations.length === 0 ? namesake : undefined);
   }
 
   /** The project that a related folder stands for, once it exists. */
-  memberOf(related: Related): Project | undefined {
+  findMember(related: Related): Project | undefined {
     if (!this.#members.has(related)) {
-      const namesake = this.named(related.name);
+      const namesake = this.findByName(related.name);
       // With no repository to go by, as for a path on another machine, the name decides.
-      const isPlausible = !isRepository(related) || !namesake?.places.some(isRepository);
-      this.#members.set(related, this.at(related, related.name) ?? (isPlausible ? namesake : undefined));
+      const isPlausible = !isRepository(related) || !namesake?.locations.some(isRepository);
+      this.#members.set(related, this.findByLocation(related, related.name) ?? (isPlausible ? namesake : undefined));
     }
     return this.#members.get(related);
   }
 
   /** Also for a project that is not written yet. */
-  hubsOf(project: Project): Project[] {
+  listHubs(project: Project): Project[] {
     const isHub = (hub: Project): boolean =>
       project.hub ? hub.streamId === project.hub : hub.related.some((related) => this.#standsFor(related, project));
     const hubs = this.#hubs.get(project) ?? this.projects.filter((hub) => hub !== project && isHub(hub));
@@ -91,46 +97,48 @@ export class Directory {
     return hubs;
   }
 
-  childrenOf(hub: Project): Project[] {
-    return this.projects.filter((project) => this.hubsOf(project).includes(hub));
+  listChildren(hub: Project): Project[] {
+    return this.projects.filter((project) => this.listHubs(project).includes(hub));
   }
 
   /** Nearest first. */
-  ancestorsOf(project: Project): Project[] {
-    return reachable(project, (from) => this.hubsOf(from));
+  listAncestors(project: Project): Project[] {
+    return reachable(project, (from) => this.listHubs(from));
   }
 
-  descendantsOf(project: Project): Project[] {
-    return reachable(project, (from) => this.childrenOf(from));
+  listDescendants(project: Project): Project[] {
+    return reachable(project, (from) => this.listChildren(from));
   }
 
   /** A project, its hubs and its children, at any depth. */
-  familyOf(project: Project): Project[] {
-    return [...new Set([project, ...this.ancestorsOf(project), ...this.descendantsOf(project)])];
+  listFamily(project: Project): Project[] {
+    return [...new Set([project, ...this.listAncestors(project), ...this.listDescendants(project)])];
   }
 
   #standsFor(related: Related, project: Project): boolean {
-    if (project.namedAt) return this.memberOf(related) === project;
+    if (project.namedAt) return this.findMember(related) === project;
     const signs = ["origin", "checkout", "folder"] as const;
-    const isThere = project.places.some((place) => signs.some((sign) => place[sign] && place[sign] === related[sign]));
+    const isThere = project.locations.some((location) =>
+      signs.some((sign) => location[sign] && location[sign] === related[sign]),
+    );
     const isNamesake = foldName(related.name) === foldName(project.id);
-    const isClone = project.places.some(
+    const isClone = project.locations.some(
       ({ root, origin }) => root && root === related.root && !(origin && related.origin),
     );
-    return isThere || isClone || (isNamesake && !(isRepository(related) && project.places.some(isRepository)));
+    return isThere || isClone || (isNamesake && !(isRepository(related) && project.locations.some(isRepository)));
   }
 }
 
 /** Stops at a repeat, since a merge can form a cycle. */
-function reachable(start: Project, neighboursOf: (project: Project) => Project[]): Project[] {
+function reachable(start: Project, listNeighbours: (project: Project) => Project[]): Project[] {
   const found = new Set([start]);
-  for (const project of found) for (const neighbour of neighboursOf(project)) found.add(neighbour);
+  for (const project of found) for (const neighbour of listNeighbours(project)) found.add(neighbour);
   return [...found].slice(1);
 }
 
 const directories = new WeakMap<Catalogue, Directory>();
 
-export async function directoryOf(reader: Reader): Promise<Directory> {
+export async function readDirectory(reader: Reader): Promise<Directory> {
   const catalogue = await reader.catalogue("project");
   const directory = directories.get(catalogue) ?? new Directory(catalogue);
   directories.set(catalogue, directory);

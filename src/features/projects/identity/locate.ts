@@ -6,8 +6,8 @@ import { foldName } from "../../../lib/text/fold.ts";
 import { nearest } from "../../../lib/text/nearest.ts";
 import { derivedId, randomId } from "../../../storage/log/entry.ts";
 import type { Directory } from "./directory.ts";
-import { newProject, type Place, type Project, placeKey } from "./profile.ts";
-import { ancestorsOf, type Repository, repositoryAt, repositoryOfUrl } from "./repository.ts";
+import { type Location, locationKey, newProject, type Project } from "./profile.ts";
+import { findRepository, listAncestorFolders, parseRepositoryUrl, type Repository } from "./repository.ts";
 
 /** How a call says which project it means. */
 export interface Address {
@@ -28,8 +28,8 @@ export interface Located {
   project: Project;
   /** False until its first write. */
   exists: boolean;
-  /** A place that the project has not been seen in before. */
-  sighting?: Place | undefined;
+  /** A location that the project has not been seen in before. */
+  newLocation?: Location | undefined;
 }
 
 export function realPath(path: string): string {
@@ -42,41 +42,41 @@ function isHomeOrRoot(folder: string): boolean {
 }
 
 /** A caller on another machine has no `workingFolder`. */
-export async function siteOf(typed: string | undefined, workingFolder: string | undefined): Promise<Site> {
+export async function inspectSite(typed: string | undefined, workingFolder: string | undefined): Promise<Site> {
   const isNamed = typed !== undefined;
-  const named = typed ? repositoryOfUrl(typed) : undefined;
+  const named = typed ? parseRepositoryUrl(typed) : undefined;
   if (named || workingFolder === undefined) return { path: "", isNamed, isOnDisk: false, repository: named };
   const path = realPath(resolvePath(typed ?? ".", workingFolder));
-  const found = existsSync(path) ? await repositoryAt(path) : undefined;
+  const found = existsSync(path) ? await findRepository(path) : undefined;
   // A home folder kept in git would otherwise claim every loose folder in it.
   const repository = found && isHomeOrRoot(found.top) && !(typed && path === found.top) ? undefined : found;
   return { path, isNamed, isOnDisk: true, repository };
 }
 
-function unborn(directory: Directory, name: string, place?: Place): Located {
-  const usualId = derivedId("project", place?.origin ?? place?.root ?? foldName(name));
-  const streamId = directory.ofStream(usualId) ? derivedId(usualId, place?.checkout ?? randomId()) : usualId;
-  return { project: newProject(streamId, directory.freeId(name, streamId), place ? [place] : []), exists: false };
+function planProject(directory: Directory, name: string, location?: Location): Located {
+  const usualId = derivedId("project", location?.origin ?? location?.root ?? foldName(name));
+  const streamId = directory.findByStream(usualId) ? derivedId(usualId, location?.checkout ?? randomId()) : usualId;
+  return { project: newProject(streamId, directory.freeId(name, streamId), location ? [location] : []), exists: false };
 }
 
-function projectAt(directory: Directory, place: Place, name: string): Located {
-  const project = directory.at(place, name);
-  if (!project) return unborn(directory, name, place);
-  const isFamiliar = project.places.some((seen) => placeKey(seen) === placeKey(place));
-  return { project, exists: true, sighting: isFamiliar ? undefined : place };
+function projectAt(directory: Directory, location: Location, name: string): Located {
+  const project = directory.findByLocation(location, name);
+  if (!project) return planProject(directory, name, location);
+  const isFamiliar = project.locations.some((seen) => locationKey(seen) === locationKey(location));
+  return { project, exists: true, newLocation: isFamiliar ? undefined : location };
 }
 
 /** The project of the folder that a call comes from, if that is in a repository or a known project's folder. */
 export function locateSite(directory: Directory, site: Site, mayCreate: boolean): Located | undefined {
-  if (site.repository) return projectAt(directory, site.repository.place, site.repository.name);
+  if (site.repository) return projectAt(directory, site.repository.location, site.repository.name);
   if (!site.isOnDisk) return undefined;
   const known = new Set(
-    directory.projects.flatMap(({ places, related }) => [...places, ...related].map(({ folder }) => folder)),
+    directory.projects.flatMap(({ locations, related }) => [...locations, ...related].map(({ folder }) => folder)),
   );
   // A path that is missing from a folder that is here is a slip.
   const isCandidate = (folder: string): boolean =>
     existsSync(folder) === existsSync(site.path) && !isHomeOrRoot(folder);
-  const folders = ancestorsOf(site.path).filter(isCandidate);
+  const folders = listAncestorFolders(site.path).filter(isCandidate);
   const isNewHome = mayCreate && site.isNamed && existsSync(site.path) && folders[0] === site.path;
   const folder = folders.find((candidate) => known.has(folderKey(candidate))) ?? (isNewHome ? site.path : undefined);
   return folder ? projectAt(directory, { folder: folderKey(folder) }, basename(folder)) : undefined;
@@ -85,7 +85,7 @@ export function locateSite(directory: Directory, site: Site, mayCreate: boolean)
 /** The project with an id. Naming one never binds the caller's folder to it, unless it is that folder's own name. */
 export function locateName(directory: Directory, id: string, site: Site, mayCreate: boolean): Located {
   const here = locateSite(directory, site, mayCreate);
-  const project = directory.named(id);
+  const project = directory.findByName(id);
   if (here && foldName(here.project.id) === foldName(id)) return here;
   // Setting up under the folder's name must not overwrite another repository that had the name first.
   const isOwnName = foldName(site.repository?.name ?? "") === foldName(id);
@@ -93,14 +93,14 @@ export function locateName(directory: Directory, id: string, site: Site, mayCrea
   if (project) return { project, exists: true };
 
   const related = directory.projects.flatMap((hub) => hub.related).find(({ name }) => foldName(name) === foldName(id));
-  const member = related && directory.memberOf(related);
+  const member = related && directory.findMember(related);
   if (member) return { project: member, exists: true };
   if (related) {
     const { folder, origin, root, checkout } = related;
     const isHere = checkout || origin || (site.isOnDisk && existsSync(resolvePath(folder, site.path)));
-    return unborn(directory, related.name, isHere ? { folder, origin, root, checkout } : undefined);
+    return planProject(directory, related.name, isHere ? { folder, origin, root, checkout } : undefined);
   }
-  if (mayCreate) return unborn(directory, id);
+  if (mayCreate) return planProject(directory, id);
 
   const ids = nearest(
     id,

@@ -5,16 +5,16 @@ import { promisify } from "node:util";
 import { gitEnvironment } from "../../../config/config.ts";
 import { folderKey, folderName, resolvePath, unquote } from "../../../lib/paths.ts";
 import { derivedId } from "../../../storage/log/entry.ts";
-import type { Place } from "./profile.ts";
+import type { Location } from "./profile.ts";
 
-const GIT_PATIENCE_MS = 30_000;
+const GIT_TIMEOUT_MS = 30_000;
 
 export interface Repository {
   /** The top of the working tree that was asked about. A repository that is named by its URL has none. */
   top?: string;
   /** The name of the main working tree's folder. */
   name: string;
-  place: Place;
+  location: Location;
 }
 
 /** `host/owner/name`, the same for HTTPS and SSH, without credentials. A local path is no origin. */
@@ -36,16 +36,16 @@ export function normaliseOrigin(url: string): string | undefined {
 }
 
 /** The repository that a URL names. Nothing is fetched. */
-export function repositoryOfUrl(typed: string): Repository | undefined {
+export function parseRepositoryUrl(typed: string): Repository | undefined {
   const url = unquote(typed);
   const origin = /^(?:[\w+]{2,}:\/\/|[\w.-]+@[\w.-]+:)/.test(url) ? normaliseOrigin(url) : undefined;
-  return origin ? { name: folderName(origin), place: { folder: origin, origin } } : undefined;
+  return origin ? { name: folderName(origin), location: { folder: origin, origin } } : undefined;
 }
 
 /** A folder and each one above it. */
-export function ancestorsOf(folder: string): string[] {
+export function listAncestorFolders(folder: string): string[] {
   const parent = dirname(folder);
-  return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+  return parent === folder ? [folder] : [folder, ...listAncestorFolders(parent)];
 }
 
 const pointedTo = (file: string): string =>
@@ -66,7 +66,7 @@ function commonFolderAt(top: string): string | undefined {
 }
 
 /** Git writes `description` once, when it makes a repository. A rename keeps its inode and time; a copy does not. */
-function checkoutOf(common: string): string {
+function identifyCheckout(common: string): string {
   const description = statSync(join(common, "description"), { bigint: true, throwIfNoEntry: false });
   const { ino, birthtimeNs } = description ?? statSync(common, { bigint: true });
   return derivedId("checkout", String(ino), String(description?.mtimeNs ?? birthtimeNs));
@@ -74,12 +74,12 @@ function checkoutOf(common: string): string {
 
 /** Undefined where git has no answer: no origin, no commit yet, or no git. The checkout still tells the project. */
 async function git(top: string, ...args: string[]): Promise<string | undefined> {
-  const options = { env: gitEnvironment(), timeout: GIT_PATIENCE_MS, windowsHide: true };
+  const options = { env: gitEnvironment(), timeout: GIT_TIMEOUT_MS, windowsHide: true };
   const result = await promisify(execFile)("git", ["-C", top, ...args], options).catch(() => undefined);
   return result?.stdout.trim() || undefined;
 }
 
-type Lineage = Pick<Place, "origin" | "root">;
+type Lineage = Pick<Location, "origin" | "root">;
 
 async function askGit(top: string, common: string): Promise<Lineage> {
   // A shallow clone's oldest commit is not the root.
@@ -93,21 +93,21 @@ async function askGit(top: string, common: string): Promise<Lineage> {
 
 const known = new Map<string, { settings: string; commits: string; lineage: Promise<Lineage> }>();
 
-function stampOf(common: string, names: string[]): string {
+function stampFiles(common: string, names: string[]): string {
   const stats = names.map((name) => statSync(join(common, name), { bigint: true, throwIfNoEntry: false }));
   return stats.map((stat) => `${stat?.ino}:${stat?.mtimeNs}:${stat?.size}`).join();
 }
 
 /** Changes when a working tree moves to another branch, or another may have become the default. */
-export function refsStampOf(top: string): string {
-  const shared = stampOf(commonFolderAt(top) ?? top, ["refs/heads", "refs/remotes/origin", "reftable"]);
-  return stampOf(gitFolderAt(top) ?? top, ["HEAD", "reftable"]) + shared;
+export function stampRefs(top: string): string {
+  const shared = stampFiles(commonFolderAt(top) ?? top, ["refs/heads", "refs/remotes/origin", "reftable"]);
+  return stampFiles(gitFolderAt(top) ?? top, ["HEAD", "reftable"]) + shared;
 }
 
 /** Starting git costs more than a whole call, so it is asked again only when its answer may have changed. */
-async function lineageOf(top: string, common: string): Promise<Lineage> {
-  const settings = stampOf(common, ["config", "shallow"]);
-  const commits = stampOf(common, ["objects", "refs/heads", "reftable"]);
+async function readLineage(top: string, common: string): Promise<Lineage> {
+  const settings = stampFiles(common, ["config", "shallow"]);
+  const commits = stampFiles(common, ["objects", "refs/heads", "reftable"]);
   const cached = known.get(common);
   if (cached?.settings === settings && (cached.commits === commits || (await cached.lineage).root)) {
     return cached.lineage;
@@ -118,13 +118,17 @@ async function lineageOf(top: string, common: string): Promise<Lineage> {
 }
 
 /** The repository that holds a real, existing path. */
-export async function repositoryAt(path: string): Promise<Required<Repository> | undefined> {
-  for (const top of ancestorsOf(path)) {
+export async function findRepository(path: string): Promise<Required<Repository> | undefined> {
+  for (const top of listAncestorFolders(path)) {
     const common = commonFolderAt(top);
     if (!common) continue;
     const main = /^\.(?:git|bare)$/.test(basename(common)) ? dirname(common) : top;
-    const place = { folder: folderKey(main), ...(await lineageOf(top, common)), checkout: checkoutOf(common) };
-    return { top, name: basename(main) || "root", place };
+    const location = {
+      folder: folderKey(main),
+      ...(await readLineage(top, common)),
+      checkout: identifyCheckout(common),
+    };
+    return { top, name: basename(main) || "root", location };
   }
   return undefined;
 }

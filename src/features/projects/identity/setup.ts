@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { InputError } from "../../../lib/errors.ts";
 import { folderKey, folderName, resolvePath, unquote } from "../../../lib/paths.ts";
 import { foldName } from "../../../lib/text/fold.ts";
-import { SUMMARY, textMark } from "../notes/notes.ts";
+import { SUMMARY, textKey } from "../notes/notes.ts";
 import { saveSummary } from "../notes/save.ts";
 import type { Projects, Writing } from "../projects.ts";
-import { type Directory, directoryOf } from "./directory.ts";
-import { type Address, locateName, realPath, type Site, siteOf } from "./locate.ts";
-import { draftOf, type Fact, NO_HUB, type Related } from "./profile.ts";
-import { repositoryAt, repositoryOfUrl } from "./repository.ts";
+import { type Directory, readDirectory } from "./directory.ts";
+import { type Address, inspectSite, locateName, realPath, type Site } from "./locate.ts";
+import { draftFact, type Fact, NO_HUB, type Related } from "./profile.ts";
+import { findRepository, parseRepositoryUrl } from "./repository.ts";
 
 export interface Setup extends Address {
   title?: string | undefined;
@@ -18,21 +18,21 @@ export interface Setup extends Address {
   hub?: string | undefined;
 }
 
-async function relatedAt(typed: string, from: Site): Promise<Related> {
-  const named = repositoryOfUrl(typed);
+async function inspectRelated(typed: string, from: Site): Promise<Related> {
+  const named = parseRepositoryUrl(typed);
   // A URL may hold a password, which its origin does not.
-  if (named) return { ...named.place, path: named.place.folder, name: named.name };
+  if (named) return { ...named.location, path: named.location.folder, name: named.name };
   if (!from.isOnDisk)
     return { path: unquote(typed), name: folderName(unquote(typed)), folder: folderKey(unquote(typed)) };
   const path = realPath(resolvePath(typed, from.path));
-  const repository = existsSync(path) ? await repositoryAt(path) : undefined;
-  const place = repository?.top === path ? repository.place : {};
-  return { ...place, path: unquote(typed), name: folderName(path), folder: folderKey(path) };
+  const repository = existsSync(path) ? await findRepository(path) : undefined;
+  const location = repository?.top === path ? repository.location : {};
+  return { ...location, path: unquote(typed), name: folderName(path), folder: folderKey(path) };
 }
 
-async function hubLinkOf({ writer, project, site }: Writing, hub: string): Promise<string> {
+async function resolveHub({ writer, project, site }: Writing, hub: string): Promise<string> {
   if (foldName(hub) === NO_HUB) return NO_HUB;
-  const located = locateName(await directoryOf(writer), hub, site, false);
+  const located = locateName(await readDirectory(writer), hub, site, false);
   if (!located.exists) {
     throw new InputError(`The hub "${hub}" has not been created yet.`, {
       next: "Call create_project_context for it first.",
@@ -47,8 +47,8 @@ async function hubLinkOf({ writer, project, site }: Writing, hub: string): Promi
 }
 
 function isInCycle(directory: Directory, streamId: string): string | undefined {
-  const project = directory.ofStream(streamId);
-  return project && directory.ancestorsOf(project).find((hub) => directory.hubsOf(hub).includes(project))?.id;
+  const project = directory.findByStream(streamId);
+  return project && directory.listAncestors(project).find((hub) => directory.listHubs(hub).includes(project))?.id;
 }
 
 /** Creates a project, or updates what `setup` names and leaves the rest. */
@@ -62,14 +62,14 @@ export async function setUpProject(
       next: "Leave them out, or use a token for all projects.",
     });
   }
-  const from = await siteOf(setup.path, projects.workingFolder);
-  const relatedOf = (paths: string[] = []): Promise<Related[]> =>
-    Promise.all(paths.map((path) => relatedAt(path, from)));
-  const [added, removed] = [await relatedOf(setup.related_paths), await relatedOf(setup.remove_paths)];
+  const from = await inspectSite(setup.path, projects.workingFolder);
+  const inspectPaths = (paths: string[] = []): Promise<Related[]> =>
+    Promise.all(paths.map((path) => inspectRelated(path, from)));
+  const [added, removed] = [await inspectPaths(setup.related_paths), await inspectPaths(setup.remove_paths)];
 
   const apply = async (writing: Writing) => {
     const { writer, stream, project, created } = writing;
-    const wasInCycle = isInCycle(await directoryOf(writer), stream.id);
+    const wasInCycle = isInCycle(await readDirectory(writer), stream.id);
     const knownAt = (related: Related): Related | undefined =>
       project.related.find(({ folder }) => folder === related.folder);
     const facts: Fact[] = [
@@ -80,15 +80,16 @@ export async function setUpProject(
       ...removed.filter(knownAt).map((related) => ({ ...related, removed: true })),
     ].map((body) => ({ kind: "related", body }));
     if (setup.title && setup.title !== project.title) facts.push({ kind: "title", body: { title: setup.title } });
-    const hub = setup.hub && (await hubLinkOf(writing, setup.hub));
+    const hub = setup.hub && (await resolveHub(writing, setup.hub));
     if (hub && hub !== project.hub) facts.push({ kind: "hub", body: { hub } });
-    await stream.appendAll(facts.map(draftOf));
+    await stream.appendAll(facts.map(draftFact));
 
     // Agents repeat their set-up call, which must not bring the first summary back over a later one.
     const summary = setup.initial_summary;
-    if (summary && (await stream.marked([textMark(SUMMARY, summary)])).size === 0) await saveSummary(stream, summary);
+    if (summary && (await stream.findBySecondaryKeys([textKey(SUMMARY, summary)])).size === 0)
+      await saveSummary(stream, summary);
 
-    const directory = await directoryOf(writer);
+    const directory = await readDirectory(writer);
     const through = !wasInCycle && isInCycle(directory, stream.id);
     if (through) {
       throw new InputError(
@@ -98,11 +99,11 @@ export async function setUpProject(
         },
       );
     }
-    const updated = directory.ofStream(stream.id) ?? project;
+    const updated = directory.findByStream(stream.id) ?? project;
     return {
       project_id: updated.id,
       created,
-      hub: directory.hubsOf(updated)[0]?.id ?? null,
+      hub: directory.listHubs(updated)[0]?.id ?? null,
       related_paths: updated.related.length,
     };
   };

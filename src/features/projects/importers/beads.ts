@@ -2,7 +2,7 @@ import * as z from "zod";
 import { readDate } from "../../../lib/dates.ts";
 import { readRecords, withinLimit } from "../../../lib/importing.ts";
 import { foldName } from "../../../lib/text/fold.ts";
-import { listOf, Name, readArguments } from "../../../tool/arguments.ts";
+import { limitedList, Name, readArguments } from "../../../tool/arguments.ts";
 import { type ImportJob, importSourced, type SourcedNote } from "./sourced.ts";
 
 const text = z.string().optional();
@@ -13,7 +13,7 @@ const Issue = z.object({
   priority: z.number().optional(),
   issue_type: text,
   assignee: text,
-  labels: listOf(z.string()).optional(),
+  labels: limitedList(z.string()).optional(),
   external_ref: text,
   description: text,
   design: text,
@@ -33,7 +33,7 @@ const STATUSES = new Map([
   ["tombstone", "dropped"],
 ]);
 
-function taskOf(record: Record<string, unknown>): SourcedNote {
+function parseTask(record: Record<string, unknown>): SourcedNote {
   const issue = readArguments(Issue, record, { isForeign: true });
   const { id, title, status = "open", priority, dependencies = [], comments = [] } = issue;
   const facts = [
@@ -70,5 +70,5 @@ function taskOf(record: Record<string, unknown>): SourcedNote {
 }
 
 export function importBeads(file: string, job: ImportJob): Promise<void> {
-  return importSourced(readRecords(file, job.tally, taskOf), job);
+  return importSourced(readRecords(file, job.tally, parseTask), job);
 }

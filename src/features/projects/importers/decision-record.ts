@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { readDate } from "../../../lib/dates.ts";
-import { InputError, messageOf } from "../../../lib/errors.ts";
+import { errorMessage, InputError } from "../../../lib/errors.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
 
 const GIST_TOKENS = 120;
@@ -53,17 +53,17 @@ function plain(markdown: string): string {
     .trim();
 }
 
-function frontMatterOf(yaml: string | undefined): Map<string, string> {
+function parseFrontMatter(yaml: string | undefined): Map<string, string> {
   try {
     const entries = Object.entries(Object(parse(yaml ?? "", { schema: "failsafe", logLevel: "silent" })));
     return new Map(entries.map(([name, value]) => [name.toLowerCase(), String(value ?? "")]));
   } catch (error) {
-    throw new InputError(`Its front matter is not YAML: ${messageOf(error).split("\n")[0]}`);
+    throw new InputError(`Its front matter is not YAML: ${errorMessage(error).split("\n")[0]}`);
   }
 }
 
 /** The text before any heading, then each heading with its lines. Code and comments are left out. */
-function sectionsOf(text: string): Section[] {
+function splitSections(text: string): Section[] {
   const prose = text.replace(/^(```|~~~).*?(?:^\1|(?!.))|<!--.*?(?:-->|(?!.))/gms, "");
   const sections: Section[] = [{ heading: "", level: 0, lines: [] }];
   for (const line of prose.replace(/^(\S.*)\n(?:={3,}|-{3,})[ \t]*$/gm, "# $1").split("\n")) {
@@ -81,7 +81,7 @@ function linesUnder(section: Section, sections: Section[]): string[] {
 }
 
 /** A field's lines, from a section of that name, or from a line or table row such as `* **Status:** accepted`. */
-function fieldOf(sections: Section[], name: string): string[] {
+function findField(sections: Section[], name: string): string[] {
   const section = sections.find(({ heading }) => heading.toLowerCase() === name);
   if (section?.lines.length) return section.lines;
   const field = new RegExp(String.raw`^[-*+|>_ ]*${name}[*_ ]*[:|][*_ ]*(.*\S)`, "i");
@@ -99,10 +99,10 @@ function referenceIn(line: string): string | undefined {
 /** Reads an adr-tools or MADR record. */
 export function readDecisionRecord(markdown: string, fileName: string): DecisionRecord {
   const [matched = "", yaml] = markdown.match(FRONT_MATTER) ?? [];
-  const front = frontMatterOf(yaml);
+  const front = parseFrontMatter(yaml);
   const text = markdown.slice(matched.length).trim();
-  const sections = sectionsOf(text);
-  const field = (name: string): string[] => (front.get(name) ? [front.get(name) ?? ""] : fieldOf(sections, name));
+  const sections = splitSections(text);
+  const field = (name: string): string[] => (front.get(name) ? [front.get(name) ?? ""] : findField(sections, name));
 
   const statusLines = field("status").map((line) => line.replace(/~~.*?~~/g, ""));
   const decision = sections.find(({ heading }) =>

@@ -34,7 +34,7 @@ export async function importDecisionRecords(folder: string, files: string[], job
   }
 
   /** Each folder has its own numbers, so a reference leaves its folder only if nothing there fits. */
-  const targetOf = (from: RecordFile, reference: string | undefined): RecordFile | undefined => {
+  const findReferenced = (from: RecordFile, reference: string | undefined): RecordFile | undefined => {
     if (reference === undefined) return undefined;
     const called = records.filter(
       (other) =>
@@ -45,13 +45,13 @@ export async function importDecisionRecords(folder: string, files: string[], job
     );
   };
   const claimants = new Map(
-    records.flatMap((record) => record.supersedes.map((reference) => [targetOf(record, reference), record])),
+    records.flatMap((record) => record.supersedes.map((reference) => [findReferenced(record, reference), record])),
   );
   const notes = records.map((record) => {
     const { file, sourceId, text, gist, at, label } = record;
     // People often mark only the new record. One that says how it stands itself is taken at its word.
     const claimant = label ? undefined : claimants.get(record);
-    const successor = targetOf(record, record.supersededBy) ?? claimant;
+    const successor = findReferenced(record, record.supersededBy) ?? claimant;
     const status = record.isHistory || claimant ? "dropped" : label;
     const body = { note: text, gist, status, successor: successor?.sourceId };
     return { sourceId, kind: "decision" as const, at, body, file, line: 1, chars: text.length };

@@ -4,9 +4,9 @@ import { inBatches, type Origin, readRecords, type Skip } from "../../../lib/imp
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { Name, readArguments } from "../../../tool/arguments.ts";
-import { citedFile } from "../code/cited-files.ts";
-import { NOTE_KINDS, notesOf, RECEIPT, sourceMark, textMark, topicKey } from "../notes/notes.ts";
-import { draftOfNote, type NoteInput, saveNote } from "../notes/save.ts";
+import { normaliseCitation } from "../code/cited-files.ts";
+import { NOTE_KINDS, parseNotes, RECEIPT, sourceKey, textKey, topicKey } from "../notes/notes.ts";
+import { draftNote, type NoteInput, saveNote } from "../notes/save.ts";
 import { NoteArguments } from "../tools.ts";
 import type { ImportJob } from "./sourced.ts";
 
@@ -22,8 +22,8 @@ interface PlainNote extends Origin {
  */
 type Touched = Map<string, NoteInput | undefined>;
 
-const subjectsOf = ({ kind, note, topic }: NoteInput): string[] => [
-  textMark(kind, note),
+const listSubjects = ({ kind, note, topic }: NoteInput): string[] => [
+  textKey(kind, note),
   ...(topic ? [topicKey(topic)] : []),
 ];
 
@@ -32,13 +32,13 @@ async function saveLines(
   lines: PlainNote[],
   touched: Touched,
 ): Promise<{ imported: number; skips: Skip[] }> {
-  const known = await stream.marked(
-    lines.flatMap(({ input }) => [sourceMark(input.source.id), textMark(input.kind, input.note)]),
+  const known = await stream.findBySecondaryKeys(
+    lines.flatMap(({ input }) => [sourceKey(input.source.id), textKey(input.kind, input.note)]),
   );
   const topics = await stream.current(...lines.flatMap(({ input }) => (input.topic ? [topicKey(input.topic)] : [])));
   const taken = new Set([...known.keys(), ...topics.map(({ key }) => key)]);
   const byHand = new Map<string, NoteInput>();
-  for (const { entry, ...body } of notesOf(topics).filter(({ source }) => !source)) {
+  for (const { entry, ...body } of parseNotes(topics).filter(({ source }) => !source)) {
     const kind = NOTE_KINDS.find((known) => known === entry.kind);
     if (kind) byHand.set(entry.key, { ...body, kind });
   }
@@ -46,9 +46,9 @@ async function saveLines(
   const waiting: Draft[] = [];
 
   for (const { input, file, line } of lines) {
-    const subjects = subjectsOf(input);
+    const subjects = listSubjects(input);
     const isTouched = subjects.some((subject) => touched.has(subject));
-    const isKnown = known.has(sourceMark(input.source.id));
+    const isKnown = known.has(sourceKey(input.source.id));
     if (isKnown && !isTouched) continue;
     const displaced = subjects.map((subject) => touched.get(subject)).find(Boolean);
     if (isKnown && displaced) {
@@ -69,7 +69,7 @@ async function saveLines(
       }
     } else {
       // A note that retires nothing needs no look-ups, and most are such: they are written together.
-      waiting.push(draftOfNote(input));
+      waiting.push(draftNote(input));
     }
     outcome.imported++;
     for (const subject of subjects) touched.set(subject, touched.get(subject) ?? byHand.get(subject));
@@ -90,7 +90,10 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
     const repeat = `${JSON.stringify(address)}${content}`;
     repeats.set(repeat, (repeats.get(repeat) ?? 0) + 1);
     const source = { id: `note:${content}:${repeats.get(repeat)}` };
-    return { address, input: { ...note, at, source, files: files?.map((cited) => citedFile(cited, undefined)) } };
+    return {
+      address,
+      input: { ...note, at, source, files: files?.map((cited) => normaliseCitation(cited, undefined)) },
+    };
   };
 
   const touched = new Map<string, Touched>();

@@ -12,7 +12,7 @@ const Entity = z.object({
 });
 const Relation = z.object({ from: z.string(), to: z.string(), relationType: z.string() });
 
-function memoOf(record: Record<string, unknown>): SourcedNote {
+function parseMemo(record: Record<string, unknown>): SourcedNote {
   const read = <Schema extends z.ZodObject>(schema: Schema): z.output<Schema> =>
     readArguments(schema, record, { isForeign: true });
   const memo = (identity: string[], note: string): SourcedNote => ({
@@ -33,5 +33,5 @@ function memoOf(record: Record<string, unknown>): SourcedNote {
 }
 
 export function importServerMemory(file: string, job: ImportJob): Promise<void> {
-  return importSourced(readRecords(file, job.tally, memoOf), job);
+  return importSourced(readRecords(file, job.tally, parseMemo), job);
 }

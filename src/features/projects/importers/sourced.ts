@@ -4,7 +4,7 @@ import type { StoredEntry } from "../../../storage/db/database.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
-import { type Note, type NoteBody, type NoteKind, notesOf, sourceMark, topicKey } from "../notes/notes.ts";
+import { type Note, type NoteBody, type NoteKind, parseNotes, sourceKey, topicKey } from "../notes/notes.ts";
 import type { Projects } from "../projects.ts";
 
 /** A note that mirrors one item in another tool's files. */
@@ -23,7 +23,7 @@ export interface ImportJob {
   masker: Masker;
 }
 
-const apartIdOf = ({ sourceId, file }: SourcedNote & Origin): string => `${sourceId} ${file}`;
+const qualifySourceId = ({ sourceId, file }: SourcedNote & Origin): string => `${sourceId} ${file}`;
 
 /** A record is known by its file's name, so that its folder can move. Another folder may use that name for another. */
 function isNamesake({ file, body }: SourcedNote & Origin, last: Note | undefined): boolean {
@@ -38,15 +38,15 @@ async function draftFor(
   known: Map<string, StoredEntry[]>,
 ): Promise<Draft | undefined> {
   const { kind, at, body } = item;
-  const lastOf = (id: string): Note | undefined => notesOf(known.get(sourceMark(id)) ?? [])[0];
-  const isApart = lastOf(apartIdOf(item)) || isNamesake(item, lastOf(item.sourceId));
-  const sourceId = isApart ? apartIdOf(item) : item.sourceId;
+  const findLatest = (id: string): Note | undefined => parseNotes(known.get(sourceKey(id)) ?? [])[0];
+  const isApart = findLatest(qualifySourceId(item)) || isNamesake(item, findLatest(item.sourceId));
+  const sourceId = isApart ? qualifySourceId(item) : item.sourceId;
   const source = { id: sourceId, digest: derivedId(kind, at, body), file: body.gist && item.file };
-  const last = lastOf(sourceId);
+  const last = findLatest(sourceId);
   if (last?.source?.digest === source.digest) return undefined;
-  const [current] = last ? notesOf(await stream.lineage([last.entry], "later")) : [];
+  const [current] = last ? parseNotes(await stream.lineage([last.entry], "later")) : [];
   const { topic, pinned, files } = current ?? {};
-  const key = topic ? topicKey(topic) : sourceMark(sourceId);
+  const key = topic ? topicKey(topic) : sourceKey(sourceId);
   return { kind, at, key, body: { ...body, topic, pinned, files, source } };
 }
 
@@ -67,7 +67,9 @@ export async function importSourced(
       { project_id: projectId },
       async ({ stream, project }) => {
         tally.targets.add(project.id);
-        const known = await stream.marked(fresh.flatMap((item) => [item.sourceId, apartIdOf(item)].map(sourceMark)));
+        const known = await stream.findBySecondaryKeys(
+          fresh.flatMap((item) => [item.sourceId, qualifySourceId(item)].map(sourceKey)),
+        );
         const drafts: Draft[] = [];
         for (const item of fresh) {
           const draft = await draftFor(stream, { ...item, body: masker.fields(item.body) }, known);

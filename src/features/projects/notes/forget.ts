@@ -1,13 +1,13 @@
 import type { StoredEntry } from "../../../storage/db/database.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
-import { notesOf } from "./notes.ts";
+import { parseNotes } from "./notes.ts";
 
 /** What goes when a note is forgotten: its past, and any other version that still holds its text. */
 export async function versionsToForget(stream: Stream, entry: StoredEntry): Promise<StoredEntry[]> {
-  const [forgotten] = notesOf([entry]);
+  const [forgotten] = parseNotes([entry]);
   if (!forgotten) return [];
   const rivals = await stream.current(entry.key);
-  const later = notesOf([...(await stream.lineage([entry], "later")), ...rivals]);
+  const later = parseNotes([...(await stream.lineage([entry], "later")), ...rivals]);
   const repeats = later.filter(({ note }) => note.includes(forgotten.note)).map((note) => note.entry);
   const earlier = await stream.lineage([entry], "earlier");
   return [...new Map([...earlier, ...repeats].map((version) => [version.id, version])).values()].filter(

@@ -1,30 +1,30 @@
-import { listPage, offsetOf, packPage, textPage } from "../../../context/pages.ts";
+import { listPage, packPage, parseOffset, textPage } from "../../../context/pages.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import type { StoredEntry } from "../../../storage/db/database.ts";
 import { byClock, compareText, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Reader } from "../../../storage/log/transaction.ts";
-import { countOf, openTaskShelves } from "../context/gather.ts";
-import { directoryOf } from "../identity/directory.ts";
+import { countEntries, openTaskPartitions } from "../context/gather.ts";
+import { readDirectory } from "../identity/directory.ts";
 import type { Project } from "../identity/profile.ts";
 import { openProject, type Reading, recentProjects } from "../projects.ts";
 import {
   isLabel,
   isLive,
-  labelMark,
+  labelKey,
   type Note,
   type NoteKind,
-  noteShelves,
-  notesOf,
+  parseNotes,
   SUMMARY,
   SUMMARY_KEY,
-  sourceMark,
-  stateOf,
-  successorMark,
+  selectNotePartitions,
+  sourceKey,
+  successorKey,
   topicKey,
+  toState,
 } from "./notes.ts";
-import { elasticNote, type ShownNote, showNote, withFilesWithin } from "./show.ts";
+import { type ShownNote, showNote, truncatableNote, withFilesWithin } from "./show.ts";
 
 const MAX_LISTED_NOTE_TOKENS = 1000;
 const MIN_NOTE_TOKENS = 16;
@@ -38,12 +38,12 @@ export interface Paging {
 }
 
 export async function listProjects(reader: Reader, cursor: string | undefined): Promise<Record<string, unknown>> {
-  const directory = await directoryOf(reader);
-  const rows = (await recentProjects(reader)).map(({ project, stream, shelves }) => ({
+  const directory = await readDirectory(reader);
+  const rows = (await recentProjects(reader)).map(({ project, stream, partitions }) => ({
     project_id: project.id,
     title: project.title ?? project.id,
-    hub: directory.hubsOf(project)[0]?.id ?? null,
-    openTasks: countOf(openTaskShelves(shelves)),
+    hub: directory.listHubs(project)[0]?.id ?? null,
+    openTasks: countEntries(openTaskPartitions(partitions)),
     updatedAt: stream.updatedAt,
   }));
   return listPage(rows, { cursor, maxTokens: PROJECT_PAGE_TOKENS }, (projects) => ({ projects }));
@@ -51,7 +51,7 @@ export async function listProjects(reader: Reader, cursor: string | undefined): 
 
 /** Current notes, latest first: the open and blocked ones, unless `status` asks for others. */
 export async function listNotes(
-  { reader, project, treeOf }: Reading,
+  { reader, project, findTree }: Reading,
   filter: { kind?: NoteKind | undefined; status?: string | undefined },
   paging: Paging,
 ): Promise<NotePage> {
@@ -62,29 +62,30 @@ export async function listNotes(
   }
   const own = await openProject(reader, project);
   const isAll = foldName(status ?? "") === "all";
-  const shelves = noteShelves(
-    own?.shelves ?? [],
-    (shelf) =>
-      (!kind || shelf.kind === kind) && (isAll || (status ? shelf.state === stateOf(status) : isLive(shelf.state))),
+  const partitions = selectNotePartitions(
+    own?.partitions ?? [],
+    (partition) =>
+      (!kind || partition.kind === kind) &&
+      (isAll || (status ? partition.state === toState(status) : isLive(partition.state))),
   );
-  const mark = status && !isAll && isLabel(status) ? labelMark(status) : undefined;
-  const page = { limit: Math.ceil(maxTokens / MIN_NOTE_TOKENS), before: cursor, mark };
-  const entries = (await own?.stream.latest(shelves, page)) ?? [];
+  const secondaryKey = status && !isAll && isLabel(status) ? labelKey(status) : undefined;
+  const page = { limit: Math.ceil(maxTokens / MIN_NOTE_TOKENS), before: cursor, secondaryKey };
+  const entries = (await own?.stream.latest(partitions, page)) ?? [];
   const inConflict = await own?.stream.latest(
-    noteShelves(shelves, ({ isConflict }) => isConflict),
+    selectNotePartitions(partitions, ({ isConflict }) => isConflict),
     page,
   );
   const conflictIds = new Set(inConflict?.map(({ id }) => id));
-  const items = notesOf(entries).map((note) =>
-    elasticNote(note, {
+  const items = parseNotes(entries).map((note) =>
+    truncatableNote(note, {
       conflict: conflictIds.has(note.entry.id) || undefined,
-      ...treeOf?.(project)?.standingOf(note),
+      ...findTree?.(project)?.checkNote(note),
     }),
   );
   return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes) => ({
     project_id: project.id,
     notes,
-    next_cursor: notes.length < entries.length ? entries[notes.length - 1]?.place : undefined,
+    next_cursor: notes.length < entries.length ? entries[notes.length - 1]?.sortKey : undefined,
   }));
 }
 
@@ -93,11 +94,11 @@ async function findNote(
   { reader, directory, project }: Reading,
   name: string,
 ): Promise<{ stream: Stream; note: Note; owner: Project; from: string | undefined }> {
-  for (const member of directory.familyOf(project)) {
+  for (const member of directory.listFamily(project)) {
     const stream = await reader.open(member.streamId);
     const entry = await stream?.find(name);
     const key = foldName(name) === SUMMARY ? [SUMMARY_KEY] : [];
-    const [note] = notesOf(entry ? [entry] : ((await stream?.current(topicKey(name), ...key)) ?? []));
+    const [note] = parseNotes(entry ? [entry] : ((await stream?.current(topicKey(name), ...key)) ?? []));
     if (stream && note) return { stream, note, owner: member, from: member === project ? undefined : member.id };
   }
   throw new InputError(`${project.id} has no note "${name}".`, {
@@ -119,7 +120,7 @@ export async function readNote(reading: Reading, id: string, { cursor, maxTokens
   const { stream, note, from, owner } = await findNote(reading, id);
   const [fields] = await showVersions(stream, [note], from);
   const shown = withFilesWithin(
-    { ...showNote(note), ...fields, ...reading.treeOf?.(owner)?.standingOf(note) },
+    { ...showNote(note), ...fields, ...reading.findTree?.(owner)?.checkNote(note) },
     maxTokens / 2,
   );
   return textPage(note.note, cursor, maxTokens, (text, next_cursor) => ({
@@ -130,29 +131,29 @@ export async function readNote(reading: Reading, id: string, { cursor, maxTokens
 }
 
 /** Every version before and after a note, and the imported records that it supersedes or is superseded by. */
-async function chainOf(stream: Stream, start: StoredEntry): Promise<Note[]> {
+async function collectVersions(stream: Stream, start: StoredEntry): Promise<Note[]> {
   const chain = new Map<string, StoredEntry>();
   for (let step = [start]; step.length > 0; ) {
     const versions = await stream.lineage(await stream.lineage(step, "later"), "earlier");
     for (const entry of versions) chain.set(entry.id, entry);
-    const links = notesOf(versions).flatMap(({ source, successor }) => [
-      ...(source ? [successorMark(source.id)] : []),
-      ...(successor ? [sourceMark(successor)] : []),
+    const links = parseNotes(versions).flatMap(({ source, successor }) => [
+      ...(source ? [successorKey(source.id)] : []),
+      ...(successor ? [sourceKey(successor)] : []),
     ]);
-    step = [...(await stream.marked(links)).values()].flat().filter(({ id }) => !chain.has(id));
+    step = [...(await stream.findBySecondaryKeys(links)).values()].flat().filter(({ id }) => !chain.has(id));
   }
-  const isLinked = notesOf([...chain.values()]).some(({ successor }) => successor);
+  const isLinked = parseNotes([...chain.values()]).some(({ successor }) => successor);
   // Imported records are written in file order, so only their dates say which came first.
-  return notesOf([...chain.values()].sort((a, b) => (isLinked && compareText(b.at, a.at)) || byClock(b, a)));
+  return parseNotes([...chain.values()].sort((a, b) => (isLinked && compareText(b.at, a.at)) || byClock(b, a)));
 }
 
 /** A note's chain of versions, latest first. */
-export async function historyOf(reading: Reading, name: string, { cursor, maxTokens }: Paging): Promise<NotePage> {
+export async function listHistory(reading: Reading, name: string, { cursor, maxTokens }: Paging): Promise<NotePage> {
   const { stream, note, from } = await findNote(reading, name);
-  const chain = await chainOf(stream, note.entry);
+  const chain = await collectVersions(stream, note.entry);
   const fields = await showVersions(stream, chain, from);
-  const start = offsetOf(cursor);
-  const items = chain.map((version, index) => elasticNote(version, fields[index])).slice(start);
+  const start = parseOffset(cursor);
+  const items = chain.map((version, index) => truncatableNote(version, fields[index])).slice(start);
   return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes) => {
     const omitted = items.length - notes.length;
     return {

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { foldName } from "../../../lib/text/fold.ts";
 import type { StoredEntry } from "../../../storage/db/database.ts";
 import { derivedId, type Entry } from "../../../storage/log/entry.ts";
-import type { Shelf } from "../../../storage/projections/partitions.ts";
-import type { Filers, Filing } from "../../../storage/projections/projection.ts";
+import type { Partition } from "../../../storage/projections/partitions.ts";
+import type { Projection, Projectors } from "../../../storage/projections/projection.ts";
 
 export const NOTE_KINDS = ["decision", "task", "risk", "memo"] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
@@ -48,26 +48,26 @@ export interface Note extends NoteBody {
   entry: StoredEntry;
 }
 
-function bodyOf(entry: Entry): NoteBody | undefined {
+function parseBody(entry: Entry): NoteBody | undefined {
   const isNote = entry.kind === SUMMARY || NOTE_KINDS.some((kind) => kind === entry.kind);
   return isNote ? NoteBody.safeParse(entry.body).data : undefined;
 }
 
 /** The notes among some entries, in the same order. */
-export function notesOf(entries: readonly StoredEntry[]): Note[] {
+export function parseNotes(entries: readonly StoredEntry[]): Note[] {
   return entries.flatMap((entry) => {
-    const body = bodyOf(entry);
+    const body = parseBody(entry);
     return body ? [{ ...body, entry }] : [];
   });
 }
 
 /** Any word but the four states is a label, and counts as open. */
-export function stateOf(status: string | undefined): State {
+export function toState(status: string | undefined): State {
   return STATES.find((state) => state === foldName(status ?? "")) ?? "open";
 }
 
 export function isLabel(status: string): boolean {
-  return foldName(status) !== stateOf(status);
+  return foldName(status) !== toState(status);
 }
 
 export function isLive(state: State): boolean {
@@ -77,17 +77,17 @@ export function isLive(state: State): boolean {
 /** A status as it is stored. */
 export function storedStatus(status: string | undefined): string | undefined {
   if (status === undefined || isLabel(status)) return status;
-  return stateOf(status) === "open" ? undefined : stateOf(status);
+  return toState(status) === "open" ? undefined : toState(status);
 }
 
 export const topicKey = (topic: string): string => derivedId("topic", foldName(topic));
-export const textMark = (kind: string, text: string): string => derivedId("text", kind, text);
-export const labelMark = (label: string): string => derivedId("label", foldName(label));
-export const sourceMark = (sourceId: string): string => derivedId("source", sourceId);
-export const successorMark = (sourceId: string): string => derivedId("successor", sourceId);
+export const textKey = (kind: string, text: string): string => derivedId("text", kind, text);
+export const labelKey = (label: string): string => derivedId("label", foldName(label));
+export const sourceKey = (sourceId: string): string => derivedId("source", sourceId);
+export const successorKey = (sourceId: string): string => derivedId("successor", sourceId);
 
-/** What a shelf's name says of every note on it. */
-export interface NoteShelf {
+/** What a partition's name says of every note on it. */
+export interface NotePartition {
   kind: NoteKind;
   state: State;
   isPinned: boolean;
@@ -96,8 +96,11 @@ export interface NoteShelf {
   isBranched: boolean;
 }
 
-export function noteShelves(shelves: Shelf[], isWanted: (shelf: NoteShelf) => boolean): Shelf[] {
-  return shelves.filter(({ name }) => {
+export function selectNotePartitions(
+  partitions: Partition[],
+  isWanted: (partition: NotePartition) => boolean,
+): Partition[] {
+  return partitions.filter(({ name }) => {
     const [first, state, ...flags] = name.split(":");
     const kind = NOTE_KINDS.find((known) => known === first);
     const isPinned = flags.includes("pinned");
@@ -105,7 +108,7 @@ export function noteShelves(shelves: Shelf[], isWanted: (shelf: NoteShelf) => bo
       kind &&
       isWanted({
         kind,
-        state: stateOf(state),
+        state: toState(state),
         isPinned,
         isConflict: flags.includes("conflict"),
         isBranched: flags.includes("branch"),
@@ -114,26 +117,31 @@ export function noteShelves(shelves: Shelf[], isWanted: (shelf: NoteShelf) => bo
   });
 }
 
-function fileNote(entry: Entry): Filing | undefined {
-  const body = bodyOf(entry);
+function projectNote(entry: Entry): Projection | undefined {
+  const body = parseBody(entry);
   if (!body) return undefined;
   const { note, status, topic, pinned, files = [], source, successor } = body;
-  const marks = [textMark(entry.kind, note)];
-  if (entry.kind === SUMMARY) return { shelf: SUMMARY, text: note, marks };
-  if (status && isLabel(status)) marks.push(labelMark(status));
-  if (source) marks.push(sourceMark(source.id));
-  if (successor) marks.push(successorMark(successor));
-  const isBranched = body.branch && entry.replaces.length > 0 && !isLive(stateOf(status));
-  const shelf = `${entry.kind}:${stateOf(status)}${pinned ? ":pinned" : ""}${isBranched ? ":branch" : ""}`;
-  return { shelf, conflictShelf: `${shelf}:conflict`, text: [note, topic, ...files].join("\n"), marks };
+  const secondaryKeys = [textKey(entry.kind, note)];
+  if (entry.kind === SUMMARY) return { partition: SUMMARY, text: note, secondaryKeys };
+  if (status && isLabel(status)) secondaryKeys.push(labelKey(status));
+  if (source) secondaryKeys.push(sourceKey(source.id));
+  if (successor) secondaryKeys.push(successorKey(successor));
+  const isBranched = body.branch && entry.replaces.length > 0 && !isLive(toState(status));
+  const partition = `${entry.kind}:${toState(status)}${pinned ? ":pinned" : ""}${isBranched ? ":branch" : ""}`;
+  return {
+    partition,
+    conflictPartition: `${partition}:conflict`,
+    text: [note, topic, ...files].join("\n"),
+    secondaryKeys,
+  };
 }
 
-function fileReceipt(entry: Entry): Filing | undefined {
+function projectReceipt(entry: Entry): Projection | undefined {
   const source = Source.safeParse(entry.body?.source).data;
-  return source && { shelf: RECEIPT, marks: [sourceMark(source.id)] };
+  return source && { partition: RECEIPT, secondaryKeys: [sourceKey(source.id)] };
 }
 
-export const noteFilers: Filers = {
-  ...Object.fromEntries([...NOTE_KINDS, SUMMARY].map((kind) => [kind, fileNote])),
-  [RECEIPT]: fileReceipt,
+export const noteProjectors: Projectors = {
+  ...Object.fromEntries([...NOTE_KINDS, SUMMARY].map((kind) => [kind, projectNote])),
+  [RECEIPT]: projectReceipt,
 };

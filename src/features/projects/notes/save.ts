@@ -9,13 +9,13 @@ import {
   type Note,
   type NoteBody,
   type NoteKind,
-  notesOf,
+  parseNotes,
   SUMMARY,
   SUMMARY_KEY,
-  stateOf,
   storedStatus,
-  textMark,
+  textKey,
   topicKey,
+  toState,
 } from "./notes.ts";
 
 export interface NoteInput extends Pick<NoteBody, "digests" | "branch"> {
@@ -38,27 +38,27 @@ export interface Saved {
 }
 
 /** The current notes that have this text. Under another topic, the same words say something else. */
-async function twinsOf(stream: Stream, { kind, note, status, topic }: NoteInput): Promise<Note[]> {
+async function findDuplicates(stream: Stream, { kind, note, status, topic }: NoteInput): Promise<Note[]> {
   // A stray space must not keep a task open.
-  const marks = (status ? [note, note.trim()] : [note]).map((text) => textMark(kind, text));
-  const versions = [...(await stream.marked(marks)).values()].flat();
+  const secondaryKeys = (status ? [note, note.trim()] : [note]).map((text) => textKey(kind, text));
+  const versions = [...(await stream.findBySecondaryKeys(secondaryKeys)).values()].flat();
   const successors = await stream.successors(versions);
-  const twins = notesOf(versions.filter(({ id }) => !successors.has(id)));
-  if (topic) return twins.filter((twin) => !twin.topic || topicKey(twin.topic) === topicKey(topic));
-  const first = twins.find((twin) => twin.topic);
-  return twins.filter((twin) => !twin.topic || twin.entry.key === first?.entry.key);
+  const duplicates = parseNotes(versions.filter(({ id }) => !successors.has(id)));
+  if (topic) return duplicates.filter((duplicate) => !duplicate.topic || topicKey(duplicate.topic) === topicKey(topic));
+  const first = duplicates.find((duplicate) => duplicate.topic);
+  return duplicates.filter((duplicate) => !duplicate.topic || duplicate.entry.key === first?.entry.key);
 }
 
-/** The note that `replaces` names. Undefined if `twin` has replaced it already, as when a call is sent twice. */
-async function targetOf(stream: Stream, typedId: string, twin: Note | undefined): Promise<Note | undefined> {
+/** The note that `replaces` names. Undefined if `duplicate` has replaced it already, as when a call is sent twice. */
+async function findTarget(stream: Stream, typedId: string, duplicate: Note | undefined): Promise<Note | undefined> {
   const entry = await stream.find(typedId);
-  const [target] = notesOf(entry && entry.kind !== SUMMARY ? [entry] : []);
+  const [target] = parseNotes(entry && entry.kind !== SUMMARY ? [entry] : []);
   if (!target) {
     throw new InputError(`This project has no note "${typedId}" to replace.`, {
       next: "Call list_project_notes for the ids. To change an inherited note, pass its hub's project_id.",
     });
   }
-  if (twin?.entry.replaces.includes(target.entry.id)) return undefined;
+  if (duplicate?.entry.replaces.includes(target.entry.id)) return undefined;
   const successor = (await stream.successors([target.entry])).get(target.entry.id);
   if (!successor) return target;
   const [latest = target.entry] = await stream.lineage([target.entry], "later");
@@ -69,12 +69,12 @@ async function targetOf(stream: Stream, typedId: string, twin: Note | undefined)
   });
 }
 
-/** The entry for a note that takes the place of `predecessors`, among which `twin` has the same text. */
-export function draftOfNote(input: NoteInput, predecessors: Note[] = [], twin?: Note): Draft & { body: NoteBody } {
+/** The entry for a note that takes the place of `predecessors`, among which `duplicate` has the same text. */
+export function draftNote(input: NoteInput, predecessors: Note[] = [], duplicate?: Note): Draft & { body: NoteBody } {
   const topic = input.topic ?? predecessors.find((note) => note.topic)?.topic;
-  const files = [...new Set([...(twin?.files ?? []), ...(input.files ?? [])])];
+  const files = [...new Set([...(duplicate?.files ?? []), ...(input.files ?? [])])];
   // Saving a closed note's text again reopens it.
-  const keptStatus = twin && isLive(stateOf(twin.status)) ? twin.status : undefined;
+  const keptStatus = duplicate && isLive(toState(duplicate.status)) ? duplicate.status : undefined;
   // Citing a file again vouches for it as it is now, but only from someone who can see it.
   const kept = predecessors
     .flatMap((note) => Object.entries(note.digests ?? {}))
@@ -94,21 +94,21 @@ export function draftOfNote(input: NoteInput, predecessors: Note[] = [], twin?: 
       files: files.length > 0 ? files : undefined,
       digests: Object.keys(digests).length > 0 ? digests : undefined,
       // Saying the same again does not move a note to the branch that it is said on.
-      branch: twin && twin.status === status && input.branch ? twin.branch : input.branch,
-      gist: twin?.gist,
+      branch: duplicate && duplicate.status === status && input.branch ? duplicate.branch : input.branch,
+      gist: duplicate?.gist,
       source: input.source,
     },
   };
 }
 
-function bringsNothingNew(body: NoteBody, twin: Note): boolean {
+function bringsNothingNew(body: NoteBody, duplicate: Note): boolean {
   const isSame = (a = "", b = ""): boolean => foldName(a) === foldName(b);
   return (
-    isSame(body.status, twin.status) &&
-    isSame(body.topic, twin.topic) &&
-    Boolean(body.pinned) === Boolean(twin.pinned) &&
-    body.files?.length === twin.files?.length &&
-    isDeepStrictEqual(body.digests, twin.digests)
+    isSame(body.status, duplicate.status) &&
+    isSame(body.topic, duplicate.topic) &&
+    Boolean(body.pinned) === Boolean(duplicate.pinned) &&
+    body.files?.length === duplicate.files?.length &&
+    isDeepStrictEqual(body.digests, duplicate.digests)
   );
 }
 
@@ -118,25 +118,30 @@ function isSameNote(a: Note, b: Note): boolean {
 
 /** Saves a note, and retires the one that it names, the one on its topic, and the one with its text. */
 export async function saveNote(stream: WritableStream, input: NoteInput): Promise<Saved> {
-  const twins = await twinsOf(stream, input);
-  const twin = twins.find(({ topic }) => topic && input.topic && topicKey(topic) === topicKey(input.topic)) ?? twins[0];
-  const target = input.replaces ? await targetOf(stream, input.replaces, twin) : undefined;
-  const named = [target, twin].flatMap((note) => note ?? []);
+  const duplicates = await findDuplicates(stream, input);
+  const duplicate =
+    duplicates.find(({ topic }) => topic && input.topic && topicKey(topic) === topicKey(input.topic)) ?? duplicates[0];
+  const target = input.replaces ? await findTarget(stream, input.replaces, duplicate) : undefined;
+  const named = [target, duplicate].flatMap((note) => note ?? []);
   const keys = [...(input.topic ? [topicKey(input.topic)] : []), ...named.map(({ entry }) => entry.key)];
   // With every rival of their keys, so that this write settles a conflict.
-  const candidates = [...(target ? [target] : []), ...notesOf(await stream.current(...keys)), ...twins];
+  const candidates = [...(target ? [target] : []), ...parseNotes(await stream.current(...keys)), ...duplicates];
   const predecessors = [...new Map(candidates.map((note) => [note.entry.id, note])).values()];
 
-  const draft = draftOfNote(input, predecessors, twin);
-  if (twin && predecessors.every((note) => isSameNote(note, twin)) && bringsNothingNew(draft.body, twin)) {
-    return { id: twin.entry.id, isDuplicate: true, replaced: [] };
+  const draft = draftNote(input, predecessors, duplicate);
+  if (
+    duplicate &&
+    predecessors.every((note) => isSameNote(note, duplicate)) &&
+    bringsNothingNew(draft.body, duplicate)
+  ) {
+    return { id: duplicate.entry.id, isDuplicate: true, replaced: [] };
   }
   const { id, replaces } = await stream.append(draft);
   return { id, isDuplicate: false, replaced: replaces };
 }
 
 export async function saveSummary(stream: WritableStream, summary: string): Promise<Saved> {
-  const [current] = notesOf(await stream.current(SUMMARY_KEY));
+  const [current] = parseNotes(await stream.current(SUMMARY_KEY));
   if (current?.note === summary) return { id: current.entry.id, isDuplicate: true, replaced: [] };
   const { id, replaces } = await stream.append({ kind: SUMMARY, key: SUMMARY_KEY, body: { note: summary } });
   return { id, isDuplicate: false, replaced: replaces };

@@ -1,7 +1,7 @@
 import { pack } from "../../../context/pack.ts";
 import { passageStart } from "../../../context/passage.ts";
-import type { Elastic } from "../../../context/sections.ts";
-import { jsonTokensOf, shorten } from "../../../lib/text/tokens.ts";
+import type { Truncatable } from "../../../context/sections.ts";
+import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import type { Note } from "./notes.ts";
 
@@ -29,7 +29,7 @@ export type ShownNote = {
   branch?: string | undefined;
 };
 
-export function statusOf({ entry, status }: Note): string | undefined {
+export function showStatus({ entry, status }: Note): string | undefined {
   return status ?? (entry.kind === "task" ? "open" : undefined);
 }
 
@@ -40,7 +40,7 @@ export function showNote(note: Note): ShownNote {
     note: note.note,
     at: entry.at,
     kind: entry.kind,
-    status: statusOf(note),
+    status: showStatus(note),
     topic,
     pinned,
     files,
@@ -48,16 +48,16 @@ export function showNote(note: Note): ShownNote {
 }
 
 export function withFilesWithin(note: ShownNote, maxTokens: number): ShownNote {
-  const { kept, omitted } = pack(note.files ?? [], maxTokens, jsonTokensOf);
+  const { kept, omitted } = pack(note.files ?? [], maxTokens, countJsonTokens);
   return omitted > 0 ? { ...note, files: kept, files_omitted: omitted } : note;
 }
 
 /** A note that can be shortened: to the part about a query, else to its gist, else to its opening. */
-export function elasticNote(
+export function truncatableNote(
   note: Note,
   fields: Partial<ShownNote> = {},
   weights?: ReadonlyMap<string, number>,
-): Elastic<ShownNote> {
+): Truncatable<ShownNote> {
   const whole = { ...showNote(note), ...fields };
   let excerpt: string | undefined;
   return (textTokens) => {
@@ -75,8 +75,8 @@ export function briefNote(
   note: Note,
   fields: Partial<ShownNote>,
   weights?: ReadonlyMap<string, number>,
-): Elastic<ShownNote> {
+): Truncatable<ShownNote> {
   return note.gist && !weights
-    ? elasticNote({ ...note, note: note.gist }, { ...fields, shortened: true })
-    : elasticNote(note, fields, weights);
+    ? truncatableNote({ ...note, note: note.gist }, { ...fields, shortened: true })
+    : truncatableNote(note, fields, weights);
 }

@@ -1,10 +1,10 @@
 import { takeTokens } from "../../../lib/text/tokens.ts";
-import { queryOfTerms } from "../../../search/query.ts";
+import { createTermQuery } from "../../../search/query.ts";
 import { search } from "../../../search/search.ts";
-import { queryTermsOf } from "../../../search/terms.ts";
+import { listQueryTerms } from "../../../search/terms.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Reader } from "../../../storage/log/transaction.ts";
-import { isLive, type Note, noteShelves, notesOf } from "./notes.ts";
+import { isLive, type Note, parseNotes, selectNotePartitions } from "./notes.ts";
 
 const CANDIDATES = 20;
 const MAX_SIMILAR = 3;
@@ -18,21 +18,29 @@ const FILLER = `use using used decide decision choose chose chosen adopt switch 
   never must shall everywhere every rather new longer stop start project`;
 let fillerTerms: Set<string> | undefined;
 
-function subjectOf(text: string): string[] {
-  fillerTerms ??= new Set(queryTermsOf(FILLER));
-  return queryTermsOf(takeTokens(text, SUBJECT_TOKENS).replace(/(?<=\S )(?:because|since|so)\b.*/is, "")).filter(
+function extractSubject(text: string): string[] {
+  fillerTerms ??= new Set(listQueryTerms(FILLER));
+  return listQueryTerms(takeTokens(text, SUBJECT_TOKENS).replace(/(?<=\S )(?:because|since|so)\b.*/is, "")).filter(
     (term) => !fillerTerms?.has(term),
   );
 }
 
 /** Current decisions on what seems to be the same subject. Only the agent can tell whether they still hold. */
-export async function similarDecisions(reader: Reader, stream: Stream, text: string, ownId: string): Promise<Note[]> {
-  const shelves = noteShelves(await stream.shelves(), ({ kind, state }) => kind === "decision" && isLive(state));
-  const subject = subjectOf(text);
-  const { hits } = await search(reader, [{ stream, shelves }], queryOfTerms(subject), CANDIDATES);
-  return notesOf(hits.map(({ entry }) => entry))
+export async function findSimilarDecisions(
+  reader: Reader,
+  stream: Stream,
+  text: string,
+  ownId: string,
+): Promise<Note[]> {
+  const partitions = selectNotePartitions(
+    await stream.partitions(),
+    ({ kind, state }) => kind === "decision" && isLive(state),
+  );
+  const subject = extractSubject(text);
+  const { hits } = await search(reader, [{ stream, partitions }], createTermQuery(subject), CANDIDATES);
+  return parseNotes(hits.map(({ entry }) => entry))
     .filter(({ entry, note, gist, topic = "" }) => {
-      const other = subjectOf(`${topic} ${gist ?? note}`);
+      const other = extractSubject(`${topic} ${gist ?? note}`);
       const shared = other.filter((term) => subject.includes(term)).length;
       const isClose =
         shared >= ENOUGH_SHARED_TERMS || shared / Math.min(subject.length, other.length) >= MIN_SHARED_PART;

@@ -2,13 +2,13 @@ import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { nearest } from "../../../lib/text/nearest.ts";
 import type { StoredEntry } from "../../../storage/db/database.ts";
-import { ARTIFACT, type Artifact, ArtifactBody, bodiesOf, DELETED_SHELF } from "../entries.ts";
-import { onShelf, type Thread } from "../thread.ts";
+import { ARTIFACT, type Artifact, ArtifactBody, DELETED_PARTITION, parseBodies } from "../entries.ts";
+import { readPartition, type Thread } from "../thread.ts";
 
 const MAX_STEM_BYTES = 200;
 
 /** ThreadForge's rule, so that its files keep their names, and a bound that every file system accepts. */
-function stemOf(kind: string, title: string): string {
+function chooseStem(kind: string, title: string): string {
   const safe = (text: string, most: number): string[] =>
     [...text.normalize("NFC").replace(/[^\p{L}\p{N}_-]/gu, "_")].slice(0, most);
   const characters = [...safe(kind, 24), "_", ...safe(title, 80)];
@@ -35,7 +35,7 @@ export class Artifacts {
   }
 
   static async of(thread: Thread | undefined): Promise<Artifacts> {
-    return new Artifacts(bodiesOf(ArtifactBody, thread ? await artifactHeads(thread) : []));
+    return new Artifacts(parseBodies(ArtifactBody, thread ? await artifactHeads(thread) : []));
   }
 
   get current(): Artifact[] {
@@ -75,7 +75,7 @@ export class Artifacts {
   save(title: string, kind: string, content: string): Artifact {
     let filename = this.#all.find((known) => isSame(known.title, title) && isSame(known.kind, kind))?.filename;
     for (let count = 1; !filename; count++) {
-      const candidate = `${stemOf(kind, title)}${count > 1 ? `-${count}` : ""}.md`;
+      const candidate = `${chooseStem(kind, title)}${count > 1 ? `-${count}` : ""}.md`;
       if (!this.#all.some((known) => isSame(known.filename, candidate))) filename = candidate;
     }
     return this.#put({ filename, title, kind, content });
@@ -108,5 +108,5 @@ export class Artifacts {
 
 /** The last entry of each artifact, deleted or not. */
 export async function artifactHeads(thread: Thread): Promise<StoredEntry[]> {
-  return [...(await onShelf(thread, ARTIFACT)), ...(await onShelf(thread, DELETED_SHELF))];
+  return [...(await readPartition(thread, ARTIFACT)), ...(await readPartition(thread, DELETED_PARTITION))];
 }

@@ -5,7 +5,7 @@ import type { Toolbox } from "../../../models/prompt.ts";
 import type { Journal } from "../../../storage/log/journal.ts";
 import { Count, Cursor, maxTokens, Name, Path, Text } from "../../../tool/arguments.ts";
 import { type Answer, defineTool, type Tool } from "../../../tool/define.ts";
-import { type Artifact, ArtifactBody, artifactDraft, artifactKey, bodiesOf } from "../entries.ts";
+import { type Artifact, ArtifactBody, artifactDraft, artifactKey, parseBodies } from "../entries.ts";
 import { changeThread, findThread, openThread } from "../thread.ts";
 import { Artifacts } from "./artifacts.ts";
 
@@ -97,7 +97,7 @@ const getArtifact = defineTool({
       const thread = await openThread(reader, input.thread_id);
       const { filename } = (await Artifacts.of(thread)).find(input.filename, input.version !== undefined);
       const lineage = await thread.stream.lineage(await thread.stream.current(artifactKey(filename)), "earlier");
-      const versions = bodiesOf(ArtifactBody, lineage.reverse()).filter(({ content }) => content !== undefined);
+      const versions = parseBodies(ArtifactBody, lineage.reverse()).filter(({ content }) => content !== undefined);
       const version = input.version ?? versions.length;
       const found = versions[version - 1];
       if (!found) throw new InputError(`${filename} has versions 1 to ${versions.length}.`);

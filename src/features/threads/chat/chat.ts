@@ -1,7 +1,7 @@
 import { InputError } from "../../../lib/errors.ts";
 import { takeTokens } from "../../../lib/text/tokens.ts";
 import type { Job } from "../../../models/jobs.ts";
-import { provenanceOf, type Reply } from "../../../models/router.ts";
+import { describeProvenance, type Reply } from "../../../models/router.ts";
 import { type Draft, randomId, shortId } from "../../../storage/log/entry.ts";
 import type { Answer, Call } from "../../../tool/define.ts";
 import { Artifacts } from "../artifacts/artifacts.ts";
@@ -11,7 +11,7 @@ import { type Artifact, artifactDraft, MESSAGE, threadStreamId } from "../entrie
 import { cursorAt } from "../reading.ts";
 import { changeThread, findThread, type ThreadSettings } from "../thread.ts";
 import { compressSoon } from "./compress.ts";
-import { memoryOf, NO_MEMORY } from "./memory.ts";
+import { loadMemory, NO_MEMORY } from "./memory.ts";
 import { chatPrompt, type Ingredients, leastTokens, SHARES } from "./prompt.ts";
 
 const MAX_OUTPUT_TOKENS = 8192;
@@ -52,16 +52,16 @@ function prepare(context: ThreadsContext, threadId: string, message: string, giv
     return {
       message,
       systemPrompt,
-      project: project && (await context.projectLinks.contextOf(reader, project, contextTokens * SHARES.project)),
+      project: project && (await context.projectLinks.renderContext(reader, project, contextTokens * SHARES.project)),
       artifacts: shared.current,
-      memory: thread ? await memoryOf(reader, thread, message, contextTokens) : NO_MEMORY,
+      memory: thread ? await loadMemory(reader, thread, message, contextTokens) : NO_MEMORY,
       shared,
       preference: model,
     };
   });
 }
 
-function draftsOf(
+function draftExchange(
   message: string,
   askedAt: string,
   { text, model, isTruncated }: Reply,
@@ -85,7 +85,7 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
   const isNone = (text: string): boolean => text.trim().toLowerCase() === "none";
   const settings: ThreadSettings = {};
   if (system_prompt) settings.system_prompt = isNone(system_prompt) ? undefined : system_prompt;
-  if (project_id) settings.project = isNone(project_id) ? undefined : await projectLinks.streamOf(project_id);
+  if (project_id) settings.project = isNone(project_id) ? undefined : await projectLinks.resolveStream(project_id);
 
   const prepared = await prepare(context, threadId, message, settings);
   const masker = await models.masker();
@@ -109,10 +109,10 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
     );
     const { created, stored } = await changeThread(writer, threadId, {
       settings,
-      drafts: draftsOf(message, askedAt, reply, artifacts.changes),
+      drafts: draftExchange(message, askedAt, reply, artifacts.changes),
     });
     const [turn = 0] =
-      (await (await writer.open(threadStreamId(threadId)))?.turnsOf(stored.slice(1, 2)))?.values() ?? [];
+      (await (await writer.open(threadStreamId(threadId)))?.findTurnNumbers(stored.slice(1, 2)))?.values() ?? [];
     const shown = takeTokens(reply.text, MAX_REPLY_TOKENS);
     const calls = (reply.toolbox?.calls ?? []).map(({ tool, filename }) => ({
       tool,
@@ -122,7 +122,7 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
       thread_id: threadId,
       reply: shown,
       turn,
-      ...provenanceOf(reply),
+      ...describeProvenance(reply),
       ...(created && { created }),
       ...(calls.length > 0 && { artifacts: calls.slice(-MAX_REPORTED_CALLS) }),
       ...(shown !== reply.text && {

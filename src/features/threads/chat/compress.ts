@@ -1,5 +1,5 @@
 import { pack } from "../../../context/pack.ts";
-import { shorten, tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { type Prompt, promptTokens } from "../../../models/prompt.ts";
 import { withLease } from "../../../storage/state/lease-renewal.ts";
 import type { ThreadsContext } from "../context.ts";
@@ -40,9 +40,9 @@ function stepPrompt({ previous, messages }: Step, summaryTokens: number, maxToke
     `in at most ${Math.floor(summaryTokens * 0.6)} words, and answer with the summary alone.`;
   const opening = `# Summary so far\n${shorten(previous?.text ?? "None yet.", maxTokens / 3)}\n\n# New turns\n`;
   const room = maxTokens - promptTokens({ system, messages: [{ role: "user", content: opening }] });
-  const lineOf = (message: Message): string => quoted(message, shorten(message.content, room / 2));
-  const count = Math.max(1, pack(messages, room, (message) => tokensOf(lineOf(message))).kept.length);
-  const content = opening + messages.slice(0, count).map(lineOf).join("");
+  const formatLine = (message: Message): string => quoted(message, shorten(message.content, room / 2));
+  const count = Math.max(1, pack(messages, room, (message) => countTokens(formatLine(message))).kept.length);
+  const content = opening + messages.slice(0, count).map(formatLine).join("");
   return { system, messages: [{ role: "user", content }], to: (previous?.to ?? 0) + count };
 }
 
@@ -79,7 +79,7 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
         signal,
       });
       // One that is cut early would lose what the last one said.
-      if (isTruncated && tokensOf(text) < summaryTokens) return;
+      if (isTruncated && countTokens(text) < summaryTokens) return;
       preferred = model;
       const recap = (await models.masker()).fields({ text, to, model });
       await journal.write(async (writer) => {

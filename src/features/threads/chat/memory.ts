@@ -1,10 +1,10 @@
-import { tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens } from "../../../lib/text/tokens.ts";
 import { MESSAGE_FRAME_TOKENS } from "../../../models/prompt.ts";
 import { readQuery } from "../../../search/query.ts";
 import { search } from "../../../search/search.ts";
 import type { Reader } from "../../../storage/log/transaction.ts";
 import { TURNS } from "../../../storage/projections/projection.ts";
-import { type Message, messagesOf, type Recap } from "../entries.ts";
+import { type Message, parseMessages, type Recap } from "../entries.ts";
 import type { Thread } from "../thread.ts";
 
 const FIRST_PAGE_TURNS = 32;
@@ -28,7 +28,7 @@ export interface Memory {
 export const NO_MEMORY: Memory = { turns: 0, recaps: [], latest: [], hits: [], older: new Map(), weights: new Map() };
 
 export const messageTokens = ({ content, name = "" }: Message): number =>
-  tokensOf(content) + tokensOf(name) + MESSAGE_FRAME_TOKENS;
+  countTokens(content) + countTokens(name) + MESSAGE_FRAME_TOKENS;
 
 /** Latest first, up to and including the turn that passes `maxTokens`. */
 export async function latestTurns(thread: Thread, maxTokens: number): Promise<Message[]> {
@@ -54,14 +54,14 @@ function turnsNamedIn(message: string): number[] {
   return /\bfirst (?:thing|message|question)|\bvery (?:beginning|start)\b/i.test(message) ? [1, ...numbers] : numbers;
 }
 
-export async function memoryOf(reader: Reader, thread: Thread, message: string, maxTokens: number): Promise<Memory> {
-  const shelves = thread.shelves.filter(({ name }) => name === TURNS);
+export async function loadMemory(reader: Reader, thread: Thread, message: string, maxTokens: number): Promise<Memory> {
+  const partitions = thread.partitions.filter(({ name }) => name === TURNS);
   const limit = Math.ceil(maxTokens / TOKENS_PER_HIT) + 10;
-  const found = await search(reader, [{ stream: thread.stream, shelves }], readQuery(message), limit);
-  const turnOf = await thread.stream.turnsOf(found.hits.map(({ entry }) => entry));
-  const best = messagesOf(
+  const found = await search(reader, [{ stream: thread.stream, partitions }], readQuery(message), limit);
+  const turnAt = await thread.stream.findTurnNumbers(found.hits.map(({ entry }) => entry));
+  const best = parseMessages(
     found.hits.flatMap(({ entry }) => {
-      const turn = turnOf.get(entry.position);
+      const turn = turnAt.get(entry.position);
       return turn ? Object.assign(entry, { turn }) : [];
     }),
   );
@@ -69,7 +69,7 @@ export async function memoryOf(reader: Reader, thread: Thread, message: string, 
   const hits = [...named, ...best].map(({ turn }) => turn);
   const neighbours = await thread.messages(hits.slice(0, HITS_TO_SURROUND).flatMap((turn) => [turn - 1, turn + 1]));
   // Where the thread cannot fit whole and recall has plenty to offer, the latest turns will get only their share.
-  const isRecallFull = hits.length >= limit && (shelves[0]?.terms ?? 0) > 4 * maxTokens;
+  const isRecallFull = hits.length >= limit && (partitions[0]?.terms ?? 0) > 4 * maxTokens;
   return {
     turns: thread.turns,
     recaps: await thread.recaps(),

@@ -1,6 +1,6 @@
 import { divide, pack } from "../../../context/pack.ts";
 import { bestPassage } from "../../../context/passage.ts";
-import { shorten, tokensOf } from "../../../lib/text/tokens.ts";
+import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { MESSAGE_FRAME_TOKENS, type Prompt, type PromptMessage, promptTokens } from "../../../models/prompt.ts";
 import type { Artifact, Message, Recap } from "../entries.ts";
 import { type Memory, messageTokens } from "./memory.ts";
@@ -27,13 +27,13 @@ export interface Ingredients {
   memory: Memory;
 }
 
-export function speakerOf({ role, name }: Pick<Message, "role" | "name">): string {
+export function nameSpeaker({ role, name }: Pick<Message, "role" | "name">): string {
   return name ?? role;
 }
 
 /** A turn as it is quoted to a model. */
 export function quoted(message: Message, content = message.content): string {
-  return `[Turn ${message.turn}, ${message.at.slice(0, 10)}] ${speakerOf(message)}: ${content}\n`;
+  return `[Turn ${message.turn}, ${message.at.slice(0, 10)}] ${nameSpeaker(message)}: ${content}\n`;
 }
 
 function summaryText(recaps: Recap[], maxTokens: number): string {
@@ -41,7 +41,7 @@ function summaryText(recaps: Recap[], maxTokens: number): string {
     ({ text, to }) => `# Summary of ${to > 0 ? `turns 1 to ${to}` : "the talk before turn 1"}\n${text}`,
   );
   const grants = divide(
-    texts.map((text) => ({ share: 1, wants: tokensOf(JSON.stringify(text)) })),
+    texts.map((text) => ({ share: 1, wants: countTokens(JSON.stringify(text)) })),
     maxTokens,
   );
   return texts.map((text, index) => shorten(text, grants[index] ?? 0)).join("\n\n");
@@ -50,12 +50,16 @@ function summaryText(recaps: Recap[], maxTokens: number): string {
 /** Names come before contents, since the model can read any artifact that it knows of. */
 function artifactsText(artifacts: Artifact[], maxTokens: number): string {
   if (artifacts.length === 0) return "";
-  const headingOf = ({ filename, title }: Artifact): string => `\n## ${title} (${filename})\n`;
-  const { kept, omitted, tokens } = pack(artifacts, maxTokens * 0.6, (artifact) => tokensOf(headingOf(artifact)) + 2);
-  const claims = kept.map(({ content = "" }) => ({ share: 1, wants: tokensOf(JSON.stringify(content)) }));
+  const formatHeading = ({ filename, title }: Artifact): string => `\n## ${title} (${filename})\n`;
+  const { kept, omitted, tokens } = pack(
+    artifacts,
+    maxTokens * 0.6,
+    (artifact) => countTokens(formatHeading(artifact)) + 2,
+  );
+  const claims = kept.map(({ content = "" }) => ({ share: 1, wants: countTokens(JSON.stringify(content)) }));
   const grants = divide(claims, maxTokens - tokens - MIN_PART_TOKENS);
   const parts = kept.map(
-    (artifact, index) => headingOf(artifact) + shorten(artifact.content ?? "", grants[index] ?? 0),
+    (artifact, index) => formatHeading(artifact) + shorten(artifact.content ?? "", grants[index] ?? 0),
   );
   return `# Shared artifacts${omitted > 0 ? ` (${omitted} older ones are not shown)` : ""}${parts.join("")}`;
 }
@@ -88,20 +92,24 @@ function recalledWithin({ hits, older, weights }: Memory, before: number, maxTok
     if (!message || turn >= before) continue;
     const most = Math.max(MIN_PASSAGE_TOKENS, maxTokens / (best.has(turn) ? 8 : 24));
     const text = quoted(message, bestPassage(message.content, weights, Math.min(most, room - MIN_PART_TOKENS)));
-    if (tokensOf(text) > room) continue;
+    if (countTokens(text) > room) continue;
     quotations.set(turn, text);
-    room -= tokensOf(text);
+    room -= countTokens(text);
   }
   return quotations;
 }
 
-function promptMessageOf({ role, name, content }: Message): PromptMessage {
+function toPromptMessage({ role, name, content }: Message): PromptMessage {
   const label = name ?? (role === "user" || role === "assistant" ? undefined : role);
   return { role: role === "assistant" ? role : "user", content: label ? `${label}: ${content}` : content };
 }
 
 /** What stays the same from call to call comes first, and its size depends on the message only where it must. */
-function systemOf({ systemPrompt, project, artifacts, memory }: Ingredients, maxTokens: number, room: number): string {
+function buildSystemPrompt(
+  { systemPrompt, project, artifacts, memory }: Ingredients,
+  maxTokens: number,
+  room: number,
+): string {
   const scale = Math.min(maxTokens, room * 1.5);
   const within = (share: number, text: (tokens: number) => string): string =>
     scale * share < MIN_PART_TOKENS ? "" : text(Math.floor(scale * share));
@@ -123,7 +131,7 @@ export function leastTokens({ message, systemPrompt }: Pick<Ingredients, "messag
 export function chatPrompt(ingredients: Ingredients, maxTokens: number): Prompt {
   const { memory } = ingredients;
   const question: PromptMessage = { role: "user", content: ingredients.message };
-  const system = systemOf(ingredients, maxTokens, maxTokens - leastTokens(ingredients));
+  const system = buildSystemPrompt(ingredients, maxTokens, maxTokens - leastTokens(ingredients));
   const room =
     maxTokens - promptTokens({ system, recalled: RECALLED_HEADING, messages: [question] }) - MESSAGE_FRAME_TOKENS;
 
@@ -131,11 +139,11 @@ export function chatPrompt(ingredients: Ingredients, maxTokens: number): Prompt 
   const fitsWhole = pack(memory.latest, room, messageTokens).kept.length === memory.turns;
   const before = fitsWhole ? 0 : (sure.kept.at(-1)?.turn ?? memory.turns + 1);
   const quotations = recalledWithin(memory, before, room - sure.tokens);
-  const { kept } = latestWithin(memory.latest, room - tokensOf([...quotations.values()].join("")));
+  const { kept } = latestWithin(memory.latest, room - countTokens([...quotations.values()].join("")));
   const earlier = [...quotations].filter(([turn]) => turn < (kept.at(-1)?.turn ?? before)).sort(([a], [b]) => a - b);
   return {
     system,
     recalled: earlier.length > 0 ? RECALLED_HEADING + earlier.map(([, text]) => text).join("") : undefined,
-    messages: [...kept.reverse().map(promptMessageOf), question],
+    messages: [...kept.reverse().map(toPromptMessage), question],
   };
 }

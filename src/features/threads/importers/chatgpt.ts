@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { derivedId, shortId } from "../../../storage/log/entry.ts";
 import { branchTo, type Conversation } from "./conversation.ts";
-import { Keyword, Label, parseAs, timeOf } from "./imported.ts";
+import { Keyword, Label, parseAs, parseTime } from "./imported.ts";
 
 const HIDDEN_CONTENT = /^(?:thoughts|reasoning_recap|(?:user|model)_editable_context)$/;
 
@@ -32,7 +32,7 @@ const Export = z.object({
 const Attachment = z.object({ text: z.string().optional(), content_type: z.string().optional() });
 
 /** An export holds no pictures, but a turn that was only a picture is still a turn. */
-function textOf(part: unknown): string {
+function extractText(part: unknown): string {
   if (typeof part === "string") return part;
   const { text, content_type } = Attachment.safeParse(part).data ?? {};
   return text ?? (content_type === "image_asset_pointer" ? "[image]" : "");
@@ -51,11 +51,11 @@ export function readChatGpt(element: unknown): Conversation {
     if (!message?.content || (message.recipient ?? "all") !== "all") return [];
     const { author, content, metadata, create_time } = message;
     const isHidden = metadata?.is_visually_hidden_from_conversation || HIDDEN_CONTENT.test(content.content_type ?? "");
-    const text = content.parts?.map(textOf).filter(Boolean).join("\n") ?? content.text ?? "";
+    const text = content.parts?.map(extractText).filter(Boolean).join("\n") ?? content.text ?? "";
     if (isHidden || !text.trim() || !["user", "assistant"].includes(author.role)) return [];
     const model = author.role === "assistant" ? (metadata?.model_slug ?? chat.default_model_slug) : undefined;
-    return [{ id, at: timeOf(create_time), body: { role: author.role, content: text, model } }];
+    return [{ id, at: parseTime(create_time), body: { role: author.role, content: text, model } }];
   });
   const id = chat.conversation_id ?? chat.id ?? shortId(derivedId(chat.create_time ?? chat.title, turns[0]?.id));
-  return { id, title: chat.title, at: timeOf(chat.create_time), turns };
+  return { id, title: chat.title, at: parseTime(chat.create_time), turns };
 }

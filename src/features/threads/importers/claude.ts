@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { derivedId, shortId } from "../../../storage/log/entry.ts";
 import { branchTo, type Conversation } from "./conversation.ts";
-import { Keyword, Label, parseAs, timeOf } from "./imported.ts";
+import { Keyword, Label, parseAs, parseTime } from "./imported.ts";
 
 const Message = z.object({
   uuid: z.string().nullish(),
@@ -23,7 +23,7 @@ const Export = z.object({
 });
 
 /** Where there are blocks, `text` has the thinking mixed in. */
-function textOf({ text, content, attachments }: Message): string {
+function extractText({ text, content, attachments }: Message): string {
   const said = content?.length ? content.flatMap((block) => (block.type === "text" && block.text) || []) : [text];
   const attached = (attachments ?? []).map(({ file_name = "unnamed", extracted_content }) =>
     `[Attachment: ${file_name}]\n${extracted_content ?? ""}`.trimEnd(),
@@ -38,7 +38,7 @@ function lastBranch({
 }: z.infer<typeof Export>): Message[] {
   const byId = new Map(messages.flatMap((message) => (message.uuid ? [[message.uuid, message]] : [])));
   if (!messages.some(({ parent_message_uuid }) => byId.has(parent_message_uuid ?? ""))) return messages;
-  const timeOfMessage = ({ created_at }: Message): number => Date.parse(timeOf(created_at) ?? "") || 0;
+  const timeOfMessage = ({ created_at }: Message): number => Date.parse(parseTime(created_at) ?? "") || 0;
   const parents = new Set(messages.map(({ parent_message_uuid }) => parent_message_uuid));
   const leaves = messages.filter(({ uuid }) => !parents.has(uuid)).sort((a, b) => timeOfMessage(a) - timeOfMessage(b));
   const leaf = byId.get(current ?? "") ?? leaves.at(-1) ?? messages.at(-1);
@@ -48,13 +48,13 @@ function lastBranch({
 export function readClaude(element: unknown): Conversation {
   const chat = parseAs(Export, element, "a Claude conversation");
   const turns = lastBranch(chat).flatMap((message, index) => {
-    const body = { role: message.sender === "human" ? "user" : "assistant", content: textOf(message) };
-    return body.content.trim() ? [{ id: message.uuid ?? String(index), at: timeOf(message.created_at), body }] : [];
+    const body = { role: message.sender === "human" ? "user" : "assistant", content: extractText(message) };
+    return body.content.trim() ? [{ id: message.uuid ?? String(index), at: parseTime(message.created_at), body }] : [];
   });
   return {
     id: chat.uuid ?? shortId(derivedId(chat.created_at, turns[0])),
     title: chat.name,
-    at: timeOf(chat.created_at),
+    at: parseTime(chat.created_at),
     turns,
   };
 }

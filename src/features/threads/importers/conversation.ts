@@ -9,8 +9,8 @@ export interface Conversation {
 }
 
 /** The nodes from the root to `leaf`. A cycle or a missing parent ends the walk. */
-export function branchTo<Node>(leaf: Node | undefined, parentOf: (node: Node) => Node | undefined): Node[] {
+export function branchTo<Node>(leaf: Node | undefined, findParent: (node: Node) => Node | undefined): Node[] {
   const branch = new Set<Node>();
-  for (let node = leaf; node !== undefined && !branch.has(node); node = parentOf(node)) branch.add(node);
+  for (let node = leaf; node !== undefined && !branch.has(node); node = findParent(node)) branch.add(node);
   return [...branch].reverse();
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { readDate } from "../../../lib/dates.ts";
-import { InputError, messageOf } from "../../../lib/errors.ts";
+import { errorMessage, InputError } from "../../../lib/errors.ts";
 import { inBatches, type Sized, type Tally, withinLimit } from "../../../lib/importing.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { Journal } from "../../../storage/log/journal.ts";
@@ -33,7 +33,7 @@ export const Label = z
   .catch(undefined);
 
 /** A date as written, or Unix time in seconds or milliseconds. */
-export function timeOf(value: unknown): string | undefined {
+export function parseTime(value: unknown): string | undefined {
   if (typeof value === "string" && !/^\d{9,13}(?:\.\d+)?$/.test(value)) return readDate(value);
   const count = Number(value ?? Number.NaN);
   return count > 0 && count < 1e14 ? new Date(count < 1e11 ? count * 1000 : count).toISOString() : undefined;
@@ -54,7 +54,7 @@ export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError(`It is not JSON: ${messageOf(error)}.`);
+    throw new InputError(`It is not JSON: ${errorMessage(error)}.`);
   }
 }
 
@@ -84,11 +84,11 @@ export async function storeNew(
       heads.filter(({ kind }) => kind !== MESSAGE),
       "earlier",
     )) ?? [];
-  const versionOf = ({ kind, key, body }: Pick<Draft, "kind" | "key"> & { body: unknown }): string =>
+  const identifyVersion = ({ kind, key, body }: Pick<Draft, "kind" | "key"> & { body: unknown }): string =>
     kind === MESSAGE ? `${key}` : JSON.stringify([key, body]);
-  const held = new Set([...heads, ...past].map(versionOf));
-  const fresh = drafts.filter((draft) => !held.has(versionOf(draft)) && held.add(versionOf(draft)));
-  const matched = Math.max(0, ...((await stream?.turnsOf(heads))?.values() ?? []));
+  const held = new Set([...heads, ...past].map(identifyVersion));
+  const fresh = drafts.filter((draft) => !held.has(identifyVersion(draft)) && held.add(identifyVersion(draft)));
+  const matched = Math.max(0, ...((await stream?.findTurnNumbers(heads))?.values() ?? []));
   if (matched > 0 && matched < (thread?.turns ?? 0) && fresh.some(({ kind }) => kind === MESSAGE))
     onDiverged?.(matched);
   const link = settings.project ? { project: settings.project } : {};

@@ -2,13 +2,13 @@ import { basename, extname, relative } from "node:path";
 import { InputError } from "../../../lib/errors.ts";
 import { readText } from "../../../lib/files.ts";
 import { parseObject, type Tally } from "../../../lib/importing.ts";
-import { slugOf } from "../../../lib/text/fold.ts";
+import { slugify } from "../../../lib/text/fold.ts";
 import { derivedId } from "../../../storage/log/entry.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaude } from "./claude.ts";
 import type { Conversation } from "./conversation.ts";
 import { type ImportedItem, importItems, Label, parseJson, type ThreadImportJob, turnItem } from "./imported.ts";
-import { elementsOf, fileSource, type Source, zipSources } from "./json-arrays.ts";
+import { fileSource, type Source, streamElements, zipSources } from "./json-arrays.ts";
 import { isThreadForgeFile, readThreadForge, THREAD_FILE, type ThreadFolder } from "./threadforge.ts";
 import { Transcript, turnIn } from "./transcript.ts";
 
@@ -27,10 +27,10 @@ export interface ThreadSource {
 type ReadElement = (element: unknown, where: { file: string; item: string }) => ImportedItem[];
 
 /** What came before the place at which a file breaks off is kept. */
-async function* itemsOf(source: Source, noun: string, tally: Tally, read: ReadElement): AsyncGenerator<ImportedItem> {
+async function* readItems(source: Source, noun: string, tally: Tally, read: ReadElement): AsyncGenerator<ImportedItem> {
   let count = 0;
   try {
-    for await (const text of elementsOf(source, tally.advance)) {
+    for await (const text of streamElements(source, tally.advance)) {
       const element = parseObject(text);
       const title =
         ["title", "name", "id", "uuid"].map((name) => Label.parse(element?.[name])).find(Boolean) ??
@@ -65,16 +65,16 @@ function importConversations(
       );
     });
   };
-  return importItems(itemsOf(source, "conversation", job.tally, read), job);
+  return importItems(readItems(source, "conversation", job.tally, read), job);
 }
 
 /** Many files are called chat.json, and many open with one system prompt. Where they lie and how they go on differs. */
 async function importTranscript(source: Source, opening: unknown, job: ThreadImportJob): Promise<void> {
-  const stem = slugOf(basename(source.name, extname(source.name))) || "transcript";
+  const stem = slugify(basename(source.name, extname(source.name))) || "transcript";
   const id = job.threadId ?? `${stem}-${derivedId(source.name, opening).slice(0, 6)}`;
   const transcript = new Transcript((at) => ({ id, settings: {}, at }));
   await importItems(
-    itemsOf(source, "element", job.tally, (element) => [transcript.read(element)]),
+    readItems(source, "element", job.tally, (element) => [transcript.read(element)]),
     job,
   );
   if (transcript.unreadableTimes > 0) {
@@ -88,7 +88,7 @@ async function recognise(source: Source): Promise<ThreadSource[]> {
   const { bytes, name } = source;
   let found: ThreadSource[] = [];
   let seen = 0;
-  for await (const text of elementsOf(source)) {
+  for await (const text of streamElements(source)) {
     const element = parseObject(text) ?? {};
     const parse = "mapping" in element ? readChatGpt : "chat_messages" in element && readClaude;
     if (parse) return [{ kind: "export", name, bytes, run: (job) => importConversations(source, job, parse) }];

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
 
 import { openPromise } from "yauzl";
-import { InputError, messageOf } from "../../../lib/errors.ts";
+import { errorMessage, InputError } from "../../../lib/errors.ts";
 import { decodeChunks } from "../../../lib/files.ts";
 
 /** One element is held whole, so this bounds the memory that a file can take. */
@@ -22,8 +22,8 @@ export function fileSource(path: string): Source {
 /** The conversation files in a ZIP. Nothing is unpacked to disk, so no name in it can lead anywhere. */
 export async function zipSources(path: string): Promise<Source[]> {
   const unreadable = (error: unknown): InputError =>
-    new InputError(`${path} cannot be read as a ZIP: ${messageOf(error)}.`);
-  async function* contentOf(fileName: string): AsyncGenerator<Uint8Array> {
+    new InputError(`${path} cannot be read as a ZIP: ${errorMessage(error)}.`);
+  async function* readContent(fileName: string): AsyncGenerator<Uint8Array> {
     try {
       const zip = await openPromise(path);
       for await (const entry of zip.eachEntry())
@@ -36,7 +36,7 @@ export async function zipSources(path: string): Promise<Source[]> {
   try {
     for await (const { fileName, uncompressedSize } of (await openPromise(path)).eachEntry()) {
       if (CONVERSATIONS.test(fileName))
-        sources.push({ name: `${path}/${fileName}`, bytes: uncompressedSize, open: () => contentOf(fileName) });
+        sources.push({ name: `${path}/${fileName}`, bytes: uncompressedSize, open: () => readContent(fileName) });
     }
   } catch (error) {
     throw unreadable(error);
@@ -48,7 +48,7 @@ export async function zipSources(path: string): Promise<Source[]> {
  * The text of each element of a JSON array of any size. None if the file holds anything else. Elements are told
  * apart by their brackets alone: a streaming parser would stop for good at the first one that is broken.
  */
-export async function* elementsOf(source: Source, onBytes?: (count: number) => void): AsyncGenerator<string> {
+export async function* streamElements(source: Source, onBytes?: (count: number) => void): AsyncGenerator<string> {
   let depth = 0;
   let isInString = false;
   let held = "";

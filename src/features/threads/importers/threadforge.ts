@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Tally } from "../../../lib/importing.ts";
 import { withinLimit } from "../../../lib/importing.ts";
 import { ARTIFACT, artifactKey, INHERITED_RECAP_KEY, RECAP } from "../entries.ts";
-import { type ImportedItem, type ImportedThread, Label, parseAs, parseJson, timeOf } from "./imported.ts";
+import { type ImportedItem, type ImportedThread, Label, parseAs, parseJson, parseTime } from "./imported.ts";
 import { Transcript } from "./transcript.ts";
 
 const COMPRESSED = /^\[Compressed earlier context\]\r?\n/;
@@ -36,7 +36,7 @@ export function isThreadForgeFile(path: string, text: string): boolean {
     : /"role".*"ts"|"ts".*"role"/s.test(text.slice(0, 1e6));
 }
 
-function artifactOf(
+function parseArtifact(
   filename: string,
   text: string,
 ): { filename: string; title: string; kind: string; content: string } {
@@ -56,7 +56,7 @@ export function readThreadForge(folder: ThreadFolder, tally: Pick<Tally, "attemp
       : undefined;
   };
   const metadata = json("metadata.json", Metadata);
-  const at = timeOf(metadata?.updated_at ?? metadata?.created_at);
+  const at = parseTime(metadata?.updated_at ?? metadata?.created_at);
   const thread: ImportedThread = {
     id: metadata?.thread_id ?? folder.name,
     settings: { model: metadata?.model_preference },
@@ -66,7 +66,7 @@ export function readThreadForge(folder: ThreadFolder, tally: Pick<Tally, "attemp
 
   for (const path of folder.paths.filter((known) => /^artifacts\//i.test(known))) {
     const body = attempt(path, () =>
-      artifactOf(path.slice("artifacts/".length).replaceAll("/", "_"), folder.read(path)),
+      parseArtifact(path.slice("artifacts/".length).replaceAll("/", "_"), folder.read(path)),
     );
     if (body)
       items.push({

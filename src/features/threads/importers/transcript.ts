@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { derivedId } from "../../../storage/log/entry.ts";
-import { type ImportedItem, type ImportedThread, Label, parseAs, timeOf, turnItem } from "./imported.ts";
+import { type ImportedItem, type ImportedThread, Label, parseAs, parseTime, turnItem } from "./imported.ts";
 
 const ROLES = new Map(Object.entries({ human: "user", ai: "assistant", model: "assistant", bot: "assistant" }));
 
@@ -35,13 +35,13 @@ export class Transcript {
   /** How many turns had a `ts` that is no time. */
   unreadableTimes = 0;
 
-  constructor(threadOf: (at: string | undefined) => ImportedThread) {
-    this.#threadOf = threadOf;
+  constructor(describeThread: (at: string | undefined) => ImportedThread) {
+    this.#threadOf = describeThread;
   }
 
   read(element: unknown): ImportedItem {
     const { ts, ...body } = parseAs(Turn, withLowerCaseFields(element), "a turn");
-    const at = timeOf(ts);
+    const at = parseTime(ts);
     if (ts && !at) this.unreadableTimes++;
     const id = derivedId(body.role, body.name, body.content.replaceAll("\r\n", "\n"), at ?? this.#previous);
     const repeats = this.#repeats.get(id) ?? 0;

@@ -1,8 +1,8 @@
 import type { Settings } from "../../../config/settings.ts";
-import { slugOf } from "../../../lib/text/fold.ts";
+import { slugify } from "../../../lib/text/fold.ts";
 import { derivedId, type Entry, type StreamType } from "../../../storage/log/entry.ts";
 import { batchText, inGroups, readBatch } from "../../batch.ts";
-import type { Container, Delivery, Keeper, Label, Memo, Part, Reading, Remote } from "../../remote.ts";
+import type { Container, Delivery, Label, Memo, Part, Reading, Remote, SyncAdapter } from "../../remote.ts";
 import { Repository, type Snapshot } from "./repository.ts";
 
 /** GitHub renders files of up to 512 KB, and a character may take three bytes. */
@@ -19,7 +19,7 @@ const THREADFORGE_FILE = /^(?:metadata\.json|messages\.json|conversation\.md|sum
 /** The blob of each file, by folder and by its path in that folder. */
 type Folders = Map<string, Map<string, string>>;
 
-function foldersOf({ files }: Snapshot): Folders {
+function listFolders({ files }: Snapshot): Folders {
   const folders: Folders = new Map();
   for (const path of Object.keys(files)) {
     const folder = (path.match(OUR_FOLDER) ?? path.match(THREADFORGE_FOLDER))?.[0];
@@ -39,7 +39,11 @@ function partsIn(files: Map<string, string> | undefined): { number: number; blob
 
 const literal = (text: string): string => text.replace(/[\\[\]<>*_`&]/g, "\\$&").replace(/\s+/g, " ");
 
-function indexOf(labels: ReadonlyMap<string, Label | undefined>, types: readonly StreamType[], before: string): string {
+function renderIndex(
+  labels: ReadonlyMap<string, Label | undefined>,
+  types: readonly StreamType[],
+  before: string,
+): string {
   const section = (heading: string, type: StreamType): string => {
     // Another machine may sync what this one does not.
     if (!types.includes(type)) return before.match(new RegExp(`\n## ${heading}\n\n(?:- .*\n)+`))?.[0] ?? "";
@@ -59,19 +63,19 @@ export class GitHub implements Remote {
   readonly types: readonly StreamType[];
   readonly destination: string;
   readonly #repository: Repository;
-  readonly #keeper: Keeper;
+  readonly #keeper: SyncAdapter;
   #seen: { snapshot: Snapshot; folders: Folders } | undefined;
 
-  constructor(settings: Settings, keeper: Keeper, types: StreamType[], memoOf: (destination: string) => Memo) {
-    this.#repository = new Repository(settings, memoOf);
-    this.#keeper = keeper;
+  constructor(settings: Settings, adapter: SyncAdapter, types: StreamType[], openMemo: (destination: string) => Memo) {
+    this.#repository = new Repository(settings, openMemo);
+    this.#keeper = adapter;
     this.types = types;
     this.destination = this.#repository.destination;
   }
 
   async list(signal: AbortSignal): Promise<Container[]> {
     const snapshot = await this.#repository.look(signal);
-    if (this.#seen?.snapshot !== snapshot) this.#seen = { snapshot, folders: foldersOf(snapshot) };
+    if (this.#seen?.snapshot !== snapshot) this.#seen = { snapshot, folders: listFolders(snapshot) };
     return [...this.#seen.folders].flatMap(([id, files]): Container | [] => {
       const [, kind, stream] = `${id}/`.match(OUR_FOLDER) ?? [];
       const type = this.types.find((known) => known === (kind ?? "thread"));
@@ -82,14 +86,14 @@ export class GitHub implements Remote {
 
   async read({ id, isSource, marker = "" }: Container, { known, signal }: Reading): Promise<Part[]> {
     const { snapshot, folders } = this.#listed();
-    const textOf = (blob: string): Promise<string> => this.#repository.text(snapshot, blob, signal);
+    const readFile = (blob: string): Promise<string> => this.#repository.text(snapshot, blob, signal);
     const parts: Part[] = [];
     for (const { blob } of partsIn(folders.get(id)))
-      parts.push({ id: blob, batch: known.has(blob) ? undefined : await textOf(blob) });
+      parts.push({ id: blob, batch: known.has(blob) ? undefined : await readFile(blob) });
     if (!isSource) return parts;
     const files = new Map<string, string>();
     for (const [path, blob] of folders.get(id) ?? [])
-      if (THREADFORGE_FOLDER.test(`${id}/${path}`)) files.set(path, await textOf(blob));
+      if (THREADFORGE_FOLDER.test(`${id}/${path}`)) files.set(path, await readFile(blob));
     return [{ id: marker, files }];
   }
 
@@ -109,7 +113,7 @@ export class GitHub implements Remote {
           files.set(`${gone}/${name}`, undefined);
         labels.delete(gone);
       }
-      const folder = container ?? `${stream.type}s/${slugOf(label?.name ?? "forgotten")}-${stream.id}`;
+      const folder = container ?? `${stream.type}s/${slugify(label?.name ?? "forgotten")}-${stream.id}`;
       const last = erase.includes(folder) ? undefined : partsIn(folders.get(folder)).at(-1);
       const before = last && readBatch(await this.#repository.text(snapshot, last.blob, signal));
       // A part that is damaged is left for a person to look at.
@@ -119,7 +123,7 @@ export class GitHub implements Remote {
         const stem = `${folder}/part-${String(first + index).padStart(4, "0")}`;
         files
           .set(`${stem}.json`, batchText(stream, group))
-          .set(`${stem}.md`, this.#markdownOf(label, first + index, group));
+          .set(`${stem}.md`, this.#renderMarkdown(label, first + index, group));
       }
       for (const [name, text] of attachments)
         files.set(
@@ -130,7 +134,10 @@ export class GitHub implements Remote {
     }
     const hasOthers = [...folders.keys()].some((folder) => OUR_FOLDER.test(`${folder}/`) && !known.has(folder));
     const index = hasOthers && snapshot.files[INDEX];
-    files.set(INDEX, indexOf(labels, this.types, index ? await this.#repository.text(snapshot, index, signal) : ""));
+    files.set(
+      INDEX,
+      renderIndex(labels, this.types, index ? await this.#repository.text(snapshot, index, signal) : ""),
+    );
     // The message outlives a forget, so it names nothing.
     await this.#repository.commit(
       snapshot,
@@ -140,7 +147,7 @@ export class GitHub implements Remote {
     );
   }
 
-  #markdownOf(label: Label | undefined, number: number, entries: Entry[]): string {
+  #renderMarkdown(label: Label | undefined, number: number, entries: Entry[]): string {
     const texts = entries.flatMap((entry) => this.#keeper.describe(entry) ?? []);
     return `${NOTICE}# ${literal(label?.title ?? "Forgotten")}, part ${number}\n\n${texts.join("\n")}\n`;
   }

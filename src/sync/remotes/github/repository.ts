@@ -31,7 +31,7 @@ const Snapshot = z.object({
 export type Snapshot = z.infer<typeof Snapshot>;
 
 const escaped = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
-const blobIdOf = (text: string): string => hash("sha1", `blob ${Buffer.byteLength(text)}\0${text}`);
+const hashBlob = (text: string): string => hash("sha1", `blob ${Buffer.byteLength(text)}\0${text}`);
 
 /** One folder of a GitHub repository, on its default branch. */
 export class Repository {
@@ -44,7 +44,7 @@ export class Repository {
   readonly #blobs = new LRUCache<string, string>({ maxSize: CACHED_CHARS, sizeCalculation: (text) => text.length + 1 });
   #snapshot: Snapshot | undefined;
 
-  constructor(settings: Settings, memoOf: (destination: string) => Memo) {
+  constructor(settings: Settings, openMemo: (destination: string) => Memo) {
     const token = settings.credential("GITHUB_TOKEN", "GH_TOKEN");
     this.#named =
       settings.text("THREADFORGE_STORAGE_REPO")?.replace(/^https:\/\/github\.com\/|(?:\.git)?\/?$/g, "") ?? "";
@@ -71,7 +71,7 @@ export class Repository {
     this.#service = { name: "GitHub", base, token: () => token.value, headers, remedies };
     this.#mayBePublic = settings.flag("THROUGHLINE_ALLOW_PUBLIC_REPO");
     this.destination = `${new URL(base).host.replace(/^api\./, "")}/${this.#named}/${this.#root}`;
-    this.#memo = memoOf(this.destination);
+    this.#memo = openMemo(this.destination);
   }
 
   /** One conditional request, if nothing has changed. */
@@ -130,7 +130,7 @@ export class Repository {
     }
     const changes = [...files]
       .map(([path, text]) => ({ path, text: text?.toWellFormed() }))
-      .filter(({ path, text }) => snapshot.files[path] !== (text === undefined ? undefined : blobIdOf(text)));
+      .filter(({ path, text }) => snapshot.files[path] !== (text === undefined ? undefined : hashBlob(text)));
     let tree = snapshot.tree;
     while (changes.length > 0) {
       let chars = 0;
@@ -139,7 +139,7 @@ export class Repository {
         return index > 0 && (chars > TREE_CHARS || index >= TREE_FILES);
       });
       const entries = changes.splice(0, count < 0 ? changes.length : count).map(({ path, text }) => {
-        if (text !== undefined && path.endsWith(".json")) this.#blobs.set(blobIdOf(text), text);
+        if (text !== undefined && path.endsWith(".json")) this.#blobs.set(hashBlob(text), text);
         return {
           path: this.#root + path,
           mode: "100644",
