@@ -1,17 +1,22 @@
 // The layers of docs/architecture.md, top first. Imports run down, and never sideways.
 const LAYERS = [
-  ["cli", "mcp", "web"],
+  ["entry"],
+  ["hosts"],
   ["app"],
-  ["projects", "threads", "books"],
-  ["remotes"],
+  ["features/projects", "features/threads", "features/books"],
+  ["sync"],
   ["models"],
-  ["recall"],
-  ["journal"],
+  ["context"],
+  ["search"],
+  ["storage"],
+  ["tool"],
+  ["config"],
+  ["lib"],
 ];
 
-const layerRules = LAYERS.flatMap((layer, index) =>
+const layerRules = LAYERS.slice(1).flatMap((layer, index) =>
   layer.map((part) => {
-    const barred = LAYERS.slice(0, index + 1)
+    const barred = LAYERS.slice(0, index + 2)
       .flat()
       .filter((other) => other !== part);
     return {
@@ -31,15 +36,10 @@ const onlyIn = (part, packages) => ({
 export default {
   forbidden: [
     ...layerRules,
-    {
-      name: "the-base-imports-no-part",
-      from: { path: "^src/(text/|(?!main)[^/]+$)" },
-      to: { path: `^src/(${LAYERS.flat().join("|")})/` },
-    },
-    onlyIn("mcp", ["@modelcontextprotocol"]),
+    onlyIn("entry/mcp", ["@modelcontextprotocol"]),
     onlyIn("models", ["ai", "@ai-sdk"]),
-    onlyIn("journal", ["kysely", "pg", "@photostructure"]),
-    { name: "no-cycles", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
+    onlyIn("storage", ["kysely", "pg", "@photostructure"]),
+    { name: "no-cycles", from: {}, to: { circular: true } },
     { name: "no-unresolved", from: {}, to: { couldNotResolve: true } },
   ].map((rule) => ({ severity: "error", ...rule })),
   options: {

@@ -4,31 +4,19 @@ import { remarkProjectors } from "../features/projects/context/conversation.ts";
 import { profileProjectors } from "../features/projects/identity/profile.ts";
 import { noteProjectors } from "../features/projects/notes/notes.ts";
 import { Projects } from "../features/projects/projects.ts";
-import type { ProjectLinks } from "../features/threads/context.ts";
 import { threadProjectors } from "../features/threads/entries.ts";
 import { Background } from "../models/background.ts";
 import { Models } from "../models/models.ts";
 import { Router } from "../models/router.ts";
 import type { Database } from "../storage/db/database.ts";
 import { type Caller, localCaller } from "../storage/log/caller.ts";
-import { type Journal, Store } from "../storage/log/journal.ts";
-import type { Remotes } from "../sync/remotes.ts";
+import { Store } from "../storage/log/journal.ts";
+import type { Context } from "./context.ts";
 import { createProjectLinks } from "./project-links.ts";
 import { openRemotes } from "./remote-access.ts";
 
 /** Hosts kill a server two seconds after they ask it to stop. */
 const CLOSING_PUSH_MS = 1500;
-
-/** All that a tool can reach, on behalf of one caller. */
-export interface Context {
-  config: Config;
-  journal: Journal;
-  projects: Projects;
-  projectLinks: ProjectLinks;
-  models: Models;
-  library: Library;
-  remotes: Remotes | undefined;
-}
 
 export interface Engine {
   contextFor(caller?: Caller): Context;

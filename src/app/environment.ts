@@ -4,7 +4,7 @@ import { readDirectory } from "../features/projects/identity/directory.ts";
 import { recentStreams } from "../features/threads/thread.ts";
 import { explain, InputError } from "../lib/errors.ts";
 import { defineTool, type Resource } from "../tool/define.ts";
-import type { Context } from "./engine.ts";
+import type { Context } from "./context.ts";
 
 const PROBE_MS = 8000;
 

@@ -2,7 +2,7 @@ import { contextMarkdown } from "../features/projects/context/markdown.ts";
 import { resume } from "../features/projects/context/resume.ts";
 import { CONTEXT_TOKENS } from "../features/projects/tools.ts";
 import { InputError } from "../lib/errors.ts";
-import type { Context } from "./engine.ts";
+import type { Context } from "./context.ts";
 
 /** Something that a person asks of their agent often enough to have it in a menu. */
 export interface Prompt {

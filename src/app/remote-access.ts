@@ -1,16 +1,18 @@
 import * as z from "zod";
 import type { Settings } from "../config/settings.ts";
 import type { Address } from "../features/projects/identity/locate.ts";
+import { projectTools } from "../features/projects/tools.ts";
 import { threadStreamId } from "../features/threads/entries.ts";
 import { findThread } from "../features/threads/thread.ts";
+import { threadTools } from "../features/threads/tools.ts";
 import { InputError } from "../lib/errors.ts";
 import type { StreamType } from "../storage/log/entry.ts";
 import type { Journal } from "../storage/log/journal.ts";
 import type { Wanted } from "../sync/exchange.ts";
 import type { Remotes } from "../sync/remotes.ts";
 import { Name, Path, readArguments } from "../tool/arguments.ts";
-import { type Resource, type Tool, UNHURRIED_CALL } from "../tool/define.ts";
-import type { Context } from "./engine.ts";
+import type { Answer, Resource, Tool } from "../tool/define.ts";
+import type { Context } from "./context.ts";
 
 /** What saying so costs an answer. */
 const BEHIND_TOKENS = 32;
@@ -73,35 +75,38 @@ async function wantedBy(
 export const behindNotice = (names: string[]): string =>
   `This may be behind ${names.join(" and ")}. See check_environment.`;
 
-/** Makes a tool catch up with the remotes that hold its kind of stream, or with all. */
-export function synced(tool: Tool<Context>, type?: StreamType): Tool<Context> {
-  const call: Tool<Context>["call"] = async (raw, context, caller = UNHURRIED_CALL) => {
-    const { remotes } = context;
-    if (!remotes) return tool.call(raw, context, caller);
-    let subject: Subject;
-    try {
-      subject = readArguments(Subject, raw, { isForeign: true });
-    } catch {
-      return tool.call(raw, context, caller);
-    }
-    const isListing = type === "project" && !("project_id" in Object(tool.jsonSchema().properties));
-    const wanted = isListing ? [{ types: [type] }] : await wantedBy(context, type, subject, tool.effect === "read");
-    const behind = [...new Set((await Promise.all(wanted.map((each) => (each ? remotes.catchUp(each) : [])))).flat())];
-    if (behind.length === 0) return tool.call(raw, context, caller);
-    try {
-      return {
-        ...(await tool.call(raw, context, { ...caller, reservedTokens: BEHIND_TOKENS })),
-        behind: behindNotice(behind),
-      };
-    } catch (error) {
-      throw error instanceof InputError
-        ? new InputError(error.message, {
-            next: `${behindNotice(behind)} If it should be there, try again shortly.${error.next ? ` Otherwise: ${error.next}` : ""}`,
-          })
-        : error;
-    }
-  };
-  return { ...tool, call };
+/** The kind of stream that each tool catches up on, or "all". */
+const STREAM_TYPES = new Map<string, StreamType | "all">([
+  ["search_memory", "all"],
+  ...projectTools.map(({ name }) => [name, "project"] as const),
+  ...threadTools.map(({ name }) => [name, "thread"] as const),
+]);
+
+/** Catches up with the remotes that hold a tool's kind of stream, and then runs it. */
+export async function withRemotes<Result extends Answer>(
+  tool: Tool<Context>,
+  raw: unknown,
+  context: Context,
+  run: (reservedTokens: number) => Promise<Result>,
+): Promise<Result> {
+  const { remotes } = context;
+  const kind = STREAM_TYPES.get(tool.name);
+  if (!remotes || !kind) return run(0);
+  const type = kind === "all" ? undefined : kind;
+  const subject = readArguments(Subject, raw, { isForeign: true });
+  const isListing = type === "project" && !("project_id" in tool.input.shape);
+  const wanted = isListing ? [{ types: [type] }] : await wantedBy(context, type, subject, tool.effect === "read");
+  const behind = [...new Set((await Promise.all(wanted.map((each) => (each ? remotes.catchUp(each) : [])))).flat())];
+  if (behind.length === 0) return run(0);
+  try {
+    return { ...(await run(BEHIND_TOKENS)), behind: behindNotice(behind) };
+  } catch (error) {
+    throw error instanceof InputError
+      ? new InputError(error.message, {
+          next: `${behindNotice(behind)} If it should be there, try again shortly.${error.next ? ` Otherwise: ${error.next}` : ""}`,
+        })
+      : error;
+  }
 }
 
 export function syncedResource(resource: Resource<Context>, type: StreamType): Resource<Context> {

@@ -15,7 +15,7 @@ import { shortId } from "../storage/log/entry.ts";
 import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
 import { Count, Cursor, maxTokens, Name, Query } from "../tool/arguments.ts";
 import { type Answer, defineTool } from "../tool/define.ts";
-import type { Context } from "./engine.ts";
+import type { Context } from "./context.ts";
 
 /** What a hit costs besides its text. */
 const HIT_FRAME_TOKENS = 32;

@@ -1,5 +1,5 @@
 import { resumeCompression } from "../features/threads/chat/compress.ts";
-import type { Context } from "./engine.ts";
+import type { Context } from "./context.ts";
 
 const WATCH_MS = 3000;
 

@@ -3,12 +3,11 @@ import { bookResource, bookTools } from "../features/books/tools/index.ts";
 import { projectResource, projectTools } from "../features/projects/tools.ts";
 import { threadResource, threadTools } from "../features/threads/tools.ts";
 import { jobTools } from "../models/models.ts";
-import { refuseReadOnly } from "../storage/log/caller.ts";
-import { type Resource, type Tool, UNHURRIED_CALL } from "../tool/define.ts";
-import type { Context } from "./engine.ts";
+import type { Resource, Tool } from "../tool/define.ts";
+import type { Context } from "./context.ts";
 import { checkEnvironment, listToolsets, versionResource } from "./environment.ts";
 import { bookPrompts, type Prompt, projectPrompts } from "./prompts.ts";
-import { synced, syncedResource } from "./remote-access.ts";
+import { syncedResource } from "./remote-access.ts";
 import { searchMemory } from "./search.ts";
 
 export interface Offer {
@@ -22,17 +21,8 @@ export interface Offer {
 const LOCAL_PATH = "the absolute folder you work in";
 const DISTANT_PATH = "the URL of your repository's origin (this server cannot see your folders)";
 
-/** Makes a tool that writes mask credentials first, so that neither the store nor a model sees them. */
-function masked(tool: Tool<Context>): Tool<Context> {
-  const call: Tool<Context>["call"] = async (raw, context, caller = UNHURRIED_CALL) => {
-    const masker = await context.models.masker();
-    return masker.told(await tool.call(raw, context, { ...caller, rewrite: (input) => masker.fields(input) }));
-  };
-  return tool.effect === "write" ? { ...tool, call } : tool;
-}
-
 const ALWAYS_ON: Offer = {
-  tools: [synced(searchMemory), checkEnvironment],
+  tools: [searchMemory, checkEnvironment],
   resources: [],
   instructions:
     "Throughline is your memory between conversations. Call search_memory before you ask the user something that may have been settled.",
@@ -46,7 +36,7 @@ const JOBS: Offer = {
 
 const TOOLSET_OFFERS: Record<Toolset, Offer> = {
   projects: {
-    tools: projectTools.map((tool) => synced(masked(tool), "project")),
+    tools: projectTools,
     resources: [syncedResource(projectResource, "project")],
     prompts: projectPrompts,
     instructions: [
@@ -59,7 +49,7 @@ const TOOLSET_OFFERS: Record<Toolset, Offer> = {
     ].join("\n"),
   },
   threads: {
-    tools: threadTools.map((tool) => synced(masked(tool), "thread")),
+    tools: threadTools,
     resources: [syncedResource(threadResource, "thread")],
     instructions:
       "chat talks to another model. Pass its thread_id back to go on; list_threads finds a lost one by topic.",
@@ -90,20 +80,9 @@ export function offerFor(toolsets: readonly Toolset[], hasModel: boolean): Offer
 /** What one caller is served. A tool that they may not use stays listed, so that calling it says why. */
 export function offerTo(context: Context): Offer {
   const { caller } = context.journal;
-  const { tools, instructions, ...rest } = offerFor(
-    listToolsets(context),
-    context.models.catalogue.providers.length > 0,
-  );
-  const guarded = (tool: Tool<Context>): Tool<Context> => ({
-    ...tool,
-    call: async (...args) => {
-      if (tool.effect !== "read") refuseReadOnly(caller);
-      return tool.call(...args);
-    },
-  });
+  const { instructions, ...rest } = offerFor(listToolsets(context), context.models.catalogue.providers.length > 0);
   return {
     ...rest,
-    tools: tools.map(guarded),
     instructions: caller.isLocal ? instructions : instructions.replace(LOCAL_PATH, DISTANT_PATH),
   };
 }

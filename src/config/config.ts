@@ -5,8 +5,10 @@ import manifest from "../../package.json" with { type: "json" };
 import { ConfigError } from "../lib/errors.ts";
 import { readText } from "../lib/files.ts";
 import { resolvePath } from "../lib/paths.ts";
-import { MAX_NAME_CHARS, MAX_TEXT_BYTES } from "../tool/limits.ts";
 import { Settings, type Variables } from "./settings.ts";
+
+const MAX_DOTENV_BYTES = 1024 * 1024;
+const MAX_USER_NAME_CHARS = 200;
 
 export const VERSION = manifest.version;
 
@@ -40,7 +42,7 @@ function withoutBlanks(variables: Variables): Variables {
 function readDotenv(path: string): Variables {
   if (!existsSync(path))
     throw new ConfigError(`The settings file ${path} does not exist.`, { next: "Check --dotenv." });
-  const entries = Object.entries(parse(readText(path, MAX_TEXT_BYTES)));
+  const entries = Object.entries(parse(readText(path, MAX_DOTENV_BYTES)));
   return withoutBlanks(Object.fromEntries(entries.map(([name, value]) => [name.toUpperCase(), value])));
 }
 
@@ -74,7 +76,9 @@ export function loadConfig(flags: Flags): Config {
     dotenv,
     toolsets: readToolsets(flags.toolsets ?? settings.THROUGHLINE_TOOLSETS),
     workingFolder: resolvePath(environment.CLAUDE_PROJECT_DIR ?? ".", cwd),
-    userName: (environment.USER ?? environment.USERNAME ?? "local").replace(/\p{Cc}/gu, " ").slice(0, MAX_NAME_CHARS),
+    userName: (environment.USER ?? environment.USERNAME ?? "local")
+      .replace(/\p{Cc}/gu, " ")
+      .slice(0, MAX_USER_NAME_CHARS),
     settings: new Settings(settings),
   };
 }

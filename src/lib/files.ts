@@ -1,7 +1,9 @@
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
-import { MAX_LINE_CHARS } from "../tool/limits.ts";
 import { InputError } from "./errors.ts";
+
+/** One line of a JSON Lines file: room for the largest text with every character escaped. */
+export const MAX_LINE_CHARS = 16 * 1024 * 1024;
 
 /** Decodes UTF-8, or UTF-16 by its byte order mark, chunk by chunk. An absent chunk ends the file. */
 function decoderFor(path: string, start: Uint8Array): (chunk?: Uint8Array) => string {

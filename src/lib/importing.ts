@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { MAX_TEXT_BYTES } from "../tool/limits.ts";
 import { InputError } from "./errors.ts";
 import { readLines } from "./files.ts";
 
@@ -109,9 +108,4 @@ export async function* inBatches<Item extends Sized>(
     await sleep(PAUSE_MS);
   }
   if (batch.length > 0) yield batch;
-}
-
-export function withinLimit(text: string): string {
-  if (Buffer.byteLength(text) > MAX_TEXT_BYTES) throw new InputError("Its text is over the limit of 1 MB.");
-  return text;
 }

@@ -1,6 +1,7 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { explain, InputError } from "../lib/errors.ts";
 import { countJsonTokens, shorten } from "../lib/text/tokens.ts";
+import { publishArguments } from "../tool/publish.ts";
 import type { Model } from "./catalogue.ts";
 import type { Failure } from "./failure.ts";
 import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
@@ -70,9 +71,9 @@ export async function attempt(request: Attempt): Promise<Outcome> {
   const toolSteps: ModelMessage[] = [];
   const toolTokens = (): number =>
     countJsonTokens([
-      tools.map(({ name, description, jsonSchema }) => ({
+      tools.map(({ name, description, input }) => ({
         type: "function",
-        function: { name, description, parameters: jsonSchema() },
+        function: { name, description, parameters: publishArguments({ input }) },
       })),
       toolSteps,
     ]);

@@ -19,7 +19,7 @@ export interface Prompt {
 
 /** Tools for one model's attempt. They must change nothing that outlasts it, since the attempt may fail. */
 export interface Toolbox {
-  tools: Pick<Tool<never>, "name" | "description" | "jsonSchema">[];
+  tools: Pick<Tool<never>, "name" | "description" | "input">[];
   call(name: string, input: unknown): Promise<Answer>;
 }
 

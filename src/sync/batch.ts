@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import * as z from "zod";
+import { MAX_LINE_CHARS } from "../lib/files.ts";
 import { shorten } from "../lib/text/tokens.ts";
 import { Entry, Id, STREAM_TYPES, type StreamRef } from "../storage/log/entry.ts";
-import { MAX_LINE_CHARS } from "../tool/limits.ts";
 import type { Delivery, SyncAdapter } from "./remote.ts";
 
 export const BATCH_FORMAT = 1;

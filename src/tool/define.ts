@@ -1,5 +1,4 @@
-import * as z from "zod";
-import { readArguments } from "./arguments.ts";
+import type * as z from "zod";
 
 /** `write` only ever adds to the journal. `destructive` takes something away. */
 export type Effect = "read" | "write" | "destructive";
@@ -12,64 +11,40 @@ export interface Call {
   progress(message: string): void;
   /** They wait for a job however long it takes. */
   waitsForJobs: boolean;
-  /** Taken off `max_tokens`, for what will be added to the answer. */
-  reservedTokens?: number;
-  /** Changes the arguments once they are read and within their limits. */
-  rewrite?: <Input extends object>(input: Input) => Input;
 }
 
 export const UNHURRIED_CALL: Call = { signal: new AbortController().signal, progress: () => {}, waitsForJobs: true };
 
-interface Declaration<Context, Input extends z.ZodObject> {
+/** A tool as every way in, and the generated reference, see it. */
+export interface Tool<
+  Context,
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodType<Answer> = z.ZodType<Answer>,
+> {
   name: string;
   description: string;
   effect: Effect;
   /** It may call a model. */
   isOpenWorld?: boolean;
   input: Input;
+  output?: Output;
   /** The arguments that name files or folders on the server's machine. */
+  paths?: string[];
+  /** The arguments from which credentials are taken out, before the store or a model sees them. */
+  masked?: string[];
+  run(input: z.output<Input>, context: Context, call: Call): Promise<z.output<Output>>;
+}
+
+interface Declaration<Context, Input extends z.ZodObject, Output extends z.ZodType<Answer>>
+  extends Tool<Context, Input, Output> {
   paths?: (keyof Input["shape"] & string)[];
-  run(input: z.output<Input>, context: Context, call: Call): Promise<Answer>;
+  masked?: (keyof Input["shape"] & string)[];
 }
 
-/** A tool as MCP, the command line and the generated reference all see it. */
-export interface Tool<Context> {
-  name: string;
-  description: string;
-  effect: Effect;
-  isOpenWorld: boolean;
-  paths: string[];
-  jsonSchema(): Record<string, unknown>;
-  call: (raw: unknown, context: Context, call?: Call) => Promise<Answer>;
-}
-
-function publishSchema(input: z.ZodObject): Record<string, unknown> {
-  const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input" });
-  return schema;
-}
-
-export function defineTool<Context, Input extends z.ZodObject>(
-  declaration: Declaration<Context, Input>,
-): Tool<Context> {
-  const { name, description, effect, input, paths = [], isOpenWorld = false } = declaration;
-  let published: Record<string, unknown> | undefined;
-  return {
-    name,
-    description,
-    effect,
-    isOpenWorld,
-    paths,
-    jsonSchema: () => {
-      published ??= publishSchema(input);
-      return published;
-    },
-    call: async (raw, context, call = UNHURRIED_CALL) => {
-      const { reservedTokens = 0, rewrite } = call;
-      const given = readArguments(input, raw, { next: `Correct that and call ${name} again.` });
-      if (typeof given.max_tokens === "number") Object.assign(given, { max_tokens: given.max_tokens - reservedTokens });
-      return declaration.run(rewrite?.(given) ?? given, context, call);
-    },
-  };
+export function defineTool<Context, Input extends z.ZodObject, Output extends z.ZodType<Answer>>(
+  tool: Declaration<Context, Input, Output>,
+): Tool<Context, NoInfer<Input>, NoInfer<Output>> {
+  return tool;
 }
 
 /** A family of Markdown documents, one for each `{id}` in its URI template. */

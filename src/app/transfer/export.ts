@@ -9,7 +9,7 @@ import { slugify } from "../../lib/text/fold.ts";
 import type { StoredEntry } from "../../storage/db/database.ts";
 import { byClock, STREAM_TYPES, type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
-import type { Context } from "../engine.ts";
+import type { Context } from "../context.ts";
 import { createHeader } from "./archive.ts";
 
 const PAGE_ENTRIES = 200;

@@ -8,7 +8,7 @@ import { nearest } from "../../lib/text/nearest.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
 import { type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Reader } from "../../storage/log/transaction.ts";
-import type { Context } from "../engine.ts";
+import type { Context } from "../context.ts";
 
 const PREVIEW_TOKENS = 15;
 

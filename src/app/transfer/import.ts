@@ -10,7 +10,7 @@ import { type ThreadSource, threadsInFile, threadsInFolder } from "../../feature
 import { InputError } from "../../lib/errors.ts";
 import { readLines } from "../../lib/files.ts";
 import { type ImportObserver, parseObject, Tally } from "../../lib/importing.ts";
-import type { Context } from "../engine.ts";
+import type { Context } from "../context.ts";
 import { importArchive } from "./archive.ts";
 
 const PULL_MS = 10_000;

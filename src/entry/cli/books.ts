@@ -1,7 +1,8 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Context } from "../../app/engine.ts";
+import { callTool } from "../../app/chain.ts";
+import type { Context } from "../../app/context.ts";
 import { Settings } from "../../config/settings.ts";
 import { Folder } from "../../features/books/folder/folder.ts";
 import { Library } from "../../features/books/library.ts";
@@ -41,8 +42,10 @@ async function writeTrialChapter(context: Context): Promise<void> {
     root,
     context.journal.caller,
   );
-  const run = async (name: string, input: object): Promise<Answer | undefined> =>
-    bookTools.find((tool) => tool.name === name)?.call(input, { ...context, library });
+  const run = async (name: string, input: object): Promise<Answer | undefined> => {
+    const tool = bookTools.find((known) => known.name === name);
+    return tool && callTool(tool, input, { ...context, library });
+  };
   await run("create_book_project", { project_name: "smoke", book_title: "Smoke Test" });
   await run("add_chapter", {
     title: "The Lamp",

@@ -1,6 +1,7 @@
 import { text as readAll } from "node:stream/consumers";
 import * as z from "zod";
-import type { Context } from "../../app/engine.ts";
+import { callTool } from "../../app/chain.ts";
+import type { Context } from "../../app/context.ts";
 import { checkEnvironment } from "../../app/environment.ts";
 import { behindNotice, projectWanted } from "../../app/remote-access.ts";
 import { offerFor } from "../../app/toolsets.ts";
@@ -43,7 +44,7 @@ export async function call(context: Context, name: string, json = "{}"): Promise
     );
     throw new InputError(`There is no tool "${name}".`, { next: `The nearest are ${names.join(", ")}.` });
   }
-  printJson(await tool.call(parseJson(json === "-" ? await readAll(process.stdin) : json), context));
+  printJson(await callTool(tool, parseJson(json === "-" ? await readAll(process.stdin) : json), context));
 }
 
 const ResumeOptions = z.object({
@@ -124,7 +125,7 @@ function outline(value: unknown, indent = ""): string {
 }
 
 export async function doctor(context: Context, options: Options): Promise<void> {
-  const report = await checkEnvironment.call({}, context);
+  const report = await callTool(checkEnvironment, {}, context);
   if (options.json) printJson(report);
   else print(outline(report).trimStart());
   if (!report.ok) process.exitCode = 1;

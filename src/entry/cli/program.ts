@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import * as z from "zod";
-import { type Context, createEngine, type Engine } from "../../app/engine.ts";
+import type { Context } from "../../app/context.ts";
+import { createEngine, type Engine } from "../../app/engine.ts";
 import { loadConfig, TOOLSETS, VERSION } from "../../config/config.ts";
 import { ConfigError } from "../../lib/errors.ts";
 import { Name, readArguments } from "../../tool/arguments.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Context } from "../../app/engine.ts";
+import type { Context } from "../../app/context.ts";
 import { createToken, listTokens, revokeToken, rotateToken, USUAL_QUOTAS } from "../../app/tokens.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { InputError } from "../../lib/errors.ts";

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import { HTTPException } from "hono/http-exception";
 import { LRUCache } from "lru-cache";
-import type { Context, Engine } from "../../app/engine.ts";
+import type { Context } from "../../app/context.ts";
+import type { Engine } from "../../app/engine.ts";
 import { admit, createSecret, toCaller } from "../../app/tokens.ts";
 import { explain, ThroughlineError } from "../../lib/errors.ts";
 

@@ -1,6 +1,6 @@
 import type { HttpBindings } from "@hono/node-server";
 import type { Context as HonoContext } from "hono";
-import type { Context } from "../../app/engine.ts";
+import type { Context } from "../../app/context.ts";
 
 /** What the log says of a request. Every value is ours or the owner's, never the sender's text. */
 export interface Logged {

@@ -3,7 +3,7 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { matchedRoutes } from "hono/route";
 import * as z from "zod";
-import type { Context } from "../../app/engine.ts";
+import type { Context } from "../../app/context.ts";
 import { offerFor } from "../../app/toolsets.ts";
 import { TOOLSETS } from "../../config/config.ts";
 import { MAX_BODY_BYTES } from "../../tool/limits.ts";

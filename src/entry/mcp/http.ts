@@ -1,5 +1,5 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import type { Context } from "../../app/engine.ts";
+import type { Context } from "../../app/context.ts";
 import { createServer } from "./server.ts";
 
 const silent = (): void => {};

@@ -7,17 +7,19 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import type { Context } from "../../app/engine.ts";
+import { callTool } from "../../app/chain.ts";
+import type { Context } from "../../app/context.ts";
 import type { Prompt } from "../../app/prompts.ts";
 import { offerTo } from "../../app/toolsets.ts";
 import { VERSION } from "../../config/config.ts";
 import { explain, InputError } from "../../lib/errors.ts";
 import { Query, readArguments } from "../../tool/arguments.ts";
 import type { Call, Resource, Tool } from "../../tool/define.ts";
+import { publishArguments } from "../../tool/publish.ts";
 
 /** Publishes a tool's schema and leaves checking to the tool, which reads arguments leniently and explains better. */
 function publishSchema(tool: Tool<Context>): StandardSchemaWithJSON {
-  const jsonSchema = { input: tool.jsonSchema, output: tool.jsonSchema };
+  const jsonSchema = { input: () => publishArguments(tool), output: () => publishArguments(tool) };
   return { "~standard": { version: 1, vendor: "throughline", validate: (value) => ({ value }), jsonSchema } };
 }
 
@@ -34,7 +36,7 @@ function toCall({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
 
 async function answerCall(tool: Tool<Context>, input: unknown, context: Context, call: Call): Promise<CallToolResult> {
   try {
-    const answer = await tool.call(input, context, call);
+    const answer = await callTool(tool, input, context, call);
     return { content: [{ type: "text", text: JSON.stringify(answer) }], structuredContent: answer };
   } catch (error) {
     return { content: [{ type: "text", text: explain(error) }], isError: true };
@@ -45,7 +47,7 @@ function addTool(server: McpServer, tool: Tool<Context>, context: Context): void
   const annotations = {
     readOnlyHint: tool.effect === "read",
     destructiveHint: tool.effect === "destructive",
-    openWorldHint: tool.isOpenWorld,
+    openWorldHint: tool.isOpenWorld ?? false,
   };
   const config = { description: tool.description, inputSchema: publishSchema(tool), annotations };
   server.registerTool(tool.name, config, (input, request) => answerCall(tool, input, context, toCall(request)));

@@ -2,7 +2,7 @@ import { Transform } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Context } from "../../app/engine.ts";
+import type { Context } from "../../app/context.ts";
 import { MAX_MESSAGE_BYTES } from "../../tool/limits.ts";
 import { createServer } from "./server.ts";
 

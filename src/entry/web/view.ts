@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { html } from "hono/html";
+import { callTool } from "../../app/chain.ts";
 import { listToolsets } from "../../app/environment.ts";
 import { offerTo } from "../../app/toolsets.ts";
 import { explain, InputError } from "../../lib/errors.ts";
@@ -66,7 +67,7 @@ function createVisit({ var: { context } }: Exchange, query: Visit["query"]): Vis
   const call = async <Result>(name: string, input: unknown): Promise<Result> => {
     const tool = tools.find((known) => known.name === name);
     if (!tool) throw new InputError("That is not served here, or not to this token.");
-    return (await tool.call(input, context)) as Result;
+    return (await callTool(tool, input, context)) as Result;
   };
   return { context, query, call };
 }

@@ -50,6 +50,7 @@ const createProjectContext = defineTool({
   description: "Create a project, or update what you name. Needed only for a title, a hub, or work outside git.",
   effect: "write",
   paths: ["path", "related_paths", "remove_paths"],
+  masked: ["title", "initial_summary"],
   input: z.object({
     ...address,
     title: Name.optional(),
@@ -93,6 +94,7 @@ const appendProjectNote = defineTool({
     "similar[] lists current decisions that a new one may contradict: replace those that no longer hold.",
   effect: "write",
   paths: ["path", "files"],
+  masked: ["note", "topic", "status", "files"],
   input: NoteArguments,
   run: (input, { projects }: ProjectsContext) =>
     projects.write(input, async ({ writer, stream, project, findTree }) => {
@@ -123,6 +125,7 @@ const updateProjectSummary = defineTool({
   description: "Replace the summary that opens a project's context: what it is and where the work stands.",
   effect: "write",
   paths: ["path"],
+  masked: ["summary"],
   input: z.object({ ...briefAddress, summary: Text }),
   run: (input, { projects }: ProjectsContext) =>
     projects.write(input, async ({ stream, project }) => {
@@ -137,6 +140,7 @@ const continueProjectStory = defineTool({
   effect: "write",
   isOpenWorld: true,
   paths: ["path"],
+  masked: ["message"],
   input: z.object({ ...briefAddress, message: Text, wait_seconds: WaitSeconds }),
   run: (input, context: ProjectsContext, call) => continueStory(context, input, call),
 });

@@ -21,6 +21,7 @@ export const threadTools: Tool<ThreadsContext>[] = [
     description: "Talk to another model in a thread that remembers every turn. Without thread_id it starts one.",
     effect: "write",
     isOpenWorld: true,
+    masked: ["message", "system_prompt"],
     input: z.object({
       message: Text,
       thread_id: Name.optional(),

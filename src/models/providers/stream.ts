@@ -2,6 +2,7 @@ import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamT
 import * as z from "zod";
 import { errorMessage, explain, ThroughlineError } from "../../lib/errors.ts";
 import { countTokens } from "../../lib/text/tokens.ts";
+import { publishArguments } from "../../tool/publish.ts";
 import type { Model } from "../catalogue.ts";
 import { classify, type Failure, type ProviderError } from "../failure.ts";
 import { alternating, type Prompt, type Toolbox, withoutThinking } from "../prompt.ts";
@@ -79,7 +80,7 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
   const tools: ToolSet = Object.fromEntries(
     request.tools.map((tool) => [
       tool.name,
-      { description: tool.description, inputSchema: jsonSchema(tool.jsonSchema()) },
+      { description: tool.description, inputSchema: jsonSchema(publishArguments(tool)) },
     ]),
   );
 

@@ -1,21 +1,5 @@
 import type { Credential } from "./credentials.ts";
 
-/** The arguments and fields that hold what people and models wrote. */
-const WRITTEN = [
-  "note",
-  "gist",
-  "topic",
-  "status",
-  "files",
-  "summary",
-  "initial_summary",
-  "title",
-  "content",
-  "text",
-  "message",
-  "system_prompt",
-];
-
 /** Takes credentials out of texts on their way into the store, and remembers what it took. */
 export class Masker {
   readonly kinds = new Set<string>();
@@ -44,15 +28,15 @@ export class Masker {
     return masked + text.slice(from);
   }
 
-  fields<Fields extends object>(fields: Fields): Fields {
+  fields<Fields extends object>(fields: Fields, names: readonly string[]): Fields {
     const masked = (value: unknown): unknown =>
       Array.isArray(value) ? value.map(masked) : typeof value === "string" ? this.text(value) : value;
-    const written = Object.entries(fields).filter(([name]) => WRITTEN.includes(name));
+    const written = Object.entries(fields).filter(([name]) => names.includes(name));
     return { ...fields, ...Object.fromEntries(written.map(([name, value]) => [name, masked(value)])) };
   }
 
   /** An answer that says what was masked, if anything was. */
-  told(answer: Record<string, unknown>): Record<string, unknown> {
+  told<Result extends Record<string, unknown>>(answer: Result): Result & { masked?: string[] } {
     const before = Array.isArray(answer.masked) ? answer.masked : [];
     return this.kinds.size > 0 ? { ...answer, masked: [...new Set([...this.kinds, ...before])] } : answer;
   }

@@ -1,5 +1,5 @@
 import { html, raw } from "hono/html";
-import type { Context } from "../../../app/engine.ts";
+import type { Context } from "../../../app/context.ts";
 import type { Answer } from "../../../tool/define.ts";
 import { STYLE } from "./style.ts";
 

@@ -97,6 +97,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
             maxPromptTokens: models.contextTokens,
             maxOutputTokens: MAX_OUTPUT_TOKENS,
           }),
+          ["text"],
         );
         return job.commit(async (writer) =>
           masker.told({

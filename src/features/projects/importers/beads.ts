@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { readDate } from "../../../lib/dates.ts";
-import { readRecords, withinLimit } from "../../../lib/importing.ts";
+import { readRecords } from "../../../lib/importing.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { limitedList, Name, readArguments } from "../../../tool/arguments.ts";
+import { refuseLongText } from "../../../tool/limits.ts";
 import { type ImportJob, importSourced, type SourcedNote } from "./sourced.ts";
 
 const text = z.string().optional();
@@ -63,7 +64,7 @@ function parseTask(record: Record<string, unknown>): SourcedNote {
     kind: "task",
     at: readDate(issue.updated_at ?? "") ?? readDate(issue.created_at ?? ""),
     body: {
-      note: withinLimit(parts.filter(Boolean).join("\n\n")),
+      note: refuseLongText(parts.filter(Boolean).join("\n\n")),
       status: STATUSES.has(foldName(status)) ? STATUSES.get(foldName(status)) : foldName(status),
     },
   };

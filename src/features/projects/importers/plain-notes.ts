@@ -5,7 +5,7 @@ import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { Name, readArguments } from "../../../tool/arguments.ts";
 import { normaliseCitation } from "../code/cited-files.ts";
-import { NOTE_KINDS, parseNotes, RECEIPT, sourceKey, textKey, topicKey } from "../notes/notes.ts";
+import { NOTE_KINDS, NOTE_TEXT_FIELDS, parseNotes, RECEIPT, sourceKey, textKey, topicKey } from "../notes/notes.ts";
 import { draftNote, type NoteInput, saveNote } from "../notes/save.ts";
 import { NoteArguments } from "../tools.ts";
 import type { ImportJob } from "./sourced.ts";
@@ -82,7 +82,13 @@ async function saveLines(
 export async function importPlainNotes(file: string, { projects, projectId, tally, masker }: ImportJob): Promise<void> {
   const repeats = new Map<string, number>();
   const read = (record: Record<string, unknown>) => {
-    const { project_id, path, files, at: written, ...note } = masker.fields(readArguments(NoteLine, record));
+    const {
+      project_id,
+      path,
+      files,
+      at: written,
+      ...note
+    } = masker.fields(readArguments(NoteLine, record), NOTE_TEXT_FIELDS);
     const at = written && readDate(written);
     if (written && !at) throw new InputError(`at is not a date that can be read one way only: ${written}.`);
     const address = projectId ? { project_id: projectId } : { project_id, path };

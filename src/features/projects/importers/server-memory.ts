@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { readRecords, withinLimit } from "../../../lib/importing.ts";
+import { readRecords } from "../../../lib/importing.ts";
 import { derivedId } from "../../../storage/log/entry.ts";
 import { readArguments } from "../../../tool/arguments.ts";
+import { refuseLongText } from "../../../tool/limits.ts";
 import { type ImportJob, importSourced, type SourcedNote } from "./sourced.ts";
 
 const Typed = z.object({ type: z.enum(["entity", "relation"]) });
@@ -19,7 +20,7 @@ function parseMemo(record: Record<string, unknown>): SourcedNote {
     sourceId: `server-memory:${derivedId(...identity)}`,
     kind: "memo",
     at: undefined,
-    body: { note: withinLimit(note) },
+    body: { note: refuseLongText(note) },
   });
   if (read(Typed).type === "relation") {
     const { from, relationType, to } = read(Relation);

@@ -4,7 +4,15 @@ import type { StoredEntry } from "../../../storage/db/database.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
-import { type Note, type NoteBody, type NoteKind, parseNotes, sourceKey, topicKey } from "../notes/notes.ts";
+import {
+  NOTE_TEXT_FIELDS,
+  type Note,
+  type NoteBody,
+  type NoteKind,
+  parseNotes,
+  sourceKey,
+  topicKey,
+} from "../notes/notes.ts";
 import type { Projects } from "../projects.ts";
 
 /** A note that mirrors one item in another tool's files. */
@@ -72,7 +80,7 @@ export async function importSourced(
         );
         const drafts: Draft[] = [];
         for (const item of fresh) {
-          const draft = await draftFor(stream, { ...item, body: masker.fields(item.body) }, known);
+          const draft = await draftFor(stream, { ...item, body: masker.fields(item.body, NOTE_TEXT_FIELDS) }, known);
           if (draft) drafts.push(draft);
         }
         return (await stream.appendAll(drafts)).length;

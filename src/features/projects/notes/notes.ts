@@ -43,6 +43,9 @@ const NoteBody = z.object({
 });
 export type NoteBody = z.infer<typeof NoteBody>;
 
+/** The fields that hold what someone wrote, and so may hold a credential. */
+export const NOTE_TEXT_FIELDS = ["note", "gist", "topic", "status", "files"] as const;
+
 /** A note or a summary: the two have one shape. */
 export interface Note extends NoteBody {
   entry: StoredEntry;

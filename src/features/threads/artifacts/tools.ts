@@ -3,8 +3,8 @@ import { listPage, textPage } from "../../../context/pages.ts";
 import { InputError } from "../../../lib/errors.ts";
 import type { Toolbox } from "../../../models/prompt.ts";
 import type { Journal } from "../../../storage/log/journal.ts";
-import { Count, Cursor, maxTokens, Name, Path, Text } from "../../../tool/arguments.ts";
-import { type Answer, defineTool, type Tool } from "../../../tool/define.ts";
+import { Count, Cursor, maxTokens, Name, Path, readArguments, Text } from "../../../tool/arguments.ts";
+import { type Answer, defineTool, type Tool, UNHURRIED_CALL } from "../../../tool/define.ts";
 import { type Artifact, ArtifactBody, artifactDraft, artifactKey, parseBodies } from "../entries.ts";
 import { changeThread, findThread, openThread } from "../thread.ts";
 import { Artifacts } from "./artifacts.ts";
@@ -45,6 +45,7 @@ const saveArtifact = defineTool({
   name: "save_artifact",
   description: "Create or replace a note, decision or snippet that you and the thread's model share.",
   effect: "write",
+  masked: ["title", "content"],
   input: z.object({ ...inThread, ...Saving.shape }),
   run: ({ thread_id, title, kind, content }, context: Context) =>
     change(context, thread_id, findThread, (artifacts) => artifacts.save(title, kind, content)),
@@ -54,6 +55,7 @@ const updateArtifact = defineTool({
   name: "update_artifact",
   description: "Replace an artifact's content.",
   effect: "write",
+  masked: ["content"],
   input: z.object({ ...inThread, ...Updating.shape }),
   run: ({ thread_id, filename, content }, context: Context) =>
     change(context, thread_id, openThread, (artifacts) => artifacts.update(filename, content)),
@@ -178,7 +180,11 @@ export class ArtifactToolbox implements Toolbox {
   async call(name: string, input: unknown): Promise<Answer> {
     const tool = this.tools.find((known) => known.name === name);
     if (!tool) throw new InputError(`There is no tool "${name}".`);
-    const answer = await tool.call(input, this);
+    const answer = await tool.run(
+      readArguments(tool.input, input, { next: `Correct that and call ${name} again.` }),
+      this,
+      UNHURRIED_CALL,
+    );
     this.calls.push({ tool: name, filename: answer.filename });
     return answer;
   }

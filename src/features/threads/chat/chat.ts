@@ -99,10 +99,13 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
       maxOutputTokens: MAX_OUTPUT_TOKENS,
       toolbox: () => new ArtifactToolbox(prepared.shared, Math.max(200, models.contextTokens / 4)),
     }),
+    ["text"],
   );
 
   const answer = await job.commit(async (writer) => {
-    const changes = (reply.toolbox?.artifacts.changes ?? []).map((change) => masker.fields(change));
+    const changes = (reply.toolbox?.artifacts.changes ?? []).map((change) =>
+      masker.fields(change, ["title", "content"]),
+    );
     const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
     const filenames = new Map<unknown, string>(
       changes.map((change) => [change.filename, artifacts.repeat(change).filename]),

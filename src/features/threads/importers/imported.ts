@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { readDate } from "../../../lib/dates.ts";
 import { errorMessage, InputError } from "../../../lib/errors.ts";
-import { inBatches, type Sized, type Tally, withinLimit } from "../../../lib/importing.ts";
+import { inBatches, type Sized, type Tally } from "../../../lib/importing.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { Journal } from "../../../storage/log/journal.ts";
 import type { Writer } from "../../../storage/log/transaction.ts";
-import { MAX_NAME_CHARS } from "../../../tool/limits.ts";
+import { MAX_NAME_CHARS, refuseLongText } from "../../../tool/limits.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
 import { MESSAGE, type MessageBody, threadStreamId } from "../entries.ts";
 import { changeThread, findThread, type ThreadSettings } from "../thread.ts";
@@ -47,7 +47,7 @@ export function turnItem(
   at: string | undefined,
 ): ImportedItem {
   const draft = { kind: MESSAGE, key: derivedId(MESSAGE, ...source), body, at };
-  return { thread, draft, chars: withinLimit(body.content).length };
+  return { thread, draft, chars: refuseLongText(body.content).length };
 }
 
 export function parseJson(text: string): unknown {
@@ -114,7 +114,10 @@ export async function importItems(
   for await (const batch of inBatches(items)) {
     const byThread = new Map<ImportedThread, ImportedItem[]>();
     for (const { draft, ...rest } of batch) {
-      const item = { ...rest, draft: draft && { ...draft, body: masker.fields(draft.body) } };
+      const item = {
+        ...rest,
+        draft: draft && { ...draft, body: masker.fields(draft.body, ["title", "content", "text"]) },
+      };
       byThread.get(item.thread)?.push(item) ?? byThread.set(item.thread, [item]);
     }
     const written = await journal.write(async (writer) => {
@@ -126,7 +129,7 @@ export async function importItems(
           );
         count += await storeNew(
           writer,
-          { ...thread, settings: { ...masker.fields(thread.settings), project } },
+          { ...thread, settings: { ...masker.fields(thread.settings, ["title", "system_prompt"]), project } },
           own,
           warn,
         );

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Tally } from "../../../lib/importing.ts";
-import { withinLimit } from "../../../lib/importing.ts";
+import { refuseLongText } from "../../../tool/limits.ts";
 import { ARTIFACT, artifactKey, INHERITED_RECAP_KEY, RECAP } from "../entries.ts";
 import { type ImportedItem, type ImportedThread, Label, parseAs, parseJson, parseTime } from "./imported.ts";
 import { Transcript } from "./transcript.ts";
@@ -41,7 +41,7 @@ function parseArtifact(
   text: string,
 ): { filename: string; title: string; kind: string; content: string } {
   const [head = "", title, kind] = text.match(ARTIFACT_HEAD) ?? [];
-  const content = withinLimit(head ? text.slice(head.length).replace(/\n$/, "") : text);
+  const content = refuseLongText(head ? text.slice(head.length).replace(/\n$/, "") : text);
   return { filename, title: Label.parse(title) ?? filename.slice(0, -3), kind: Label.parse(kind) ?? "note", content };
 }
 
