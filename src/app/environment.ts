@@ -5,18 +5,19 @@ import { recentStreams } from "../features/threads/thread.ts";
 import { explain, InputError } from "../lib/errors.ts";
 import { defineTool, type Resource } from "../tool/define.ts";
 import type { Context } from "./context.ts";
+import { Environment, type StoreStatus } from "./results.ts";
 
 const PROBE_MS = 8000;
 
 /** A broken store is what this is for, so it is reported and not thrown. */
-async function describeStore({ journal }: Context): Promise<Record<string, unknown>> {
+async function describeStore({ journal }: Context): Promise<StoreStatus> {
   try {
-    const counts = await journal.read(async (reader) => ({
+    const { projects, threads } = await journal.read(async (reader) => ({
       projects: (await readDirectory(reader)).projects.length,
       threads: (await recentStreams(reader)).length,
     }));
     const { kind, format, ...details } = await journal.describe();
-    return { kind, ...(journal.caller.isLocal && details), format, ...counts };
+    return { kind: String(kind), ...(journal.caller.isLocal && details), format: Number(format), projects, threads };
   } catch (error) {
     return { error: explain(error) };
   }
@@ -27,7 +28,8 @@ export const checkEnvironment = defineTool({
   description: "Report the version, store, toolsets, models, remotes and today's usage.",
   effect: "read",
   input: z.object({}),
-  run: async (_input, context: Context) => {
+  output: Environment,
+  run: async (_input, context: Context): Promise<Environment> => {
     const { config, journal, library, models } = context;
     const { isLocal, restriction, name, canWrite } = journal.caller;
     const store = await describeStore(context);
@@ -39,9 +41,10 @@ export const checkEnvironment = defineTool({
       ok: !store.error && remotes.every(({ last_error }) => !last_error),
       version: VERSION,
       node: process.versions.node,
-      ...(isLocal
-        ? { home: config.home, dotenv: config.dotenv ?? null, working_folder: config.workingFolder }
-        : { caller: { name, read_only: !canWrite, projects: restriction?.projects } }),
+      home: isLocal ? config.home : undefined,
+      dotenv: isLocal ? (config.dotenv ?? null) : undefined,
+      working_folder: isLocal ? config.workingFolder : undefined,
+      caller: isLocal ? undefined : { name, read_only: !canWrite, projects: restriction?.projects },
       store,
       toolsets: listToolsets(context),
       books_folder: restriction ? undefined : library.booksFolder,

@@ -6,16 +6,19 @@ import type { FindTree } from "../features/projects/code/working-tree.ts";
 import { readDirectory } from "../features/projects/identity/directory.ts";
 import { describeProjectHits, searchablePartitions } from "../features/projects/notes/searchable.ts";
 import { openProject, type Reading } from "../features/projects/projects.ts";
+import type { ProjectMatch } from "../features/projects/results.ts";
 import { address } from "../features/projects/tools.ts";
+import type { ThreadMatch } from "../features/threads/results.ts";
 import { describeThreadHits, searchableThreadPartitions } from "../features/threads/searchable.ts";
 import { openThread } from "../features/threads/thread.ts";
 import { readQuery } from "../search/query.ts";
-import { type DescribedHit, type Hit, search } from "../search/search.ts";
+import { type Hit, search } from "../search/search.ts";
 import { shortId } from "../storage/log/entry.ts";
 import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
 import { Count, Cursor, maxTokens, Name, Query } from "../tool/arguments.ts";
-import { type Answer, defineTool } from "../tool/define.ts";
+import { defineTool } from "../tool/define.ts";
 import type { Context } from "./context.ts";
+import { type SearchHit, SearchPage } from "./results.ts";
 
 /** What a hit costs besides its text. */
 const HIT_FRAME_TOKENS = 32;
@@ -25,14 +28,18 @@ const MAX_PASSAGE_TOKENS = 300;
 const Search = z.object({
   query: Query.describe("Plain words, names or paths."),
   ...address,
-  thread_id: Name.optional(),
-  scope: z.enum(["project", "threads", "all"]).optional().describe("project includes its hubs and children."),
+  thread_id: Name.optional().meta({ doc: "Search only this thread." }),
+  scope: z.enum(["project", "threads", "all"]).optional().describe("project includes its hubs and children.").meta({
+    doc: "Where to search. `project` includes its hubs and children, and is the default in a project's folder. Elsewhere it is `all`.",
+  }),
   include_history: z.boolean().default(false).describe("Also replaced and dropped notes."),
-  limit: Count.default(10),
+  limit: Count.default(10).meta({ doc: "The most hits on one page." }),
   cursor: Cursor.optional(),
   max_tokens: maxTokens(2000),
 });
 type Search = z.output<typeof Search>;
+
+type Match = ProjectMatch | ThreadMatch;
 
 async function openFamily({ reader, directory, project }: Reading): Promise<StreamPartitions[]> {
   const family: StreamPartitions[] = [];
@@ -43,9 +50,9 @@ async function openFamily({ reader, directory, project }: Reading): Promise<Stre
   return family;
 }
 
-async function describe(reader: Reader, hits: Hit[], findTree: FindTree | undefined): Promise<[Hit, DescribedHit][]> {
+async function describe(reader: Reader, hits: Hit[], findTree: FindTree | undefined): Promise<[Hit, Match][]> {
   const directory = await readDirectory(reader);
-  const described: [Hit, DescribedHit][] = [];
+  const described: [Hit, Match][] = [];
   for (const stream of new Set(hits.map((hit) => hit.stream))) {
     const own = hits.filter((hit) => hit.stream === stream);
     described.push(
@@ -62,7 +69,7 @@ async function answer(
   streams: StreamPartitions[],
   input: Search,
   findTree?: FindTree,
-): Promise<Answer> {
+): Promise<SearchPage> {
   const corpus = streams.map(({ stream, partitions }) => ({
     stream,
     partitions: (stream.type === "thread" ? searchableThreadPartitions : searchablePartitions)(
@@ -74,10 +81,10 @@ async function answer(
   const limit = Math.min(input.limit, Math.ceil(input.max_tokens / (HIT_FRAME_TOKENS / 2)));
   const { hits, total, weights } = await search(reader, corpus, readQuery(input.query), start + limit);
 
-  const items: Truncatable<Answer>[] = [];
-  for (const [hit, { text, fields }] of await describe(reader, hits.slice(start), findTree)) {
+  const items: Truncatable<SearchHit>[] = [];
+  for (const [hit, { text, ...fields }] of await describe(reader, hits.slice(start), findTree)) {
     let shown: { tokens: number; passage: string } | undefined;
-    items.push((tokens) => {
+    items.push((tokens): SearchHit => {
       if (shown?.tokens !== tokens) shown = { tokens, passage: bestPassage(text, weights, tokens) };
       const shortened = shown.passage !== text || undefined;
       return { id: shortId(hit.entry.id), text: shown.passage, at: hit.entry.at, ...fields, shortened };
@@ -85,7 +92,7 @@ async function answer(
   }
   const fairShare = Math.floor((input.max_tokens - HIT_FRAME_TOKENS) / items.length) - HIT_FRAME_TOKENS;
   const maxTextTokens = Math.min(Math.max(fairShare, MIN_PASSAGE_TOKENS), MAX_PASSAGE_TOKENS);
-  return packPage(items, { maxTokens: input.max_tokens, maxTextTokens }, (shown) => {
+  return packPage(items, { maxTokens: input.max_tokens, maxTextTokens }, (shown): SearchPage => {
     const omitted = Math.max(0, total - start - shown.length);
     return { hits: shown, omitted, next_cursor: omitted > 0 ? String(start + shown.length) : undefined };
   });
@@ -97,8 +104,9 @@ export const searchMemory = defineTool({
   effect: "read",
   paths: ["path"],
   input: Search,
+  output: SearchPage,
   run: (input, { journal, projects }: Context) => {
-    const inAll = async (reader: Reader): Promise<Answer> =>
+    const inAll = async (reader: Reader): Promise<SearchPage> =>
       answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input);
     const { thread_id: threadId, scope = "threads" } = input;
     if (threadId && scope === "threads")

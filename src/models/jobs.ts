@@ -6,25 +6,26 @@ import type { Writer } from "../storage/log/transaction.ts";
 import { keepLease } from "../storage/state/lease-renewal.ts";
 import type { Answer, Call } from "../tool/define.ts";
 import type { Background } from "./background.ts";
+import type { CancelledJob, Running } from "./results.ts";
 
 const POLL_MS = 200;
 const PROGRESS_MS = 1000;
 const RECORD_AGAIN_MS = 2000;
 
-export interface Job {
+export interface Job<Result extends Answer = Answer> {
   signal: AbortSignal;
   onProgress(message: string): void;
   /** Stores the work and ends the job in one transaction, so that a job that did not end has stored nothing. */
-  commit(store: (writer: Writer) => Promise<Answer>): Promise<Answer>;
+  commit(store: (writer: Writer) => Promise<Result>): Promise<Result>;
 }
 
-export interface JobRequest {
+export interface JobRequest<Result extends Answer> {
   /** Equal for calls that are the same. The second then joins the first. */
   identity: unknown[];
   /** The stream whose text the result may hold. `forget` there erases the job. */
   stream?: string | undefined;
   waitSeconds: number;
-  work(job: Job): Promise<Answer>;
+  work(job: Job<Result>): Promise<Result>;
 }
 
 const nameLease = (id: string): string => `job ${id}`;
@@ -62,7 +63,8 @@ export class Jobs {
     this.#background = background;
   }
 
-  async run({ identity, stream, waitSeconds, work }: JobRequest, call: Call): Promise<Answer> {
+  async run<Result extends Answer>(request: JobRequest<Result>, call: Call): Promise<Result | Running> {
+    const { identity, stream, waitSeconds, work } = request;
     const fresh = { id: shortId(randomId()), call: derivedId(...identity), stream: stream ?? null };
     const id = await this.#journal.bookkeep(async ({ jobs, leases }) => {
       for (const duplicate of await jobs.running(fresh.call))
@@ -72,11 +74,11 @@ export class Jobs {
       return fresh.id;
     });
     if (id === fresh.id) this.#background.start(nameLease(id), (closing) => this.#perform(id, work, closing));
-    return this.collect(id, waitSeconds, call);
+    return this.collect<Result>(id, waitSeconds, call);
   }
 
   /** The job's result, or `running` if it has none within the wait. */
-  async collect(id: string, waitSeconds: number, call: Call): Promise<Answer> {
+  async collect<Result extends Answer>(id: string, waitSeconds: number, call: Call): Promise<Result | Running> {
     const deadline = call.waitsForJobs ? Number.POSITIVE_INFINITY : Date.now() + waitSeconds * 1000;
     let reportAt = Date.now();
     for (let task = this.#background.task(nameLease(id)); ; task = this.#background.task(nameLease(id))) {
@@ -86,7 +88,7 @@ export class Jobs {
       if (job.state !== "running") throw new ThroughlineError(JSON.parse(job.outcome ?? '""'));
       const progress = local.get(id)?.progress;
       if (Date.now() >= deadline || call.signal.aborted || this.#background.signal.aborted) {
-        return { status: "running", job_id: id, progress, next: `Call get_job with job_id ${id}.` };
+        return { status: "running", job_id: id, progress, next: `Call get_job with job_id ${id}.` } satisfies Running;
       }
       if (Date.now() >= reportAt) {
         call.progress(progress ?? "Working");
@@ -96,7 +98,7 @@ export class Jobs {
     }
   }
 
-  async cancel(id: string): Promise<Answer> {
+  async cancel(id: string): Promise<CancelledJob> {
     await this.#find(id);
     await this.#journal.write(({ jobs }) =>
       jobs.end(id, "cancelled", `Job ${id} was cancelled. Send the call again to start anew.`),
@@ -118,7 +120,11 @@ export class Jobs {
     throw new InputError(`There is no job "${id}".`, { next: "Jobs are kept for a week. Send the call again." });
   }
 
-  async #perform(id: string, work: JobRequest["work"], closing: AbortSignal): Promise<void> {
+  async #perform<Result extends Answer>(
+    id: string,
+    work: JobRequest<Result>["work"],
+    closing: AbortSignal,
+  ): Promise<void> {
     const journal = this.#journal;
     const state = { cancel: new AbortController(), progress: "Asking the model" };
     local.set(id, state);
@@ -132,7 +138,7 @@ export class Jobs {
     }, POLL_MS);
 
     let isCommitted = false;
-    const commit: Job["commit"] = async (store) => {
+    const commit: Job<Result>["commit"] = async (store) => {
       const answer = await journal.write(async (writer) => {
         const stored = await store(writer);
         if (!(await writer.jobs.end(id, "done", stored))) throw new InputError(`Job ${id} was cancelled.`);

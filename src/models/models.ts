@@ -2,19 +2,23 @@ import * as z from "zod";
 import type { Journal } from "../storage/log/journal.ts";
 import type { UsageTotal } from "../storage/state/usage.ts";
 import { Name } from "../tool/arguments.ts";
-import { type Answer, defineTool, type Tool } from "../tool/define.ts";
+import { defineTool, type Tool } from "../tool/define.ts";
 import { Masker } from "../tool/masking/masker.ts";
 import type { Background } from "./background.ts";
 import { isUsable } from "./catalogue.ts";
 import { Jobs } from "./jobs.ts";
 import type { Toolbox } from "./prompt.ts";
+import { CancelledJob, CollectedJob, type DailyUsage, type ModelStatus } from "./results.ts";
 import type { Reply, Request, Router } from "./router.ts";
 import { sumUsage, toUtcDay } from "./usage.ts";
 
 export const WaitSeconds = z
   .number()
   .refine((seconds) => seconds >= 0, "must not be negative")
-  .default(45);
+  .default(45)
+  .meta({
+    doc: "How long to wait for the model. After that the call answers `running`, and the work goes on as a job.",
+  });
 
 /** The models as one caller uses them. */
 export class Models {
@@ -47,8 +51,8 @@ export class Models {
     return Masker.create(this.#router.redact);
   }
 
-  describe(): Answer[] {
-    return this.catalogue.order.map((model) => {
+  describe(): ModelStatus[] {
+    return this.catalogue.order.map((model): ModelStatus => {
       if (!isUsable(model)) return { model: model.name, error: model.reason };
       const { credential, baseUrl } = model.provider;
       const host = baseUrl && new URL(baseUrl).host;
@@ -67,10 +71,11 @@ export class Models {
     return this.#journal.read(({ usage }) => usage.totals(day, restriction && account));
   }
 
-  async usageToday(): Promise<Answer> {
+  async usageToday(): Promise<DailyUsage> {
     const day = toUtcDay();
     const { dailyTokens } = this.#journal.caller;
-    return { day, ...sumUsage(await this.usageSince(day)), limit: this.#router.dailyLimit, token_limit: dailyTokens };
+    const { calls, tokens, reserved } = sumUsage(await this.usageSince(day));
+    return { day, calls, tokens, reserved, limit: this.#router.dailyLimit, token_limit: dailyTokens };
   }
 }
 
@@ -78,7 +83,7 @@ export interface ModelsContext {
   models: Models;
 }
 
-const JobId = Name.toLowerCase();
+const JobId = Name.toLowerCase().meta({ doc: "The `job_id` of a call that answered `running`." });
 
 export const jobTools: Tool<ModelsContext>[] = [
   defineTool({
@@ -86,6 +91,7 @@ export const jobTools: Tool<ModelsContext>[] = [
     description: "Collect the result of a call that answered status=running.",
     effect: "read",
     input: z.object({ job_id: JobId, wait_seconds: WaitSeconds }),
+    output: CollectedJob,
     run: ({ job_id, wait_seconds }, { models }: ModelsContext, call) => models.jobs.collect(job_id, wait_seconds, call),
   }),
   defineTool({
@@ -93,6 +99,7 @@ export const jobTools: Tool<ModelsContext>[] = [
     description: "Stop a running job.",
     effect: "destructive",
     input: z.object({ job_id: JobId }),
+    output: CancelledJob,
     run: ({ job_id }, { models }: ModelsContext) => models.jobs.cancel(job_id),
   }),
 ];

@@ -3,6 +3,7 @@ import { type Models, WaitSeconds } from "../../models/models.ts";
 import { shortId } from "../../storage/log/entry.ts";
 import { Cursor, commaSeparated, limitedList, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
 import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
+import { omitEmpty } from "../../tool/omit.ts";
 import { normaliseCitation } from "./code/cited-files.ts";
 import { contextMarkdown, renderNotes } from "./context/markdown.ts";
 import { resume } from "./context/resume.ts";
@@ -15,6 +16,17 @@ import { saveNote, saveSummary } from "./notes/save.ts";
 import { truncatableNote } from "./notes/show.ts";
 import { findSimilarDecisions } from "./notes/similar.ts";
 import type { Projects } from "./projects.ts";
+import {
+  NotePage,
+  ProjectContext,
+  ProjectPage,
+  ProjectSetup,
+  SavedNote,
+  SavedSummary,
+  StoryResult,
+  SummaryResult,
+  type WrittenSummary,
+} from "./results.ts";
 
 export interface ProjectsContext {
   projects: Projects;
@@ -26,17 +38,23 @@ const SIMILAR_NOTE_TOKENS = 60;
 const MAX_NOT_FOUND = 5;
 const MAX_ALSO_REPLACED = 20;
 
+const PROJECT_DOC = "The project's id. By default, the project at `path`.";
+const PATH_DOC = "The folder that you work in, or for a remote server the URL of its repository's origin.";
+
 export const address = {
-  project_id: Name.optional().describe("Default: the project at path."),
-  path: Path.optional().describe("The folder you work in."),
+  project_id: Name.optional().describe("Default: the project at path.").meta({ doc: PROJECT_DOC }),
+  path: Path.optional().describe("The folder you work in.").meta({ doc: PATH_DOC }),
 };
 
 /** The tools that are called first explain these two. */
-const briefAddress = { project_id: Name.optional(), path: Path.optional() };
+const briefAddress = {
+  project_id: Name.optional().meta({ doc: PROJECT_DOC }),
+  path: Path.optional().meta({ doc: PATH_DOC }),
+};
 
 export const NoteArguments = z.object({
   ...address,
-  kind: z.enum(NOTE_KINDS),
+  kind: z.enum(NOTE_KINDS).meta({ doc: "What sort of note it is." }),
   note: Text.describe("One fact that stands alone, with its reason."),
   status: Name.optional().describe("open, blocked, done or dropped. The last two close a note."),
   replaces: Name.optional().describe("Id of the note that this one retires."),
@@ -53,15 +71,18 @@ const createProjectContext = defineTool({
   masked: ["title", "initial_summary"],
   input: z.object({
     ...address,
-    title: Name.optional(),
+    title: Name.optional().meta({ doc: "A name for people to read." }),
     related_paths: commaSeparated(
       Path,
       "Comma-separated folders. Their projects inherit this one's decisions.",
     ).optional(),
     remove_paths: commaSeparated(Path, "Folders to take out of related_paths.").optional(),
-    initial_summary: Text.optional(),
+    initial_summary: Text.optional().meta({
+      doc: "Saved as the summary, unless the project has had this very one before.",
+    }),
     hub: Name.optional().describe('The project to inherit from, or "none".'),
   }),
+  output: ProjectSetup,
   run: (setup, { projects }: ProjectsContext) => setUpProject(projects, setup),
 });
 
@@ -70,6 +91,7 @@ const listProjectContexts = defineTool({
   description: "List projects, last changed first.",
   effect: "read",
   input: z.object({ cursor: Cursor.optional() }),
+  output: ProjectPage,
   run: ({ cursor }, { projects }: ProjectsContext) => projects.journal.read((reader) => listProjects(reader, cursor)),
 });
 
@@ -83,6 +105,7 @@ const getProjectContext = defineTool({
     focus: Query.optional().describe("The task at hand. Ranks notes by relevance, not recency."),
     max_tokens: maxTokens(CONTEXT_TOKENS),
   }),
+  output: ProjectContext,
   run: (input, { projects }: ProjectsContext) =>
     projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens)),
 });
@@ -96,8 +119,9 @@ const appendProjectNote = defineTool({
   paths: ["path", "files"],
   masked: ["note", "topic", "status", "files"],
   input: NoteArguments,
+  output: SavedNote,
   run: (input, { projects }: ProjectsContext) =>
-    projects.write(input, async ({ writer, stream, project, findTree }) => {
+    projects.write(input, async ({ writer, stream, project, findTree }): Promise<SavedNote> => {
       const tree = findTree(project);
       const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
       const observed = tree?.observe(files);
@@ -110,12 +134,10 @@ const appendProjectNote = defineTool({
         id: shortId(id),
         project_id: project.id,
         replaced: first,
-        ...(others.length > 0 && { also_replaced: others.slice(0, MAX_ALSO_REPLACED) }),
-        ...(isDuplicate && { duplicate: true }),
-        ...(missing.length > 0 && { files_not_found: missing.slice(0, MAX_NOT_FOUND) }),
-        ...(similar.length > 0 && {
-          similar: similar.map((note) => truncatableNote(note, { files: undefined })(SIMILAR_NOTE_TOKENS)),
-        }),
+        also_replaced: omitEmpty(others.slice(0, MAX_ALSO_REPLACED)),
+        duplicate: isDuplicate || undefined,
+        files_not_found: omitEmpty(missing.slice(0, MAX_NOT_FOUND)),
+        similar: omitEmpty(similar.map((note) => truncatableNote(note, { files: undefined })(SIMILAR_NOTE_TOKENS))),
       };
     }),
 });
@@ -126,11 +148,12 @@ const updateProjectSummary = defineTool({
   effect: "write",
   paths: ["path"],
   masked: ["summary"],
-  input: z.object({ ...briefAddress, summary: Text }),
+  input: z.object({ ...briefAddress, summary: Text.meta({ doc: "What the project is, and where the work stands." }) }),
+  output: SavedSummary,
   run: (input, { projects }: ProjectsContext) =>
-    projects.write(input, async ({ stream, project }) => {
+    projects.write(input, async ({ stream, project }): Promise<SavedSummary> => {
       const { id, isDuplicate } = await saveSummary(stream, input.summary);
-      return { id: shortId(id), project_id: project.id, ...(isDuplicate && { duplicate: true }) };
+      return { id: shortId(id), project_id: project.id, duplicate: isDuplicate || undefined };
     }),
 });
 
@@ -141,7 +164,12 @@ const continueProjectStory = defineTool({
   isOpenWorld: true,
   paths: ["path"],
   masked: ["message"],
-  input: z.object({ ...briefAddress, message: Text, wait_seconds: WaitSeconds }),
+  input: z.object({
+    ...briefAddress,
+    message: Text.meta({ doc: "What to ask the model." }),
+    wait_seconds: WaitSeconds,
+  }),
+  output: StoryResult,
   run: (input, context: ProjectsContext, call) => continueStory(context, input, call),
 });
 
@@ -152,10 +180,11 @@ const summarizeProjectContext = defineTool({
   isOpenWorld: true,
   paths: ["path"],
   input: z.object({ ...briefAddress, wait_seconds: WaitSeconds }),
+  output: SummaryResult,
   run: (input, context: ProjectsContext, call) =>
     context.models.catalogue.isConfigured || context.models.catalogue.workspace
       ? writeSummary(context, input, call)
-      : context.projects.read(input, async (reading) => {
+      : context.projects.read(input, async (reading): Promise<WrittenSummary> => {
           const digest = renderNotes(await resume(reading, undefined, CONTEXT_TOKENS));
           return { project_id: reading.project.id, summary: digest || "There are no current notes.", model: null };
         }),
@@ -168,13 +197,14 @@ const listProjectNotes = defineTool({
   paths: ["path"],
   input: z.object({
     ...briefAddress,
-    kind: z.enum(NOTE_KINDS).optional(),
+    kind: z.enum(NOTE_KINDS).optional().meta({ doc: "List only notes of this kind." }),
     status: Name.optional().describe('One status, or "all". Default: open and blocked.'),
     id: Name.optional().describe("Read this note whole."),
     history_of: Name.optional().describe("An id or topic. Lists its versions, latest first."),
     cursor: Cursor.optional(),
     max_tokens: maxTokens(8000),
   }),
+  output: NotePage,
   run: (input, { projects }: ProjectsContext) =>
     projects.read(input, (reading) => {
       const paging = { cursor: input.cursor, maxTokens: input.max_tokens };

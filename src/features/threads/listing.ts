@@ -62,7 +62,7 @@ export async function listThreads(
       title: await thread.title(),
       turns: thread.turns,
       updatedAt: thread.stream.updatedAt,
-      match: hit && found && { turn: hit.fields.turn, text: bestPassage(hit.text, found.weights, MATCH_TOKENS) },
+      match: hit && found && { turn: hit.turn, text: bestPassage(hit.text, found.weights, MATCH_TOKENS) },
     };
     rows.push(() => row);
   }

@@ -1,9 +1,7 @@
 import { html } from "hono/html";
 import { contextMarkdown } from "../../../features/projects/context/markdown.ts";
-import type { ProjectContext } from "../../../features/projects/context/resume.ts";
-import type { NotePage } from "../../../features/projects/notes/listing.ts";
 import { isLive, STATES, toState } from "../../../features/projects/notes/notes.ts";
-import type { ShownNote } from "../../../features/projects/notes/show.ts";
+import type { NotePage, ProjectContext, ShownNote } from "../../../features/projects/results.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { countTokens } from "../../../lib/text/tokens.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";

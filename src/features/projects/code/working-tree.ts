@@ -6,18 +6,11 @@ import type { Directory } from "../identity/directory.ts";
 import { locateSite, realPath, type Site } from "../identity/locate.ts";
 import type { Project } from "../identity/profile.ts";
 import { isLive, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
+import type { Standing } from "../results.ts";
 import { Branches } from "./branches.ts";
 import { hashFile, normaliseCitation } from "./cited-files.ts";
 
 const MAX_STALE_FILES = 10;
-
-/** What the code on this machine says of a note. */
-export interface Standing {
-  /** Cited files that have changed or gone. */
-  stale?: string[] | undefined;
-  /** The unmerged branch that it was written on. */
-  branch?: string | undefined;
-}
 
 /** A project's folder on this machine, as one call sees it. */
 export class WorkingTree {

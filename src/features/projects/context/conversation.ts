@@ -4,6 +4,7 @@ import type { StoredEntry } from "../../../storage/db/database.ts";
 import { type Draft, shortId } from "../../../storage/log/entry.ts";
 import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import type { Projectors } from "../../../storage/projections/projection.ts";
+import type { Remark } from "../results.ts";
 import type { Gathered } from "./gather.ts";
 
 export const REMARK = "remark";
@@ -12,14 +13,13 @@ const RECENT_REMARKS = 10;
 /** One side of an exchange about a project. */
 const RemarkBody = z.object({ role: z.enum(["user", "assistant"]), content: z.string(), model: z.string().optional() });
 export type RemarkBody = z.infer<typeof RemarkBody>;
-export type Remark = RemarkBody & { id: string; at: string; shortened?: true };
 
 export const remarkDraft = (body: RemarkBody): Draft => ({ kind: REMARK, body });
 
 export function parseRemarks(entries: StoredEntry[]): Remark[] {
-  return entries.flatMap(({ id, at, kind, body }) => {
+  return entries.flatMap(({ id, at, kind, body }): Remark[] => {
     const remark = kind === REMARK ? RemarkBody.safeParse(body).data : undefined;
-    return remark ? [{ id: shortId(id), ...remark, at }] : [];
+    return remark ? [{ id: shortId(id), role: remark.role, content: remark.content, model: remark.model, at }] : [];
   });
 }
 

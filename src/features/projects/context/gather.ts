@@ -16,8 +16,9 @@ import {
   selectNotePartitions,
   toState,
 } from "../notes/notes.ts";
-import { briefNote, type ShownNote } from "../notes/show.ts";
+import { briefNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
+import type { Child, ChildTask, ShownNote } from "../results.ts";
 
 const MAX_CHILD_TASKS = 5;
 const TOKENS_PER_CHILD_TASK = 20;
@@ -33,14 +34,6 @@ export interface Wanted {
   focus: string | undefined;
   limit: number;
 }
-
-export type Child = {
-  project_id: string;
-  summary: string;
-  /** Counts every open and blocked task; `tasks` shows the latest. */
-  openTasks: number;
-  tasks: { id: string; note: string; status?: string | undefined }[];
-};
 
 interface Candidate {
   note: Note;
@@ -76,9 +69,13 @@ async function toItems(
   { note, weights }: Candidate,
   fields: Partial<ShownNote>,
 ): Promise<Truncatable<ShownNote>[]> {
-  const show = (shown: Note, more = {}) => briefNote(shown, { ...fields, ...tree?.checkNote(shown), ...more }, weights);
+  const show = (shown: Note, more: Partial<ShownNote> = {}) =>
+    briefNote(shown, { ...fields, ...tree?.checkNote(shown), ...more }, weights);
   const displaced = (await tree?.displacedBy(stream, note)) ?? [];
-  const replacement = { replaced_by: shortId(note.entry.id), replaced_on: tree?.findUnmergedBranch(note) };
+  const replacement: Partial<ShownNote> = {
+    replaced_by: shortId(note.entry.id),
+    replaced_on: tree?.findUnmergedBranch(note),
+  };
   return [show(note), ...displaced.map((old) => show(old, replacement))];
 }
 
@@ -105,7 +102,7 @@ export async function gatherNotes(
       ({ kind, isPinned, isConflict }) => isPinned || isConflict || kind === "risk" || kind === "memo",
     ).length === 0;
   const items: Truncatable<ShownNote>[] = [];
-  const fields = kindIsPlain ? { kind: undefined } : {};
+  const fields: Partial<ShownNote> = kindIsPlain ? { kind: undefined } : {};
   for (const candidate of candidates) items.push(...(await toItems(stream, tree, candidate, fields)));
   for (const note of closers) items.push(...(await toItems(stream, tree, { note, score: 0 }, fields)).slice(1));
   return { items, total: countEntries(partitions) + items.length - candidates.length };
@@ -166,7 +163,7 @@ export async function gatherChildren({ reader, directory, project }: Reading, li
       openTasks: countEntries(partitions),
       tasks: tasks
         .slice(0, Math.floor(textTokens / TOKENS_PER_CHILD_TASK))
-        .map(({ entry, note, status }) => ({ id: shortId(entry.id), note: line(note, textTokens), status })),
+        .map(({ entry, note, status }): ChildTask => ({ id: shortId(entry.id), note: line(note, textTokens), status })),
     });
     found.push({ updatedAt: opened.stream.updatedAt, item });
   }

@@ -1,9 +1,8 @@
 import type { ReadableExport } from "../../../storage/log/stream.ts";
 import type { Project } from "../identity/profile.ts";
 import { type Note, parseNotes } from "../notes/notes.ts";
-import { type ShownNote, showNote } from "../notes/show.ts";
-import type { Child } from "./gather.ts";
-import type { ProjectContext } from "./resume.ts";
+import { showNote } from "../notes/show.ts";
+import type { Child, ProjectContext, ShownNote } from "../results.ts";
 
 /** Indented, so that a heading in a note cannot pass for one of the document's own. */
 function bullet(text: string, details: (string | false | undefined)[]): string {

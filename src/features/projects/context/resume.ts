@@ -3,25 +3,10 @@ import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import { isLive, type NotePartition, parseNotes, SUMMARY_KEY } from "../notes/notes.ts";
-import type { ShownNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
-import { gatherConversation, type Remark } from "./conversation.ts";
-import { type Child, type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
-
-export type ProjectContext = {
-  project_id: string;
-  title: string;
-  currentContext: string;
-  latestDecisions: ShownNote[];
-  openTasks: ShownNote[];
-  notes: ShownNote[];
-  recentConversation: Remark[];
-  inherited: ShownNote[];
-  children: Child[];
-  conflicts: ShownNote[];
-  /** How many of each sort were left out, and in `next` the calls that get them. */
-  omitted: Record<string, number | string>;
-};
+import type { Child, ProjectContext, Remark, SectionName, ShownNote } from "../results.ts";
+import { gatherConversation } from "./conversation.ts";
+import { type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
 
 /** No note is shown in fewer tokens, which bounds how many are worth loading. */
 const MIN_NOTE_TOKENS = 16;
@@ -34,11 +19,11 @@ const unpinned = (kind: string) => (partition: NotePartition) =>
   isSettled(partition) && !partition.isPinned && partition.kind === kind;
 
 /** A project's own sections, in order of importance, with their shares of the budget. */
-const OWN_SECTIONS = [
-  { name: "pinned", share: 4, holds: (partition: NotePartition) => isSettled(partition) && partition.isPinned },
+const OWN_SECTIONS: { name: SectionName; share: number; holds(partition: NotePartition): boolean }[] = [
+  { name: "pinned", share: 4, holds: (partition) => isSettled(partition) && partition.isPinned },
   { name: "decisions", share: 5, holds: unpinned("decision") },
   { name: "tasks", share: 4, holds: unpinned("task") },
-  { name: "conflicts", share: 2, holds: (partition: NotePartition) => partition.isConflict },
+  { name: "conflicts", share: 2, holds: (partition) => partition.isConflict },
   { name: "risks", share: 2, holds: unpinned("risk") },
   { name: "memos", share: 2, holds: unpinned("memo") },
 ];
@@ -46,11 +31,11 @@ const SHARES = { summary: 4, inherited: 3, children: 3, conversation: 2 };
 
 /** What packing hands back: each section's items say where in the context they go. */
 type Item = string | ShownNote | Child | Remark;
-type Part = Section<Item> & { name: string; total: number };
+type Part = Section<Item> & { name: SectionName; total: number };
 
 type Gathering = { parts: Part[]; summaryId?: string };
 
-function createPart(name: string, share: number, { items, total }: Gathered<Item>, yields = false): Part {
+function createPart(name: SectionName, share: number, { items, total }: Gathered<Item>, yields = false): Part {
   return { name, share, items, total, yields, maxTextTokens: MAX_NOTE_TOKENS };
 }
 
@@ -96,7 +81,7 @@ async function gatherParts(
   };
 }
 
-function fill(context: ProjectContext, section: string, item: Item): void {
+function fill(context: ProjectContext, section: SectionName, item: Item): void {
   if (typeof item === "string") context.currentContext = item;
   else if ("project_id" in item) context.children.push(item);
   else if ("role" in item) context.recentConversation.unshift(item);

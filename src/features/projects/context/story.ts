@@ -3,6 +3,7 @@ import { InputError } from "../../../lib/errors.ts";
 import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import type { Models } from "../../../models/models.ts";
 import { MESSAGE_FRAME_TOKENS, type Prompt, type PromptMessage, promptTokens } from "../../../models/prompt.ts";
+import type { Running } from "../../../models/results.ts";
 import { describeProvenance, type Reply } from "../../../models/router.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import type { Writer } from "../../../storage/log/transaction.ts";
@@ -13,7 +14,8 @@ import { readDirectory } from "../identity/directory.ts";
 import type { Address } from "../identity/locate.ts";
 import { saveSummary } from "../notes/save.ts";
 import { editProject, openProject, type Projects } from "../projects.ts";
-import { type Remark, recentRemarks, remarkDraft } from "./conversation.ts";
+import type { Remark, StoryReply, WrittenSummary } from "../results.ts";
+import { recentRemarks, remarkDraft } from "./conversation.ts";
 import { contextMarkdown } from "./markdown.ts";
 import { resume } from "./resume.ts";
 
@@ -36,12 +38,12 @@ interface Story {
   models: Models;
 }
 
-interface Question extends Address {
+interface Question<Result> extends Address {
   job: string;
   message: string;
   focus: string | undefined;
   wait_seconds: number;
-  store(stream: WritableStream, reply: Reply): Promise<Answer>;
+  store(stream: WritableStream, reply: Reply, projectId: string): Promise<Result>;
 }
 
 /** A smaller prompt takes a context that was packed smaller: cutting one short would lose its open tasks. */
@@ -55,7 +57,11 @@ function buildPrompt(contexts: string[], remarks: Remark[], message: string, max
   return { system: `${STORY_PROMPT}\n\n${context}`, messages: [...said.kept.reverse(), question] };
 }
 
-async function ask({ projects, models }: Story, question: Question, call: Call): Promise<Answer> {
+async function ask<Result extends Answer>(
+  { projects, models }: Story,
+  question: Question<Result>,
+  call: Call,
+): Promise<Result | Running> {
   const { job: name, message, focus } = question;
   const room = models.contextTokens - promptTokens(buildPrompt([], [], message, models.contextTokens));
   if (room < 0) {
@@ -81,7 +87,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
   });
   const edit = async (writer: Writer): Promise<WritableStream> =>
     editProject(writer, project, (await readDirectory(writer)).findByStream(project.streamId) !== undefined);
-  return models.jobs.run(
+  return models.jobs.run<Result>(
     {
       identity: [name, project.streamId, message],
       stream: project.streamId,
@@ -99,13 +105,7 @@ async function ask({ projects, models }: Story, question: Question, call: Call):
           }),
           ["text"],
         );
-        return job.commit(async (writer) =>
-          masker.told({
-            project_id: project.id,
-            ...(await question.store(await edit(writer), reply)),
-            ...describeProvenance(reply),
-          }),
-        );
+        return job.commit(async (writer) => masker.told(await question.store(await edit(writer), reply, project.id)));
       },
     },
     call,
@@ -116,23 +116,35 @@ export function continueStory(
   story: Story,
   input: Address & { message: string; wait_seconds: number },
   call: Call,
-): Promise<Answer> {
-  const store: Question["store"] = async (stream, { text, model }) => {
+): Promise<StoryReply | Running> {
+  const store = async (stream: WritableStream, reply: Reply, project_id: string): Promise<StoryReply> => {
+    const { text, model } = reply;
     await stream.appendAll([
       remarkDraft({ role: "user", content: input.message }),
       remarkDraft({ role: "assistant", content: text, model }),
     ]);
-    return { reply: shorten(text, MAX_REPLY_TOKENS) };
+    return { project_id, reply: shorten(text, MAX_REPLY_TOKENS), ...describeProvenance(reply) };
   };
   return ask(story, { ...input, job: "project_story", focus: input.message, store }, call);
 }
 
-export function writeSummary(story: Story, input: Address & { wait_seconds: number }, call: Call): Promise<Answer> {
-  const store: Question["store"] = async (stream, { text, isTruncated }) => ({
-    summary: shorten(text, MAX_REPLY_TOKENS),
-    ...(isTruncated
-      ? { saved: false, note: "It was cut short, so the saved summary stays." }
-      : { id: shortId((await saveSummary(stream, text)).id) }),
-  });
+export function writeSummary(
+  story: Story,
+  input: Address & { wait_seconds: number },
+  call: Call,
+): Promise<WrittenSummary | Running> {
+  const store = async (stream: WritableStream, reply: Reply, project_id: string): Promise<WrittenSummary> => {
+    const summary = shorten(reply.text, MAX_REPLY_TOKENS);
+    const provenance = describeProvenance(reply);
+    if (reply.isTruncated)
+      return {
+        project_id,
+        summary,
+        saved: false,
+        note: "It was cut short, so the saved summary stays.",
+        ...provenance,
+      };
+    return { project_id, summary, id: shortId((await saveSummary(stream, reply.text)).id), ...provenance };
+  };
   return ask(story, { ...input, job: "project_summary", message: SUMMARY_REQUEST, focus: undefined, store }, call);
 }

@@ -5,6 +5,7 @@ import { foldName } from "../../../lib/text/fold.ts";
 import { SUMMARY, textKey } from "../notes/notes.ts";
 import { saveSummary } from "../notes/save.ts";
 import type { Projects, Writing } from "../projects.ts";
+import type { ProjectSetup } from "../results.ts";
 import { type Directory, readDirectory } from "./directory.ts";
 import { type Address, inspectSite, locateName, realPath, type Site } from "./locate.ts";
 import { draftFact, type Fact, NO_HUB, type Related } from "./profile.ts";
@@ -52,10 +53,7 @@ function isInCycle(directory: Directory, streamId: string): string | undefined {
 }
 
 /** Creates a project, or updates what `setup` names and leaves the rest. */
-export async function setUpProject(
-  projects: Projects,
-  setup: Setup,
-): Promise<{ project_id: string; created: boolean; hub: string | null; related_paths: number }> {
+export async function setUpProject(projects: Projects, setup: Setup): Promise<ProjectSetup> {
   if (projects.journal.caller.restriction && (setup.hub || setup.related_paths || setup.remove_paths)) {
     // The project at the other end of a link, old or new, may not be theirs.
     throw new InputError("This token cannot change hub or related_paths.", {
@@ -67,7 +65,7 @@ export async function setUpProject(
     Promise.all(paths.map((path) => inspectRelated(path, from)));
   const [added, removed] = [await inspectPaths(setup.related_paths), await inspectPaths(setup.remove_paths)];
 
-  const apply = async (writing: Writing) => {
+  const apply = async (writing: Writing): Promise<ProjectSetup> => {
     const { writer, stream, project, created } = writing;
     const wasInCycle = isInCycle(await readDirectory(writer), stream.id);
     const knownAt = (related: Related): Related | undefined =>

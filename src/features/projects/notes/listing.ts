@@ -9,6 +9,7 @@ import { countEntries, openTaskPartitions } from "../context/gather.ts";
 import { readDirectory } from "../identity/directory.ts";
 import type { Project } from "../identity/profile.ts";
 import { openProject, type Reading, recentProjects } from "../projects.ts";
+import type { ListedProject, NotePage, ProjectPage, ShownNote } from "../results.ts";
 import {
   isLabel,
   isLive,
@@ -24,29 +25,29 @@ import {
   topicKey,
   toState,
 } from "./notes.ts";
-import { type ShownNote, showNote, truncatableNote, withFilesWithin } from "./show.ts";
+import { showNote, truncatableNote, withFilesWithin } from "./show.ts";
 
 const MAX_LISTED_NOTE_TOKENS = 1000;
 const MIN_NOTE_TOKENS = 16;
 const PROJECT_PAGE_TOKENS = 4000;
-
-export type NotePage = { project_id: string; notes: ShownNote[]; omitted?: number; next_cursor?: string | undefined };
 
 export interface Paging {
   cursor?: string | undefined;
   maxTokens: number;
 }
 
-export async function listProjects(reader: Reader, cursor: string | undefined): Promise<Record<string, unknown>> {
+export async function listProjects(reader: Reader, cursor: string | undefined): Promise<ProjectPage> {
   const directory = await readDirectory(reader);
-  const rows = (await recentProjects(reader)).map(({ project, stream, partitions }) => ({
-    project_id: project.id,
-    title: project.title ?? project.id,
-    hub: directory.listHubs(project)[0]?.id ?? null,
-    openTasks: countEntries(openTaskPartitions(partitions)),
-    updatedAt: stream.updatedAt,
-  }));
-  return listPage(rows, { cursor, maxTokens: PROJECT_PAGE_TOKENS }, (projects) => ({ projects }));
+  const rows = (await recentProjects(reader)).map(
+    ({ project, stream, partitions }): ListedProject => ({
+      project_id: project.id,
+      title: project.title ?? project.id,
+      hub: directory.listHubs(project)[0]?.id ?? null,
+      openTasks: countEntries(openTaskPartitions(partitions)),
+      updatedAt: stream.updatedAt,
+    }),
+  );
+  return listPage(rows, { cursor, maxTokens: PROJECT_PAGE_TOKENS }, (projects): ProjectPage => ({ projects }));
 }
 
 /** Current notes, latest first: the open and blocked ones, unless `status` asks for others. */
@@ -82,11 +83,15 @@ export async function listNotes(
       ...findTree?.(project)?.checkNote(note),
     }),
   );
-  return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes) => ({
-    project_id: project.id,
-    notes,
-    next_cursor: notes.length < entries.length ? entries[notes.length - 1]?.sortKey : undefined,
-  }));
+  return packPage(
+    items,
+    { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS },
+    (notes): NotePage => ({
+      project_id: project.id,
+      notes,
+      next_cursor: notes.length < entries.length ? entries[notes.length - 1]?.sortKey : undefined,
+    }),
+  );
 }
 
 /** A note of this project, its hubs or its children, by id or topic, or the summary by that word. */
@@ -108,7 +113,7 @@ async function findNote(
 
 async function showVersions(stream: Stream, notes: Note[], from: string | undefined): Promise<Partial<ShownNote>[]> {
   const successors = await stream.successors(notes.map(({ entry }) => entry));
-  return notes.map(({ entry, successor }) => {
+  return notes.map(({ entry, successor }): Partial<ShownNote> => {
     const id =
       successors.get(entry.id) ?? (successor && notes.find(({ source }) => source?.id === successor)?.entry.id);
     return { from, replaced_by: id ? shortId(id) : undefined };
@@ -123,11 +128,16 @@ export async function readNote(reading: Reading, id: string, { cursor, maxTokens
     { ...showNote(note), ...fields, ...reading.findTree?.(owner)?.checkNote(note) },
     maxTokens / 2,
   );
-  return textPage(note.note, cursor, maxTokens, (text, next_cursor) => ({
-    project_id: reading.project.id,
-    notes: [{ ...shown, note: text, ...(cursor && { files: undefined, files_omitted: undefined }) }],
-    next_cursor,
-  }));
+  return textPage(
+    note.note,
+    cursor,
+    maxTokens,
+    (text, next_cursor): NotePage => ({
+      project_id: reading.project.id,
+      notes: [cursor ? { ...shown, note: text, files: undefined, files_omitted: undefined } : { ...shown, note: text }],
+      next_cursor,
+    }),
+  );
 }
 
 /** Every version before and after a note, and the imported records that it supersedes or is superseded by. */
@@ -154,12 +164,13 @@ export async function listHistory(reading: Reading, name: string, { cursor, maxT
   const fields = await showVersions(stream, chain, from);
   const start = parseOffset(cursor);
   const items = chain.map((version, index) => truncatableNote(version, fields[index])).slice(start);
-  return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes) => {
+  return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (notes): NotePage => {
     const omitted = items.length - notes.length;
     return {
       project_id: reading.project.id,
       notes,
-      ...(omitted > 0 && { omitted, next_cursor: String(start + notes.length) }),
+      omitted: omitted || undefined,
+      next_cursor: omitted > 0 ? String(start + notes.length) : undefined,
     };
   });
 }

@@ -1,4 +1,4 @@
-import type { DescribedHit, Hit } from "../../../search/search.ts";
+import type { Hit } from "../../../search/search.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Partition } from "../../../storage/projections/partitions.ts";
@@ -6,6 +6,7 @@ import { HISTORY } from "../../../storage/projections/projection.ts";
 import type { FindTree } from "../code/working-tree.ts";
 import { parseRemarks, REMARK } from "../context/conversation.ts";
 import type { Directory } from "../identity/directory.ts";
+import type { ProjectMatch } from "../results.ts";
 import { parseNotes, SUMMARY, selectNotePartitions } from "./notes.ts";
 import { showStatus } from "./show.ts";
 
@@ -23,23 +24,24 @@ export async function describeProjectHits(
   stream: Stream,
   hits: Hit[],
   findTree: FindTree | undefined,
-): Promise<Map<Hit, DescribedHit>> {
+): Promise<Map<Hit, ProjectMatch>> {
   const successors = await stream.successors(hits.map(({ entry }) => entry));
   const project = directory.findByStream(stream.id);
-  const describe = ({ entry }: Hit): DescribedHit => {
+  const describe = ({ entry }: Hit): ProjectMatch => {
     const [note] = parseNotes([entry]);
     const successor = successors.get(entry.id);
     const isReplaced = successor !== undefined || note?.successor !== undefined;
-    const fields = {
+    return {
+      text: note?.note ?? parseRemarks([entry])[0]?.content ?? "",
       project_id: project?.id,
       kind: entry.kind,
       status: note && showStatus(note),
       topic: note?.topic,
       ...(note && project && findTree?.(project)?.checkNote(note)),
-      ...((isReplaced || note?.status === "dropped") && { history: true }),
-      ...(isReplaced && { replaced: true, replaced_by: successor && shortId(successor) }),
+      history: isReplaced || note?.status === "dropped" || undefined,
+      replaced: isReplaced || undefined,
+      replaced_by: successor && shortId(successor),
     };
-    return { text: note?.note ?? parseRemarks([entry])[0]?.content ?? "", fields };
   };
   return new Map(hits.map((hit) => [hit, describe(hit)]));
 }

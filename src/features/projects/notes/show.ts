@@ -3,31 +3,10 @@ import { passageStart } from "../../../context/passage.ts";
 import type { Truncatable } from "../../../context/sections.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
+import type { ShownNote } from "../results.ts";
 import type { Note } from "./notes.ts";
 
 const PASSAGE_TOKENS = 40;
-
-/** A note as a result shows it. A field that does not apply is left out. */
-export type ShownNote = {
-  id: string;
-  note: string;
-  at: string;
-  kind?: string | undefined;
-  status?: string | undefined;
-  topic?: string | undefined;
-  pinned?: boolean | undefined;
-  files?: string[] | undefined;
-  files_omitted?: number;
-  /** The hub that it is inherited from, or the project that holds it. */
-  from?: string | undefined;
-  shortened?: boolean | undefined;
-  conflict?: boolean | undefined;
-  replaced_by?: string | undefined;
-  /** The branch on which, and only on which, it is replaced. */
-  replaced_on?: string | undefined;
-  stale?: string[] | undefined;
-  branch?: string | undefined;
-};
 
 export function showStatus({ entry, status }: Note): string | undefined {
   return status ?? (entry.kind === "task" ? "open" : undefined);
@@ -58,9 +37,9 @@ export function truncatableNote(
   fields: Partial<ShownNote> = {},
   weights?: ReadonlyMap<string, number>,
 ): Truncatable<ShownNote> {
-  const whole = { ...showNote(note), ...fields };
+  const whole: ShownNote = { ...showNote(note), ...fields };
   let excerpt: string | undefined;
-  return (textTokens) => {
+  return (textTokens): ShownNote => {
     if (shorten(note.note, textTokens) === note.note) return withFilesWithin(whole, textTokens);
     if (excerpt === undefined) {
       const start = weights ? passageStart(note.note, weights, PASSAGE_TOKENS) : 0;

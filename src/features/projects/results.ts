@@ -1,0 +1,170 @@
+import * as z from "zod";
+import { Provenance, Running } from "../../models/results.ts";
+import { boolean, either, fields, flag, list, number, Paged, result, text, texts } from "../../tool/results.ts";
+
+const projectId = (): z.ZodString => text("The project's id.");
+const hub = (): z.ZodNullable<z.ZodString> => text("The project that it inherits from, or null.").nullable();
+
+/** How a note stands against the code in the caller's folder. */
+const Standing = result(() => ({
+  stale: texts("Files that the note cites, and that have changed or gone since it was saved.").optional(),
+  branch: text("The git branch that it was saved on, while that is not merged here.").optional(),
+}));
+export type Standing = z.output<typeof Standing>;
+
+const ShownNote = result(() => ({
+  id: text("The note's id."),
+  note: text("Its text."),
+  at: text("When it was saved, in ISO 8601."),
+  kind: text("`decision`, `task`, `risk`, `memo` or `summary`. Left out where the list's name says it.").optional(),
+  status: text("`open`, `blocked`, `done`, `dropped` or a label of your own. A task always has one.").optional(),
+  topic: text("Its subject. A later note on the same topic replaces it.").optional(),
+  pinned: flag("It is shown first, and a hub's children inherit it."),
+  files: texts("The files that it is about.").optional(),
+  files_omitted: number("How many more files it cites than there was room for.").optional(),
+  from: text("The hub or child that holds it, if it is not this project's own.").optional(),
+  shortened: flag("`note` is only a part. Pass the id to `list_project_notes` for the whole."),
+  conflict: flag("Another machine changed the same note at the same time, and both versions are current."),
+  replaced_by: text("The id of the note that replaced it.").optional(),
+  replaced_on: text("The unmerged git branch on which it is replaced. It still holds here.").optional(),
+  ...fields(Standing),
+})).meta({ title: "Note" });
+export type ShownNote = z.output<typeof ShownNote>;
+
+/** What a search says of a match in a project. */
+export const ProjectMatch = result(() => ({
+  text: text("Its text, or the passage of it that matches best."),
+  project_id: text("The project that holds it.").optional(),
+  kind: text("In a project, a note's kind, `summary`, or `remark` for a part of a conversation about it."),
+  status: fields(ShownNote).status,
+  topic: fields(ShownNote).topic,
+  ...fields(Standing),
+  history: flag("It is no longer current."),
+  replaced: flag("A later version has taken its place."),
+  replaced_by: text("The id of that version.").optional(),
+}));
+export type ProjectMatch = z.output<typeof ProjectMatch>;
+
+const Remark = result(() => ({
+  id: text("The message's id."),
+  role: z.enum(["user", "assistant"]).describe("Who wrote it."),
+  content: text("Its text."),
+  model: text("The model that wrote a reply.").optional(),
+  at: text("When it was written, in ISO 8601."),
+  shortened: flag("`content` is only its beginning."),
+}));
+export type Remark = z.output<typeof Remark>;
+
+const ChildTask = result(() => ({
+  id: text("The task's id."),
+  note: text("Its first line."),
+  status: text("Its status, unless that is `open`.").optional(),
+}));
+export type ChildTask = z.output<typeof ChildTask>;
+
+const Child = result(() => ({
+  project_id: text("The child's id."),
+  summary: text("The first line of its summary, or else its title."),
+  openTasks: number("How many open and blocked tasks it has."),
+  tasks: list(ChildTask, "The latest of those tasks."),
+}));
+export type Child = z.output<typeof Child>;
+
+const Omitted = result(() => ({
+  summary: number("1 if there was no room for the summary.").optional(),
+  pinned: number("How many pinned notes were left out.").optional(),
+  decisions: number("How many decisions were left out.").optional(),
+  tasks: number("How many open tasks were left out.").optional(),
+  conflicts: number("How many conflicting notes were left out.").optional(),
+  risks: number("How many risks were left out.").optional(),
+  inherited: number("How many inherited notes were left out.").optional(),
+  children: number("How many children were left out.").optional(),
+  memos: number("How many memos were left out.").optional(),
+  conversation: number("How many recent messages were left out.").optional(),
+  next: text("The calls that get what was left out or shortened.").optional(),
+}));
+export type SectionName = Exclude<keyof z.output<typeof Omitted>, "next">;
+
+export const ProjectContext = result(() => ({
+  project_id: projectId(),
+  title: text("Its title, or else its id."),
+  currentContext: text("Its summary. Empty if it has none."),
+  latestDecisions: list(ShownNote, "The decisions that hold now."),
+  openTasks: list(ShownNote, "The open and blocked tasks."),
+  notes: list(ShownNote, "The current risks and memos."),
+  recentConversation: list(Remark, "The latest messages of `continue_project_story`, oldest first."),
+  inherited: list(ShownNote, "The decisions and pinned notes of its hubs."),
+  children: list(Child, "The projects that have this one as their hub."),
+  conflicts: list(ShownNote, "Versions of a note that two machines wrote at once. Replace one to settle it."),
+  omitted: Omitted.describe("What did not fit `max_tokens`. Empty if everything did."),
+}));
+export type ProjectContext = z.output<typeof ProjectContext>;
+
+export const SavedNote = result(() => ({
+  id: text("The note's id."),
+  project_id: projectId(),
+  replaced: text("The id of the note that this one replaced.").optional(),
+  also_replaced: texts("The ids of any other notes that it replaced.").optional(),
+  duplicate: flag("The same note was already current, so nothing was written. `id` is that note's."),
+  files_not_found: texts("Cited files that are not in the repository. The note was saved all the same.").optional(),
+  similar: list(ShownNote, "Current decisions on the same subject, which the new one may contradict.").optional(),
+}));
+export type SavedNote = z.output<typeof SavedNote>;
+
+export const SavedSummary = result(() => ({
+  id: text("The summary's id."),
+  project_id: projectId(),
+  duplicate: flag("The summary already read so, and nothing was written."),
+}));
+export type SavedSummary = z.output<typeof SavedSummary>;
+
+export const NotePage = result(() => ({
+  project_id: projectId(),
+  notes: list(ShownNote, "The notes, latest first. With `id`, that one note, a page of its text at a time."),
+  omitted: number("With `history_of`, how many versions come after this page.").optional(),
+  next_cursor: fields(Paged).next_cursor,
+}));
+export type NotePage = z.output<typeof NotePage>;
+
+export const ProjectSetup = result(() => ({
+  project_id: projectId(),
+  created: boolean("Whether this call made the project."),
+  hub: hub(),
+  related_paths: number("How many related folders it has now."),
+}));
+export type ProjectSetup = z.output<typeof ProjectSetup>;
+
+const ListedProject = result(() => ({
+  project_id: projectId(),
+  title: text("Its title, or else its id."),
+  hub: hub(),
+  openTasks: number("How many open and blocked tasks it has."),
+  updatedAt: text("When it last changed, in ISO 8601."),
+}));
+export type ListedProject = z.output<typeof ListedProject>;
+
+export const ProjectPage = result(() => ({
+  projects: list(ListedProject, "The projects, last changed first."),
+  ...fields(Paged),
+}));
+export type ProjectPage = z.output<typeof ProjectPage>;
+
+const StoryReply = result(() => ({
+  project_id: projectId(),
+  reply: text("The model's answer."),
+  ...fields(Provenance),
+}));
+export type StoryReply = z.output<typeof StoryReply>;
+export const StoryResult = either(StoryReply, Running);
+
+const WrittenSummary = result(() => ({
+  project_id: projectId(),
+  summary: text("The model's summary. With no model, a digest of the current notes, which is not saved."),
+  id: text("The id under which the summary was saved.").optional(),
+  saved: z.literal(false).optional().describe("The model was cut short, so the earlier summary stays."),
+  note: text("Says why it was not saved.").optional(),
+  ...fields(Provenance),
+  model: text("The model that wrote it, or null for a digest.").nullable(),
+}));
+export type WrittenSummary = z.output<typeof WrittenSummary>;
+export const SummaryResult = either(WrittenSummary, Running);

@@ -1,0 +1,66 @@
+import * as z from "zod";
+import { either, type Fields, list, number, result, text } from "../tool/results.ts";
+import type { describeProvenance } from "./router.ts";
+
+type Described = ReturnType<typeof describeProvenance>;
+
+export const Fallback = result(
+  () =>
+    ({
+      model: text("The model that was passed over."),
+      reason: text("Why it gave no answer."),
+    }) satisfies Fields<NonNullable<Described["fallbacks"]>[number]>,
+);
+
+/** Says who answered. */
+export const Provenance = result(
+  () =>
+    ({
+      model: text("The model that answered."),
+      fallbacks: list(Fallback, "The models that were tried first, and failed.").optional(),
+      truncated: z.literal(true).optional().describe("The model reached its output limit before it had finished."),
+    }) satisfies Fields<Described>,
+);
+export type Provenance = z.output<typeof Provenance>;
+
+/** What a call answers when its job has not ended within `wait_seconds`. */
+export const Running = result(() => ({
+  status: z.literal("running").describe("The work goes on as a job."),
+  job_id: text("Pass it to `get_job` or `cancel_job`."),
+  progress: text("What the job is doing now.").optional(),
+  next: text("The call that collects the result."),
+}));
+export type Running = z.output<typeof Running>;
+
+export const CollectedJob = either(
+  Running,
+  z.lazy(() => z.looseObject({}).describe("Once the job is done, the result of the tool that started it.")),
+);
+export type CollectedJob = z.output<typeof CollectedJob>;
+
+export const CancelledJob = result(() => ({
+  job_id: text("The job's id."),
+  status: z
+    .enum(["running", "done", "failed", "cancelled"])
+    .describe("The job's state now: `cancelled`, unless it had already ended."),
+}));
+export type CancelledJob = z.output<typeof CancelledJob>;
+
+export const ModelStatus = result(() => ({
+  model: text("Its name, as `provider:model`."),
+  error: text("Why it cannot be used.").optional(),
+  credential: text("The variable that holds its key, `Entra sign-in`, or null if it needs none.").nullish(),
+  host: text("The host that its requests go to, if a base URL is set.").optional(),
+  resting: text("The failure for which it is being passed over for a while.").optional(),
+}));
+export type ModelStatus = z.output<typeof ModelStatus>;
+
+export const DailyUsage = result(() => ({
+  day: text("Today's date in UTC."),
+  calls: number("Requests made to models."),
+  tokens: number("Input and output tokens spent."),
+  reserved: number("Tokens set aside for requests that are under way."),
+  limit: number("The daily limit of the whole store, if one is set.").optional(),
+  token_limit: number("The daily limit of the caller's access token, if it has one.").optional(),
+}));
+export type DailyUsage = z.output<typeof DailyUsage>;
