@@ -86,7 +86,7 @@ const createProjectContext = defineTool({
   run: (setup, { projects }: ProjectsContext) => setUpProject(projects, setup),
 });
 
-const listProjectContexts = defineTool({
+export const listProjectContexts = defineTool({
   name: "list_project_contexts",
   description: "List projects, last changed first.",
   effect: "read",
@@ -95,7 +95,7 @@ const listProjectContexts = defineTool({
   run: ({ cursor }, { projects }: ProjectsContext) => projects.journal.read((reader) => listProjects(reader, cursor)),
 });
 
-const getProjectContext = defineTool({
+export const getProjectContext = defineTool({
   name: "get_project_context",
   description: "Resume work: a project's summary, current decisions, open tasks, risks and memos. Call it first.",
   effect: "read",
@@ -110,7 +110,7 @@ const getProjectContext = defineTool({
     projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens)),
 });
 
-const appendProjectNote = defineTool({
+export const appendProjectNote = defineTool({
   name: "append_project_note",
   description:
     "Save a decision, task, risk or memo. To close a task, save its text with status=done. " +
@@ -190,7 +190,7 @@ const summarizeProjectContext = defineTool({
         }),
 });
 
-const listProjectNotes = defineTool({
+export const listProjectNotes = defineTool({
   name: "list_project_notes",
   description: "Page through a project's current notes, read one whole, or see how one changed.",
   effect: "read",
