@@ -5,7 +5,7 @@ import { ROOT } from "../../scripts/run.mjs";
 
 const outDir = join(ROOT, "node_modules", ".cache", "throughline-bench");
 const entry = {
-  app: "src/app/engine.ts",
+  app: "src/app/store.ts",
   query: "src/search/query.ts",
   search: "src/search/search.ts",
   terms: "src/search/terms.ts",

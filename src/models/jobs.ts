@@ -1,8 +1,8 @@
 import { explain, InputError, ThroughlineError } from "../lib/errors.ts";
-import type { JobRow } from "../storage/db/database.ts";
 import { derivedId, randomId, shortId } from "../storage/log/entry.ts";
 import type { Journal } from "../storage/log/journal.ts";
 import type { Writer } from "../storage/log/transaction.ts";
+import type { JobRow } from "../storage/state/jobs.ts";
 import { keepLease } from "../storage/state/lease-renewal.ts";
 import type { Answer, Call } from "../tool/define.ts";
 import type { Background } from "./background.ts";

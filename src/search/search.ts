@@ -1,13 +1,14 @@
-import type { StoredEntry } from "../storage/db/database.ts";
-import { OPENING_TERMS, speakerTerm } from "../storage/index/indexing.ts";
 import type { Postings } from "../storage/index/posting-format.ts";
-import { byClock, compareText } from "../storage/log/entry.ts";
+import { byClock, compareText, type StoredEntry } from "../storage/log/entry.ts";
 import type { Stream } from "../storage/log/stream.ts";
+import type { Partition } from "../storage/log/stream-state.ts";
 import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
-import type { Partition } from "../storage/projections/partitions.ts";
 import { TURNS } from "../storage/projections/projection.ts";
+import type { Ranked } from "./accumulator.ts";
+import { OPENING_TERMS, speakerTerm } from "./analyse.ts";
+import { rarity } from "./bm25.ts";
 import type { Query } from "./query.ts";
-import { type Matches, pairs, type Ranked, Ranking, rarity } from "./rank.ts";
+import { type Matches, pairs, Ranking } from "./rank.ts";
 import { tokenize } from "./terms.ts";
 import { WEIGHTS, type Weights } from "./weights.ts";
 
@@ -57,22 +58,19 @@ function splitSources({ stream, partitions }: StreamPartitions): Source[] {
 
 async function readMatches({ index }: Reader, corpus: StreamPartitions[], query: Query): Promise<Matches<Source>> {
   const all = corpus.flatMap(splitSources);
-  const postings = await index.postings(
-    all.map(({ partitions }) => partitions),
-    query.terms,
-  );
-  const named = await index.postings(
-    all.map(({ turns }) => (turns ? [turns] : [])),
+  const postings = await index.readPostings(all, query.terms);
+  const named = await index.readPostings(
+    all.map((source) => (source.turns ? source : { ...source, partitions: [] })),
     query.terms.map(speakerTerm),
   );
   const matches = (at: number): boolean => Boolean(postings[at]?.size || named[at]?.size || query.dates.length);
-  const outlines = await index.outlines(all.flatMap(({ turns }, at) => (turns && matches(at) ? turns : [])));
+  const outlines = await index.readOutlines(all.flatMap(({ turns }, at) => (turns && matches(at) ? turns : [])));
   const sources = all.flatMap((source, at) => {
     const [terms = new Map(), outline] = [postings[at], source.turns && outlines.get(source.turns.num)];
     if (terms.size === 0 && !outline) return [];
     const speakers = new Map<string, Postings>();
     for (const term of query.terms) {
-      const spoken = named[at]?.get(speakerTerm(term));
+      const [spoken] = named[at]?.get(speakerTerm(term)) ?? [];
       if (spoken) speakers.set(term, spoken);
     }
     const size = Math.max(...source.partitions.map(({ highestPosition }) => highestPosition)) + 1;
@@ -129,7 +127,7 @@ async function feedback(
   for (const [source, terms] of openings) {
     const partition = source.turns;
     if (!partition) continue;
-    const frequencies = await index.frequencies([partition], [...terms, ...terms.map(speakerTerm)]);
+    const frequencies = await index.countDocuments([partition], [...terms, ...terms.map(speakerTerm)]);
     const worth = new Map<string, number>();
     for (const term of terms) {
       const withTerm = frequencies.get(term) ?? 0;
@@ -140,7 +138,7 @@ async function feedback(
       .sort((a, b) => b[1] - a[1])
       .slice(0, FEEDBACK_TERMS)
       .map(([term]) => term);
-    const [found] = await index.postings([[partition]], telling);
+    const [found] = await index.readPostings([source], telling);
     for (const postings of telling.flatMap((term) => found?.get(term) ?? [])) ranking.suggest(source, postings, weight);
   }
 }

@@ -2,7 +2,8 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import * as z from "zod";
 import { MAX_LINE_CHARS } from "../lib/files.ts";
 import { shorten } from "../lib/text/tokens.ts";
-import { Entry, Id, STREAM_TYPES, type StreamRef } from "../storage/log/entry.ts";
+import { type Entry, STREAM_TYPES, type StreamRef } from "../storage/log/entry.ts";
+import { EntrySchema, Id } from "../storage/log/entry-schema.ts";
 import type { Delivery, SyncAdapter } from "./remote.ts";
 
 export const BATCH_FORMAT = 1;
@@ -57,7 +58,7 @@ export function readBatch(text: string, isDamaged: (entry: Entry) => boolean = (
   }
   if (envelope.throughline > BATCH_FORMAT) return { stream: undefined, entries: [], problem: FROM_NEWER_RELEASE };
   const entries = envelope.entries
-    .flatMap((entry) => Entry.safeParse(entry).data ?? [])
+    .flatMap((entry) => EntrySchema.safeParse(entry).data ?? [])
     .filter((entry) => !isDamaged(entry));
   const damaged = envelope.entries.length - entries.length;
   return {

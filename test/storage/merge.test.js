@@ -2,7 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createEngine, openStore } from "../../src/app/engine.ts";
+import { createEngine } from "../../src/app/engine.ts";
+import { openStore } from "../../src/app/store.ts";
 import { exportAll } from "../../src/app/transfer/export.ts";
 import { importPath } from "../../src/app/transfer/import.ts";
 import { Settings } from "../../src/config/settings.ts";
@@ -52,7 +53,7 @@ function machine() {
   const view = () =>
     edit(async (stream, reader) => {
       const shown = {};
-      for (const { num, highestPosition, ...partition } of await stream.partitions()) {
+      for (const { num, highestPosition, ...partition } of stream.partitions()) {
         const partitions = [{ num, highestPosition, ...partition }];
         const { hits } = await search(reader, [{ stream, partitions }], readQuery(WORDS.join(" ")), 100);
         const listed = (await stream.latest(partitions, { limit: 100 })).map(({ position, ...entry }) => entry);
@@ -104,7 +105,8 @@ test("a rebuilt view equals the maintained one", async () => {
       play(steps, async ([{ merge, view, store }], all) => {
         await merge(all);
         const maintained = await view();
-        await store.rebuild();
+        await store.startRebuild();
+        while (await store.continueRebuild());
         expect(await view()).toEqual(maintained);
       }),
     ),

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { InputError } from "../../lib/errors.ts";
 import { inBatches, readRecords, type Tally } from "../../lib/importing.ts";
-import { Entry, Id, STREAM_TYPES, type StreamRef } from "../../storage/log/entry.ts";
+import { STREAM_TYPES, type StreamRef } from "../../storage/log/entry.ts";
+import { EntrySchema, Id } from "../../storage/log/entry-schema.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 
 const ARCHIVE_VERSION = 1;
@@ -38,7 +39,7 @@ export async function importArchive(file: string, journal: Journal, tally: Tally
   for await (const batch of inBatches(records)) {
     const entries = batch.flatMap(({ record, line }) => {
       last = { file, line };
-      const { data, error } = Entry.safeParse(record);
+      const { data, error } = EntrySchema.safeParse(record);
       if (error) tally.skip(last, `It is not a journal entry: ${error.issues[0]?.path.join(".")} is missing or wrong.`);
       if (!data || !journal.isDamaged(data)) return data ?? [];
       tally.skip(last, `Its body is not that of a ${data.kind}.`);

@@ -32,7 +32,7 @@ export interface Writing {
 /** A project's stream and partitions. Undefined before its first write. */
 export async function openProject(reader: Reader, project: Project): Promise<StreamPartitions | undefined> {
   const stream = await reader.open(project.streamId);
-  return stream && { stream, partitions: await stream.partitions() };
+  return stream && { stream, partitions: stream.partitions() };
 }
 
 /** Opens a project for writing, and records its name if it is new, and any new location. */

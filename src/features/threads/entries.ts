@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { foldName } from "../../lib/text/fold.ts";
 import { analyseTurn } from "../../search/signals/traits.ts";
-import { clockOrder, type Draft, derivedId, type Entry, Id } from "../../storage/log/entry.ts";
+import { clockOrder, type Draft, derivedId, type Entry } from "../../storage/log/entry.ts";
+import { Id } from "../../storage/log/entry-schema.ts";
 import { CATALOGUE, type Projectors, TURNS } from "../../storage/projections/projection.ts";
 import type { NumberedEntry } from "../../storage/projections/turns.ts";
 

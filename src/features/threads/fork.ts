@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { StoredEntry } from "../../storage/db/database.ts";
-import { type Draft, randomId, shortId } from "../../storage/log/entry.ts";
+import { type Draft, randomId, type StoredEntry, shortId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 import type { Answer } from "../../tool/define.ts";
 import { artifactHeads } from "./artifacts/artifacts.ts";

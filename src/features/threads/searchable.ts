@@ -1,7 +1,7 @@
 import type { Hit } from "../../search/search.ts";
 import { shortId } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
-import type { Partition } from "../../storage/projections/partitions.ts";
+import type { Partition } from "../../storage/log/stream-state.ts";
 import { HISTORY } from "../../storage/projections/projection.ts";
 import { ARTIFACT, ArtifactBody, MESSAGE, MessageBody, RECAP, RecapBody, SettingBody } from "./entries.ts";
 import type { ThreadMatch } from "./results.ts";

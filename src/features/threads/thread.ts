@@ -1,11 +1,10 @@
 import type * as z from "zod";
 import { InputError } from "../../lib/errors.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
-import type { StoredEntry } from "../../storage/db/database.ts";
-import { compareText, type Draft } from "../../storage/log/entry.ts";
+import { compareText, type Draft, type StoredEntry } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
+import type { Partition } from "../../storage/log/stream-state.ts";
 import type { Catalogue, Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
-import type { Partition } from "../../storage/projections/partitions.ts";
 import { CATALOGUE, TURNS } from "../../storage/projections/projection.ts";
 import {
   INHERITED_RECAP_KEY,
@@ -45,7 +44,7 @@ export class Thread implements StreamPartitions {
 
   /** Undefined for a thread that has been forgotten, or that is still being forked. */
   static async of(stream: Stream, known?: Partition[]): Promise<Thread | undefined> {
-    const partitions = known ?? (await stream.partitions());
+    const partitions = known ?? stream.partitions();
     const stored = parseBodies(SettingBody, await settingHeads({ stream, partitions }));
     const settings: ThreadSettings = Object.fromEntries(stored.map(({ name, value }) => [name, value]));
     return settings.id === undefined ? undefined : new Thread({ stream, partitions }, settings.id, settings);

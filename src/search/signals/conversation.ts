@@ -1,6 +1,7 @@
 import { estimateCharacters, type Outline, type Postings } from "../../storage/index/posting-format.ts";
+import type { ScoreAccumulator, TopDocuments, WeightedTerm } from "../accumulator.ts";
+import { dampen, saturate } from "../bm25.ts";
 import type { Query } from "../query.ts";
-import type { Collect, ScoreAccumulator } from "../rank.ts";
 import type { Weights } from "../weights.ts";
 import { nearness, resolvePeriod } from "./periods.ts";
 import { TRAITS } from "./traits.ts";
@@ -65,11 +66,13 @@ export class ConversationAccumulator implements ScoreAccumulator {
   readonly #isBySpeaker: Uint8Array;
   readonly #sittingAt: Int32Array;
   readonly #sittingScores: Float32Array;
+  readonly #averageLength: number;
   #terms = 0;
 
-  constructor(outline: Outline, size: number, query: Query, weights: Weights) {
+  constructor(outline: Outline, size: number, averageLength: number, query: Query, weights: Weights) {
     const { positions, minutes } = outline;
     this.#outline = outline;
+    this.#averageLength = averageLength;
     this.#query = query;
     this.#weights = weights;
     this.#scores = new Float32Array(size);
@@ -90,7 +93,8 @@ export class ConversationAccumulator implements ScoreAccumulator {
     for (let index = 0; index < positions.length; index++) this.#isBySpeaker[positions[index] ?? 0] = 1;
   }
 
-  add(postings: Postings, scores: Float32Array, isInQuery: boolean): void {
+  add({ postings, weight, isInQuery }: WeightedTerm): void {
+    const scores = this.#openings(postings, weight);
     this.#neighbours(postings, scores);
     this.#sittings(postings, scores);
     if (!isInQuery) return;
@@ -101,7 +105,7 @@ export class ConversationAccumulator implements ScoreAccumulator {
     }
   }
 
-  collect(take: Collect): void {
+  collect<Source>(source: Source, top: TopDocuments<Source>): void {
     const { positions, traits, sizes, minutes } = this.#outline;
     const [query, weights] = [this.#query, this.#weights];
     // The factors are tables, since they are the same for thousands of turns.
@@ -131,8 +135,23 @@ export class ConversationAccumulator implements ScoreAccumulator {
       if (bySpeaker + onDate > 0) factor *= Math.exp(bySpeaker + onDate);
       // A turn that holds the whole query is no chance match, and must not fall behind the neighbours that it boosts.
       if (ownTerms[position] !== this.#terms) factor *= (byEnding[its] ?? 1) * (bySize[sizes[index] ?? 0] ?? 1);
-      take(position, (score + weights.sittings * (this.#sittingScores[sittingAt[position] ?? 0] ?? 0)) * factor);
+      top.total++;
+      top.offer(
+        source,
+        position,
+        (score + weights.sittings * (this.#sittingScores[sittingAt[position] ?? 0] ?? 0)) * factor,
+      );
     }
+  }
+
+  /** BM25 for each posting. A speaker names their subject first, so a term in a turn's opening counts for more. */
+  #openings({ counts, lengths, inOpening }: Postings, weight: number): Float32Array {
+    const scores = new Float32Array(counts.length);
+    for (let index = 0; index < scores.length; index++) {
+      const count = (counts[index] ?? 0) + this.#weights.openings * (inOpening?.[index] ?? 0);
+      scores[index] = weight * saturate(count, dampen(lengths[index] ?? 0, this.#averageLength));
+    }
+    return scores;
   }
 
   /**

@@ -11,7 +11,7 @@ export async function withFileLock<Result>(path: string, work: () => Result): Pr
     await connection.run("begin immediate");
     return await work();
   } finally {
-    await connection.rollBack();
+    connection.rollBack();
     connection.close();
   }
 }

@@ -1,69 +1,153 @@
-import { StoreError } from "../../lib/errors.ts";
-import type { Sql } from "./database.ts";
+import { type Compilable, sql } from "kysely";
+import { raw } from "sql-template-tag";
+import type { Transaction } from "./database.ts";
+import { FORMAT_VERSION, POSTGRES_SCHEMA, refuseNewerFormat } from "./format.ts";
+import { TableBuilder } from "./table-builder.ts";
 
-/** Migration N takes a store from format N - 1 to N. A released migration never changes. */
-const MIGRATIONS: string[][] = [
-  [
-    "create table meta (name text primary key, value text not null) without rowid",
-    `create table streams (
-       num integer primary key, id text not null unique, type text not null,
-       clock integer not null, position integer not null, updated_at text not null)`,
-    `create table entries (
-       stream integer not null, position integer not null, id text not null, key text not null,
-       clock integer not null, at text not null, author text not null, kind text not null,
-       replaces text not null, body text, primary key (stream, position))`,
-    "create unique index entries_by_id on entries (id, stream)",
-    `create table successors (
-       stream integer not null, id text not null, successor text not null,
-       primary key (stream, id, successor)) without rowid`,
-    "create table forgotten (stream integer not null, id text not null, primary key (stream, id)) without rowid",
-    `create table shelves (
-       num integer primary key, stream integer not null, name text not null,
-       entries integer not null, documents integer not null, terms integer not null, reach integer not null,
-       unique (stream, name))`,
-    `create table heads (
-       stream integer not null, key text not null, position integer not null,
-       shelf integer not null, place text not null, primary key (stream, key, position)) without rowid`,
-    "create index heads_by_shelf on heads (shelf, place)",
-    `create table marks (
-       stream integer not null, mark text not null, position integer not null,
-       primary key (stream, mark, position)) without rowid`,
-    // With a rowid, so that finding a term does not read through the long rows of its neighbours.
-    "create table postings (segment integer not null, term text not null, packed text not null, primary key (segment, term))",
-    `create table turns (
-       stream integer not null, turn integer not null, position integer not null,
-       primary key (stream, turn)) without rowid`,
-    "create unique index turns_by_position on turns (stream, position)",
-    `create table jobs (
-       id text primary key, caller text not null, call text, stream text,
-       started integer not null, state text not null, outcome text)`,
-    "create index jobs_by_call on jobs (call) where call is not null",
-    "create index jobs_by_age on jobs (started)",
-    `create table usage (
-       day text not null, id text not null, model text not null, job text not null, caller text not null,
-       input integer not null, output integer not null, reserved integer not null, primary key (day, id)) without rowid`,
-    "create table leases (name text primary key, holder text not null, expires integer not null) without rowid",
-    `create table tokens (
-       name text primary key, hash text not null unique, rights text not null, created text not null,
-       minute integer not null, requests integer not null)`,
-    `create table remotes (
-       remote text not null, kind text not null, name text not null, value text not null, primary key (remote, kind, name))`,
-  ],
+type Migration = (builder: TableBuilder) => Compilable[];
+
+const createLog: Migration = (builder) => [
+  builder.createTable("meta", { columns: { name: "text", value: "text" }, primaryKey: ["name"], isClustered: true }),
+  builder.createTable("streams", {
+    columns: { num: "serial", id: "text", type: "text", clock: "integer", position: "integer", updated_at: "text" },
+    unique: ["id"],
+  }),
+  builder.createTable("entries", {
+    columns: {
+      stream: "integer",
+      position: "integer",
+      id: "text",
+      key: "text",
+      clock: "integer",
+      at: "text",
+      author: "text",
+      kind: "text",
+      replaces: "text",
+      // JSON, which also keeps NUL and broken surrogates safe from the database's idea of text.
+      body: "text?",
+    },
+    primaryKey: ["stream", "position"],
+  }),
+  builder.schema.createIndex("entries_by_id").on("entries").columns(["id", "stream"]).unique(),
 ];
 
-export const FORMAT_VERSION = MIGRATIONS.length;
+/*
+ * Format 1 has its own names for a few things, and queries rename them as they read:
+ *
+ *   shelves, shelf   partitions, partition        place   sort key
+ *   marks, mark      secondary keys               reach   highest position
+ */
+const createView: Migration = (builder) => [
+  builder.createTable("successors", {
+    columns: { stream: "integer", id: "text", successor: "text" },
+    primaryKey: ["stream", "id", "successor"],
+    isClustered: true,
+  }),
+  builder.createTable("forgotten", {
+    columns: { stream: "integer", id: "text" },
+    primaryKey: ["stream", "id"],
+    isClustered: true,
+  }),
+  builder.createTable("shelves", {
+    columns: {
+      num: "serial",
+      stream: "integer",
+      name: "text",
+      entries: "integer",
+      documents: "integer",
+      terms: "integer",
+      reach: "integer",
+    },
+    unique: ["stream", "name"],
+  }),
+  builder.createTable("heads", {
+    columns: { stream: "integer", key: "text", position: "integer", shelf: "integer", place: "text" },
+    primaryKey: ["stream", "key", "position"],
+    isClustered: true,
+  }),
+  builder.schema.createIndex("heads_by_shelf").on("heads").columns(["shelf", "place"]),
+  builder.createTable("marks", {
+    columns: { stream: "integer", mark: "text", position: "integer" },
+    primaryKey: ["stream", "mark", "position"],
+    isClustered: true,
+  }),
+  // Not clustered, so that finding a term does not read through the long rows of its neighbours.
+  builder.createTable("postings", {
+    columns: { segment: "integer", term: "text", packed: "text" },
+    primaryKey: ["segment", "term"],
+  }),
+  builder.createTable("turns", {
+    columns: { stream: "integer", turn: "integer", position: "integer" },
+    primaryKey: ["stream", "turn"],
+    isClustered: true,
+  }),
+  builder.schema.createIndex("turns_by_position").on("turns").columns(["stream", "position"]).unique(),
+];
 
-export function refuseNewerFormat(version: number): void {
-  if (version <= FORMAT_VERSION) return;
-  throw new StoreError(
-    `The store has format ${version}, from a newer release; this one reads up to format ${FORMAT_VERSION}. Nothing was changed.`,
-    { next: "Upgrade throughline-mcp and start it again." },
-  );
+const createState: Migration = (builder) => [
+  builder.createTable("jobs", {
+    columns: {
+      id: "text",
+      caller: "text",
+      call: "text?",
+      stream: "text?",
+      started: "integer",
+      state: "text",
+      outcome: "text?",
+    },
+    primaryKey: ["id"],
+  }),
+  builder.schema.createIndex("jobs_by_call").on("jobs").column("call").where(sql.ref("call"), "is not", null),
+  builder.schema.createIndex("jobs_by_age").on("jobs").column("started"),
+  builder.createTable("usage", {
+    columns: {
+      day: "text",
+      id: "text",
+      model: "text",
+      job: "text",
+      caller: "text",
+      input: "integer",
+      output: "integer",
+      reserved: "integer",
+    },
+    primaryKey: ["day", "id"],
+    isClustered: true,
+  }),
+  builder.createTable("leases", {
+    columns: { name: "text", holder: "text", expires: "integer" },
+    primaryKey: ["name"],
+    isClustered: true,
+  }),
+  builder.createTable("tokens", {
+    columns: { name: "text", hash: "text", rights: "text", created: "text", minute: "integer", requests: "integer" },
+    primaryKey: ["name"],
+    unique: ["hash"],
+  }),
+  builder.createTable("remotes", {
+    columns: { remote: "text", kind: "text", name: "text", value: "text" },
+    primaryKey: ["remote", "kind", "name"],
+  }),
+];
+
+/** Those in row N take a store from format N - 1 to N. A released migration never changes. */
+const MIGRATIONS: Migration[][] = [[createLog, createView, createState]];
+
+/** Answers the format that the store had: 0 for a new one. */
+export async function migrate(tx: Transaction): Promise<number> {
+  const version = await tx.readFormatVersion();
+  refuseNewerFormat(version);
+  if (version === FORMAT_VERSION) return version;
+  const builder = new TableBuilder(tx.kind);
+  if (version === 0 && tx.kind === "postgresql") await createSchema(tx, builder);
+  for (const migration of MIGRATIONS.slice(version).flat()) {
+    for (const statement of migration(builder)) tx.send(raw(statement.compile().sql));
+  }
+  tx.writeFormatVersion(FORMAT_VERSION);
+  return version;
 }
 
-export async function migrate(sql: Sql): Promise<void> {
-  const version = await sql.formatVersion();
-  refuseNewerFormat(version);
-  for (const statement of MIGRATIONS.slice(version).flat()) await sql.define(statement);
-  if (version < FORMAT_VERSION) await sql.setFormatVersion(FORMAT_VERSION);
+/** `if not exists` would need the right to create a schema even where an administrator has made it already. */
+async function createSchema(tx: Transaction, builder: TableBuilder): Promise<void> {
+  const found = await tx.all(raw(`select 1 from pg_namespace where nspname = '${POSTGRES_SCHEMA}'`));
+  if (found.length === 0) tx.send(raw(builder.schema.createSchema(POSTGRES_SCHEMA).compile().sql));
 }

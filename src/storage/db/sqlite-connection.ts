@@ -1,13 +1,11 @@
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
-import type { CompiledQuery, DatabaseConnection, QueryResult } from "kysely";
-import { errorMessage, StoreError, ThroughlineError } from "../../lib/errors.ts";
+import { errorMessage, StoreError } from "../../lib/errors.ts";
 
 /** Before this version, processes that share a write-ahead log can corrupt it. */
 const SAFE_SQLITE = 3_051_003;
 const LOCK_TIMEOUT_MS = 120_000;
-const MAX_CACHED_STATEMENTS = 500;
 const BUSY = "database is locked";
 
 /** By SQLite's own fixed message for each result code: the Node 20 binding drops the code from a failed query. */
@@ -23,13 +21,15 @@ const REMEDIES = Object.entries({
     "The file is not a Throughline store. Move it away, or set THROUGHLINE_HOME to another folder.",
 });
 
+const isBusy = (error: unknown): boolean => error instanceof StoreError && errorMessage(error.cause) === BUSY;
+
 function loadDriver(): typeof import("@photostructure/sqlite") {
   const builtIn = process.versions.sqlite?.split(".").reduce((number, part) => number * 1000 + Number(part), 0) ?? 0;
   return createRequire(import.meta.url)(builtIn >= SAFE_SQLITE ? "node:sqlite" : "@photostructure/sqlite");
 }
 
 /** One SQLite connection that waits for locks without blocking the process, and explains its failures. */
-export class SqliteConnection implements DatabaseConnection {
+export class SqliteConnection {
   readonly #path: string;
   readonly #database: DatabaseSyncInstance;
   readonly #statements = new Map<string, StatementSyncInstance>();
@@ -39,12 +39,12 @@ export class SqliteConnection implements DatabaseConnection {
     try {
       this.#database = new (loadDriver().DatabaseSync)(path);
     } catch (error) {
-      throw this.#explained(error);
+      throw this.#explain(error);
     }
   }
 
-  executeQuery<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): Promise<QueryResult<Row>> {
-    return this.whenFree(() => ({ rows: this.#prepared(sql).all(...parameters) }));
+  get isInTransaction(): boolean {
+    return this.#database.isTransaction;
   }
 
   /** Tries again for as long as another process holds a lock. */
@@ -54,61 +54,55 @@ export class SqliteConnection implements DatabaseConnection {
       try {
         return await attempt();
       } catch (error) {
-        if (errorMessage(error) !== BUSY || Date.now() > deadline) throw this.#explained(error);
+        if (!isBusy(error) || Date.now() > deadline) throw error;
         // SQLite's own wait backs off to 100 ms, which lets a busy process starve the others.
         await sleep(1 + Math.random() * 4);
       }
     }
   }
 
-  /** Fails at once if another process is writing. A deferred transaction would fail only at its first write. */
-  beginWriting(): void {
-    this.#prepared("begin immediate").all();
-  }
-
-  streamQuery(): never {
-    throw new Error("The journal reads in pages, not streams");
-  }
-
-  async run<Row>(sql: string): Promise<Row[]> {
-    return (await this.executeQuery<Row>({ sql, parameters: [] })).rows;
-  }
-
-  exec(sql: string): void {
-    this.#database.exec(sql);
-  }
-
-  /** Runs one statement for each row. Only inside a write transaction, where nothing can be busy. */
-  runMany(sql: string, rows: Iterable<unknown[]>): void {
+  /** Fails at once if another process holds a lock that it needs. */
+  all<Row>(sql: string, values: readonly unknown[] = []): Row[] {
     try {
-      const statement = this.#prepared(sql);
-      for (const row of rows) statement.run(...row);
+      return this.#prepare(sql).all(...values);
     } catch (error) {
-      throw this.#explained(error);
+      throw this.#explain(error);
+    }
+  }
+
+  /** Waits for any lock that it needs. */
+  run<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    return this.whenFree(() => this.all(sql, values));
+  }
+
+  /** A prepared pragma takes effect when it is prepared, and not when it is run. */
+  setPragma(setting: string): void {
+    try {
+      this.#database.exec(`pragma ${setting}`);
+    } catch (error) {
+      throw this.#explain(error);
     }
   }
 
   /** After a full disk, SQLite has rolled back already. */
-  async rollBack(): Promise<void> {
-    if (this.#database.isTransaction) await this.run("rollback");
+  rollBack(): void {
+    if (this.isInTransaction) this.all("rollback");
   }
 
   close(): void {
     this.#database.close();
   }
 
-  #prepared(sql: string): StatementSyncInstance {
+  #prepare(sql: string): StatementSyncInstance {
     let statement = this.#statements.get(sql);
     if (!statement) {
-      if (this.#statements.size >= MAX_CACHED_STATEMENTS) this.#statements.clear();
       statement = this.#database.prepare(sql);
       this.#statements.set(sql, statement);
     }
     return statement;
   }
 
-  #explained(error: unknown): unknown {
-    if (error instanceof ThroughlineError) return error;
+  #explain(error: unknown): unknown {
     const [, next] = REMEDIES.find(([message]) => errorMessage(error).includes(message)) ?? [];
     return next
       ? new StoreError(`The store at ${this.#path} failed: ${errorMessage(error)}.`, { next, cause: error })

@@ -1,18 +1,21 @@
 /*
  * Postings are text, six bits to a character: text, unlike bytes, is joined by the same SQL in every database.
- * Each begins with two characters of offset in its segment.
+ * Each begins with two characters of offset in its block of positions.
  *
  *   under a term      count (4 bits), count in the opening (2), asked (1), terms in the document (11)
  *   under OUTLINE     traits (6), size (6), minute (30)
  *
  * Past those sizes, ranking hardly tells the difference.
  */
+export const BLOCK_POSITIONS = 4096;
 const ZERO = 48;
 const SIZE_STEPS_PER_DOUBLING = 4;
 const MINUTE_MS = 60_000;
 
 /** The term under which every turn of a conversation is listed. */
 export const OUTLINE = "";
+
+export const locateBlock = (position: number): number => Math.floor(position / BLOCK_POSITIONS);
 
 export const widthUnder = (term: string): number => (term === OUTLINE ? 9 : 5);
 
@@ -24,7 +27,7 @@ export interface Occurrence {
   isAsked: boolean;
 }
 
-/** Where one term occurs. The lists run in step. */
+/** Where one term occurs. The lists run in step, block after block. */
 export interface Postings {
   positions: ArrayLike<number>;
   counts: ArrayLike<number>;
@@ -34,10 +37,26 @@ export interface Postings {
   asked?: ArrayLike<number>;
 }
 
+export interface StoredPostings extends Postings {
+  positions: Int32Array;
+  counts: Uint8Array;
+  lengths: Uint16Array;
+  inOpening: Uint8Array;
+  asked: Uint8Array;
+}
+
 export interface TurnOutline {
   traits: number;
   characters: number;
   at: string;
+}
+
+/** What the search index holds of one entry. */
+export interface AnalysedDocument {
+  occurrences: Map<string, Occurrence>;
+  /** In terms. */
+  length: number;
+  outline: TurnOutline | undefined;
 }
 
 /** What is known of a conversation's turns without reading them. The lists run in step, in order of arrival. */
@@ -82,10 +101,22 @@ export const estimateCharacters = (size: number): number => 2 ** (size / SIZE_ST
 
 const charactersIn = (runs: Run[]): number => runs.reduce((sum, { packed }) => sum + packed.length, 0);
 
-export function unpackPostings(runs: Run[]): Postings {
-  const size = charactersIn(runs) / 5;
-  const [positions, lengths] = [new Int32Array(size), new Uint16Array(size)];
-  const [counts, inOpening, asked] = [new Uint8Array(size), new Uint8Array(size), new Uint8Array(size)];
+function allocatePostings(size: number): StoredPostings {
+  const { buffer } = new Uint8Array(9 * size);
+  return {
+    positions: new Int32Array(buffer, 0, size),
+    lengths: new Uint16Array(buffer, 4 * size, size),
+    counts: new Uint8Array(buffer, 6 * size, size),
+    inOpening: new Uint8Array(buffer, 7 * size, size),
+    asked: new Uint8Array(buffer, 8 * size, size),
+  };
+}
+
+export const NO_POSTINGS = allocatePostings(0);
+
+export function unpackPostings(runs: Run[]): StoredPostings {
+  if (runs.length === 0) return NO_POSTINGS;
+  const { positions, counts, lengths, inOpening, asked } = allocatePostings(charactersIn(runs) / 5);
   let index = 0;
   for (const { first, packed } of runs) {
     for (let at = 0; at < packed.length; at += 5, index++) {
@@ -99,6 +130,47 @@ export function unpackPostings(runs: Run[]): Postings {
     }
   }
   return { positions, counts, lengths, inOpening, asked };
+}
+
+/** The index of the first posting in a block or after it. */
+function findBlockStart({ positions }: Postings, block: number): number {
+  let [low, high] = [0, positions.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((positions[middle] ?? 0) < block * BLOCK_POSITIONS) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** A list that has what `fresh` has in some blocks, which are given in order, and what `old` has in all the others. */
+export function replaceBlocks(old: StoredPostings, blocks: number[], fresh: StoredPostings): StoredPostings {
+  const pieces: { from: StoredPostings; start: number; end: number }[] = [];
+  const take = (from: StoredPostings, first: number, next: number): void => {
+    const [start, end] = [findBlockStart(from, first), findBlockStart(from, next)];
+    const last = pieces.at(-1);
+    if (last?.from === from && last.end === start) last.end = end;
+    else if (end > start) pieces.push({ from, start, end });
+  };
+  let next = 0;
+  for (const block of blocks) {
+    take(old, next, block);
+    take(fresh, block, block + 1);
+    next = block + 1;
+  }
+  take(old, next, Number.POSITIVE_INFINITY);
+
+  const size = pieces.reduce((sum, { start, end }) => sum + end - start, 0);
+  const [first = { from: NO_POSTINGS }, second] = pieces;
+  if (!second && first.from.positions.length === size) return first.from;
+  const joined = allocatePostings(size);
+  let at = 0;
+  for (const { from, start, end } of pieces) {
+    for (const column of ["positions", "counts", "lengths", "inOpening", "asked"] as const)
+      joined[column].set(from[column].subarray(start, end), at);
+    at += end - start;
+  }
+  return joined;
 }
 
 export function unpackOutline(runs: Run[]): Outline {

@@ -1,5 +1,5 @@
 import { InputError } from "../../lib/errors.ts";
-import type { Reader } from "./transaction.ts";
+import type { CatalogueReader } from "../projections/catalogue.ts";
 
 /** Who is asking. Streams are opened only through a caller, so this is all there is to access. */
 export interface Caller {
@@ -19,7 +19,7 @@ export interface Caller {
 export interface Restriction {
   projects: string[];
   /** The ids of the streams that they may open, as told by the catalogue of all. */
-  streams(everything: Reader): Promise<ReadonlySet<string>>;
+  streams(everything: CatalogueReader): Promise<ReadonlySet<string>>;
 }
 
 export function localCaller(name: string): Caller {

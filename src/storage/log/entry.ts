@@ -1,5 +1,4 @@
 import { hash, randomBytes } from "node:crypto";
-import * as z from "zod";
 
 export const STREAM_TYPES = ["project", "thread"] as const;
 export type StreamType = (typeof STREAM_TYPES)[number];
@@ -9,29 +8,30 @@ export interface StreamRef {
   type: StreamType;
 }
 
-const ID_CHARS = 26;
+export const ID_CHARS = 26;
 const SHORT_ID_CHARS = 10;
 const ALPHABET = "abcdefghijklmnopqrstuvwxyz234567";
 
-export const Id = z.string().regex(/^[a-z2-7]{26}$/);
+export const ID = /^[a-z2-7]{26}$/;
 
 /** An entry as it is stored, exported and synced. Only `forget` ever changes one, by erasing its body. */
-export const Entry = z.object({
-  id: Id,
+export interface Entry {
+  id: string;
   /** Higher than the clock of every entry that its writer had seen in this stream. */
-  clock: z
-    .int()
-    .min(1)
-    .max(2 ** 48),
-  at: z.iso.datetime({ precision: 3 }),
-  author: z.string().regex(/^\P{Cc}{0,200}$/u),
-  kind: z.string().regex(/^[a-z_]{1,40}$/),
+  clock: number;
+  at: string;
+  author: string;
+  kind: string;
   /** The thing that this entry is a version of. */
-  key: Id,
-  replaces: z.array(Id),
-  body: z.record(z.string(), z.unknown()).nullable(),
-});
-export type Entry = z.infer<typeof Entry>;
+  key: string;
+  replaces: string[];
+  body: Record<string, unknown> | null;
+}
+
+/** An entry, with its order of arrival in this store. */
+export interface StoredEntry extends Entry {
+  position: number;
+}
 
 export interface Draft {
   /** For an entry that another in the same write must name. */
@@ -92,9 +92,9 @@ export function clockOrder(entry: Pick<Entry, "clock" | "id">): string {
 }
 
 export const FORGET = "forget";
-const ForgetBody = z.object({ ids: z.array(Id) });
 
 /** The ids that an entry erases: none, unless it is a `forget`. */
 export function idsForgottenBy(entry: Entry): string[] {
-  return entry.kind === FORGET ? (ForgetBody.safeParse(entry.body).data?.ids ?? []) : [];
+  const ids = entry.kind === FORGET && entry.body?.ids;
+  return Array.isArray(ids) && ids.every((id) => typeof id === "string" && ID.test(id)) ? ids : [];
 }

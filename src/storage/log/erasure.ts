@@ -1,78 +1,58 @@
-import type { StoredEntry } from "../db/database.ts";
+import sql from "sql-template-tag";
 import { writeMeta } from "../db/meta.ts";
 import { removePostings } from "../index/postings.ts";
-import { PartitionWriter, readPartitions } from "../projections/partitions.ts";
-import { assignPartitions, HISTORY, projectEntry } from "../projections/projection.ts";
-import { readEntriesById, readHeads, type Scope } from "../projections/view.ts";
-import { type Entry, FORGET, idsForgottenBy, randomId } from "./entry.ts";
+import { PartitionWriter } from "../projections/partitions.ts";
+import { HISTORY } from "../projections/projection.ts";
+import { assignByKey, moveHead, project } from "../projections/view.ts";
+import { type Entry, FORGET, idsForgottenBy, randomId, type StoredEntry } from "./entry.ts";
+import { readEntriesById, readHeads } from "./lookups.ts";
+import type { Scope } from "./scope.ts";
 
 async function removeFromView(scope: Scope, erased: StoredEntry[]): Promise<void> {
-  const { sql, stream, projectors } = scope;
-  const projected = (entry: StoredEntry) => ({ ...projectEntry(entry, projectors), entry });
-  const partitionWriter = new PartitionWriter(sql, stream, await readPartitions(sql, stream));
-  const heads = await readHeads(scope, [...new Set(erased.map(({ key }) => key))]);
-  const partitionById = new Map(heads.map(({ entry, partition }) => [entry.id, partitionWriter.findName(partition)]));
-  for (const entry of erased) await partitionWriter.uncount(projected(entry), partitionById.get(entry.id) ?? HISTORY);
-
-  // With one side of a conflict gone, what remains of its key is assigned to partitions anew.
-  const erasedIds = new Set(erased.map(({ id }) => id));
-  const survivors = heads.filter(({ entry }) => !erasedIds.has(entry.id)).map(({ entry }) => projected(entry));
-  for (const survivor of survivors) {
-    const { id, key } = survivor.entry;
-    await partitionWriter.remove(survivor, partitionById.get(id) ?? HISTORY);
-    await partitionWriter.put(
-      survivor,
-      assignPartitions(survivors.filter(({ entry }) => entry.key === key)).get(id) ?? HISTORY,
-      true,
-    );
+  const writer = new PartitionWriter(scope);
+  const heads = new Map(
+    (await readHeads(scope, [...new Set(erased.map(({ key }) => key))])).map((head) => [head.entry.id, head]),
+  );
+  for (const entry of erased) {
+    const head = heads.get(entry.id);
+    if (head) writer.removeHead(head);
+    await writer.uncount(project(scope, entry), head ? writer.findName(head.partition) : HISTORY);
+    heads.delete(entry.id);
   }
-  await partitionWriter.save();
+
+  // With one side of a conflict gone, what remains of its key may belong in another partition.
+  const survivors = [...heads.values()].map((head) => ({ head, projected: project(scope, head.entry) }));
+  const assigned = assignByKey(survivors.map(({ projected }) => projected));
+  for (const { head, projected } of survivors) await moveHead(writer, projected, head, assigned.get(head.entry.id));
+  await writer.save();
 }
 
 async function eraseStored(scope: Scope, ids: string[]): Promise<void> {
-  const { sql, stream } = scope;
-  const { db } = sql;
+  const { tx, stream } = scope;
   const erased = (await readEntriesById(scope, ids)).filter((entry) => entry.body && entry.kind !== FORGET);
   if (erased.length === 0) return;
   await removeFromView(scope, erased);
-  const positions = sql.list(erased.map(({ position }) => position));
-  // A sweep, since another Unicode version may have split the text into other terms.
-  for (const { num } of await readPartitions(sql, stream))
-    await removePostings(
-      sql,
-      num,
-      erased.map(({ position }) => position),
-    );
-  await db.deleteFrom("marks").where("stream", "=", stream).where("position", "in", positions).execute();
-  await db
-    .updateTable("entries")
-    .set({ body: null })
-    .where("stream", "=", stream)
-    .where("position", "in", positions)
-    .execute();
+  const positions = erased.map(({ position }) => position);
+  // From under every term, since another Unicode version may have split the text into other terms.
+  for (const { num } of stream.partitions) await removePostings(tx, num, positions);
+  tx.send(sql`delete from marks where stream = ${stream.num} and position ${tx.isIn(positions)}`);
+  tx.send(sql`update entries set body = null where stream = ${stream.num} and position ${tx.isIn(positions)}`);
   // A job's result may quote any of it.
-  await db
-    .deleteFrom("jobs")
-    .where("stream", "=", db.selectFrom("streams").select("id").where("num", "=", stream))
-    .execute();
-  await writeMeta(sql, "unscrubbed", randomId());
+  tx.send(sql`delete from jobs where stream = ${stream.id}`);
+  writeMeta(scope, "unscrubbed", randomId());
 }
 
 /** Carries out the `forget` entries among `arrivals`, and returns the arrivals less any body that is forgotten. */
 export async function applyErasures(scope: Scope, arrivals: Entry[]): Promise<Entry[]> {
-  const { sql, stream } = scope;
+  const { tx, stream } = scope;
   const named = arrivals.flatMap(idsForgottenBy);
-  await sql.insertMany(
+  tx.insertMany(
     "forgotten",
-    named.map((id) => ({ stream, id })),
+    named.map((id) => ({ stream: stream.num, id })),
   );
   await eraseStored(scope, named);
-  const rows = await sql.db
-    .selectFrom("forgotten")
-    .select("id")
-    .where("stream", "=", stream)
-    .where("id", "in", sql.list(arrivals.map(({ id }) => id)))
-    .execute();
+  const rows = await tx.all<{ id: string }>(sql`
+    select id from forgotten where stream = ${stream.num} and id ${tx.isIn(arrivals.map(({ id }) => id))}`);
   const forgotten = new Set(rows.map(({ id }) => id));
   return arrivals.map((entry) => (forgotten.has(entry.id) && entry.kind !== FORGET ? { ...entry, body: null } : entry));
 }

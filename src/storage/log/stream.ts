@@ -1,23 +1,29 @@
+import sql from "sql-template-tag";
 import { InputError } from "../../lib/errors.ts";
-import { type StoredEntry, toEntry } from "../db/database.ts";
-import { type Partition, readPartitions } from "../projections/partitions.ts";
+import { type HeadCache, type Page, readLatest, type SortedEntry } from "../projections/latest.ts";
 import { projectEntry } from "../projections/projection.ts";
-import { type NumberedEntry, numberedEntries, turnsAt } from "../projections/turns.ts";
-import { readEntriesById, readHeads, readSuccessors, type Scope } from "../projections/view.ts";
-import { entryLines, readEntryLines } from "./bulk.ts";
-import { byClock, compareText, type Entry, idRange, type StreamRef, type StreamType } from "./entry.ts";
+import { type NumberedEntry, readTurnNumbers, readTurns } from "../projections/turns.ts";
+import {
+  byClock,
+  compareText,
+  type Entry,
+  idRange,
+  type StoredEntry,
+  type StreamRef,
+  type StreamType,
+} from "./entry.ts";
+import { ENTRY_FIELDS, SOURCE_ENTRY, selectEntries } from "./entry-rows.ts";
+import { readEntriesAt, readEntriesById, readHeads, readSuccessors } from "./lookups.ts";
+import type { Scope } from "./scope.ts";
+import type { Partition } from "./stream-state.ts";
 
-export interface SortedEntry extends StoredEntry {
-  /** Its sort key in the partition, which serves as a cursor. */
-  sortKey: string;
-}
+/** Stands in for the average length of a partition's texts until a rebuild has measured some. */
+const USUAL_TERMS = 30;
 
-export interface Page {
-  limit: number;
-  /** Only entries before this sort key. */
-  before?: string | undefined;
-  /** Only entries that carry this secondary key. */
-  secondaryKey?: string | undefined;
+/** While a stream is rebuilt, only its new entries are counted as documents, but the old ones are searched too. */
+function estimateTotals(partition: Partition): Partition {
+  const { entries, documents, terms } = partition;
+  return { ...partition, documents: entries, terms: entries * (documents > 0 ? terms / documents : USUAL_TERMS) };
 }
 
 /** Turns a stream's entries, given in order, into Markdown. */
@@ -30,52 +36,36 @@ export interface ReadableExport {
 export class Stream implements StreamRef {
   readonly id: string;
   readonly type: StreamType;
-  readonly updatedAt: string;
-  protected readonly scope: Scope;
+  readonly scope: Scope;
+  readonly #heads: HeadCache;
 
-  constructor(scope: Scope, row: StreamRef & { updated_at: string }) {
+  constructor(scope: Scope, heads: HeadCache) {
     this.scope = scope;
-    this.id = row.id;
-    this.type = row.type;
-    this.updatedAt = row.updated_at;
+    this.id = scope.stream.id;
+    this.type = scope.stream.type;
+    this.#heads = heads;
+  }
+
+  get updatedAt(): string {
+    return this.scope.stream.updatedAt;
   }
 
   /** What search finds an entry by. */
   extractText(entry: Entry): string {
-    return projectEntry(entry, this.scope.projectors).projection.text ?? "";
+    return projectEntry(entry, this.scope.rules.projectors).projection.text ?? "";
   }
 
   /** The partitions that hold anything, with their totals. */
-  async partitions(): Promise<Partition[]> {
-    return (await readPartitions(this.scope.sql, this.scope.stream)).filter((partition) => partition.entries > 0);
+  partitions(): Partition[] {
+    const { partitions, outdatedUpTo } = this.scope.stream;
+    return partitions
+      .filter(({ entries }) => entries > 0)
+      .map((partition) => (outdatedUpTo > 0 ? estimateTotals(partition) : { ...partition }));
   }
 
-  /** The last entries of some partitions, latest first. Its cost does not grow with the partitions. */
-  async latest(partitions: Partition[], { limit, before, secondaryKey }: Page): Promise<SortedEntry[]> {
-    const { sql, stream } = this.scope;
-    const found: SortedEntry[] = [];
-    for (const partition of partitions) {
-      let query = sql.db
-        .selectFrom("heads")
-        .innerJoin("entries", (join) =>
-          join.onRef("entries.stream", "=", "heads.stream").onRef("entries.position", "=", "heads.position"),
-        )
-        .selectAll("entries")
-        .select("place")
-        .where("shelf", "=", partition.num);
-      if (before) query = query.where("place", "<", before);
-      if (secondaryKey) {
-        const findBySecondaryKeys = sql.db
-          .selectFrom("marks")
-          .select("position")
-          .where("stream", "=", stream)
-          .where("mark", "=", secondaryKey);
-        query = query.where("heads.position", "in", findBySecondaryKeys);
-      }
-      const rows = await query.orderBy("place", "desc").limit(limit).execute();
-      for (const row of rows) found.push({ ...toEntry(row), sortKey: row.place });
-    }
-    return found.sort((a, b) => compareText(b.sortKey, a.sortKey)).slice(0, limit);
+  /** The last entries of some partitions, latest first. They are shared with other calls, and must not be altered. */
+  latest(partitions: Partition[], page: Page): Promise<SortedEntry[]> {
+    return readLatest(this.scope, this.#heads, partitions, page);
   }
 
   /** What nothing has replaced under these keys, the winner first. */
@@ -87,72 +77,57 @@ export class Stream implements StreamRef {
   async find(typedId: string): Promise<StoredEntry | undefined> {
     const range = idRange(typedId);
     if (!range) return undefined;
-    const { sql, stream } = this.scope;
-    const rows = await sql.db
-      .selectFrom("entries")
-      .selectAll()
-      .where("id", ">=", range[0])
-      .where("id", "<=", range[1])
-      .execute();
-    const found = rows.filter((row) => row.stream === stream && row.body !== null);
+    const { tx, stream } = this.scope;
+    const rows = await selectEntries(
+      tx,
+      sql`
+      select ${ENTRY_FIELDS} as line from entries where id >= ${range[0]} and id <= ${range[1]} and stream + 0 = ${stream.num}`,
+    );
+    const found = rows.map(([entry]) => entry).filter(({ body }) => body !== null);
     if (found.length > 1) {
       const ids = found.map(({ id }) => id).join(" or ");
       throw new InputError(`More than one entry has the id ${typedId}.`, { next: `Use ${ids}.` });
     }
-    return found[0] && toEntry(found[0]);
+    return found[0];
   }
 
-  async at(positions: number[]): Promise<StoredEntry[]> {
-    if (positions.length === 0) return [];
-    const { sql, stream } = this.scope;
-    const entries = sql.db.selectFrom("entries").select(entryLines("stream").as("lines")).where("stream", "=", stream);
-    const found = await entries.where("position", "in", sql.list(positions)).executeTakeFirst();
-    return readEntryLines(found?.lines).map(([, entry]) => entry);
+  at(positions: number[]): Promise<StoredEntry[]> {
+    return readEntriesAt(this.scope, positions);
   }
 
   async findPositions(ids: string[]): Promise<number[]> {
-    const { sql, stream } = this.scope;
-    const rows = await sql.db
-      .selectFrom("entries")
-      .select(["stream", "position"])
-      .where("id", "in", sql.list(ids))
-      .execute();
-    return rows.filter((row) => row.stream === stream).map(({ position }) => position);
+    const { tx, stream } = this.scope;
+    const rows = await tx.all<{ position: number }>(
+      sql`select position from entries where id ${tx.isIn(ids)} and stream + 0 = ${stream.num}`,
+    );
+    return rows.map(({ position }) => position);
   }
 
   /** The entries with these turn numbers, in order. */
   turns(numbers: number[]): Promise<NumberedEntry[]> {
-    return numberedEntries(this.scope.sql, this.scope.stream, numbers);
+    return readTurns(this.scope, numbers);
   }
 
   /** The turn of each of these entries that has one, by position. */
   findTurnNumbers(entries: StoredEntry[]): Promise<Map<number, number>> {
-    return turnsAt(
-      this.scope.sql,
-      this.scope.stream,
+    return readTurnNumbers(
+      this.scope,
       entries.map(({ position }) => position),
     );
   }
 
   /** For each secondary key, the entries that carry it, current or not, latest first. */
   async findBySecondaryKeys(secondaryKeys: string[]): Promise<Map<string, StoredEntry[]>> {
-    const { sql, stream } = this.scope;
-    const rows = await sql.db
-      .selectFrom("marks")
-      .innerJoin("entries", (join) =>
-        join.onRef("entries.stream", "=", "marks.stream").onRef("entries.position", "=", "marks.position"),
-      )
-      .selectAll("entries")
-      .select("mark")
-      .where("marks.stream", "=", stream)
-      .where("mark", "in", sql.list(secondaryKeys))
-      .execute();
+    const { tx, stream } = this.scope;
+    const rows = await selectEntries(
+      tx,
+      sql`
+      select concat_ws('\t', ${SOURCE_ENTRY}, mark) as line from marks as source
+      where stream = ${stream.num} and mark ${tx.isIn(secondaryKeys)}`,
+    );
     const found = new Map<string, StoredEntry[]>();
-    for (const row of rows.sort((a, b) => b.clock - a.clock || compareText(b.id, a.id))) {
-      const entries = found.get(row.mark) ?? [];
-      entries.push(toEntry(row));
-      found.set(row.mark, entries);
-    }
+    for (const [entry, key = ""] of rows.sort(([a], [b]) => byClock(b, a)))
+      found.get(key)?.push(entry) ?? found.set(key, [entry]);
     return found;
   }
 
@@ -191,7 +166,7 @@ export class Stream implements StreamRef {
 
   /** Every entry's id and position, in the order on which all machines agree. */
   contents(): Promise<{ id: string; position: number }[]> {
-    const entries = this.scope.sql.db.selectFrom("entries").select(["id", "position"]);
-    return entries.where("stream", "=", this.scope.stream).orderBy("clock").orderBy("id").execute();
+    const { tx, stream } = this.scope;
+    return tx.all(sql`select id, position from entries where stream = ${stream.num} order by clock, id`);
   }
 }

@@ -1,10 +1,9 @@
-import type { Selectable } from "kysely";
+import sql, { type Sql } from "sql-template-tag";
 import { InputError } from "../../lib/errors.ts";
-import { type Sql, type StoredEntry, type Tables, toEntry } from "../db/database.ts";
-import { readMeta } from "../db/meta.ts";
-import { Index } from "../index/postings.ts";
-import { PARTITION_COLUMNS, type Partition } from "../projections/partitions.ts";
-import { CATALOGUE, type Projectors } from "../projections/projection.ts";
+import { IndexReader } from "../index/index-reader.ts";
+import type { PostingCache } from "../index/posting-cache.ts";
+import type { Catalogue, CatalogueCache } from "../projections/catalogue.ts";
+import type { HeadCache } from "../projections/latest.ts";
 import { JobTable } from "../state/jobs.ts";
 import { Leases } from "../state/leases.ts";
 import { RemoteTable } from "../state/remotes.ts";
@@ -12,19 +11,18 @@ import { TokenTable } from "../state/tokens.ts";
 import { UsageTable } from "../state/usage.ts";
 import type { Caller } from "./caller.ts";
 import { idRange, type StreamRef, type StreamType } from "./entry.ts";
+import type { StoreScope } from "./scope.ts";
 import { Stream } from "./stream.ts";
+import { type Partition, readStreamStates, type StreamState } from "./stream-state.ts";
 import { WritableStream } from "./writable-stream.ts";
 
-type StreamRow = Selectable<Tables["streams"]>;
+export type { Catalogue };
 
-/** Each stream's current catalogue entries, by stream id. The same object for as long as none changes. */
-export type Catalogue = ReadonlyMap<string, StoredEntry[]>;
-
-/** What one caller keeps between transactions. */
-export interface Session {
-  caller: Caller;
-  projectors: Projectors;
-  catalogues: Map<StreamType, { revision: string | undefined; catalogue: Catalogue }>;
+/** What a store keeps between transactions, for all its callers. */
+export interface Caches {
+  catalogues: CatalogueCache;
+  heads: HeadCache;
+  postings: PostingCache;
 }
 
 export interface StreamPartitions {
@@ -34,155 +32,126 @@ export interface StreamPartitions {
 
 /** One consistent view of the streams that a caller may open. The others do not exist for it. */
 export class Reader {
-  protected readonly sql: Sql;
-  protected readonly session: Session;
-  /** Streams that this transaction writes to, which it may have only just created. */
-  protected readonly edited = new Set<string>();
-  readonly #allowed: ReadonlySet<string> | undefined;
+  readonly caller: Caller;
+  protected readonly scope: StoreScope;
+  protected readonly caches: Caches;
+  /** Those that it has read, by id. */
+  protected readonly states = new Map<string, StreamState>();
+  /** Undefined if every stream is. */
+  protected allowed: ReadonlySet<string> | undefined;
 
-  /** Without `allowed`, every stream is. */
-  constructor(sql: Sql, session: Session, allowed?: ReadonlySet<string>) {
-    this.sql = sql;
-    this.session = session;
-    this.#allowed = allowed;
+  constructor(scope: StoreScope, caches: Caches, caller: Caller, allowed?: ReadonlySet<string>) {
+    this.scope = scope;
+    this.caches = caches;
+    this.caller = caller;
+    this.allowed = allowed;
   }
 
-  get caller(): Caller {
-    return this.session.caller;
+  get index(): IndexReader {
+    return new IndexReader(this.scope.tx, this.caches.postings);
   }
 
   get tokens(): TokenTable {
-    return new TokenTable(this.sql);
-  }
-
-  get index(): Index {
-    return new Index(this.sql);
+    return new TokenTable(this.scope.tx);
   }
 
   get jobs(): JobTable {
-    return new JobTable(this.sql, this.caller.account);
+    return new JobTable(this.scope.tx, this.caller.account);
   }
 
   get usage(): UsageTable {
-    return new UsageTable(this.sql);
+    return new UsageTable(this.scope.tx);
   }
 
   get leases(): Leases {
-    return new Leases(this.sql);
+    return new Leases(this.scope.tx);
   }
 
   remote(destination: string): RemoteTable {
-    return new RemoteTable(this.sql, destination);
+    return new RemoteTable(this.scope.tx, destination);
   }
 
   async isEmpty(): Promise<boolean> {
-    return !(await this.sql.db.selectFrom("streams").select("num").limit(1).executeTakeFirst());
+    return (await this.scope.tx.all(sql`select num from streams limit 1`)).length === 0;
   }
 
   /** Streams with the position of their last entry. */
   async extents(types: readonly StreamType[]): Promise<(StreamRef & { position: number })[]> {
-    const rows = await this.sql.db
-      .selectFrom("streams")
-      .select(["id", "type", "position"])
-      .where("type", "in", types)
-      .orderBy("num")
-      .execute();
-    return rows.filter((row) => this.canOpen(row.id));
+    const { tx } = this.scope;
+    const rows = await tx.all<StreamRef & { position: number }>(
+      sql`select id, type, position from streams where type ${tx.isIn(types)} order by num`,
+    );
+    return rows.filter(({ id }) => this.#canOpen(id));
   }
 
   /** By stream id. */
   async erasedPositions(): Promise<Map<string, number[]>> {
-    const rows = await this.sql.db
-      .selectFrom("forgotten")
-      .crossJoin("entries")
-      .crossJoin("streams")
-      .whereRef("entries.id", "=", "forgotten.id")
-      .whereRef("entries.stream", "=", "forgotten.stream")
-      .whereRef("streams.num", "=", "forgotten.stream")
-      .where("entries.body", "is", null)
-      .select(["streams.id", "entries.position"])
-      .execute();
+    const rows = await this.scope.tx.all<{ id: string; position: number | null }>(sql`
+      select (select id from streams where num = forgotten.stream) as id,
+        (select position from entries where entries.id = forgotten.id and entries.stream + 0 = forgotten.stream and body is null) as position
+      from forgotten`);
     const erased = new Map<string, number[]>();
-    for (const { id, position } of rows) erased.get(id)?.push(position) ?? erased.set(id, [position]);
+    for (const { id, position } of rows)
+      if (position !== null) erased.get(id)?.push(position) ?? erased.set(id, [position]);
     return erased;
   }
 
   async open(id: string): Promise<Stream | undefined> {
-    const row = await this.findRow(id);
-    return row && this.canOpen(row.id) ? this.#toStream(row) : undefined;
+    const state = this.#canOpen(id) ? await this.findState(id) : undefined;
+    return state && this.#toStream(state);
   }
 
   /** Every stream, or every one of a type, with the partitions that hold anything. */
   async streams(type?: StreamType): Promise<StreamPartitions[]> {
-    const { db } = this.sql;
-    const streams = db.selectFrom("streams").$call((query) => (type ? query.where("type", "=", type) : query));
-    const rows = (await streams.selectAll().orderBy("id").execute()).filter((row) => this.canOpen(row.id));
-    const found = new Map<number, StreamPartitions>(
-      rows.map((row) => [row.num, { stream: this.#toStream(row), partitions: [] }]),
-    );
-    const partitions = db
-      .selectFrom("shelves")
-      .select(["stream", ...PARTITION_COLUMNS])
-      .where("stream", "in", streams.select("num"));
-    for (const partition of await partitions.where("entries", ">", 0).execute())
-      found.get(partition.stream)?.partitions.push(partition);
-    return [...found.values()];
+    const streams = await this.#openAll(type ? sql`type = ${type}` : sql`true`);
+    return streams.map((stream) => ({ stream, partitions: stream.partitions() }));
   }
 
   /** The streams that hold an entry with this id, short or whole. */
   async findStreamsWithEntry(typedId: string): Promise<Stream[]> {
     const range = idRange(typedId);
-    if (!range) return [];
-    const { db } = this.sql;
-    const holders = db.selectFrom("entries").select("stream").where("id", ">=", range[0]).where("id", "<=", range[1]);
-    const rows = await db.selectFrom("streams").selectAll().where("num", "in", holders).execute();
-    return rows.filter((row) => this.canOpen(row.id)).map((row) => this.#toStream(row));
+    return range
+      ? this.#openAll(
+          sql`num in (select stream from entries where entries.id >= ${range[0]} and entries.id <= ${range[1]})`,
+        )
+      : [];
   }
 
-  async catalogue(type: StreamType): Promise<Catalogue> {
-    const revision = await readMeta(this.sql, "catalogue");
-    const cached = this.session.catalogues.get(type);
-    if (cached && cached.revision === revision) return cached.catalogue;
-    const rows = await this.sql.db
-      .selectFrom("streams")
-      // Cross joins fix the order: from the few catalogue partitions to their entries, never the other way.
-      .crossJoin("shelves")
-      .crossJoin("heads")
-      .crossJoin("entries")
-      .whereRef("shelves.stream", "=", "streams.num")
-      .whereRef("heads.shelf", "=", "shelves.num")
-      .whereRef("entries.stream", "=", "heads.stream")
-      .whereRef("entries.position", "=", "heads.position")
-      .where("streams.type", "=", type)
-      .where("shelves.name", "=", CATALOGUE)
-      .selectAll("entries")
-      .select("streams.id as streamId")
-      .orderBy("heads.place")
-      .execute();
-    const catalogue = new Map<string, StoredEntry[]>();
-    for (const row of rows.filter(({ streamId }) => this.canOpen(streamId))) {
-      catalogue.set(row.streamId, [...(catalogue.get(row.streamId) ?? []), toEntry(row)]);
-    }
-    this.session.catalogues.set(type, { revision, catalogue });
-    return catalogue;
+  catalogue(type: StreamType): Promise<Catalogue> {
+    return this.caches.catalogues.read(this.scope, type, this.allowed);
   }
 
   /** Throws if a stream is there and is not the caller's to open, so that they cannot start one with its id. */
   async refuseBarred({ id, type }: StreamRef): Promise<void> {
-    if (this.canOpen(id) || !(await this.findRow(id))) return;
+    if (this.#canOpen(id) || !(await this.findState(id))) return;
     throw new InputError(`This token cannot use that ${type} id.`, { next: "Choose another." });
   }
 
-  protected canOpen(id: string): boolean {
-    return !this.#allowed || this.#allowed.has(id) || this.edited.has(id);
+  protected async findState(id: string): Promise<StreamState | undefined> {
+    return this.states.get(id) ?? (await this.#readStates(sql`id = ${id}`))[0];
   }
 
-  protected findRow(id: string): Promise<StreamRow | undefined> {
-    return this.sql.db.selectFrom("streams").selectAll().where("id", "=", id).executeTakeFirst();
+  #canOpen(id: string): boolean {
+    return !this.allowed || this.allowed.has(id);
   }
 
-  #toStream(row: StreamRow): Stream {
-    return new Stream({ sql: this.sql, stream: row.num, projectors: this.session.projectors }, row);
+  /** A state that is known stays the same object, since writes keep it up to date. */
+  async #readStates(condition: Sql): Promise<StreamState[]> {
+    return (await readStreamStates(this.scope.tx, condition)).map((read) => {
+      const state = this.states.get(read.id) ?? read;
+      this.states.set(state.id, state);
+      return state;
+    });
+  }
+
+  async #openAll(condition: Sql): Promise<Stream[]> {
+    return (await this.#readStates(condition))
+      .filter(({ id }) => this.#canOpen(id))
+      .map((state) => this.#toStream(state));
+  }
+
+  #toStream(stream: StreamState): Stream {
+    return new Stream({ ...this.scope, stream }, this.caches.heads);
   }
 }
 
@@ -190,17 +159,16 @@ export class Reader {
 export class Writer extends Reader {
   /** Opens a stream for writing, and creates it if it is new. */
   async edit({ id, type }: StreamRef): Promise<WritableStream> {
-    const { caller, projectors } = this.session;
+    const { tx, locked } = this.scope;
+    if (locked && !locked.includes(id)) throw new Error("A write opened a stream that it had not locked");
     await this.refuseBarred({ id, type });
-    this.edited.add(id);
-    const row =
-      (await this.findRow(id)) ??
-      (await this.sql.db
-        .insertInto("streams")
-        .values({ id, type, clock: 0, position: 0, updated_at: "" })
-        .returningAll()
-        .executeTakeFirstOrThrow());
-    if (row.type !== type) throw new InputError(`Stream ${id} is a ${row.type}, not a ${type}.`);
-    return new WritableStream({ sql: this.sql, stream: row.num, projectors }, row, caller.name);
+    // A stream that a restricted caller starts is theirs.
+    if (this.allowed && !this.allowed.has(id)) this.allowed = new Set([...this.allowed, id]);
+    if (!(await this.findState(id))) {
+      tx.send(sql`insert into streams (id, type, clock, position, updated_at) values (${id}, ${type}, 0, 0, '')`);
+    }
+    const stream = await this.findState(id);
+    if (stream?.type !== type) throw new InputError(`Stream ${id} is a ${stream?.type}, not a ${type}.`);
+    return new WritableStream({ ...this.scope, stream }, this.caches.heads, this.caller.name);
   }
 }

@@ -1,7 +1,11 @@
-import { type StoredEntry, toRow } from "../db/database.ts";
-import { addToView, readEntriesById, readHeads, type Scope } from "../projections/view.ts";
-import { type Draft, type Entry, FORGET, randomId, type StreamRef } from "./entry.ts";
+import sql from "sql-template-tag";
+import type { HeadCache } from "../projections/latest.ts";
+import { type Arrival, addToView } from "../projections/view.ts";
+import { type Draft, type Entry, FORGET, randomId, type StoredEntry } from "./entry.ts";
+import { toEntryRow } from "./entry-rows.ts";
 import { applyErasures } from "./erasure.ts";
+import { readEntriesById, readHeads } from "./lookups.ts";
+import type { Scope } from "./scope.ts";
 import { Stream } from "./stream.ts";
 
 const IDS_PER_FORGET = 10_000;
@@ -10,8 +14,8 @@ const IDS_PER_FORGET = 10_000;
 export class WritableStream extends Stream {
   readonly #author: string;
 
-  constructor(scope: Scope, row: StreamRef & { updated_at: string }, author: string) {
-    super(scope, row);
+  constructor(scope: Scope, heads: HeadCache, author: string) {
+    super(scope, heads);
     this.#author = author;
   }
 
@@ -23,14 +27,14 @@ export class WritableStream extends Stream {
 
   /** Writes drafts in order. Each replaces every current entry of its key. */
   async appendAll(drafts: Draft[]): Promise<StoredEntry[]> {
-    return this.#store(await this.#complete(drafts), true);
+    return this.#store(await this.#complete(drafts), "written");
   }
 
   /** Adds entries written elsewhere, by set union, and returns those that were new here. */
   async merge(entries: Entry[]): Promise<StoredEntry[]> {
     const arrivals = new Map(entries.map((entry) => [entry.id, entry]));
     for (const { id } of await readEntriesById(this.scope, [...arrivals.keys()])) arrivals.delete(id);
-    return this.#store(await applyErasures(this.scope, [...arrivals.values()]), false);
+    return this.#store(await applyErasures(this.scope, [...arrivals.values()]), "merged");
   }
 
   /** Erases these entries' bodies here, and wherever this stream is merged. */
@@ -42,12 +46,6 @@ export class WritableStream extends Stream {
     }
   }
 
-  #counters(): Promise<{ clock: number; position: number; updated_at: string }> {
-    const { sql, stream } = this.scope;
-    const streams = sql.db.selectFrom("streams").select(["clock", "position", "updated_at"]);
-    return streams.where("num", "=", stream).executeTakeFirstOrThrow();
-  }
-
   async #complete(drafts: Draft[]): Promise<Entry[]> {
     const currentIds = new Map<string, string[]>();
     for (const { entry } of await readHeads(
@@ -56,7 +54,7 @@ export class WritableStream extends Stream {
     )) {
       currentIds.set(entry.key, [...(currentIds.get(entry.key) ?? []), entry.id]);
     }
-    const { clock } = await this.#counters();
+    const { clock } = this.scope.stream;
     const now = new Date().toISOString();
     return drafts.map((draft, index) => {
       const { id = randomId(), kind, key = id, at = now } = draft;
@@ -68,21 +66,23 @@ export class WritableStream extends Stream {
     });
   }
 
-  async #store(entries: Entry[], areNew: boolean): Promise<StoredEntry[]> {
+  async #store(entries: Entry[], arrival: Arrival): Promise<StoredEntry[]> {
     if (entries.length === 0) return [];
-    const { sql, stream } = this.scope;
-    const counters = await this.#counters();
+    const { tx, stream } = this.scope;
     const stored = entries.map((entry) => {
-      counters.clock = Math.max(counters.clock, entry.clock);
-      if (entry.at > counters.updated_at) counters.updated_at = entry.at;
-      return { ...entry, position: ++counters.position };
+      stream.clock = Math.max(stream.clock, entry.clock);
+      if (entry.at > stream.updatedAt) stream.updatedAt = entry.at;
+      return { ...entry, position: ++stream.position };
     });
-    await sql.insertMany(
+    const { num, clock, position, updatedAt } = stream;
+    tx.insertMany(
       "entries",
-      stored.map((entry) => toRow(stream, entry)),
+      stored.map((entry) => toEntryRow(num, entry)),
     );
-    await sql.db.updateTable("streams").set(counters).where("num", "=", stream).execute();
-    await addToView(this.scope, stored, areNew);
+    tx.send(
+      sql`update streams set clock = ${clock}, position = ${position}, updated_at = ${updatedAt} where num = ${num}`,
+    );
+    await addToView(this.scope, stored, arrival);
     return stored;
   }
 }

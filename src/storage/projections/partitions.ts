@@ -1,117 +1,119 @@
-import type { Sql, StoredEntry, Tables } from "../db/database.ts";
-import { writeMeta } from "../db/meta.ts";
-import { indexed } from "../index/indexing.ts";
+import sql from "sql-template-tag";
+import type { Row } from "../db/database.ts";
 import { OUTLINE } from "../index/posting-format.ts";
 import { NewPostings, removePostings } from "../index/postings.ts";
-import { clockOrder, randomId } from "../log/entry.ts";
+import { clockOrder, type StoredEntry } from "../log/entry.ts";
+import type { Head } from "../log/lookups.ts";
+import type { Scope } from "../log/scope.ts";
+import type { Partition } from "../log/stream-state.ts";
+import { reviseCatalogue } from "./catalogue.ts";
 import { CATALOGUE, HISTORY, type Projected, TURNS } from "./projection.ts";
-import { renumber } from "./turns.ts";
-
-export interface Partition {
-  num: number;
-  name: string;
-  entries: number;
-  /** The entries that have text to search, and their terms in all. */
-  documents: number;
-  terms: number;
-  /** The highest position that it has held. */
-  highestPosition: number;
-}
+import { renumberTurns } from "./turns.ts";
 
 export interface StoredProjected extends Projected {
   entry: StoredEntry;
 }
 
-export const PARTITION_COLUMNS = ["num", "name", "entries", "documents", "terms", "reach as highestPosition"] as const;
+export const toSortKey = ({ entry, projection }: Projected): string =>
+  projection.sortKey ?? entry.at + clockOrder(entry);
 
-export function readPartitions({ db }: Sql, stream: number): Promise<Partition[]> {
-  return db.selectFrom("shelves").select(PARTITION_COLUMNS).where("stream", "=", stream).execute();
-}
-
-const toSortKey = ({ entry, projection }: Projected): string => projection.sortKey ?? entry.at + clockOrder(entry);
-
-/** Puts entries on a stream's partitions and takes them off, keeping heads, postings and totals in step. */
+/**
+ * Moves a stream's entries into and out of its partitions, and keeps heads, postings and totals in step.
+ *
+ * An entry that awaits a rebuild was indexed by other rules, so its terms are unknown. It counts as no document, and
+ * gets no new postings until its turn comes.
+ */
 export class PartitionWriter {
-  readonly #sql: Sql;
-  readonly #stream: number;
-  readonly #partitions: Partition[];
+  readonly #scope: Scope;
   readonly #changed = new Set<Partition>();
-  readonly #heads: Tables["heads"][] = [];
+  readonly #heads: Row[] = [];
   readonly #postings = new NewPostings();
   /** The first sort key at which the turns have changed. */
   #renumberFrom: string | undefined;
+  #isCatalogueChanged = false;
 
-  constructor(sql: Sql, stream: number, partitions: Partition[]) {
-    this.#sql = sql;
-    this.#stream = stream;
-    this.#partitions = partitions;
+  constructor(scope: Scope) {
+    this.#scope = scope;
   }
 
   findName(num: number): string {
-    return this.#partitions.find((partition) => partition.num === num)?.name ?? HISTORY;
+    return this.#scope.stream.partitions.find((partition) => partition.num === num)?.name ?? HISTORY;
   }
 
-  async put(projected: StoredProjected, name: string, isHead: boolean): Promise<void> {
-    const { position, key } = projected.entry;
-    const document = indexed(projected);
-    const partition = await this.#count(name, projected, 1, document.length);
-    if (isHead)
-      this.#heads.push({ stream: this.#stream, key, position, shelf: partition, place: toSortKey(projected) });
-    this.#postings.add(partition, position, document);
+  async addHead(projected: StoredProjected, name: string): Promise<void> {
+    const { key, position } = projected.entry;
+    const [partition, sortKey] = [await this.#open(name), toSortKey(projected)];
+    this.#heads.push({ stream: this.#scope.stream.num, key, position, shelf: partition.num, place: sortKey });
+    this.#noteHeadChange(name, sortKey);
+  }
+
+  removeHead({ entry: { key, position }, partition, sortKey }: Head): void {
+    const { tx, stream } = this.#scope;
+    tx.send(sql`delete from heads where stream = ${stream.num} and key = ${key} and position = ${position}`);
+    this.#noteHeadChange(this.findName(partition), sortKey);
+  }
+
+  async add(projected: StoredProjected, name: string): Promise<void> {
+    const { position } = projected.entry;
+    const document = this.#isOutdated(projected) ? undefined : this.#scope.rules.analyse(projected);
+    const partition = await this.#count(name, 1, document?.length);
+    partition.highestPosition = Math.max(partition.highestPosition, position);
+    if (document) this.#postings.add(partition.num, position, document);
   }
 
   async remove(projected: StoredProjected, name: string): Promise<void> {
-    const { partition, terms } = await this.uncount(projected, name);
-    if (terms.length > 0) await removePostings(this.#sql, partition, [projected.entry.position], terms);
+    const document = this.#isOutdated(projected) ? undefined : this.#scope.rules.analyse(projected);
+    const { num } = await this.#count(name, -1, document?.length);
+    const terms = document && [...document.occurrences.keys(), ...(document.outline ? [OUTLINE] : [])];
+    if (terms?.length !== 0) await removePostings(this.#scope.tx, num, [projected.entry.position], terms);
   }
 
-  /** Takes an entry off but for its postings, which are quicker to remove together where there are many. */
-  async uncount({ entry, projection }: StoredProjected, name: string): Promise<{ partition: number; terms: string[] }> {
-    const { occurrences, length, outline } = indexed({ entry, projection });
-    const terms = [...occurrences.keys(), ...(outline ? [OUTLINE] : [])];
-    await this.#sql.db
-      .deleteFrom("heads")
-      .where("stream", "=", this.#stream)
-      .where("key", "=", entry.key)
-      .where("position", "=", entry.position)
-      .execute();
-    return { partition: await this.#count(name, { entry, projection }, -1, length), terms };
+  /** As `remove`, for an entry whose postings the caller removes together with others. */
+  async uncount(projected: StoredProjected, name: string, isOutdated = this.#isOutdated(projected)): Promise<void> {
+    await this.#count(name, -1, isOutdated ? 0 : this.#scope.rules.analyse(projected).length);
   }
 
-  async save(): Promise<void> {
-    await this.#sql.insertMany("heads", this.#heads);
-    await this.#postings.save(this.#sql);
-    for (const { num, name, highestPosition, ...totals } of this.#changed) {
-      await this.#sql.db
-        .updateTable("shelves")
-        .set({ ...totals, reach: highestPosition })
-        .where("num", "=", num)
-        .execute();
-      if (name === CATALOGUE) await writeMeta(this.#sql, "catalogue", randomId());
-      if (name === TURNS) await renumber(this.#sql, this.#stream, num, this.#renumberFrom ?? "");
+  async save(side: "front" | "back" = "back"): Promise<void> {
+    const { tx } = this.#scope;
+    tx.insertMany("heads", this.#heads);
+    this.#postings.save(tx, side);
+    for (const { num, entries, documents, terms, highestPosition } of this.#changed) {
+      tx.send(
+        sql`update shelves set entries = ${entries}, documents = ${documents}, terms = ${terms}, reach = ${highestPosition} where num = ${num}`,
+      );
     }
+    if (this.#isCatalogueChanged) reviseCatalogue(this.#scope);
+    if (this.#renumberFrom !== undefined)
+      await renumberTurns(this.#scope, (await this.#open(TURNS)).num, this.#renumberFrom);
   }
 
-  async #count(name: string, projected: StoredProjected, change: 1 | -1, length: number): Promise<number> {
-    const partition = this.#partitions.find((known) => known.name === name) ?? (await this.#create(name));
-    if (name === TURNS && toSortKey(projected) < (this.#renumberFrom ?? "~")) this.#renumberFrom = toSortKey(projected);
-    partition.highestPosition = Math.max(partition.highestPosition, projected.entry.position);
+  #isOutdated({ entry }: StoredProjected): boolean {
+    return entry.position <= this.#scope.stream.outdatedUpTo;
+  }
+
+  #noteHeadChange(name: string, sortKey: string): void {
+    if (name === CATALOGUE) this.#isCatalogueChanged = true;
+    if (name === TURNS && sortKey < (this.#renumberFrom ?? "~")) this.#renumberFrom = sortKey;
+  }
+
+  async #count(name: string, change: 1 | -1, terms = 0): Promise<Partition> {
+    const partition = await this.#open(name);
     partition.entries += change;
-    partition.documents += length > 0 ? change : 0;
-    partition.terms += change * length;
+    partition.documents += terms > 0 ? change : 0;
+    partition.terms += change * terms;
     this.#changed.add(partition);
-    return partition.num;
+    return partition;
   }
 
-  async #create(name: string): Promise<Partition> {
-    const empty = { name, entries: 0, documents: 0, terms: 0 };
-    const { num } = await this.#sql.db
-      .insertInto("shelves")
-      .values({ stream: this.#stream, ...empty, reach: 0 })
-      .returning("num")
-      .executeTakeFirstOrThrow();
-    const partition = { num, ...empty, highestPosition: 0 };
-    this.#partitions.push(partition);
+  /** Creates a partition that is new. */
+  async #open(name: string): Promise<Partition> {
+    const { tx, stream } = this.#scope;
+    const known = stream.partitions.find((partition) => partition.name === name);
+    if (known) return known;
+    const [{ num = 0 } = {}] = await tx.all<{ num?: number }>(sql`
+      insert into shelves (stream, name, entries, documents, terms, reach) values (${stream.num}, ${name}, 0, 0, 0, 0) returning num`);
+    const partition = { num, name, entries: 0, documents: 0, terms: 0, highestPosition: 0 };
+    stream.partitions.push(partition);
     return partition;
   }
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { AnalysedDocument } from "../index/posting-format.ts";
 import { byClock, type Entry } from "../log/entry.ts";
 
 /** How an entry appears in the view. The journal knows no kinds of its own: each job says how its entries are projected. */
@@ -19,6 +20,14 @@ export interface Projection {
 
 /** By kind. Answers undefined for a body that it cannot read; the entry is then kept but not shown. */
 export type Projectors = Record<string, (entry: Entry) => Projection | undefined>;
+
+/** How entries become the view. The layers above the store supply it. */
+export interface ViewRules {
+  /** Higher whenever an entry would be projected or analysed differently. Stores then rebuild their view. */
+  version: number;
+  projectors: Projectors;
+  analyse(projected: Projected): AnalysedDocument;
+}
 
 /** Holds what has been replaced or outranked. */
 export const HISTORY = "history";

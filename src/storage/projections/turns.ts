@@ -1,49 +1,38 @@
-import { sql as raw } from "kysely";
-import type { Sql, StoredEntry } from "../db/database.ts";
-import { entryLines, readEntryLines } from "../log/bulk.ts";
+import sql from "sql-template-tag";
+import type { StoredEntry } from "../log/entry.ts";
+import { SOURCE_ENTRY, selectEntries } from "../log/entry-rows.ts";
+import type { Scope } from "../log/scope.ts";
 
 export interface NumberedEntry extends StoredEntry {
   turn: number;
 }
 
-/** Numbers a partition's entries anew from one sort key on. Only a merge reaches back further than the last few. */
-export async function renumber({ db }: Sql, stream: number, partition: number, fromSortKey: string): Promise<void> {
-  const previous = db
-    .selectFrom("heads")
-    .select("position")
-    .where("shelf", "=", partition)
-    .where("place", "<", fromSortKey);
-  const last = await db
-    .selectFrom("turns")
-    .select("turn")
-    .where("stream", "=", stream)
-    .where("position", "=", previous.orderBy("place", "desc").limit(1))
-    .executeTakeFirst();
+/** Numbers a partition's entries anew from one sort key on. Only a merge goes back further than the last few. */
+export async function renumberTurns({ tx, stream }: Scope, partition: number, fromSortKey: string): Promise<void> {
+  const [last] = await tx.all<{ turn: number }>(sql`
+    select turn from turns where stream = ${stream.num} and position =
+      (select position from heads where shelf = ${partition} and place < ${fromSortKey} order by place desc limit 1)`);
   const kept = last?.turn ?? 0;
-  await db.deleteFrom("turns").where("stream", "=", stream).where("turn", ">", kept).execute();
-  await raw`insert into turns (stream, turn, position)
+  tx.send(sql`delete from turns where stream = ${stream.num} and turn > ${kept}`);
+  tx.send(sql`
+    insert into turns (stream, turn, position)
     select stream, ${kept} + row_number() over (order by place), position from heads
-    where shelf = ${partition} and place >= ${fromSortKey}`.execute(db);
+    where shelf = ${partition} and place >= ${fromSortKey}`);
 }
 
-export async function numberedEntries({ db, list }: Sql, stream: number, turns: number[]): Promise<NumberedEntry[]> {
+export async function readTurns({ tx, stream }: Scope, turns: number[]): Promise<NumberedEntry[]> {
   if (turns.length === 0) return [];
-  const found = await db
-    .selectFrom("turns")
-    .crossJoin("entries")
-    .whereRef("entries.stream", "=", "turns.stream")
-    .whereRef("entries.position", "=", "turns.position")
-    .where("turns.stream", "=", stream)
-    .where("turn", "in", list(turns))
-    .select(entryLines("turn").as("lines"))
-    .executeTakeFirst();
-  return readEntryLines(found?.lines)
-    .map(([turn, entry]) => Object.assign(entry, { turn }))
-    .sort((a, b) => a.turn - b.turn);
+  const found = await selectEntries(
+    tx,
+    sql`
+    select concat_ws('\t', ${SOURCE_ENTRY}, turn) as line from turns as source where stream = ${stream.num} and turn ${tx.isIn(turns)}`,
+  );
+  return found.map(([entry, turn]) => Object.assign(entry, { turn: Number(turn) })).sort((a, b) => a.turn - b.turn);
 }
 
-export async function turnsAt({ db, list }: Sql, stream: number, positions: number[]): Promise<Map<number, number>> {
-  const turns = db.selectFrom("turns").select(["position", "turn"]).where("stream", "=", stream);
-  const rows = await turns.where("position", "in", list(positions)).execute();
+/** By position. */
+export async function readTurnNumbers({ tx, stream }: Scope, positions: number[]): Promise<Map<number, number>> {
+  const rows = await tx.all<{ position: number; turn: number }>(sql`
+    select position, turn from turns where stream = ${stream.num} and position ${tx.isIn(positions)}`);
   return new Map(rows.map(({ position, turn }) => [position, turn]));
 }

@@ -1,55 +1,54 @@
-import type { JobRow, Sql } from "../db/database.ts";
+import sql from "sql-template-tag";
+import type { Transaction } from "../db/database.ts";
 
 const KEEP_MS = 7 * 24 * 60 * 60 * 1000;
 
+export interface JobRow {
+  id: string;
+  caller: string;
+  /** A hash of the call, while it runs. */
+  call: string | null;
+  stream: string | null;
+  started: number;
+  state: "running" | "done" | "failed" | "cancelled";
+  /** JSON: the answer, or the text of the failure. */
+  outcome: string | null;
+}
+
 /** One caller's jobs. They are never synced, and are dropped after a week. */
 export class JobTable {
-  readonly #db: Sql["db"];
+  readonly #tx: Transaction;
   readonly #caller: string;
 
-  constructor({ db }: Sql, caller: string) {
-    this.#db = db;
+  constructor(tx: Transaction, caller: string) {
+    this.#tx = tx;
     this.#caller = caller;
   }
 
-  find(id: string): Promise<JobRow | undefined> {
-    return this.#db
-      .selectFrom("jobs")
-      .selectAll()
-      .where("id", "=", id)
-      .where("caller", "=", this.#caller)
-      .executeTakeFirst();
+  async find(id: string): Promise<JobRow | undefined> {
+    return (await this.#tx.all<JobRow>(sql`select * from jobs where id = ${id} and caller = ${this.#caller}`))[0];
   }
 
   /** Those that say they are running this very call. Their process may have died. */
   running(call: string): Promise<JobRow[]> {
-    const jobs = this.#db.selectFrom("jobs").selectAll().where("call", "=", call);
-    return jobs.where("caller", "=", this.#caller).where("state", "=", "running").execute();
+    return this.#tx.all(
+      sql`select * from jobs where call = ${call} and caller = ${this.#caller} and state = 'running'`,
+    );
   }
 
-  async start(job: Pick<JobRow, "id" | "call" | "stream">): Promise<void> {
+  async start({ id, call, stream }: Pick<JobRow, "id" | "call" | "stream">): Promise<void> {
     const started = Date.now();
-    await this.#db
-      .deleteFrom("jobs")
-      .where("started", "<", started - KEEP_MS)
-      .execute();
-    await this.#db
-      .insertInto("jobs")
-      .values({ ...job, caller: this.#caller, started, state: "running", outcome: null })
-      .execute();
+    this.#tx.send(sql`delete from jobs where started < ${started - KEEP_MS}`);
+    await this.#tx.all(sql`
+      insert into jobs (id, caller, call, stream, started, state) values (${id}, ${this.#caller}, ${call}, ${stream}, ${started}, 'running')`);
   }
 
   /** False if the job has ended already. */
   async end(id: string, state: Exclude<JobRow["state"], "running">, outcome: unknown): Promise<boolean> {
-    const ended = await this.#db
-      .updateTable("jobs")
-      // Without its call, so that looking for a running duplicate never passes over finished ones.
-      .set({ state, outcome: JSON.stringify(outcome), call: null })
-      .where("id", "=", id)
-      .where("caller", "=", this.#caller)
-      .where("state", "=", "running")
-      .returning("id")
-      .execute();
+    // Without its call, so that looking for a running duplicate never passes over finished ones.
+    const ended = await this.#tx.all(sql`
+      update jobs set state = ${state}, outcome = ${JSON.stringify(outcome)}, call = null
+      where id = ${id} and caller = ${this.#caller} and state = 'running' returning id`);
     return ended.length > 0;
   }
 }

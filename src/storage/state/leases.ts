@@ -1,8 +1,15 @@
 import { existsSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
+import sql from "sql-template-tag";
 import { errorCode } from "../../lib/errors.ts";
-import type { Sql } from "../db/database.ts";
+import type { Transaction } from "../db/database.ts";
 import { randomId } from "../log/entry.ts";
+
+interface Lease {
+  name: string;
+  holder: string;
+  expires: number;
+}
 
 export const LEASE_MS = 20_000;
 /** A process that can be seen to run is given longer: its machine may only have slept. */
@@ -25,7 +32,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-function isLive({ holder, expires }: { holder: string; expires: number }): boolean {
+function isLive({ holder, expires }: Lease): boolean {
   if (holder === HOLDER) return true;
   const [space, pid] = JSON.parse(holder);
   return space === SPACE ? isRunning(pid) && Date.now() < expires + LOCAL_GRACE_MS : Date.now() < expires;
@@ -33,41 +40,38 @@ function isLive({ holder, expires }: { holder: string; expires: number }): boole
 
 /** Says which process does a piece of work. A lease ends with its holder, or when it is no longer renewed. */
 export class Leases {
-  readonly #db: Sql["db"];
+  readonly #tx: Transaction;
 
-  constructor({ db }: Sql) {
-    this.#db = db;
+  constructor(tx: Transaction) {
+    this.#tx = tx;
   }
 
   async isHeld(name: string): Promise<boolean> {
-    const lease = await this.#db.selectFrom("leases").selectAll().where("name", "=", name).executeTakeFirst();
-    return lease !== undefined && isLive(lease);
+    return (await this.#tx.all<Lease>(sql`select * from leases where name = ${name}`)).some(isLive);
   }
 
   /** The names of leases whose holders died at their work. They are given out once. */
   async reap(): Promise<string[]> {
-    const dead = (await this.#db.selectFrom("leases").selectAll().execute()).filter((lease) => !isLive(lease));
-    for (const { name } of dead) await this.#db.deleteFrom("leases").where("name", "=", name).execute();
+    const dead = (await this.#tx.all<Lease>(sql`select * from leases`)).filter((lease) => !isLive(lease));
+    for (const { name } of dead) this.#tx.send(sql`delete from leases where name = ${name}`);
     return dead.map(({ name }) => name);
   }
 
   async take(name: string): Promise<boolean> {
     if (await this.isHeld(name)) return false;
-    const lease = { holder: HOLDER, expires: Date.now() + LEASE_MS };
-    await this.#db
-      .insertInto("leases")
-      .values({ name, ...lease })
-      .onConflict((conflict) => conflict.column("name").doUpdateSet(lease))
-      .execute();
+    this.#tx.send(sql`
+      insert into leases (name, holder, expires) values (${name}, ${HOLDER}, ${Date.now() + LEASE_MS})
+      on conflict (name) do update set holder = excluded.holder, expires = excluded.expires`);
     return true;
   }
 
   async renew(name: string): Promise<void> {
-    const renewal = this.#db.updateTable("leases").set({ expires: Date.now() + LEASE_MS });
-    await renewal.where("name", "=", name).where("holder", "=", HOLDER).execute();
+    await this.#tx.all(
+      sql`update leases set expires = ${Date.now() + LEASE_MS} where name = ${name} and holder = ${HOLDER}`,
+    );
   }
 
   async release(name: string): Promise<void> {
-    await this.#db.deleteFrom("leases").where("name", "=", name).where("holder", "=", HOLDER).execute();
+    await this.#tx.all(sql`delete from leases where name = ${name} and holder = ${HOLDER}`);
   }
 }

@@ -1,59 +1,57 @@
-import { sql as raw } from "kysely";
-import type { Sql, TokenRow } from "../db/database.ts";
+import sql from "sql-template-tag";
+import type { Transaction } from "../db/database.ts";
+
+export interface TokenRow {
+  name: string;
+  hash: string;
+  /** JSON: what it may do. */
+  rights: string;
+  created: string;
+  /** The last minute, since 1970, in which it was used, and how often. */
+  minute: number;
+  requests: number;
+}
 
 /** Who may use the server. Only a token's hash is here. Never exported or synced. */
 export class TokenTable {
-  readonly #db: Sql["db"];
+  readonly #tx: Transaction;
 
-  constructor({ db }: Sql) {
-    this.#db = db;
+  constructor(tx: Transaction) {
+    this.#tx = tx;
   }
 
   /** False if the name is taken. */
-  async add(token: Omit<TokenRow, "minute" | "requests">): Promise<boolean> {
-    const insert = this.#db.insertInto("tokens").values({ ...token, minute: 0, requests: 0 });
-    return (
-      (
-        await insert
-          .onConflict((conflict) => conflict.doNothing())
-          .returning("name")
-          .execute()
-      ).length > 0
-    );
+  async add({ name, hash, rights, created }: Omit<TokenRow, "minute" | "requests">): Promise<boolean> {
+    const added = await this.#tx.all(sql`
+      insert into tokens (name, hash, rights, created, minute, requests) values (${name}, ${hash}, ${rights}, ${created}, 0, 0)
+      on conflict do nothing returning name`);
+    return added.length > 0;
   }
 
   all(): Promise<TokenRow[]> {
-    return this.#db.selectFrom("tokens").selectAll().orderBy("name").execute();
+    return this.#tx.all(sql`select * from tokens order by name`);
   }
 
-  find(hash: string): Promise<TokenRow | undefined> {
-    return this.#db.selectFrom("tokens").selectAll().where("hash", "=", hash).executeTakeFirst();
+  async find(hash: string): Promise<TokenRow | undefined> {
+    return (await this.#tx.all<TokenRow>(sql`select * from tokens where hash = ${hash}`))[0];
   }
 
   async rehash(name: string, hash: string): Promise<boolean> {
-    return (
-      (await this.#db.updateTable("tokens").set({ hash }).where("name", "=", name).returning("name").execute()).length >
-      0
-    );
+    return (await this.#tx.all(sql`update tokens set hash = ${hash} where name = ${name} returning name`)).length > 0;
   }
 
   async remove(name: string): Promise<boolean> {
-    return (await this.#db.deleteFrom("tokens").where("name", "=", name).returning("name").execute()).length > 0;
+    return (await this.#tx.all(sql`delete from tokens where name = ${name} returning name`)).length > 0;
   }
 
   /** Finds a token and counts its requests in one statement, so that replicas need no lock to share the count. */
-  count(hash: string, minute: number, requests: number): Promise<TokenRow | undefined> {
-    return (
-      this.#db
-        .updateTable("tokens")
-        // Another replica's clock may be in the next minute already.
-        .set({
-          requests: raw`case when minute in (${minute}, ${minute + 1}) then requests else 0 end + ${requests}`,
-          minute: raw`case when minute = ${minute + 1} then minute else ${minute} end`,
-        })
-        .where("hash", "=", hash)
-        .returningAll()
-        .executeTakeFirst()
-    );
+  async count(hash: string, minute: number, requests: number): Promise<TokenRow | undefined> {
+    // Another replica's clock may be in the next minute already.
+    const [row] = await this.#tx.all<TokenRow>(sql`
+      update tokens set
+        requests = case when minute in (${minute}, ${minute + 1}) then requests else 0 end + ${requests},
+        minute = case when minute = ${minute + 1} then minute else ${minute} end
+      where hash = ${hash} returning *`);
+    return row;
   }
 }

@@ -1,5 +1,16 @@
-import { sql as raw } from "kysely";
-import type { Sql, UsageRow } from "../db/database.ts";
+import sql from "sql-template-tag";
+import type { Transaction } from "../db/database.ts";
+
+export interface UsageRow {
+  day: string;
+  id: string;
+  model: string;
+  job: string;
+  caller: string;
+  input: number;
+  output: number;
+  reserved: number;
+}
 
 export interface UsageTotal {
   day: string;
@@ -15,42 +26,29 @@ export interface UsageTotal {
 /** What a process had reserved when it died is free again after this. */
 const RESERVATION_MS = 30 * 60_000;
 
-const sum = (column: keyof UsageRow) => raw<number>`cast(sum(${raw.ref(column)}) as bigint)`;
-
 /** One row for each request to a model. Never synced. */
 export class UsageTable {
-  readonly #db: Sql["db"];
+  readonly #tx: Transaction;
 
-  constructor({ db }: Sql) {
-    this.#db = db;
+  constructor(tx: Transaction) {
+    this.#tx = tx;
   }
 
-  async record(row: UsageRow): Promise<void> {
-    await this.#db
-      .insertInto("usage")
-      .values(row)
-      .onConflict((conflict) => conflict.columns(["day", "id"]).doUpdateSet(row))
-      .execute();
+  async record({ day, id, model, job, caller, input, output, reserved }: UsageRow): Promise<void> {
+    await this.#tx.all(sql`
+      insert into usage (day, id, model, job, caller, input, output, reserved)
+      values (${day}, ${id}, ${model}, ${job}, ${caller}, ${input}, ${output}, ${reserved})
+      on conflict (day, id) do update set input = excluded.input, output = excluded.output, reserved = excluded.reserved`);
   }
 
   /** From a day on, for everyone or for one caller. */
   totals(since: string, caller?: string): Promise<UsageTotal[]> {
-    return this.#db
-      .selectFrom("usage")
-      .select(["day", "model", "job", raw<number>`count(*)`.as("calls")])
-      .select([
-        sum("input").as("input_tokens"),
-        sum("output").as("output_tokens"),
-        raw<number>`cast(sum(case when id > ${String(Date.now() - RESERVATION_MS)} then reserved else 0 end) as bigint)`.as(
-          "reserved_tokens",
-        ),
-      ])
-      .where("day", ">=", since)
-      .$call((query) => (caller ? query.where("caller", "=", caller) : query))
-      .groupBy(["day", "model", "job"])
-      .orderBy("day", "desc")
-      .orderBy("model")
-      .orderBy("job")
-      .execute();
+    return this.#tx.all(sql`
+      select day, model, job, count(*) as calls,
+        cast(sum(input) as bigint) as input_tokens,
+        cast(sum(output) as bigint) as output_tokens,
+        cast(sum(case when id > ${String(Date.now() - RESERVATION_MS)} then reserved else 0 end) as bigint) as reserved_tokens
+      from usage where day >= ${since} ${caller ? sql`and caller = ${caller}` : sql``}
+      group by day, model, job order by day desc, model, job`);
   }
 }

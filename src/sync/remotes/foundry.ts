@@ -3,7 +3,8 @@ import type { Settings } from "../../config/settings.ts";
 import { ConfigError } from "../../lib/errors.ts";
 import { fetchJson, type Service, send, unless } from "../../lib/http-client.ts";
 import { foundryBase } from "../../models/catalogue.ts";
-import { derivedId, Id, shortId } from "../../storage/log/entry.ts";
+import { derivedId, shortId } from "../../storage/log/entry.ts";
+import { Id } from "../../storage/log/entry-schema.ts";
 import { BATCH_FORMAT, batchInMessage, renderMessages } from "../batch.ts";
 import {
   type Container,

@@ -102,7 +102,11 @@ function collectMatches(
   const documents = all.reduce((sum, index) => sum + countDocuments(index), 0);
   const sources = all.map((index, source) => {
     const found = query.terms.filter((term) => index.occurrences.has(term));
-    return { source, size: countDocuments(index), terms: new Map(found.map((term) => [term, postings(index, term)])) };
+    return {
+      source,
+      size: countDocuments(index),
+      terms: new Map(found.map((term) => [term, [postings(index, term)]])),
+    };
   });
   return { documents, averageLength: all.reduce((sum, { terms }) => sum + terms, 0) / documents, sources };
 }

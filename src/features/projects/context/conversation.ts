@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { shorten } from "../../../lib/text/tokens.ts";
-import type { StoredEntry } from "../../../storage/db/database.ts";
-import { type Draft, shortId } from "../../../storage/log/entry.ts";
+import { type Draft, type StoredEntry, shortId } from "../../../storage/log/entry.ts";
 import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import type { Projectors } from "../../../storage/projections/projection.ts";
 import type { Remark } from "../results.ts";

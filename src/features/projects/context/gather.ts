@@ -4,8 +4,8 @@ import { readQuery } from "../../../search/query.ts";
 import { search } from "../../../search/search.ts";
 import { compareText, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
+import type { Partition } from "../../../storage/log/stream-state.ts";
 import type { Reader, StreamPartitions } from "../../../storage/log/transaction.ts";
-import type { Partition } from "../../../storage/projections/partitions.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
 import {
   isLive,

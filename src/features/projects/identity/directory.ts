@@ -1,6 +1,6 @@
 import { foldName } from "../../../lib/text/fold.ts";
 import { compareText } from "../../../storage/log/entry.ts";
-import type { Catalogue, Reader } from "../../../storage/log/transaction.ts";
+import type { Catalogue, CatalogueReader } from "../../../storage/projections/catalogue.ts";
 import { type Location, type Project, parseProject, type Related } from "./profile.ts";
 
 const SUFFIX_CHARS = 4;
@@ -138,7 +138,7 @@ function reachable(start: Project, listNeighbours: (project: Project) => Project
 
 const directories = new WeakMap<Catalogue, Directory>();
 
-export async function readDirectory(reader: Reader): Promise<Directory> {
+export async function readDirectory(reader: CatalogueReader): Promise<Directory> {
   const catalogue = await reader.catalogue("project");
   const directory = directories.get(catalogue) ?? new Directory(catalogue);
   directories.set(catalogue, directory);

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { inBatches, type Origin, type Sized, type Tally } from "../../../lib/importing.ts";
-import type { StoredEntry } from "../../../storage/db/database.ts";
-import { type Draft, derivedId } from "../../../storage/log/entry.ts";
+import { type Draft, derivedId, type StoredEntry } from "../../../storage/log/entry.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
 import {

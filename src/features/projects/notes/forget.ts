@@ -1,4 +1,4 @@
-import type { StoredEntry } from "../../../storage/db/database.ts";
+import type { StoredEntry } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import { parseNotes } from "./notes.ts";
 

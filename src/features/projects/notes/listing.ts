@@ -1,8 +1,7 @@
 import { listPage, packPage, parseOffset, textPage } from "../../../context/pages.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
-import type { StoredEntry } from "../../../storage/db/database.ts";
-import { byClock, compareText, shortId } from "../../../storage/log/entry.ts";
+import { byClock, compareText, type StoredEntry, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Reader } from "../../../storage/log/transaction.ts";
 import { countEntries, openTaskPartitions } from "../context/gather.ts";

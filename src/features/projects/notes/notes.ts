@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { foldName } from "../../../lib/text/fold.ts";
-import type { StoredEntry } from "../../../storage/db/database.ts";
-import { derivedId, type Entry } from "../../../storage/log/entry.ts";
-import type { Partition } from "../../../storage/projections/partitions.ts";
+import { derivedId, type Entry, type StoredEntry } from "../../../storage/log/entry.ts";
+import type { Partition } from "../../../storage/log/stream-state.ts";
 import type { Projection, Projectors } from "../../../storage/projections/projection.ts";
 
 export const NOTE_KINDS = ["decision", "task", "risk", "memo"] as const;

@@ -1,7 +1,7 @@
 import type { Hit } from "../../../search/search.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
-import type { Partition } from "../../../storage/projections/partitions.ts";
+import type { Partition } from "../../../storage/log/stream-state.ts";
 import { HISTORY } from "../../../storage/projections/projection.ts";
 import type { FindTree } from "../code/working-tree.ts";
 import { parseRemarks, REMARK } from "../context/conversation.ts";

@@ -33,7 +33,7 @@ export async function findSimilarDecisions(
   ownId: string,
 ): Promise<Note[]> {
   const partitions = selectNotePartitions(
-    await stream.partitions(),
+    stream.partitions(),
     ({ kind, state }) => kind === "decision" && isLive(state),
   );
   const subject = extractSubject(text);

@@ -1,7 +1,7 @@
 import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { nearest } from "../../../lib/text/nearest.ts";
-import type { StoredEntry } from "../../../storage/db/database.ts";
+import type { StoredEntry } from "../../../storage/log/entry.ts";
 import { ARTIFACT, type Artifact, ArtifactBody, DELETED_PARTITION, parseBodies } from "../entries.ts";
 import { readPartition, type Thread } from "../thread.ts";
 

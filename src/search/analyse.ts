@@ -1,21 +1,14 @@
-import { tokenize } from "../../search/terms.ts";
-import type { Projected } from "../projections/projection.ts";
-import type { Occurrence, TurnOutline } from "./posting-format.ts";
+import type { AnalysedDocument, Occurrence } from "../storage/index/posting-format.ts";
+import type { Projected } from "../storage/projections/projection.ts";
+import { tokenize } from "./terms.ts";
 
 /** How many of a text's first terms are its opening. */
 export const OPENING_TERMS = 25;
 
-/** What the search index holds of one entry. */
-export interface Indexed {
-  occurrences: Map<string, Occurrence>;
-  length: number;
-  outline: TurnOutline | undefined;
-}
-
 /** The term under which a word of a speaker's name is indexed. No text gives such a term. */
 export const speakerTerm = (term: string): string => `@${term}`;
 
-export function indexed({ entry, projection: { text = "", turn } }: Projected): Indexed {
+export function analyse({ entry, projection: { text = "", turn } }: Projected): AnalysedDocument {
   const terms = tokenize(text);
   const asked = new Set(turn?.questions ? tokenize(turn.questions) : []);
   const occurrences = new Map<string, Occurrence>();

@@ -1,0 +1,26 @@
+import { remarkProjectors } from "../features/projects/context/conversation.ts";
+import { profileProjectors } from "../features/projects/identity/profile.ts";
+import { noteProjectors } from "../features/projects/notes/notes.ts";
+import { threadProjectors } from "../features/threads/entries.ts";
+import { analyse } from "../search/analyse.ts";
+import { TERMS_VERSION } from "../search/terms.ts";
+import type { Database } from "../storage/db/database.ts";
+import type { ViewRules } from "../storage/projections/projection.ts";
+import { Store } from "../storage/store.ts";
+
+/** Raise this whenever an entry would be projected differently: stores then rebuild their view. */
+const PROJECTION_VERSION = 2;
+
+const RULES: ViewRules = {
+  version: PROJECTION_VERSION + TERMS_VERSION,
+  projectors: { ...noteProjectors, ...profileProjectors, ...remarkProjectors, ...threadProjectors },
+  analyse,
+};
+
+export function openStore(home: string, databaseUrl?: string): Store {
+  const connect = async (): Promise<Database> =>
+    databaseUrl
+      ? (await import("../storage/db/postgres.ts")).openPostgres(databaseUrl)
+      : (await import("../storage/db/sqlite.ts")).openSqlite(home);
+  return new Store(connect, RULES);
+}

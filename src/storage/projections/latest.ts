@@ -1,0 +1,76 @@
+import { LRUCache } from "lru-cache";
+import sql from "sql-template-tag";
+import { compareText, type StoredEntry } from "../log/entry.ts";
+import { selectLines } from "../log/entry-rows.ts";
+import { readEntriesAt } from "../log/lookups.ts";
+import type { Scope } from "../log/scope.ts";
+import type { Partition } from "../log/stream-state.ts";
+
+const CACHED_CHARS = 4 * 1024 * 1024;
+const CHARS_PER_ENTRY = 500;
+
+export interface SortedEntry extends StoredEntry {
+  /** Its sort key in the partition, which serves as a cursor. */
+  sortKey: string;
+}
+
+export interface Page {
+  limit: number;
+  /** Only entries before this sort key. */
+  before?: string | undefined;
+  /** Only entries that carry this secondary key. */
+  secondaryKey?: string | undefined;
+}
+
+/**
+ * Heads that were read lately: every resume reads much the same ones. It never needs clearing. An entry changes only
+ * by being erased, and is then no head; and a sort key, which ends in an id, tells it from one that was rolled back.
+ */
+export type HeadCache = LRUCache<string, SortedEntry>;
+
+export const createHeadCache = (): HeadCache =>
+  new LRUCache({ maxSize: CACHED_CHARS, sizeCalculation: ({ body }) => CHARS_PER_ENTRY + JSON.stringify(body).length });
+
+function listLatest(
+  { tx, stream }: Scope,
+  partition: Partition,
+  { limit, before, secondaryKey }: Page,
+): Promise<string[][]> {
+  const withKey = sql`and position in (select position from marks where stream = ${stream.num} and mark = ${secondaryKey})`;
+  return selectLines(
+    tx,
+    sql`
+    select concat_ws('\t', place, position) as line from heads
+    where shelf = ${partition.num} ${before ? sql`and place < ${before}` : sql``} ${secondaryKey ? withKey : sql``}
+    order by place desc limit ${limit}`,
+  );
+}
+
+/** The last entries of some partitions, latest first. Its cost does not grow with the partitions. */
+export async function readLatest(
+  scope: Scope,
+  cache: HeadCache,
+  partitions: Partition[],
+  page: Page,
+): Promise<SortedEntry[]> {
+  const heads = (await Promise.all(partitions.map((partition) => listLatest(scope, partition, page))))
+    .flat()
+    .sort(([a = ""], [b = ""]) => compareText(b, a))
+    .slice(0, page.limit)
+    .map(([sortKey = "", position]) => {
+      const key = `${scope.stream.num} ${position} ${sortKey}`;
+      return { key, sortKey, position: Number(position), cached: cache.get(key) };
+    });
+  const missing = await readEntriesAt(
+    scope,
+    heads.flatMap(({ position, cached }) => (cached ? [] : position)),
+  );
+  const fetched = new Map(missing.map((entry) => [entry.position, entry]));
+  return heads.flatMap(({ key, sortKey, position, cached }) => {
+    const entry = fetched.get(position);
+    if (!entry) return cached ?? [];
+    const sorted = { ...entry, sortKey };
+    cache.set(key, sorted);
+    return sorted;
+  });
+}

@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { localCaller } from "./log/caller.ts";
+import type { Journal } from "./log/journal.ts";
+import { withLease } from "./state/lease-renewal.ts";
+import type { Store } from "./store.ts";
+
+const LEASE = "rebuild";
+/** The first reads wait this long, in which a small store is done, so that it is never seen half rebuilt. */
+const HEAD_START_MS = 400;
+/** Lets calls in, and other processes' writes. */
+const PAUSE_MS = 6;
+/** While another process holds the lease, or the store fails. */
+const RETRY_MS = 1000;
+
+/** A store's background work: rebuilding its view, and finishing a `forget` that was cut short. Hooks have none. */
+export class Upkeep {
+  readonly #store: Store;
+  readonly #journal: Journal;
+  readonly #onFailure: (error: unknown) => void;
+  readonly #closing = new AbortController();
+  #scrubbing: Promise<void> | undefined;
+  #rebuilding: Promise<void> | undefined;
+
+  constructor(store: Store, onFailure: (error: unknown) => void) {
+    this.#store = store;
+    this.#journal = store.journalFor(localCaller(""));
+    this.#onFailure = onFailure;
+    store.onOpen = () => this.#start();
+    store.onOutdatedView = () => this.#rebuildSoon();
+  }
+
+  /** Stops after the step in hand. The next process goes on from there. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#scrubbing;
+    await this.#rebuilding;
+  }
+
+  async #start(): Promise<void> {
+    // A failure must not lock the user out: the next start tries again.
+    this.#scrubbing = this.#journal.scrub().catch(this.#onFailure);
+    const done = this.#scrubbing.then(() => this.#rebuilding);
+    await Promise.race([done, sleep(HEAD_START_MS, undefined, { ref: false })]);
+  }
+
+  #rebuildSoon(): void {
+    this.#rebuilding ??= this.#rebuild().finally(() => {
+      this.#rebuilding = undefined;
+    });
+  }
+
+  async #rebuild(): Promise<void> {
+    const { signal } = this.#closing;
+    const takeSteps = async (): Promise<void> => {
+      while (!signal.aborted && (await this.#store.continueRebuild())) await sleep(PAUSE_MS);
+    };
+    while (!signal.aborted && this.#journal.isIndexing) {
+      const hasRun = await withLease(this.#journal, LEASE, takeSteps).catch(this.#onFailure);
+      if (!hasRun) await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
+    }
+  }
+}
