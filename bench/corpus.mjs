@@ -10,12 +10,12 @@ export function seededRandom(seed) {
   };
 }
 
-export const sentencesIn = (text) => text.match(/(?<=^|\s)[A-Z][\w ,'’()-]{30,200}[.?!](?=\s|$)/gm) ?? [];
+export const splitSentences = (text) => text.match(/(?<=^|\s)[A-Z][\w ,'’()-]{30,200}[.?!](?=\s|$)/gm) ?? [];
 
 let documentation;
 
 /** Developers' own prose, which any checkout has: the documentation of the locked packages. */
-function documentationSentences() {
+export function readDocumentation() {
   const packages = join(ROOT, "node_modules");
   const files = readdirSync(packages, { recursive: true }).filter((name) => /\.mdx?$|@types.node.*\.d\.ts$/.test(name));
   const texts = files.sort().map((name) =>
@@ -23,7 +23,7 @@ function documentationSentences() {
       .replace(/\n *\*? */g, " ")
       .replaceAll("`", ""),
   );
-  return [...new Set(texts.flatMap(sentencesIn))];
+  return [...new Set(texts.flatMap(splitSentences))];
 }
 
 /** Whole questions, in words that are common in that prose. */
@@ -40,7 +40,7 @@ const QUESTIONS = [
 
 /** Natural prose, the same on every run: sentences drawn at random. */
 export function createCorpus(seed, sentences = undefined) {
-  if (!sentences) documentation ??= documentationSentences();
+  if (!sentences) documentation ??= readDocumentation();
   const pool = sentences ?? documentation;
   const random = seededRandom(seed);
   const text = (least, most) =>

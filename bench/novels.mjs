@@ -1,7 +1,8 @@
 // npm run bench:novels -- FOLDER: imports each novel there, and checks it with its suggested names as characters.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { elapsedMs, latency, printTable, withMachine } from "./harness.mjs";
+import { withMachine } from "./machine.mjs";
+import { elapsedMs, formatLatency, printTable, repeat } from "./measure.mjs";
 
 const folder = resolve(process.argv[2] ?? ".");
 const rows = [];
@@ -17,7 +18,9 @@ for (const name of readdirSync(folder).sort()) {
     const { findings, counts } = await call("check_continuity", {});
     for (const { kind, chapter, quote, message } of findings)
       console.error(`${name} ${chapter} ${kind}: ${quote} (${message})`);
-    const search = await latency(() => call("search_manuscript", { query: book.chapters.at(-1).title }), 40);
+    const timeSearch = () => elapsedMs(() => call("search_manuscript", { query: book.chapters.at(-1).title }));
+    await repeat(4, timeSearch);
+    const search = formatLatency(await repeat(40, timeSearch));
     let tenfold = "";
     if (name.endsWith(".txt")) {
       const text = readFileSync(given.path, "latin1").replace(

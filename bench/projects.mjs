@@ -1,60 +1,128 @@
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { createCorpus } from "./corpus.mjs";
-import { elapsedMs, latency, medianStarts, percentiles, withMachine } from "./harness.mjs";
-import { measurePeer } from "./server-memory.mjs";
+import { createClient, formatMegabytes, withMachines } from "./machine.mjs";
+import { Comparison, elapsedMs, formatCount, judgeAim, takeTurns } from "./measure.mjs";
+import { installServerMemory } from "./server-memory.mjs";
+import { waitForIndex, writeLines } from "./stores.mjs";
 
-export const unit = "notes";
-export const sizes = [1000, 10_000, 100_000, 1_000_000];
-/** Beyond this the peer takes many seconds a call. */
+export const usualSizes = [1000, 100_000, 1_000_000];
+/** Beyond this server-memory takes many seconds a call. */
 const PEER_LIMIT = 100_000;
+/** A turn asks each of the corpus's eight questions equally often. */
+const MAIN_CALLS = { rounds: 16, warmUps: 2, callsPerTurn: 16 };
+const OTHER_CALLS = { rounds: 8, callsPerTurn: 8 };
+const STARTS = { rounds: 21 };
+const IMPORTED_NOTES = 5000;
+const [WRITE, SEARCH, START, HOOK] = ["Write a note", "Search", "Start", "`hook session-start`"];
 
-export function writeNotes(file, size, seed = 1) {
-  const { note } = createCorpus(seed);
-  for (let left = size; left > 0; left -= 10_000)
-    appendFileSync(file, Array.from({ length: Math.min(left, 10_000) }, () => `${JSON.stringify(note())}\n`).join(""));
-  return file;
+const throughline = {
+  isThroughline: true,
+  fill: (machine, stores) => stores.fillProject(machine, machine.size),
+  write: ({ call }, note) => call("append_project_note", note),
+  async search({ call }, query) {
+    assert.notEqual((await call("search_memory", { query })).hits.length, 0, "The search found nothing.");
+  },
+  countBytes: async ({ call }) => (await call("check_environment", {})).store.bytes,
+};
+
+/** From spawning a server to its answer to `tools/list`. */
+async function timeStart({ command }) {
+  const { connect, listTools, close } = createClient(command);
+  return elapsedMs(() => connect().then(listTools)).finally(close);
 }
 
-export const measure = (size) =>
-  withMachine(async (machine) => {
-    const { root, run, connect, call, resident } = machine;
-    const { text, question } = createCorpus(2);
-    const file = writeNotes(join(root, "notes.jsonl"), size);
-    const importMs = await elapsedMs(() => run("import", file));
-    await connect();
-    const write = await percentiles(() => call("append_project_note", { kind: "memo", note: text(2, 3) }));
-    const search = await percentiles(() => call("search_memory", { query: question() }));
-    const own = {
-      "Write a decision, with `similar`": await latency(() =>
-        call("append_project_note", { kind: "decision", note: text(2, 3) }),
-      ),
-      Resume: await latency(() => call("get_project_context", {})),
-      "Resume with a focus": await latency(() => call("get_project_context", { focus: question() })),
-      "`hook session-start`": await latency(
-        () =>
-          execFileSync(process.execPath, [...machine.command.args, "hook", "session-start"], {
-            ...machine.command,
-            input: "{}",
-          }),
-        20,
-      ),
-      "Size of a resume": `${Math.round(JSON.stringify(await call("get_project_context", {})).length / 4)} tokens`,
-      Import: `${Math.round((size * 1000) / importMs)} a second`,
-      "Resident afterwards": resident(),
-      "On disk": `${Math.round((await call("check_environment", {})).store.bytes / 2 ** 20)} MB`,
-    };
-    const peer = size <= PEER_LIMIT ? await measurePeer(machine, file) : undefined;
-    const beside = (name, ours, theirs) => ({
-      [name]: `${ours.map((ms) => ms.toFixed(1)).join(" / ")} ms`,
-      [`${name}, server-memory`]: theirs ? `${theirs.toFixed(1)} ms (${(theirs / ours[0]).toFixed(2)}×)` : "",
-    });
-    return {
-      ...beside("Write a note", write, peer?.write),
-      ...beside("Search", search, peer?.search),
-      ...beside("Start", peer ? [peer.ourStart] : await medianStarts(machine.command), peer?.start),
-      ...own,
-      "server-memory: resident, on disk": peer ? `${peer.resident}, ${peer.disk}` : "",
-    };
+function runHook({ command, isThroughline }) {
+  const args = isThroughline ? [...command.args, "hook", "session-start"] : ["-e", ""];
+  const output = execFileSync(process.execPath, args, { cwd: command.cwd, env: command.env, input: "{}" });
+  // A hook that fails exits 0, and sooner.
+  if (isThroughline) assert.match(String(output), /## Decisions/);
+}
+
+/** Further notes, imported by the command into the full store. The time includes the command's start. */
+async function compareImports(figures, sides, stores) {
+  const importMore = (side) => {
+    side.imports = (side.imports ?? 0) + 1;
+    const notes = stores.drawNotes(Math.min(side.size, IMPORTED_NOTES), 100 + side.imports);
+    const file = writeLines(join(side.root, `more-${side.imports}.jsonl`), notes);
+    return elapsedMs(() => side.run("import", file)).then((ms) => (1000 * notes.length) / ms);
+  };
+  for (const [side, [first, second]] of await takeTurns(sides, { rounds: 2, warmUps: 0 }, importMore))
+    figures.set("Import", side, `${formatCount((first + second) / 2)} a second`);
+}
+
+async function compare(sides, bareNode, stores) {
+  const figures = new Comparison();
+  const builds = sides.filter(({ isThroughline }) => isThroughline);
+  const note = ({ corpus }, kind) => ({ kind, note: corpus.text(2, 3) });
+  const resume = ({ call }, args = {}) => call("get_project_context", args);
+
+  await figures.time(WRITE, sides, MAIN_CALLS, (side) => side.write(side, note(side, "memo")));
+  await figures.time(SEARCH, sides, MAIN_CALLS, (side) => side.search(side, side.corpus.question()));
+  for (const [side, times] of await takeTurns(sides, STARTS, timeStart)) figures.setLatency(START, side, times);
+  await figures.time(HOOK, [...builds, bareNode], STARTS, runHook);
+  await figures.time("Write a decision, with `similar`", builds, OTHER_CALLS, (side) =>
+    side.write(side, note(side, "decision")),
+  );
+  await figures.time("Resume", builds, OTHER_CALLS, resume);
+  await figures.time("Resume with a focus", builds, OTHER_CALLS, (side) =>
+    resume(side, { focus: side.corpus.question() }),
+  );
+  for (const side of builds)
+    figures.set("Size of a resume", side, `${formatCount(JSON.stringify(await resume(side)).length / 4)} tokens`);
+  for (const side of sides) {
+    figures.set("Resident afterwards", side, side.resident());
+    figures.set("On disk", side, formatMegabytes(await side.countBytes(side)));
+  }
+  await compareImports(figures, builds, stores);
+  return figures;
+}
+
+/** The aims are for 100,000 notes, and for ten times as many. With other sizes, the nearest stand in and are named. */
+function judgeAims(figures, sides, bareNode) {
+  const { size } = bareNode;
+  const [ours, release, peer] = sides.filter((side) => side.size === size);
+  const larger = sides.filter((side) => side.isThroughline && side.size === 10 * size);
+  const divide = (row, top, bottom) => figures.value(row, top) / figures.value(row, bottom);
+  const at = `at ${formatCount(size)} notes`;
+  const againstPeer = (row, atLeast) => {
+    const ratios = [ours, release].map((side) => divide(row, peer, side));
+    return judgeAim(`${row} ${at}, against server-memory`, ratios, { atLeast });
+  };
+  const overNode = [ours, release].map((side) => divide(HOOK, side, bareNode));
+  const growth = larger.map((side, index) => divide(SEARCH, side, [ours, release][index]));
+  const growthName = `Search at ${formatCount(10 * size)} notes, over its time at ${formatCount(size)}`;
+  return [
+    ...(peer ? [againstPeer(WRITE, 400), againstPeer(SEARCH, 100), againstPeer(START, 2)] : []),
+    judgeAim(`${HOOK} ${at}, over \`node -e ""\``, overNode, { atMost: 3 }),
+    ...(larger.length > 0 ? [judgeAim(growthName, growth, { atMost: 4 })] : []),
+  ];
+}
+
+/** Every build at every size is a side, so that a ratio between two sizes is as fair as one between two builds. */
+export function run({ sizes, builds, stores }) {
+  const peer = installServerMemory();
+  const descriptions = sizes.flatMap((size) =>
+    [...builds.map((build) => ({ ...build, ...throughline })), ...(size <= PEER_LIMIT ? [peer] : [])].map((side) => ({
+      ...side,
+      size,
+      corpus: createCorpus(2),
+    })),
+  );
+  return withMachines(descriptions, async (sides) => {
+    for (const side of sides) await side.fill(side, stores);
+    // Or the first synced writes would wait for the copies to reach the disk.
+    execFileSync("sync");
+    for (const side of sides) {
+      await side.connect();
+      if (side.isThroughline) await waitForIndex(() => side.call("search_memory", { query: "index" }));
+    }
+    const paired = sizes.findLast((size) => size <= PEER_LIMIT && sizes.includes(10 * size));
+    const size = sizes.includes(PEER_LIMIT) ? PEER_LIMIT : (paired ?? sizes[0]);
+    const bareNode = { name: '`node -e ""`', size, command: sides[0].command };
+    const figures = await compare(sides, bareNode, stores);
+    figures.print("notes");
+    return judgeAims(figures, sides, bareNode);
   });
+}

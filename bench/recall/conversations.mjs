@@ -1,26 +1,27 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startProvider } from "../../test/support/provider.js";
-import { createCorpus, sentencesIn } from "../corpus.mjs";
-import { printTable, withMachine } from "../harness.mjs";
+import { createCorpus, splitSentences } from "../corpus.mjs";
+import { withMachine } from "../machine.mjs";
+import { printTable } from "../measure.mjs";
 import { openStore, plainBm25, readQuery, search, Tally, WEIGHTS } from "./inside.mjs";
 
 const THREAD = "measured";
 const OTHER_THREADS = 200;
 const TURNS_IN_OTHERS = 500;
-const tokensOf = ({ content }) => Math.ceil(content.length / 4);
-const shareOf = (evidence, has) => evidence.filter(has).length / evidence.length;
+const countTokens = ({ content }) => Math.ceil(content.length / 4);
+const measureShare = (evidence, has) => evidence.filter(has).length / evidence.length;
 
 /** R@10 and R@2k of turns in rank order. A turn that no longer fits is passed over. */
-function recallOf(ranked, evidence, turnAt) {
+function measureRecall(ranked, evidence, turnAt) {
   let room = 2000;
   const fitting = ranked.filter((turn) => {
-    const tokens = tokensOf(turnAt(turn));
+    const tokens = countTokens(turnAt(turn));
     if (tokens > room) return false;
     room -= tokens;
     return true;
   });
-  return [ranked.slice(0, 10), fitting].map((kept) => shareOf(evidence, (turn) => kept.includes(turn)));
+  return [ranked.slice(0, 10), fitting].map((kept) => measureShare(evidence, (turn) => kept.includes(turn)));
 }
 
 async function load({ root, run }, content, ...args) {
@@ -39,9 +40,9 @@ async function withoutEachSignal({ command }, { turns, questions }, tally) {
     for (const signal of Object.keys(WEIGHTS)) {
       for (const { text, evidence } of questions) {
         const { hits } = await search(reader, corpus, readQuery(text), 100, { ...WEIGHTS, [signal]: 0 });
-        const turnOf = await corpus[0].stream.turnsOf(hits.map(({ entry }) => entry));
-        const ranked = hits.flatMap(({ entry }) => turnOf.get(entry.position) ?? []);
-        tally.add(`Without ${signal}`, ...recallOf(ranked, evidence, (turn) => turns[turn - 1]));
+        const turnNumbers = await corpus[0].stream.findTurnNumbers(hits.map(({ entry }) => entry));
+        const ranked = hits.flatMap(({ entry }) => turnNumbers.get(entry.position) ?? []);
+        tally.add(`Without ${signal}`, ...measureRecall(ranked, evidence, (turn) => turns[turn - 1]));
       }
     }
   });
@@ -52,7 +53,7 @@ async function withoutEachSignal({ command }, { turns, questions }, tally) {
 function otherThreads(others) {
   const { text } = createCorpus(
     3,
-    others.flatMap(({ turns }) => turns.flatMap(({ content }) => sentencesIn(content))),
+    others.flatMap(({ turns }) => turns.flatMap(({ content }) => splitSentences(content))),
   );
   return Array.from({ length: OTHER_THREADS }, (_, thread) => ({
     uuid: `other-${thread}`,
@@ -76,7 +77,7 @@ async function buried(machine, { turns, questions }, others, tally) {
     // The other turns are short enough to be shown whole.
     tally.add(
       "Among 100,000 other turns",
-      ...recallOf(ranked, evidence, (hit) => turns[hit - 1] ?? { content: hit.text }),
+      ...measureRecall(ranked, evidence, (hit) => turns[hit - 1] ?? { content: hit.text }),
     );
   }
 }
@@ -88,7 +89,7 @@ async function inChatPrompt({ turns, questions }, budget, tally) {
   let room = budget;
   const firstOfLast =
     turns.findLastIndex((turn) => {
-      room -= tokensOf(turn);
+      room -= countTokens(turn);
       return room < 0;
     }) + 2;
   await withMachine(async (machine) => {
@@ -101,9 +102,9 @@ async function inChatPrompt({ turns, questions }, budget, tally) {
       const isWhole = (turn) => prompt.includes(turns[turn - 1].content.trim());
       tally.add(
         `${budget} tokens`,
-        shareOf(evidence, (turn) => isWhole(turn) || prompt.includes(`[Turn ${turn}, `)),
-        shareOf(evidence, isWhole),
-        shareOf(evidence, (turn) => turn >= firstOfLast),
+        measureShare(evidence, (turn) => isWhole(turn) || prompt.includes(`[Turn ${turn}, `)),
+        measureShare(evidence, isWhole),
+        measureShare(evidence, (turn) => turn >= firstOfLast),
       );
     }
   }, settings).finally(provider.close);
@@ -120,7 +121,7 @@ export async function measureConversations(conversations, wants) {
       await load(machine, turns, "--thread", THREAD);
       await machine.connect();
       for (const { text, type, evidence } of questions) {
-        const recall = (ranked) => recallOf(ranked, evidence, (turn) => turns[turn - 1]);
+        const recall = (ranked) => measureRecall(ranked, evidence, (turn) => turns[turn - 1]);
         const ours = recall((await ask(machine, text, { thread_id: THREAD })).flatMap(({ turn }) => turn ?? []));
         main.add("The last turns", ...recall(lastTurns));
         main.add("BM25", ...recall(bm25(text)));

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
-import { printTable, withMachine } from "../harness.mjs";
+import { withMachine } from "../machine.mjs";
+import { printTable } from "../measure.mjs";
 import { plainBm25, Tally } from "./inside.mjs";
 
 const readCsv = (...path) => parse(readFileSync(join(...path)), { columns: true, bom: true });
