@@ -1,64 +1,33 @@
-// Writes docs/tools.md from what the built server publishes. With --check, fails if the file is out of date.
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { MAIN, ROOT, throwawaySettings } from "./run.mjs";
+// Writes the tool reference and the schema snapshots from the tools' declarations. With --check, it changes nothing,
+// and fails if a file is out of date, missing or left over.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { loadDeclarations } from "./reference/declarations.mjs";
+import { PAGES, renderReference } from "./reference/pages.mjs";
+import { renderSnapshots, SNAPSHOTS } from "./reference/snapshots.mjs";
+import { ROOT } from "./run.mjs";
 
-const TOOLSETS = ["projects", "threads", "books"];
-const FILE = join(ROOT, "docs", "tools.md");
+const declarations = await loadDeclarations();
+const files = new Map([...renderReference(declarations), ...renderSnapshots(declarations)]);
 
-async function published(toolset) {
-  const client = new Client({ name: "reference", version: "1" });
-  const env = {
-    ...throwawaySettings(),
-    OPENAI_BASE_URL: "http://127.0.0.1:1",
-    THROUGHLINE_MODELS: "openai:never-called",
-  };
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [MAIN, "--toolsets", toolset], env }),
-  );
-  const [{ tools }, { resourceTemplates }] = [await client.listTools(), await client.listResourceTemplates()];
-  await client.close();
-  return { toolset, tools, resourceTemplates };
-}
+const listFolder = (folder) => (existsSync(join(ROOT, folder)) ? readdirSync(join(ROOT, folder)) : []);
+const read = (path) => (existsSync(join(ROOT, path)) ? readFileSync(join(ROOT, path), "utf8") : undefined);
+const stale = [...files.keys()].filter((path) => read(path) !== files.get(path));
+const leftOver = [PAGES, SNAPSHOTS]
+  .flatMap((folder) => listFolder(folder).map((name) => `${folder}/${name}`))
+  .filter((path) => !files.has(path));
 
-function argumentRow(name, schema, isRequired) {
-  const type =
-    schema.enum?.map((value) => `\`${value}\``).join(", ") ?? (schema.items ? `${schema.items.type}[]` : schema.type);
-  const usual = isRequired ? "required" : "default" in schema ? `\`${JSON.stringify(schema.default)}\`` : "";
-  return `| \`${name}\` | ${type} | ${usual} | ${schema.description?.replaceAll("|", "\\|") ?? ""} |`;
-}
-
-function toolSection({ name, description, inputSchema: { properties = {}, required = [] }, annotations }) {
-  const effect = annotations.readOnlyHint ? "Reads." : annotations.destructiveHint ? "Removes." : "Writes.";
-  const rows = Object.entries(properties).map(([key, schema]) => argumentRow(key, schema, required.includes(key)));
-  const table = rows.length > 0 ? ["", "| Argument | Type | Default | Meaning |", "|---|---|---|---|", ...rows] : [];
-  return [
-    `### \`${name}\``,
-    "",
-    `${description} *${effect}${annotations.openWorldHint ? " Calls a model." : ""}*`,
-    ...table,
-  ].join("\n");
-}
-
-const offers = await Promise.all(TOOLSETS.map(published));
-const isShared = ({ name }) => ["search_memory", "check_environment", "get_job", "cancel_job"].includes(name);
-const text = `${[
-  "# Tools",
-  "Generated from the declarations by `npm run docs`.",
-  "## Always on",
-  "`get_job` and `cancel_job` are listed when a model is configured.",
-  ...offers[0].tools.filter(isShared).map(toolSection),
-  ...offers.flatMap(({ toolset, tools, resourceTemplates }) => [
-    `## Toolset \`${toolset}\``,
-    ...resourceTemplates.map(({ uriTemplate, description }) => `Resource \`${uriTemplate}\`: ${description}`),
-    ...tools.filter((tool) => !isShared(tool)).map(toolSection),
-  ]),
-].join("\n\n")}\n`;
-
-if (!process.argv.includes("--check")) writeFileSync(FILE, text);
-else if (readFileSync(FILE, "utf8") !== text) {
-  console.error("docs/tools.md is out of date. Run npm run docs.");
-  process.exitCode = 1;
+if (process.argv.includes("--check")) {
+  for (const path of stale) console.error(`${path} is ${read(path) === undefined ? "missing" : "out of date"}.`);
+  for (const path of leftOver) console.error(`${path} is left over.`);
+  if (stale.length + leftOver.length > 0) {
+    console.error("Run npm run docs.");
+    process.exitCode = 1;
+  }
+} else {
+  for (const path of leftOver) rmSync(join(ROOT, path));
+  for (const path of stale) {
+    mkdirSync(dirname(join(ROOT, path)), { recursive: true });
+    writeFileSync(join(ROOT, path), files.get(path));
+  }
 }

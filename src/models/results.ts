@@ -23,18 +23,17 @@ export const Provenance = result(
 );
 export type Provenance = z.output<typeof Provenance>;
 
-/** What a call answers when its job has not ended within `wait_seconds`. */
 export const Running = result(() => ({
   status: z.literal("running").describe("The work goes on as a job."),
   job_id: text("Pass it to `get_job` or `cancel_job`."),
   progress: text("What the job is doing now.").optional(),
   next: text("The call that collects the result."),
-}));
+})).meta({ title: "Running", description: "The model has not answered within `wait_seconds`." });
 export type Running = z.output<typeof Running>;
 
 export const CollectedJob = either(
   Running,
-  z.lazy(() => z.looseObject({}).describe("Once the job is done, the result of the tool that started it.")),
+  z.lazy(() => z.looseObject({}).describe("Once the job is done, the result is that of the tool that started it")),
 );
 export type CollectedJob = z.output<typeof CollectedJob>;
 

@@ -27,7 +27,8 @@ export interface Tool<
   /** It may call a model. */
   isOpenWorld?: boolean;
   input: Input;
-  output?: Output;
+  /** For the type checker, the reference and the snapshots. It is not published, and no result is parsed with it. */
+  output: Output;
   /** The arguments that name files or folders on the server's machine. */
   paths?: string[];
   /** The arguments from which credentials are taken out, before the store or a model sees them. */

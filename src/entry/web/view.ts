@@ -11,12 +11,13 @@ import { type Environment, type Exchange, readBearerToken } from "../http/exchan
 import type { Exposure } from "../http/origins.ts";
 import { bookPage, booksPage } from "./pages/books.ts";
 import { changesPage, chapterPage } from "./pages/chapter.ts";
-import { type Page, quiet, renderDocument, text, type Visit } from "./pages/parts.ts";
+import { type Page, quiet, renderDocument, text } from "./pages/parts.ts";
 import { closeTask, notePage, notesPage, projectPage, projectsPage, replaceNote } from "./pages/projects.ts";
 import { searchPage } from "./pages/search.ts";
 import { STYLE } from "./pages/style.ts";
 import { artifactPage, threadPage, threadsPage } from "./pages/threads.ts";
 import { usagePage } from "./pages/usage.ts";
+import type { Visit } from "./visit.ts";
 
 const SESSION_SECONDS = 30 * 24 * 60 * 60;
 
@@ -64,10 +65,10 @@ function listParts({ var: { context } }: Exchange): [string, string][] {
 
 function createVisit({ var: { context } }: Exchange, query: Visit["query"]): Visit {
   const { tools } = offerTo(context);
-  const call = async <Result>(name: string, input: unknown): Promise<Result> => {
-    const tool = tools.find((known) => known.name === name);
-    if (!tool) throw new InputError("That is not served here, or not to this token.");
-    return (await callTool(tool, input, context)) as Result;
+  const call: Visit["call"] = async (tool, input) => {
+    if (!tools.some(({ name }) => name === tool.name))
+      throw new InputError("That is not served here, or not to this token.");
+    return callTool(tool, input, context);
   };
   return { context, query, call };
 }

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Draft, randomId, type StoredEntry, shortId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
-import type { Answer } from "../../tool/define.ts";
 import { artifactHeads } from "./artifacts/artifacts.ts";
 import {
   ArtifactBody,
@@ -14,6 +13,7 @@ import {
   threadStreamId,
 } from "./entries.ts";
 import { refuseMissingTurn } from "./reading.ts";
+import type { Fork } from "./results.ts";
 import { changeThread, identifyOwner, openThread, settingHeads, type Thread } from "./thread.ts";
 
 const BATCH_TURNS = 500;
@@ -41,7 +41,7 @@ async function stateAt(thread: Thread, turn: number): Promise<Draft[]> {
 }
 
 /** Copies in batches, so that other writers get a turn. The fork gets its id last, and is unseen until then. */
-export async function forkThread(journal: Journal, threadId: string, turn: number | undefined): Promise<Answer> {
+export async function forkThread(journal: Journal, threadId: string, turn: number | undefined): Promise<Fork> {
   const { turns, state } = await journal.read(async (reader) => {
     const thread = await openThread(reader, threadId);
     refuseMissingTurn(thread, turn);

@@ -3,8 +3,8 @@ import { bestPassage } from "../../context/passage.ts";
 import { readQuery } from "../../search/query.ts";
 import { type Hit, search } from "../../search/search.ts";
 import type { Reader, StreamPartitions } from "../../storage/log/transaction.ts";
-import type { Answer } from "../../tool/define.ts";
 import { SETTING, threadStreamId } from "./entries.ts";
+import type { ListedThread, ThreadList } from "./results.ts";
 import { describeThreadHits, searchableThreadPartitions } from "./searchable.ts";
 import { loadThreads, recentStreams } from "./thread.ts";
 
@@ -48,16 +48,16 @@ async function matching(
 export async function listThreads(
   reader: Reader,
   { limit, query, cursor }: { limit: number; query?: string | undefined; cursor?: string | undefined },
-): Promise<Answer> {
+): Promise<ThreadList> {
   const recent = await recentStreams(reader);
   const found = query ? await matching(reader, recent, query) : undefined;
   const all = found?.matches ?? recent;
   const start = parseOffset(cursor);
-  const rows: (() => Answer)[] = [];
+  const rows: (() => ListedThread)[] = [];
   for (const thread of await loadThreads(all.slice(start, start + Math.min(limit, MAX_ROWS)))) {
     const best = found?.matches.find(({ stream }) => stream === thread.stream)?.best;
     const hit = best && (await describeThreadHits(thread.stream, [best])).get(best);
-    const row = {
+    const row: ListedThread = {
       thread_id: thread.id,
       title: await thread.title(),
       turns: thread.turns,
@@ -66,8 +66,8 @@ export async function listThreads(
     };
     rows.push(() => row);
   }
-  return packPage(rows, { maxTokens: LIST_TOKENS }, (threads) => {
+  return packPage(rows, { maxTokens: LIST_TOKENS }, (threads): ThreadList => {
     const omitted = all.length - start - threads.length;
-    return { threads, ...(omitted > 0 && { omitted, next_cursor: String(start + threads.length) }) };
+    return omitted > 0 ? { threads, omitted, next_cursor: String(start + threads.length) } : { threads };
   });
 }

@@ -2,8 +2,8 @@ import { largestThatFits } from "../../context/pack.ts";
 import { packPage } from "../../context/pages.ts";
 import { InputError } from "../../lib/errors.ts";
 import { countJsonTokens, shorten, takeTokens } from "../../lib/text/tokens.ts";
-import type { Answer } from "../../tool/define.ts";
 import type { Message } from "./entries.ts";
+import type { ShownMessage, ThreadPage } from "./results.ts";
 import type { Thread } from "./thread.ts";
 
 const BRIEF_TURNS = 20;
@@ -12,20 +12,20 @@ const AROUND_TURNS = 3;
 const MIN_MESSAGE_TOKENS = 16;
 const MIN_TEXT_TOKENS = 8;
 
-export interface ThreadPage {
+export interface PageRequest {
   full: boolean;
   turn?: number | undefined;
   cursor?: string | undefined;
   max_tokens: number;
 }
 
-type ToPage = (messages: Answer[], nextCursor: string | undefined) => Answer;
+type ToPage = (messages: ShownMessage[], nextCursor: string | undefined) => ThreadPage;
 
 /** Reads forwards from a character of a turn. */
 export const cursorAt = (turn: number, offset = 0): string => `${turn}:${offset}`;
 
-function show({ reply_to: _, ...message }: Message, content: string): Answer {
-  return { ...message, content, ...(content !== message.content && { shortened: true }) };
+function show({ reply_to: _, ...message }: Message, content: string): ShownMessage {
+  return { ...message, content, shortened: content !== message.content || undefined };
 }
 
 /** Whole messages in order. One that no page could hold is split, and its parts join to exactly its text. */
@@ -34,25 +34,23 @@ async function forwards(
   [first, offset]: [number, number],
   maxTokens: number,
   toPage: ToPage,
-): Promise<Answer> {
+): Promise<ThreadPage> {
   const messages = await thread.between(first, first + maxTokens / MIN_MESSAGE_TOKENS);
-  const shown: Answer[] = [];
+  const shown: ShownMessage[] = [];
   let room = maxTokens - countJsonTokens(toPage([], cursorAt(thread.turns, 1e9)));
   for (const message of messages) {
     const start = message.turn === first ? offset : 0;
-    const part = (content: string): Answer => ({
+    const part = (content: string): ShownMessage => ({
       ...show({ ...message, content }, content),
       offset: start || undefined,
     });
     const whole = part(message.content.slice(start));
     if (countJsonTokens(whole) > room) {
       if (shown.length > 0) return toPage(shown, cursorAt(message.turn));
-      const content = takeTokens(
-        message.content.slice(start),
-        room - countJsonTokens({ ...part(""), continues: true }),
-      );
+      const cut = (content: string): ShownMessage => ({ ...part(content), continues: true });
+      const content = takeTokens(message.content.slice(start), room - countJsonTokens(cut("")));
       if (!content) throw new InputError("No message fits this budget.", { next: "Raise max_tokens." });
-      return toPage([{ ...part(content), continues: true }], cursorAt(message.turn, start + content.length));
+      return toPage([cut(content)], cursorAt(message.turn, start + content.length));
     }
     shown.push(whole);
     room -= countJsonTokens(whole);
@@ -61,7 +59,7 @@ async function forwards(
 }
 
 /** The messages up to `last`, with long ones shortened. The cursor leads further back. */
-async function backwards(thread: Thread, last: number, maxTokens: number, toPage: ToPage): Promise<Answer> {
+async function backwards(thread: Thread, last: number, maxTokens: number, toPage: ToPage): Promise<ThreadPage> {
   const messages = (await thread.between(last - BRIEF_TURNS + 1, last)).reverse();
   const items = messages.map((message) => (tokens: number) => show(message, shorten(message.content, tokens)));
   return packPage(items, { maxTokens, maxTextTokens: BRIEF_TEXT_TOKENS }, (shown) =>
@@ -70,10 +68,10 @@ async function backwards(thread: Thread, last: number, maxTokens: number, toPage
 }
 
 /** The turn asked for keeps the most of its text. The cursor reads on from it if it is cut, else from the page's end. */
-async function around(thread: Thread, turn: number, maxTokens: number, toPage: ToPage): Promise<Answer> {
+async function around(thread: Thread, turn: number, maxTokens: number, toPage: ToPage): Promise<ThreadPage> {
   for (let distance = AROUND_TURNS; distance > 0; distance--) {
     const messages = await thread.between(turn - distance, turn + distance);
-    const pageAt = (tokens: number): Answer => {
+    const pageAt = (tokens: number): ThreadPage => {
       const shown = messages.map((message) =>
         show(message, shorten(message.content, message.turn === turn ? tokens * 4 : tokens)),
       );
@@ -90,12 +88,16 @@ export function refuseMissingTurn({ id, turns }: Thread, turn: number | undefine
   if (turn !== undefined && turn > turns) throw new InputError(`Thread ${id} has ${turns} turns, so no turn ${turn}.`);
 }
 
-export async function readThread(thread: Thread, projectId: string | undefined, page: ThreadPage): Promise<Answer> {
+export async function readThread(
+  thread: Thread,
+  projectId: string | undefined,
+  page: PageRequest,
+): Promise<ThreadPage> {
   const { cursor, turn, max_tokens: maxTokens } = page;
   refuseMissingTurn(thread, turn);
   const recaps = await thread.recaps();
   const to = recaps.at(-1)?.to;
-  const head = {
+  const head: Omit<ThreadPage, "messages" | "omitted"> = {
     thread_id: thread.id,
     title: await thread.title(),
     // Once is enough.
@@ -108,7 +110,7 @@ export async function readThread(thread: Thread, projectId: string | undefined, 
     project_id: projectId,
     turns: thread.turns,
   };
-  const toPage: ToPage = (messages, next_cursor) => ({
+  const toPage: ToPage = (messages, next_cursor): ThreadPage => ({
     ...head,
     messages,
     omitted: thread.turns - messages.length,

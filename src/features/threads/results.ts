@@ -1,5 +1,7 @@
-import type * as z from "zod";
-import { flag, number, result, text } from "../../tool/results.ts";
+import * as z from "zod";
+import { Provenance, Running } from "../../models/results.ts";
+import { either, type Fields, fields, flag, list, number, Paged, result, text } from "../../tool/results.ts";
+import type { Message } from "./entries.ts";
 
 /** What a search says of a match in a thread. */
 export const ThreadMatch = result(() => ({
@@ -15,3 +17,94 @@ export const ThreadMatch = result(() => ({
   replaced_by: text("The id of that version.").optional(),
 }));
 export type ThreadMatch = z.output<typeof ThreadMatch>;
+
+const threadId = (): z.ZodString => text("The thread's id.");
+const created = (): z.ZodOptional<z.ZodBoolean> => flag("This call began the thread.");
+const title = (): z.ZodString => text("Its title, or else the beginning of its first message.");
+const turns = (): z.ZodNumber => number("How many messages it has.");
+
+const ArtifactCall = result(() => ({
+  tool: text("The tool that the model called, such as `save_artifact`."),
+  filename: text("The artifact's file name."),
+}));
+export type ArtifactCall = z.output<typeof ArtifactCall>;
+
+const ChatReply = result(() => ({
+  thread_id: text("The thread's id. Pass it back to go on."),
+  reply: text("The model's answer."),
+  turn: number("The answer's turn number."),
+  ...fields(Provenance),
+  created: created(),
+  artifacts: list(ArtifactCall, "What the model did with the thread's artifacts.").optional(),
+  next_cursor: text("If the answer was too long to show, pass this to `get_thread` for the rest.").optional(),
+  next: text("Says so in words.").optional(),
+}));
+export type ChatReply = z.output<typeof ChatReply>;
+export const ChatResult = either(ChatReply, Running);
+
+const ListedThread = result(() => ({
+  thread_id: threadId(),
+  title: title(),
+  turns: turns(),
+  updatedAt: text("When it last changed, in ISO 8601."),
+  match: z
+    .object({ turn: number("Its turn number, if it is in a message.").optional(), text: text("The passage.") })
+    .optional()
+    .describe("With `query`, the passage that matches best."),
+}));
+export type ListedThread = z.output<typeof ListedThread>;
+
+export const ThreadList = result(() => ({
+  threads: list(ListedThread, "The threads, last changed first, or with `query` best match first."),
+  ...fields(Paged),
+}));
+export type ThreadList = z.output<typeof ThreadList>;
+
+const ShownMessage = result(() => ({
+  ...({
+    turn: number("Its turn number, from 1."),
+    role: text("Who wrote it, such as `user` or `assistant`."),
+    content: text("Its text."),
+    name: text("The speaker's name, where an imported message has one.").optional(),
+    model: text("The model that wrote it.").optional(),
+    truncated: flag("The model was cut off before the end."),
+    at: text("When it was written, in ISO 8601."),
+  } satisfies Fields<Omit<Message, "reply_to">>),
+  shortened: flag("`content` is only its beginning. Pass `full` for the whole."),
+  offset: number("For a message that is split over pages, the character at which this part begins.").optional(),
+  continues: flag("The message goes on in the next page."),
+}));
+export type ShownMessage = z.output<typeof ShownMessage>;
+
+export const ThreadPage = result(() => ({
+  thread_id: threadId(),
+  title: title(),
+  summary: text("A summary of its earlier turns. Empty if it has none, and on later pages."),
+  summary_covers: z
+    .object({ from: number("The first of them."), to: number("The last of them.") })
+    .optional()
+    .describe("The turns that the summary tells of."),
+  model_preference: text("The model that it tries first, or null.").nullable(),
+  system_prompt: text("Its system prompt. On the first page only.").optional(),
+  project_id: text("The project whose context its model is given.").optional(),
+  turns: turns(),
+  messages: list(ShownMessage, "The messages of this page, oldest first."),
+  omitted: number("How many of its messages are not on this page."),
+  next_cursor: text("Pass it as `cursor`: to read on after `full` or `turn`, else to read further back.").optional(),
+}));
+export type ThreadPage = z.output<typeof ThreadPage>;
+
+export const ModelPreference = result(() => ({
+  thread_id: threadId(),
+  model_preference: text("The model that it now tries first, or null.").nullable(),
+  warning: text("Why that model cannot be used for now.").optional(),
+  created: created(),
+}));
+export type ModelPreference = z.output<typeof ModelPreference>;
+
+export const Fork = result(() => ({
+  thread_id: text("The new thread's id."),
+  forked_from: text("The id of the thread that was copied."),
+  turns: number("How many messages were copied."),
+}));
+export type Fork = z.output<typeof Fork>;

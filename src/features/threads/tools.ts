@@ -3,6 +3,7 @@ import { isUsable } from "../../models/catalogue.ts";
 import { WaitSeconds } from "../../models/models.ts";
 import { Count, Cursor, maxTokens, Name, Query, Text } from "../../tool/arguments.ts";
 import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
+import { inThread } from "./arguments.ts";
 import { artifactTools } from "./artifacts/tools.ts";
 import { chat } from "./chat/chat.ts";
 import type { ThreadsContext } from "./context.ts";
@@ -10,74 +11,100 @@ import { forkThread } from "./fork.ts";
 import { listThreads } from "./listing.ts";
 import { threadDigest } from "./markdown.ts";
 import { readThread } from "./reading.ts";
+import { ChatResult, Fork, ModelPreference, ThreadList, ThreadPage } from "./results.ts";
 import { changeThread, loadThreads, openThread, recentStreams } from "./thread.ts";
 
 const RESOURCE_TOKENS = 8000;
 const LISTED_RESOURCES = 100;
 
+const chatTool = defineTool({
+  name: "chat",
+  description: "Talk to another model in a thread that remembers every turn. Without thread_id it starts one.",
+  effect: "write",
+  isOpenWorld: true,
+  masked: ["message", "system_prompt"],
+  input: z.object({
+    message: Text.meta({ doc: "What to say to the model." }),
+    thread_id: Name.optional().meta({
+      doc: "The thread to go on with. An id that is new begins a thread of that name.",
+    }),
+    model: Name.optional()
+      .describe("provider:id, for this call.")
+      .meta({ doc: "The model to try first for this call, as `provider:id`." }),
+    system_prompt: Text.optional()
+      .describe('Remembered. "none" clears it.')
+      .meta({ doc: "Instructions for the model, remembered for later turns. `none` clears them." }),
+    project_id: Name.optional().describe('Gives the model this project\'s context. Remembered. "none" clears it.'),
+    wait_seconds: WaitSeconds,
+  }),
+  output: ChatResult,
+  run: (input, context: ThreadsContext, call) => chat(context, input, call),
+});
+
+export const listThreadsTool = defineTool({
+  name: "list_threads",
+  description: "List threads, newest first, or find them by topic.",
+  effect: "read",
+  input: z.object({
+    limit: Count.default(20).meta({ doc: "The most threads on one page." }),
+    query: Query.optional().meta({ doc: "Words to look for in the threads." }),
+    cursor: Cursor.optional(),
+  }),
+  output: ThreadList,
+  run: (input, { journal }: ThreadsContext) => journal.read((reader) => listThreads(reader, input)),
+});
+
+export const getThread = defineTool({
+  name: "get_thread",
+  description: "Read a thread's summary and latest messages.",
+  effect: "read",
+  input: z.object({
+    ...inThread,
+    full: z.boolean().default(false).describe("Every message whole, from the first, in pages."),
+    turn: Count.optional().describe("The messages around this turn."),
+    cursor: Cursor.optional(),
+    max_tokens: maxTokens(8000),
+  }),
+  output: ThreadPage,
+  run: (input, { journal, projectLinks }: ThreadsContext) =>
+    journal.read(async (reader) => {
+      const thread = await openThread(reader, input.thread_id);
+      const { project } = thread.settings;
+      return readThread(thread, project && (await projectLinks.findId(reader, project)), input);
+    }),
+});
+
+const setModelPreference = defineTool({
+  name: "set_model_preference",
+  description: "Set the model that a thread tries first. Without model, clears it.",
+  effect: "write",
+  input: z.object({ ...inThread, model: Name.optional().meta({ doc: "The model, as `provider:id`." }) }),
+  output: ModelPreference,
+  run: ({ thread_id, model: typed }, { journal, models }: ThreadsContext) =>
+    journal.write(async (writer): Promise<ModelPreference> => {
+      const model = typed?.toLowerCase() === "none" ? undefined : typed;
+      const { created } = await changeThread(writer, thread_id, { settings: { model } });
+      const resolved = model ? models.catalogue.resolve(model) : undefined;
+      const warning = resolved && !isUsable(resolved) ? `It will be passed over. ${resolved.reason}` : undefined;
+      return { thread_id, model_preference: model ?? null, warning, created: created || undefined };
+    }),
+});
+
+const forkThreadTool = defineTool({
+  name: "fork_thread",
+  description: "Copy a thread up to a turn, to try another direction.",
+  effect: "write",
+  input: z.object({ ...inThread, turn: Count.optional().meta({ doc: "The last turn to copy. By default, all." }) }),
+  output: Fork,
+  run: ({ thread_id, turn }, { journal }: ThreadsContext) => forkThread(journal, thread_id, turn),
+});
+
 export const threadTools: Tool<ThreadsContext>[] = [
-  defineTool({
-    name: "chat",
-    description: "Talk to another model in a thread that remembers every turn. Without thread_id it starts one.",
-    effect: "write",
-    isOpenWorld: true,
-    masked: ["message", "system_prompt"],
-    input: z.object({
-      message: Text,
-      thread_id: Name.optional(),
-      model: Name.optional().describe("provider:id, for this call."),
-      system_prompt: Text.optional().describe('Remembered. "none" clears it.'),
-      project_id: Name.optional().describe('Gives the model this project\'s context. Remembered. "none" clears it.'),
-      wait_seconds: WaitSeconds,
-    }),
-    run: (input, context: ThreadsContext, call) => chat(context, input, call),
-  }),
-  defineTool({
-    name: "list_threads",
-    description: "List threads, newest first, or find them by topic.",
-    effect: "read",
-    input: z.object({ limit: Count.default(20), query: Query.optional(), cursor: Cursor.optional() }),
-    run: (input, { journal }: ThreadsContext) => journal.read((reader) => listThreads(reader, input)),
-  }),
-  defineTool({
-    name: "get_thread",
-    description: "Read a thread's summary and latest messages.",
-    effect: "read",
-    input: z.object({
-      thread_id: Name,
-      full: z.boolean().default(false).describe("Every message whole, from the first, in pages."),
-      turn: Count.optional().describe("The messages around this turn."),
-      cursor: Cursor.optional(),
-      max_tokens: maxTokens(8000),
-    }),
-    run: (input, { journal, projectLinks }: ThreadsContext) =>
-      journal.read(async (reader) => {
-        const thread = await openThread(reader, input.thread_id);
-        const { project } = thread.settings;
-        return readThread(thread, project && (await projectLinks.findId(reader, project)), input);
-      }),
-  }),
-  defineTool({
-    name: "set_model_preference",
-    description: "Set the model that a thread tries first. Without model, clears it.",
-    effect: "write",
-    input: z.object({ thread_id: Name, model: Name.optional() }),
-    run: ({ thread_id, model: typed }, { journal, models }: ThreadsContext) =>
-      journal.write(async (writer) => {
-        const model = typed?.toLowerCase() === "none" ? undefined : typed;
-        const { created } = await changeThread(writer, thread_id, { settings: { model } });
-        const resolved = model ? models.catalogue.resolve(model) : undefined;
-        const warning = resolved && !isUsable(resolved) ? `It will be passed over. ${resolved.reason}` : undefined;
-        return { thread_id, model_preference: model ?? null, warning, ...(created && { created }) };
-      }),
-  }),
-  defineTool({
-    name: "fork_thread",
-    description: "Copy a thread up to a turn, to try another direction.",
-    effect: "write",
-    input: z.object({ thread_id: Name, turn: Count.optional() }),
-    run: ({ thread_id, turn }, { journal }: ThreadsContext) => forkThread(journal, thread_id, turn),
-  }),
+  chatTool,
+  listThreadsTool,
+  getThread,
+  setModelPreference,
+  forkThreadTool,
   ...artifactTools,
 ];
 

@@ -1,53 +1,11 @@
 import { html } from "hono/html";
-import {
-  card,
-  cards,
-  count,
-  link,
-  meta,
-  type Page,
-  readPages,
-  section,
-  table,
-  tag,
-  text,
-  url,
-  type Visit,
-  wholeList,
-} from "./parts.ts";
-
-interface Listed {
-  book: string;
-  title?: string;
-  chapters?: number;
-  words?: number;
-  error?: string;
-}
-
-interface Row {
-  chapter: number | string;
-  title: string;
-  stage: string;
-  words: number;
-  target_words?: number;
-  open_findings?: number;
-}
-
-interface Fact {
-  fact: string;
-  chapter: number | string;
-  quote?: string;
-  about?: string[];
-  secret?: boolean;
-  status?: string;
-}
-
-export interface Finding {
-  kind: string;
-  chapter: number | string;
-  quote?: string;
-  message: string;
-}
+import type { ContinuityFinding } from "../../../features/books/results/bible.ts";
+import type { ListedBook } from "../../../features/books/results/library.ts";
+import { checkContinuityTool, getBible } from "../../../features/books/tools/bible.ts";
+import { listBooks } from "../../../features/books/tools/library.ts";
+import { getPipelineStatus } from "../../../features/books/tools/pipeline.ts";
+import { readPages, type Visit } from "../visit.ts";
+import { card, cards, count, link, meta, type Page, section, table, tag, text, url } from "./parts.ts";
 
 export const bookUrl = (book: string | undefined): string => url("/book", { book });
 export const chapterUrl = (book: string | undefined, chapter: number | string, version?: number): string =>
@@ -56,12 +14,20 @@ export const chapterName = (chapter: number | string): string =>
   typeof chapter === "number" ? `Chapter ${chapter}` : chapter;
 export const spoken = (name: string): string => name.replaceAll("_", " ");
 
-export const listBooks = (visit: Visit): Promise<Listed[]> => wholeList(visit, "list_books", "books");
-export const readContinuity = (visit: Visit, book: string | undefined, chapter?: string): Promise<Finding[]> =>
-  wholeList(visit, "check_continuity", "findings", { book, chapter });
+export async function readBooks(visit: Visit): Promise<ListedBook[]> {
+  return (await readPages(visit, listBooks, {})).flatMap(({ books }) => books);
+}
+
+export async function readContinuity(
+  visit: Visit,
+  book: string | undefined,
+  chapter?: string,
+): Promise<ContinuityFinding[]> {
+  return (await readPages(visit, checkContinuityTool, { book, chapter })).flatMap(({ findings }) => findings);
+}
 
 export async function booksPage(visit: Visit): Promise<Page> {
-  const items = (await listBooks(visit)).map(({ book, title = book, chapters = 0, words = 0, error }) =>
+  const items = (await readBooks(visit)).map(({ book, title = book, chapters = 0, words = 0, error }) =>
     card(link(bookUrl(book), title), meta(error ?? `${count(chapters, "chapter")}, ${count(words, "word")}`)),
   );
   return {
@@ -72,10 +38,8 @@ export async function booksPage(visit: Visit): Promise<Page> {
 
 export async function bookPage(visit: Visit): Promise<Page> {
   const { book } = visit.query;
-  const status = await readPages<{ title: string; words: number; chapters: Row[] }>(visit, "get_pipeline_status", {
-    book,
-  });
-  const bible = await wholeList<Fact>(visit, "get_bible", "facts", { book, section: "facts" });
+  const status = await readPages(visit, getPipelineStatus, { book });
+  const bible = (await readPages(visit, getBible, { book, section: "facts" })).flatMap(({ facts }) => facts);
   const rows = status
     .flatMap(({ chapters }) => chapters)
     .map(({ chapter, title, stage, words, target_words: target, open_findings }) => [
@@ -94,7 +58,7 @@ export async function bookPage(visit: Visit): Promise<Page> {
       ],
     ]);
   const linkChapter = (chapter: number | string) => link(chapterUrl(book, chapter), chapterName(chapter));
-  const facts = bible.map(({ fact, chapter, quote, about = [], secret, status }) =>
+  const facts = bible.map(({ fact, chapter, quote, about, secret, status }) =>
     card(
       text(fact),
       meta(

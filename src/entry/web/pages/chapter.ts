@@ -1,34 +1,9 @@
 import { html } from "hono/html";
+import { diffChapterTool, getChapter } from "../../../features/books/tools/chapters.ts";
 import { findQuotation, type Span } from "../../../lib/text/quotation.ts";
+import { readPages, type Visit } from "../visit.ts";
 import { bookUrl, chapterName, chapterUrl, readContinuity, spoken } from "./books.ts";
-import {
-  card,
-  cards,
-  count,
-  day,
-  type Html,
-  link,
-  meta,
-  type Page,
-  quiet,
-  readPages,
-  section,
-  tag,
-  text,
-  url,
-  type Visit,
-} from "./parts.ts";
-
-interface Shown {
-  chapter: number | string;
-  title: string;
-  stage: string;
-  version: string;
-  words: number;
-  text: string;
-  versions?: { number: number; at: string; approved?: boolean }[];
-  reviews?: { reviewer: string; version: string; findings: { quote?: string; problem: string; fix?: string }[] }[];
-}
+import { card, cards, count, day, type Html, link, meta, type Page, quiet, section, tag, text, url } from "./parts.ts";
 
 interface Remark {
   by: string;
@@ -60,7 +35,7 @@ function renderPassage(prose: string, { start, end }: Span, remarks: Remark[]): 
 
 export async function chapterPage(visit: Visit): Promise<Page> {
   const { book, chapter, version } = visit.query;
-  const pages = await readPages<Shown>(visit, "get_chapter", { book, chapter, version });
+  const pages = await readPages(visit, getChapter, { book, chapter, version });
   const [{ reviews = [], versions = [], ...shown }] = pages;
   const prose = pages.map((page) => page.text).join("");
   const lastOfEach = new Map(
@@ -101,12 +76,7 @@ export async function chapterPage(visit: Visit): Promise<Page> {
 
 export async function changesPage(visit: Visit): Promise<Page> {
   const { book, chapter = "", from, to } = visit.query;
-  const pages = await readPages<{ diff: string; changed_words?: number }>(visit, "diff_chapter", {
-    book,
-    chapter,
-    from,
-    to,
-  });
+  const pages = await readPages(visit, diffChapterTool, { book, chapter, from, to });
   const parts = pages
     .map(({ diff }) => diff)
     .join("")

@@ -1,27 +1,15 @@
 import { html, raw } from "hono/html";
-import type { Context } from "../../../app/context.ts";
-import type { Answer } from "../../../tool/define.ts";
+import type { Paged } from "../../../tool/results.ts";
+import type { Visit } from "../visit.ts";
 import { STYLE } from "./style.ts";
 
 /** Whatever is put into `html` is escaped, unless it is `html` itself. */
 export type Html = ReturnType<typeof html>;
 type Content = Html | string | number | false | undefined | null | Content[];
 
-/** One request for a page. */
-export interface Visit {
-  query: Record<string, string | undefined>;
-  context: Context;
-  /** Calls a tool as the visitor. */
-  call<Result = Answer>(tool: string, input: Answer): Promise<Result>;
-}
-
 export interface Page {
   title: string;
   body: Html;
-}
-
-export interface Paged {
-  next_cursor?: string | undefined;
 }
 
 /** Ids go in the query: in a path, a project called ".." would be a step up. */
@@ -55,29 +43,15 @@ export function table(label: string, head: string[], rows: Content[][]): Html {
   </table></div>`;
 }
 
-export const more = (path: string, query: Visit["query"], { next_cursor }: Paged, label = "More"): Content =>
-  next_cursor && html`<p>${link(url(path, { ...query, cursor: next_cursor }), label)}</p>`;
+export const more = (
+  path: string,
+  query: Visit["query"],
+  { next_cursor }: Pick<Paged, "next_cursor">,
+  label = "More",
+): Content => next_cursor && html`<p>${link(url(path, { ...query, cursor: next_cursor }), label)}</p>`;
 
 export const hidden = (fields: Visit["query"]): Html[] =>
   Object.entries(fields).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`);
-
-/** A tool's pages, from the first. */
-export async function readPages<Result>(
-  { call }: Visit,
-  tool: string,
-  input: Answer,
-  most = 200,
-): Promise<[Result & Paged, ...(Result & Paged)[]]> {
-  const pages: [Result & Paged, ...(Result & Paged)[]] = [await call<Result & Paged>(tool, input)];
-  for (let cursor = pages[0].next_cursor; cursor && pages.length < most; cursor = pages.at(-1)?.next_cursor)
-    pages.push(await call<Result & Paged>(tool, { ...input, cursor }));
-  return pages;
-}
-
-/** One list of a tool's answer, from all its pages. */
-export async function wholeList<Item>(visit: Visit, tool: string, field: string, input: Answer = {}): Promise<Item[]> {
-  return (await readPages<Record<string, Item[]>>(visit, tool, input)).flatMap((page) => page[field] ?? []);
-}
 
 export interface Chrome {
   /** Each part of the site that the visitor may see: its label and path. */

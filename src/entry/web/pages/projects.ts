@@ -1,10 +1,17 @@
 import { html } from "hono/html";
 import { contextMarkdown } from "../../../features/projects/context/markdown.ts";
 import { isLive, STATES, toState } from "../../../features/projects/notes/notes.ts";
-import type { NotePage, ProjectContext, ShownNote } from "../../../features/projects/results.ts";
+import type { ListedProject, ShownNote } from "../../../features/projects/results.ts";
+import {
+  appendProjectNote,
+  getProjectContext,
+  listProjectContexts,
+  listProjectNotes,
+} from "../../../features/projects/tools.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { countTokens } from "../../../lib/text/tokens.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
+import { readPages, type Visit } from "../visit.ts";
 import {
   card,
   cards,
@@ -17,34 +24,23 @@ import {
   more,
   type Page,
   quiet,
-  readPages,
   section,
   tag,
   text,
   url,
-  type Visit,
-  wholeList,
 } from "./parts.ts";
 
 const SECTION_TOKENS = 2500;
 /** About 3,000 notes. */
 const PAGES_CHECKED_FOR_STALE = 10;
 
-interface Listed {
-  project_id: string;
-  title: string;
-  hub: string | null;
-  openTasks: number;
-  updatedAt: string;
-}
-
 export const projectUrl = (project_id: string | undefined): string => url("/project", { project_id });
 export const noteUrl = (project_id: string | undefined, id: string): string => url("/note", { project_id, id });
 
 export async function projectsPage(visit: Visit): Promise<Page> {
-  const all = await wholeList<Listed>(visit, "list_project_contexts", "projects");
-  const shown = new Set<Listed>();
-  const renderSubtree = (project: Listed): Html[] => {
+  const all = (await readPages(visit, listProjectContexts, {})).flatMap(({ projects }) => projects);
+  const shown = new Set<ListedProject>();
+  const renderSubtree = (project: ListedProject): Html[] => {
     if (shown.has(project)) return [];
     shown.add(project);
     const { project_id, title, openTasks, updatedAt } = project;
@@ -86,20 +82,20 @@ function noteCard({ context, query: { project_id } }: Visit, note: ShownNote, is
 
 export async function projectPage(visit: Visit): Promise<Page> {
   const { project_id } = visit.query;
-  const handed = await visit.call<ProjectContext>("get_project_context", { project_id });
+  const handed = await visit.call(getProjectContext, { project_id });
   const json = JSON.stringify(handed);
   const linkList = async (kind: string, status?: string) => {
     const filter = { project_id, kind, status };
-    const page = await visit.call<NotePage>("list_project_notes", { ...filter, max_tokens: SECTION_TOKENS });
+    const page = await visit.call(listProjectNotes, { ...filter, max_tokens: SECTION_TOKENS });
     return (
       page.notes.length > 0 &&
       html`${status && html`<h3>${status}</h3>`}${cards(page.notes.map((note) => noteCard(visit, note)))}${more("/notes", filter, page)}`
     );
   };
   const tasks = (await Promise.all(STATES.map((status) => linkList("task", status)))).filter(Boolean);
-  const checked = await readPages<NotePage>(
+  const checked = await readPages(
     visit,
-    "list_project_notes",
+    listProjectNotes,
     { project_id, max_tokens: MAX_ANSWER_TOKENS },
     PAGES_CHECKED_FOR_STALE,
   );
@@ -134,7 +130,7 @@ export async function projectPage(visit: Visit): Promise<Page> {
 
 export async function notesPage(visit: Visit): Promise<Page> {
   const { project_id, kind, status, cursor } = visit.query;
-  const page = await visit.call<NotePage>("list_project_notes", { project_id, kind, status, cursor });
+  const page = await visit.call(listProjectNotes, { project_id, kind, status, cursor });
   const list = cards(
     page.notes.map((note) => noteCard(visit, note)),
     "There are none.",
@@ -147,9 +143,7 @@ export async function notesPage(visit: Visit): Promise<Page> {
 
 async function wholeNote(visit: Visit): Promise<ShownNote> {
   const { project_id, id } = visit.query;
-  const parts = id
-    ? await readPages<NotePage>(visit, "list_project_notes", { project_id, id, max_tokens: MAX_ANSWER_TOKENS })
-    : [];
+  const parts = id ? await readPages(visit, listProjectNotes, { project_id, id, max_tokens: MAX_ANSWER_TOKENS }) : [];
   const notes = parts.flatMap((page) => page.notes);
   if (!notes[0]) throw new InputError("No note is named.");
   return { ...notes[0], note: notes.map(({ note }) => note).join("") };
@@ -159,7 +153,7 @@ export async function notePage(visit: Visit): Promise<Page> {
   const { project_id, cursor } = visit.query;
   const note = await wholeNote(visit);
   const { id, kind = "note", from = project_id } = note;
-  const history = await visit.call<NotePage>("list_project_notes", { project_id, history_of: id, cursor });
+  const history = await visit.call(listProjectNotes, { project_id, history_of: id, cursor });
   const own = { ...visit, query: { project_id: from } };
   const mayReplace = visit.context.journal.caller.canWrite && !note.replaced_by && kind !== "summary";
   // A parser drops the first line break in a textarea.
@@ -176,15 +170,21 @@ export async function notePage(visit: Visit): Promise<Page> {
 export async function closeTask(visit: Visit): Promise<string> {
   const { project_id } = visit.query;
   const { id, kind, note } = await wholeNote(visit);
-  await visit.call("append_project_note", { project_id, kind, note, replaces: id, status: "done" });
+  await visit.call(appendProjectNote, { project_id, kind, note, replaces: id, status: "done" });
   return projectUrl(project_id);
 }
 
 export async function replaceNote(visit: Visit): Promise<string> {
   const { project_id, note } = visit.query;
   const { id, kind, status, files } = await wholeNote(visit);
-  // Browsers send each line break as two characters.
-  const replacement = { project_id, kind, status, files, replaces: id, note: note?.replaceAll("\r\n", "\n") };
-  const saved = await visit.call<{ id: string }>("append_project_note", replacement);
+  const saved = await visit.call(appendProjectNote, {
+    project_id,
+    kind,
+    status,
+    files,
+    replaces: id,
+    // Browsers send each line break as two characters.
+    note: note?.replaceAll("\r\n", "\n"),
+  });
   return noteUrl(project_id, saved.id);
 }

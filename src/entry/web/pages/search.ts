@@ -1,25 +1,22 @@
 import { html } from "hono/html";
 import { listToolsets } from "../../../app/environment.ts";
-import { chapterName, chapterUrl, listBooks } from "./books.ts";
-import { card, cards, day, link, meta, more, type Page, type Paged, section, tag, text, type Visit } from "./parts.ts";
+import type { SearchHit } from "../../../app/results.ts";
+import { searchMemory } from "../../../app/search.ts";
+import { searchManuscriptTool } from "../../../features/books/tools/chapters.ts";
+import type { Visit } from "../visit.ts";
+import { chapterName, chapterUrl, readBooks } from "./books.ts";
+import { card, cards, day, type Html, link, meta, more, type Page, section, tag, text } from "./parts.ts";
 import { noteUrl, projectUrl } from "./projects.ts";
 import { artifactUrl, threadUrl } from "./threads.ts";
 
 const HITS_IN_A_BOOK = 5;
 
-interface Hit {
-  id: string;
-  text: string;
-  at: string;
-  kind?: string;
-  project_id?: string;
-  thread_id?: string;
-  turn?: number;
-  filename?: string;
-}
-
-function linkHit({ id, kind, project_id, thread_id, turn, filename }: Hit) {
-  if (project_id) return link(kind === "remark" ? projectUrl(project_id) : noteUrl(project_id, id), project_id);
+function linkHit(hit: SearchHit): Html {
+  if (!("thread_id" in hit)) {
+    const { id, kind, project_id } = hit;
+    return link(kind === "remark" ? projectUrl(project_id) : noteUrl(project_id, id), project_id);
+  }
+  const { thread_id, turn, filename } = hit;
   return filename
     ? link(artifactUrl(thread_id, filename), filename)
     : link(threadUrl(thread_id, turn), `${thread_id}${turn ? `, turn ${turn}` : ""}`);
@@ -27,7 +24,7 @@ function linkHit({ id, kind, project_id, thread_id, turn, filename }: Hit) {
 
 export async function searchPage(visit: Visit): Promise<Page> {
   const { query = "", cursor } = visit.query;
-  const found = await visit.call<Paged & { hits: Hit[] }>("search_memory", {
+  const found = await visit.call(searchMemory, {
     query,
     cursor,
     scope: "all",
@@ -36,9 +33,9 @@ export async function searchPage(visit: Visit): Promise<Page> {
   });
   const memory = found.hits.map((hit) => card(text(hit.text), meta(linkHit(hit), tag(hit.kind), day(hit.at))));
   const passages = [];
-  const books = !cursor && listToolsets(visit.context).includes("books") ? await listBooks(visit) : [];
+  const books = !cursor && listToolsets(visit.context).includes("books") ? await readBooks(visit) : [];
   for (const { book, title } of books.filter(({ error }) => !error)) {
-    const { hits } = await visit.call<{ hits: { chapter: number | string; text: string }[] }>("search_manuscript", {
+    const { hits } = await visit.call(searchManuscriptTool, {
       book,
       query,
       limit: HITS_IN_A_BOOK,

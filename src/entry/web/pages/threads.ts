@@ -1,52 +1,10 @@
 import { html } from "hono/html";
+import { getArtifact, listArtifacts } from "../../../features/threads/artifacts/tools.ts";
+import { getThread, listThreadsTool } from "../../../features/threads/tools.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
-import {
-  card,
-  cards,
-  count,
-  day,
-  link,
-  meta,
-  more,
-  type Page,
-  type Paged,
-  quiet,
-  readPages,
-  section,
-  tag,
-  text,
-  url,
-  type Visit,
-  wholeList,
-} from "./parts.ts";
+import { readPages, type Visit } from "../visit.ts";
+import { card, cards, count, day, link, meta, more, type Page, quiet, section, tag, text, url } from "./parts.ts";
 import { projectUrl } from "./projects.ts";
-
-interface Listed {
-  thread_id: string;
-  title: string;
-  turns: number;
-  updatedAt: string;
-}
-
-interface Shown extends Listed, Paged {
-  summary: string;
-  project_id?: string;
-  messages: {
-    turn: number;
-    role: string;
-    name?: string;
-    content: string;
-    at: string;
-    model?: string;
-    shortened?: boolean;
-  }[];
-}
-
-interface Artifact {
-  filename: string;
-  title: string;
-  kind: string;
-}
 
 export const threadUrl = (thread_id: string | undefined, turn?: number): string =>
   url("/thread", { thread_id, turn }) + (turn ? `#turn-${turn}` : "");
@@ -54,7 +12,7 @@ export const artifactUrl = (thread_id: string | undefined, filename: string): st
   url("/artifact", { thread_id, filename });
 
 export async function threadsPage({ call, query }: Visit): Promise<Page> {
-  const page = await call<Paged & { threads: Listed[] }>("list_threads", { limit: 50, cursor: query.cursor });
+  const page = await call(listThreadsTool, { limit: 50, cursor: query.cursor });
   const items = page.threads.map(({ thread_id, title, turns, updatedAt }) =>
     card(link(threadUrl(thread_id), title), meta(thread_id, count(turns, "turn"), day(updatedAt))),
   );
@@ -66,8 +24,8 @@ export async function threadsPage({ call, query }: Visit): Promise<Page> {
 
 export async function threadPage(visit: Visit): Promise<Page> {
   const { thread_id, turn, cursor } = visit.query;
-  const thread = await visit.call<Shown>("get_thread", { thread_id, turn, cursor, max_tokens: MAX_ANSWER_TOKENS });
-  const artifacts = await wholeList<Artifact>(visit, "list_artifacts", "artifacts", { thread_id });
+  const thread = await visit.call(getThread, { thread_id, turn, cursor, max_tokens: MAX_ANSWER_TOKENS });
+  const artifacts = (await readPages(visit, listArtifacts, { thread_id })).flatMap((page) => page.artifacts);
   const messages = thread.messages.map(({ turn, role, name, content, at, model, shortened }) => {
     const details = meta(
       name ?? role,
@@ -93,7 +51,7 @@ export async function threadPage(visit: Visit): Promise<Page> {
 
 export async function artifactPage(visit: Visit): Promise<Page> {
   const { thread_id, filename } = visit.query;
-  const pages = await readPages<Artifact & { content: string }>(visit, "get_artifact", {
+  const pages = await readPages(visit, getArtifact, {
     thread_id,
     filename,
     max_tokens: MAX_ANSWER_TOKENS,

@@ -1,6 +1,7 @@
 import { html } from "hono/html";
 import { DAY_MS, sumUsage, toUtcDay } from "../../../models/usage.ts";
-import { count, type Html, type Page, quiet, section, table, type Visit } from "./parts.ts";
+import type { Visit } from "../visit.ts";
+import { count, type Html, type Page, quiet, section, table } from "./parts.ts";
 
 const DAYS = 30;
 /** In per cent of the chart's height. */

@@ -6,6 +6,7 @@ import { buildIndex } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Fact } from "../folder/formats.ts";
+import { type ContinuityFinding, FINDING_KINDS } from "../results/bible.ts";
 import { findCharacter, listNames, mentionFinder } from "./characters.ts";
 import { type EstablishedFact, listFacts } from "./facts.ts";
 import { misspelledNames } from "./names.ts";
@@ -13,36 +14,18 @@ import { misspelledNames } from "./names.ts";
 const QUOTE_TOKENS = 60;
 const DISTINCTIVE_TERMS = 2;
 
-/** In the order in which they are listed: the few that surely need an answer come before the many that may. */
-const KINDS = [
-  "unsupported",
-  "out_of_order",
-  "near_name",
-  "unreviewed_edit",
-  "open_setup",
-  "marker",
-  "ripple",
-] as const;
-
-export interface ContinuityFinding {
-  kind: (typeof KINDS)[number];
-  chapter: number | string;
-  line?: number | undefined;
-  quote?: string | undefined;
-  fact_id?: string;
-  message: string;
-}
+type Citation = Pick<ContinuityFinding, "chapter" | "line" | "quote">;
 
 /** Where a chapter first touches on something, or -1. */
 type Finder = (chapter: Chapter) => number;
 
 const stated = ({ fact }: Fact): string => `"${shorten(fact, QUOTE_TOKENS)}"`;
-const ofFact = (fact: Fact, { label }: Chapter) => ({
+const ofFact = (fact: Fact, { label }: Chapter): Pick<ContinuityFinding, "chapter" | "fact_id" | "quote"> => ({
   chapter: label,
   fact_id: fact.id,
   quote: fact.quote && shorten(fact.quote, QUOTE_TOKENS),
 });
-const cite = ({ draft: { text }, label }: Chapter, index: number) => ({
+const cite = ({ draft: { text }, label }: Chapter, index: number): Citation => ({
   chapter: label,
   line: lineAt(text, index),
   quote: sentenceAt(text, index),
@@ -75,7 +58,7 @@ function termFinder(book: Book, fact: Fact, from: number): Finder {
 }
 
 function rippleFinder(book: Book): (fact: Fact, from: number, cause: string) => ContinuityFinding[] {
-  const mentions = new Map<string, ReturnType<typeof cite>[][]>();
+  const mentions = new Map<string, Citation[][]>();
   const citeEach = (find: Finder) =>
     book.chapters.map((chapter) => [find(chapter)].filter((index) => index >= 0).map((index) => cite(chapter, index)));
   // Many facts are about the same few people.
@@ -97,7 +80,7 @@ function rippleFinder(book: Book): (fact: Fact, from: number, cause: string) => 
       subjects
         .flatMap((positions) => positions[numbering.index] ?? [])
         .slice(0, 1)
-        .map((at) => ({ kind: "ripple" as const, ...at, fact_id: fact.id, message })),
+        .map((at): ContinuityFinding => ({ kind: "ripple", ...at, fact_id: fact.id, message })),
     );
   };
 }
@@ -190,5 +173,5 @@ export function checkContinuity(book: Book, only: Chapter | undefined): Continui
     ...(only ? [only] : book.chapters).flatMap((chapter) => chapterFindings(chapter, slips)),
   ]
     .filter(({ chapter, fact_id = "" }) => !only || chapter === only.label || own.has(fact_id))
-    .sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+    .sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind));
 }

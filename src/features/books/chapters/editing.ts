@@ -1,11 +1,11 @@
 import { InputError } from "../../../lib/errors.ts";
 import { findQuotation } from "../../../lib/text/quotation.ts";
 import { wholePhrase } from "../../../lib/text/words.ts";
-import type { Answer } from "../../../tool/define.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse } from "../folder/chapter.ts";
 import type { Version } from "../folder/formats.ts";
 import { assessChapter } from "../pipeline/stage.ts";
+import type { Replacements } from "../results/chapters.ts";
 
 /** By its number from 1, its hash, or a word. The present text is the last version. */
 export function findVersion(chapter: Chapter, typed: string): Version {
@@ -64,8 +64,8 @@ export function replaceInChapter(chapter: Chapter, find: string, replace: string
 }
 
 /** The bible follows, or a renamed character would keep the old name in every prompt and lose every fact. */
-export function replaceInBook(book: Book, find: string, replace: string): Answer[] {
-  const rows = book.chapters.flatMap((chapter) => {
+export function replaceInBook(book: Book, find: string, replace: string): Replacements[] {
+  const rows = book.chapters.flatMap((chapter): Replacements | [] => {
     const replaced = replaceWords(chapter, find, replace);
     return replaced > 0 ? { chapter: chapter.label, replaced, stage: assessChapter(book, chapter).stage } : [];
   });

@@ -2,12 +2,12 @@ import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { countWords } from "../../../lib/text/words.ts";
-import type { Answer } from "../../../tool/define.ts";
 import { markersIn } from "../chapters/markers.ts";
 import type { Book } from "../folder/book.ts";
 import type { Library } from "../library.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import { reportStrays } from "../pipeline/status.ts";
+import type { ExportedBook, LeftOut } from "../results/library.ts";
 import { createEdition, type Edition } from "./edition.ts";
 
 const LIST_TOKENS = 6000;
@@ -27,7 +27,7 @@ const WRITERS = {
   docx: async (edition: Edition) => (await import("./docx.ts")).renderDocx(edition),
 };
 
-function gather(book: Book, includeDrafts: boolean): { edition: Edition; report: Answer } {
+function gather(book: Book, includeDrafts: boolean): { edition: Edition; report: Omit<ExportedBook, "path"> } {
   const texts = book.chapters.flatMap((chapter) => {
     const prose = includeDrafts && chapter.hasText ? chapter.draft : chapter.approved;
     return prose ? { chapter, ...prose } : [];
@@ -37,7 +37,7 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
       next: includeDrafts ? "Call get_pipeline_status." : "Approve one, or pass include_drafts=true.",
     });
   }
-  const leftOut = book.chapters.flatMap((chapter) => {
+  const leftOut = book.chapters.flatMap((chapter): LeftOut | [] => {
     const version = texts.find((used) => used.chapter === chapter)?.version;
     if (version === chapter.draft.version) return [];
     const reason = version
@@ -54,7 +54,7 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
     pack(leftOut, LIST_TOKENS, countJsonTokens),
     pack(markers, LIST_TOKENS, countJsonTokens),
   ];
-  const omitted =
+  const omitted: ExportedBook["omitted"] =
     shownLeftOut.omitted + shownMarkers.omitted > 0
       ? { left_out: shownLeftOut.omitted, markers: shownMarkers.omitted }
       : undefined;
@@ -77,12 +77,12 @@ export async function exportManuscript(
   typed: string | undefined,
   format: keyof typeof WRITERS,
   includeDrafts: boolean,
-): Promise<Answer> {
+): Promise<ExportedBook> {
   const path = library.find(typed);
   const { edition, report } = await library.read(path, (book) => gather(book, includeDrafts));
   const content = await WRITERS[format](edition);
   const name = `EXPORT-manuscript.${format}`;
-  return library.write(path, ({ folder }) => {
+  return library.write(path, ({ folder }): ExportedBook => {
     const isEdited = folder.has(name) && !folder.isGenerated(name);
     folder.generate(name, content);
     return {

@@ -5,7 +5,6 @@ import { InputError } from "../../../lib/errors.ts";
 import { slugify } from "../../../lib/text/fold.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { countWords } from "../../../lib/text/words.ts";
-import type { Answer } from "../../../tool/define.ts";
 import { recurringNames } from "../bible/names.ts";
 import { emptyManifest } from "../folder/adopt.ts";
 import { Book, readManifest } from "../folder/book.ts";
@@ -14,6 +13,7 @@ import { hashContent } from "../folder/commit.ts";
 import { Folder } from "../folder/folder.ts";
 import { MANIFEST } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
+import type { ImportConflict, ImportedBook, ImportedChapter, SkippedMatter } from "../results/library.ts";
 import { type Manuscript, readManuscript } from "./read.ts";
 import { applyManuscript } from "./update.ts";
 
@@ -26,26 +26,31 @@ export interface Importing {
   update: boolean;
 }
 
-function keepSkipped({ folder }: Book, { skipped, unread }: Manuscript): Answer[] {
-  const kept = skipped.map(({ title, text }) => {
+function keepSkipped({ folder }: Book, { skipped, unread }: Manuscript): SkippedMatter[] {
+  const kept = skipped.map(({ title, text }): SkippedMatter => {
     const file = `imported/${slugify(title) || "matter"}-${hashContent(text).slice(0, 6)}.md`;
     if (!folder.has(file)) folder.write(file, text);
     return { title, words: countWords(text), file };
   });
-  return [...kept, ...unread.map((title) => ({ title, note: "This kind of file is not read. It stays where it is." }))];
+  return [
+    ...kept,
+    ...unread.map((title): SkippedMatter => ({ title, note: "This kind of file is not read. It stays where it is." })),
+  ];
 }
 
-function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): Answer {
+function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): ImportedBook {
   const { changes, missing, setAside } = applyManuscript(book, manuscript.chapters);
-  const rows = [...changes].map(([chapter, change]) => ({
-    chapter: chapter.label,
-    title: chapter.plan.title,
-    words: wordsIn(chapter.draft),
-    change: isUpdate ? change : undefined,
-  }));
+  const rows = [...changes].map(
+    ([chapter, change]): ImportedChapter => ({
+      chapter: chapter.label,
+      title: chapter.plan.title,
+      words: wordsIn(chapter.draft),
+      change: isUpdate ? change : undefined,
+    }),
+  );
   const conflicts = [...changes]
     .filter(([, change]) => change === "conflict")
-    .map(([{ label, record }]) => ({ chapter: label, version: record.imported }));
+    .map(([{ label, record }]): ImportConflict => ({ chapter: label, version: record.imported }));
   const [chapters, skipped] = [
     pack(rows, 12_000, countJsonTokens),
     pack(keepSkipped(book, manuscript), 2000, countJsonTokens),
@@ -67,13 +72,10 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): Answer {
     title: book.manifest.title,
     chapters: chapters.kept,
     skipped: skipped.kept,
-    ...(chapters.omitted + skipped.omitted > 0 && {
-      omitted: { chapters: chapters.omitted, skipped: skipped.omitted },
-    }),
-    ...(isUpdate && {
-      conflicts: conflicts.slice(0, 200),
-      not_in_file: missing.slice(0, 200).map(({ label }) => label),
-    }),
+    omitted:
+      chapters.omitted + skipped.omitted > 0 ? { chapters: chapters.omitted, skipped: skipped.omitted } : undefined,
+    conflicts: isUpdate ? conflicts.slice(0, 200) : undefined,
+    not_in_file: isUpdate ? missing.slice(0, 200).map(({ label }) => label) : undefined,
     suggested_characters: recurringNames(book.chapters.map(({ draft }) => draft)).filter(
       ({ name }) => !known.has(name),
     ),
@@ -81,14 +83,14 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): Answer {
   };
 }
 
-export async function importManuscript(library: Library, input: Importing): Promise<Answer> {
+export async function importManuscript(library: Library, input: Importing): Promise<ImportedBook> {
   const source = library.resolve(input.path);
   const manuscript = await readManuscript(source, input.encoding);
   const name = input.project_name ?? input.book ?? basename(source, extname(source));
-  const dryRun = input.dry_run ? { dry_run: true } : {};
+  const dry_run = input.dry_run || undefined;
   if (input.update) {
     const isNamed = input.project_name ?? input.book ?? (existsSync(library.pathFor(name)) || undefined);
-    const update = (book: Book): Answer => ({ ...apply(book, manuscript, true), ...dryRun });
+    const update = (book: Book): ImportedBook => ({ ...apply(book, manuscript, true), dry_run });
     return library[input.dry_run ? "read" : "write"](isNamed ? name : undefined, update);
   }
 
@@ -97,10 +99,10 @@ export async function importManuscript(library: Library, input: Importing): Prom
     next: "Pass another project_name, or update=true to bring it up to date.",
   });
   const { title = name, author, language } = manuscript;
-  const create = (book: Book): Answer => {
+  const create = (book: Book): ImportedBook => {
     if (book.chapters.length > 0) throw taken;
     if (!book.folder.has(MANIFEST)) Object.assign(book.manifest, { title, author, language });
-    return { ...apply(book, manuscript, false), ...dryRun };
+    return { ...apply(book, manuscript, false), dry_run };
   };
   if (!input.dry_run) return library.load(path, create);
   const warning =

@@ -3,6 +3,7 @@ import { foldName } from "../../../lib/text/fold.ts";
 import { splitWords } from "../../../lib/text/words.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, type Prose, toProse } from "../folder/chapter.ts";
+import type { ImportedChapter } from "../results/library.ts";
 import type { Piece } from "./split.ts";
 
 const SHINGLE_WORDS = 3;
@@ -11,7 +12,7 @@ const MIN_LIKENESS = 0.3;
 const TITLE_WEIGHT = 0.35;
 const NUMBER_WEIGHT = 0.02;
 
-export type Change = "added" | "unchanged" | "updated" | "conflict";
+export type Change = NonNullable<ImportedChapter["change"]>;
 
 function toShingles(text: string): Set<string> {
   const words = splitWords(text.toLowerCase());

@@ -1,11 +1,12 @@
 import { InputError } from "../../../lib/errors.ts";
-import type { Answer } from "../../../tool/define.ts";
 import { recordStatedFacts } from "../bible/facts.ts";
 import { changedWords, differences } from "../chapters/differences.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
+import type { ApprovalRow, ApprovedChapter, RequestedRevision } from "../results/pipeline.ts";
+import type { Standing } from "../results/shared.ts";
 import { EDITOR } from "../templates.ts";
-import { assessChapter, formatAdvice, missingReviewers, openReviews, type Standing, verdictsOn } from "./stage.ts";
+import { assessChapter, formatAdvice, missingReviewers, openReviews, verdictsOn } from "./stage.ts";
 
 const MAX_MINOR_WORDS = 50;
 
@@ -14,7 +15,7 @@ export interface Approving {
   minor_edit: boolean;
 }
 
-export function requestRevision(book: Book, chapter: Chapter, notes: string): Answer {
+export function requestRevision(book: Book, chapter: Chapter, notes: string): RequestedRevision {
   chapter.keepDraft();
   chapter.record.rounds = 0;
   if (!book.openNotes(chapter).some((note) => note.notes === notes)) {
@@ -65,7 +66,7 @@ function refusal(book: Book, chapter: Chapter, standing: Standing): InputError {
   );
 }
 
-export function approveChapter(book: Book, chapter: Chapter, { force, minor_edit }: Approving): Answer {
+export function approveChapter(book: Book, chapter: Chapter, { force, minor_edit }: Approving): ApprovedChapter {
   const standing = assessChapter(book, chapter);
   if (!chapter.hasText)
     throw new InputError(`${chapter.name} has no text to approve.`, { next: formatAdvice(standing) });
@@ -89,10 +90,10 @@ export function approveChapter(book: Book, chapter: Chapter, { force, minor_edit
 }
 
 /** One chapter's refusal does not stop the others. */
-export function approveAll(book: Book, approving: Approving): Answer[] {
+export function approveAll(book: Book, approving: Approving): ApprovalRow[] {
   return book.chapters
     .filter(({ hasText }) => hasText)
-    .map((chapter) => {
+    .map((chapter): ApprovalRow => {
       try {
         return approveChapter(book, chapter, approving);
       } catch (error) {

@@ -3,18 +3,19 @@ import { InputError } from "../../../lib/errors.ts";
 import { jsonText } from "../../../lib/json.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
-import type { Answer } from "../../../tool/define.ts";
 import { MAX_NAME_CHARS } from "../../../tool/limits.ts";
 import { saveCharacter } from "../bible/characters.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, toProse } from "../folder/chapter.ts";
 import { CHARACTERS, MANIFEST, PHASES, type Phase } from "../folder/formats.ts";
+import type { PlannedPhase } from "../results/pipeline.ts";
+import type { Next } from "../results/shared.ts";
 import { template } from "../templates.ts";
 import { biblePart, bookLine, COPY_NOTICE, characterLine, formatHeading } from "./briefing.ts";
 import { type Dossier, type Part, tagged } from "./dossier.ts";
 import { lenientList, Names, Phrase, readJsonLoosely, splitMeta } from "./meta.ts";
 import { nextInBook, nextPhase } from "./status.ts";
-import type { Step } from "./step.ts";
+import type { Begun, Step } from "./step.ts";
 
 const OUTPUT_TOKENS = 16_000;
 const RESULT_TOKENS = 4000;
@@ -36,6 +37,9 @@ const PlanMeta = z.object({
   characters: lenientList(z.object({ name: Title, description: Phrase, aliases: Names, voice: Phrase })),
   chapters: lenientList(Planned),
 });
+
+/** What a phase has made of its text. */
+type Made = Pick<PlannedPhase, "characters" | "chapters" | "kept" | "removed" | "warning">;
 
 const isImported = (book: Book): boolean => book.chapters.some(({ record }) => record.imported);
 
@@ -74,7 +78,7 @@ function buildDossier(book: Book, phase: Phase, notes: string | undefined): Doss
 }
 
 /** Matches by title. A chapter that has ever had text stays where it stood, whatever the outline says. */
-function applyOutline(book: Book, outline: Planned[], isRedo: boolean): Answer {
+function applyOutline(book: Book, outline: Planned[], isRedo: boolean): Made {
   const unmatched = [...book.chapters];
   const mayAdd = !isImported(book);
   const key = (title: string): string => foldName(title).replace(/^chapter \d+[.:] /, "");
@@ -100,16 +104,14 @@ function applyOutline(book: Book, outline: Planned[], isRedo: boolean): Answer {
   };
 }
 
-function passPhase(book: Book, phase: Phase): Answer {
+function passPhase(book: Book, phase: Phase): PlannedPhase {
   const { manifest } = book;
   if (!manifest.planned || PHASES.indexOf(phase) > PHASES.indexOf(manifest.planned)) manifest.planned = phase;
   const next = nextPhase(book);
-  return {
-    status: "done",
-    phase,
-    next_phase: next ?? null,
-    ...(next ? { next_tool: "plan_book", next_arguments: { book: book.name, phase: next } } : nextInBook(book)),
-  };
+  const call: Next = next
+    ? { next_tool: "plan_book", next_arguments: { book: book.name, phase: next } }
+    : nextInBook(book);
+  return { status: "done", phase, next_phase: next ?? null, ...call };
 }
 
 function phaseToPlan(book: Book, named: Phase | undefined): Phase {
@@ -120,11 +122,11 @@ function phaseToPlan(book: Book, named: Phase | undefined): Phase {
   });
 }
 
-export function skipPhase(book: Book, named: Phase | undefined): Answer {
+export function skipPhase(book: Book, named: Phase | undefined): PlannedPhase {
   return { ...passPhase(book, phaseToPlan(book, named)), skipped: true };
 }
 
-function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean): Answer {
+function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean): PlannedPhase {
   const { prose, meta = readJsonLoosely(text.match(/```json([^`]*)```\s*$/i)?.[1] ?? text) } = splitMeta(text);
   const { characters = [], chapters = [] } =
     PlanMeta.safeParse(Array.isArray(meta) ? { characters: meta, chapters: meta } : meta).data ?? {};
@@ -146,7 +148,7 @@ function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean)
   if (before) book.folder.setAside(`${phase}.md`, before);
   book.folder.write(`bible/${phase}.md`, `${document}\n`);
 
-  let made: Answer = {};
+  let made: Made = {};
   if (phase === "characters" && characters.length > 0) {
     for (const { aliases, ...character } of characters)
       saveCharacter(book, { ...character, aliases: aliases.length > 0 ? aliases : undefined });
@@ -161,18 +163,18 @@ function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean)
   }
   return {
     ...passPhase(book, phase),
-    ...(isTruncated && { status: "partial" }),
+    status: isTruncated ? "partial" : "done",
     result: shorten(document, RESULT_TOKENS),
     path: book.folder.absolute(`bible/${phase}.md`),
     ...made,
   };
 }
 
-export function planningStep(named: Phase | undefined, notes: string | undefined): Step {
+export function planningStep(named: Phase | undefined, notes: string | undefined): Step<PlannedPhase> {
   return {
     tool: "plan_book",
     job: "planning",
-    begin(book) {
+    begin(book): Begun<PlannedPhase> {
       const phase = phaseToPlan(book, named);
       const { version } = toProse(book.bible(phase));
       return {
@@ -181,7 +183,7 @@ export function planningStep(named: Phase | undefined, notes: string | undefined
         variant: notes,
         outputTokens: OUTPUT_TOKENS,
         dossier: () => buildDossier(book, phase, notes),
-        finish(now, { text, isTruncated = false }) {
+        finish(now, { text, isTruncated = false }): PlannedPhase {
           if (toProse(now.bible(phase)).version === version) return applyPlan(now, phase, text, isTruncated);
           const warning = `The ${phase} was edited meanwhile, so it stays. The model's is in ${now.folder.setAside(`${phase}.md`, text)}.`;
           return { ...passPhase(now, phase), warning };

@@ -9,12 +9,13 @@ import type { Chapter, Prose } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
 import type { Finding, Review } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
+import type { FinishedReview } from "../results/pipeline.ts";
 import { EDITOR, findAgent, template } from "../templates.ts";
 import { bookLine, gatherBackground, readBrief } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { ReviewMeta, splitMeta } from "./meta.ts";
 import { assessChapter, formatAdvice, openFindings, verdictsOn } from "./stage.ts";
-import type { Outcome, Step } from "./step.ts";
+import type { Begun, Outcome, Step } from "./step.ts";
 import { chapterStill, findingLine } from "./writer.ts";
 
 const OUTPUT_TOKENS = 8192;
@@ -91,11 +92,11 @@ function refuseOutOfTurn(book: Book, chapter: Chapter, reviewer: string): void {
 }
 
 /** The editor's review, or with an `agent` a third pass. */
-export function reviewStep(library: Library, typed: string, agent?: string): Step {
+export function reviewStep(library: Library, typed: string, agent?: string): Step<FinishedReview> {
   return {
     tool: agent ? "run_third_agent" : "run_editor_review",
     job: agent ? "third_pass" : EDITOR,
-    begin(book) {
+    begin(book): Begun<FinishedReview> {
       const begunOn = book.chapter(typed);
       const reviewer = agent ? findAgent(book.folder, agent).name : EDITOR;
       refuseOutOfTurn(book, begunOn, reviewer);
@@ -108,7 +109,7 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
         arguments: { chapter: begunOn.label, agent: agent && reviewer },
         outputTokens: OUTPUT_TOKENS,
         dossier: () => buildDossier(book, begunOn, library, reviewer),
-        finish(now, outcome) {
+        finish(now, outcome): FinishedReview {
           const chapter = chapterStill(now, begunOn);
           const review = parseReview(reviewer, draft, outcome);
           const path = `${reportPath(chapter, reviewer)}.md`;

@@ -1,23 +1,10 @@
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Finding, Review } from "../folder/formats.ts";
+import type { Next, NextArguments, Stage, Standing } from "../results/shared.ts";
 import { agentName, EDITOR } from "../templates.ts";
 
 const MAX_ROUNDS = 3;
-
-export type Stage =
-  "planned" | "started" | "partial" | "drafted" | "needs_revision" | "in_review" | "ready" | "approved" | "edited";
-
-export interface Next {
-  next_tool: string | null;
-  next_arguments?: Record<string, unknown>;
-  /** Why there is no next tool, or what else the author should know. */
-  note?: string;
-}
-
-export interface Standing extends Next {
-  stage: Stage;
-}
 
 /** Each reviewer's verdict on one version. A report that could not be read takes back an approval, never an objection. */
 export function verdictsOn({ record }: Chapter, version: string): Map<string, Review["verdict"]> {
@@ -56,7 +43,7 @@ export const isAuthors = ({ hasText, origin }: Chapter): boolean =>
 /** Derived from the files alone, so it cannot disagree with them. */
 export function assessChapter(book: Book, chapter: Chapter): Standing {
   const { record, draft, origin } = chapter;
-  const call = (stage: Stage, tool: string, more?: object): Standing => ({
+  const call = (stage: Stage, tool: string, more?: Pick<NextArguments, "agent">): Standing => ({
     stage,
     next_tool: tool,
     next_arguments: { book: book.name, chapter: chapter.label, ...more },

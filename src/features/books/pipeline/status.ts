@@ -1,10 +1,11 @@
 import { listPage } from "../../../context/pages.ts";
 import { explain, InputError } from "../../../lib/errors.ts";
-import type { Answer } from "../../../tool/define.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, wordsIn } from "../folder/chapter.ts";
 import { PHASES, type Phase } from "../folder/formats.ts";
-import { assessChapter, type Next, openFindings } from "./stage.ts";
+import type { PipelineStatus } from "../results/pipeline.ts";
+import type { ChapterRow, Next, Strays } from "../results/shared.ts";
+import { assessChapter, openFindings } from "./stage.ts";
 
 export const PAGE_TOKENS = 16_000;
 
@@ -22,7 +23,7 @@ function findFault(chapter: Chapter): string | undefined {
   }
 }
 
-export function reportStrays(book: Book): Answer {
+export function reportStrays(book: Book): Strays {
   const files = book.strayDrafts();
   return files.length > 0
     ? {
@@ -50,7 +51,7 @@ export function nextInBook(book: Book): Next {
   return { next_tool: null, note: "Every chapter is approved. export_manuscript writes the book." };
 }
 
-export function chapterRow(book: Book, chapter: Chapter): Answer {
+export function chapterRow(book: Book, chapter: Chapter): ChapterRow {
   const note = findFault(chapter);
   if (note)
     return {
@@ -81,9 +82,9 @@ export function chapterRow(book: Book, chapter: Chapter): Answer {
 export const wordsOfBook = (book: Book): number =>
   book.chapters.reduce((sum, chapter) => sum + (findFault(chapter) ? 0 : wordsIn(chapter.draft)), 0);
 
-export function pipelineStatus(book: Book, cursor: string | undefined): Answer {
+export function pipelineStatus(book: Book, cursor: string | undefined): PipelineStatus {
   const { title, third_agents } = book.manifest;
-  const head = {
+  const head: Omit<PipelineStatus, "chapters"> = {
     book: book.name,
     title,
     third_agents,
@@ -92,5 +93,5 @@ export function pipelineStatus(book: Book, cursor: string | undefined): Answer {
     ...reportStrays(book),
   };
   const rows = book.chapters.map((chapter) => chapterRow(book, chapter));
-  return listPage(rows, { cursor, maxTokens: PAGE_TOKENS }, (chapters) => ({ ...head, chapters }));
+  return listPage(rows, { cursor, maxTokens: PAGE_TOKENS }, (chapters): PipelineStatus => ({ ...head, chapters }));
 }

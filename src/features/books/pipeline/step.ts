@@ -2,12 +2,15 @@ import { explain, InputError, ThroughlineError } from "../../../lib/errors.ts";
 import { countJsonTokens, countTokens } from "../../../lib/text/tokens.ts";
 import type { Job } from "../../../models/jobs.ts";
 import type { PromptMessage } from "../../../models/prompt.ts";
+import type { Running } from "../../../models/results.ts";
 import { describeProvenance, type Reply } from "../../../models/router.ts";
 import type { Answer, Call } from "../../../tool/define.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { Folder } from "../folder/folder.ts";
+import type { NeedsHost } from "../results/pipeline.ts";
+import type { NextArguments } from "../results/shared.ts";
 import { type Dossier, packDossier } from "./dossier.ts";
 
 /** Beside the chapter. The host's chat must hold many steps. */
@@ -33,13 +36,13 @@ export interface Outcome {
 export type Ask = (more?: PromptMessage[]) => Promise<Reply>;
 
 /** One step, as its guards have let it begin. */
-export interface Begun {
+export interface Begun<Result> {
   /** Of the text that it is about. */
   version: string;
   /** Of what else its prompt rests on. The host hands it back with the version. */
   basis?: string;
   /** Its arguments, less the book. They tell it from every other step. */
-  arguments: Record<string, unknown>;
+  arguments: Omit<NextArguments, "book" | "version">;
   /** What else makes it a different request. */
   variant?: unknown;
   outputTokens: number;
@@ -47,19 +50,19 @@ export interface Begun {
   /** For a step that may take several requests. */
   converse?(ask: Ask): Promise<Outcome>;
   /** The book has been opened again by now, and may have changed. */
-  finish(book: Book, outcome: Outcome): Answer;
+  finish(book: Book, outcome: Outcome): Result;
 }
 
-export interface Step {
+export interface Step<Result> {
   tool: string;
   /** The name under which its usage is recorded. */
   job: string;
-  begin(book: Book): Begun;
+  begin(book: Book): Begun<Result>;
 }
 
-function hostAnswer(book: Book, tool: string, begun: Begun, maxTokens: number | undefined): Answer {
+function hostAnswer(book: Book, tool: string, begun: Begun<unknown>, maxTokens: number | undefined): NeedsHost {
   const dossier = begun.dossier();
-  const answerAt = (tokens: number): Answer => {
+  const answerAt = (tokens: number): NeedsHost => {
     const { prompt, omitted } = packDossier(dossier, tokens);
     return {
       status: "needs_host",
@@ -95,14 +98,14 @@ function hostAnswer(book: Book, tool: string, begun: Begun, maxTokens: number | 
   }
 }
 
-async function runWithModel(
+async function runWithModel<Result extends Answer>(
   { library, models }: BooksContext,
   path: string,
-  step: Step,
-  begun: Begun,
+  step: Step<Result>,
+  begun: Begun<Result>,
   dossier: Dossier,
-  job: Job,
-): Promise<Answer> {
+  job: Job<Result>,
+): Promise<Result> {
   const ask: Ask = (more = []) =>
     models.ask({
       ...job,
@@ -132,7 +135,12 @@ async function runWithModel(
 }
 
 /** Runs a step in whichever way is open: on the text that was given, by a model, or by asking the host. */
-export async function runStep(context: BooksContext, step: Step, input: StepInput, call: Call): Promise<Answer> {
+export async function runStep<Result extends Answer>(
+  context: BooksContext,
+  step: Step<Result>,
+  input: StepInput,
+  call: Call,
+): Promise<Result | NeedsHost | Running> {
   const { library, models } = context;
   const path = library.find(input.book);
   const { text, version } = input;
@@ -156,7 +164,7 @@ export async function runStep(context: BooksContext, step: Step, input: StepInpu
     const begun = step.begin(book);
     return { begun, dossier: begun.dossier() };
   });
-  return models.jobs.run(
+  return models.jobs.run<Result>(
     {
       identity: [step.tool, path, begun.arguments, begun.variant],
       waitSeconds: input.wait_seconds,

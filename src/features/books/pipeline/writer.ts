@@ -2,17 +2,17 @@ import { InputError, ThroughlineError } from "../../../lib/errors.ts";
 import { countTokens } from "../../../lib/text/tokens.ts";
 import { isUnspaced, lastWords } from "../../../lib/text/words.ts";
 import { AllFailedError } from "../../../models/router.ts";
-import type { Answer } from "../../../tool/define.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse, wordsIn } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
 import type { Finding } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
+import type { StartedChapter, WrittenDraft } from "../results/pipeline.ts";
 import { template } from "../templates.ts";
 import { bookLine, briefPath, gatherBackground, plannedBrief, readBrief } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { assessChapter, isAuthors, openFindings } from "./stage.ts";
-import type { Ask, Outcome, Step } from "./step.ts";
+import type { Ask, Begun, Outcome, Step } from "./step.ts";
 
 const MAX_CONTINUATIONS = 3;
 const USUAL_WORDS = 3000;
@@ -23,7 +23,7 @@ const MAX_OVERLAP_CHARS = 4000;
 /** How far from its target a draft may be without remark. */
 const LENGTH_TOLERANCE = 0.3;
 
-export function startChapter(book: Book, chapter: Chapter): Answer {
+export function startChapter(book: Book, chapter: Chapter): StartedChapter {
   chapter.record.started = true;
   const brief = readBrief(book, chapter);
   if (brief === plannedBrief(chapter)) book.folder.generate(briefPath(chapter), `${brief}\n`);
@@ -130,11 +130,11 @@ export function chapterStill(book: Book, { plan }: Chapter): Chapter {
   return chapter;
 }
 
-export function writerStep(library: Library, typed: string, isGiven: boolean): Step {
+export function writerStep(library: Library, typed: string, isGiven: boolean): Step<WrittenDraft> {
   return {
     tool: "run_writer_agent",
     job: "writer",
-    begin(book) {
+    begin(book): Begun<WrittenDraft> {
       const begunOn = book.chapter(typed);
       const { draft, plan, origin, record } = begunOn;
       if (plan.locked)
@@ -152,7 +152,7 @@ export function writerStep(library: Library, typed: string, isGiven: boolean): S
         outputTokens: Math.min(Math.max(8192, Math.ceil(words * 3)), 32_000),
         dossier: () => buildDossier(book, begunOn, library, whole ? begunOn.prose(whole.version).text : ""),
         converse: (ask) => writeOn(ask, origin.partial ? draft.text : ""),
-        finish(now, { text, model, isTruncated }) {
+        finish(now, { text, model, isTruncated }): WrittenDraft {
           const chapter = chapterStill(now, begunOn);
           const prose = toProse(text);
           if (prose.version === NO_TEXT || wordsIn(prose) === 0)

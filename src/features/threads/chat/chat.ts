@@ -1,14 +1,17 @@
 import { InputError } from "../../../lib/errors.ts";
 import { takeTokens } from "../../../lib/text/tokens.ts";
 import type { Job } from "../../../models/jobs.ts";
+import type { Running } from "../../../models/results.ts";
 import { describeProvenance, type Reply } from "../../../models/router.ts";
 import { type Draft, randomId, shortId } from "../../../storage/log/entry.ts";
-import type { Answer, Call } from "../../../tool/define.ts";
+import type { Call } from "../../../tool/define.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
 import { Artifacts } from "../artifacts/artifacts.ts";
-import { ArtifactToolbox } from "../artifacts/tools.ts";
+import { ArtifactToolbox } from "../artifacts/toolbox.ts";
 import type { ThreadsContext } from "../context.ts";
 import { type Artifact, artifactDraft, MESSAGE, threadStreamId } from "../entries.ts";
 import { cursorAt } from "../reading.ts";
+import type { ArtifactCall, ChatReply } from "../results.ts";
 import { changeThread, findThread, type ThreadSettings } from "../thread.ts";
 import { compressSoon } from "./compress.ts";
 import { loadMemory, NO_MEMORY } from "./memory.ts";
@@ -78,7 +81,12 @@ function draftExchange(
   ];
 }
 
-async function exchange(context: ThreadsContext, threadId: string, input: Chat, job: Job): Promise<Answer> {
+async function exchange(
+  context: ThreadsContext,
+  threadId: string,
+  input: Chat,
+  job: Job<ChatReply>,
+): Promise<ChatReply> {
   const { models, projectLinks } = context;
   const { message, system_prompt, project_id } = input;
   const askedAt = new Date().toISOString();
@@ -107,9 +115,7 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
       masker.fields(change, ["title", "content"]),
     );
     const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
-    const filenames = new Map<unknown, string>(
-      changes.map((change) => [change.filename, artifacts.repeat(change).filename]),
-    );
+    const filenames = new Map(changes.map((change) => [change.filename, artifacts.repeat(change).filename]));
     const { created, stored } = await changeThread(writer, threadId, {
       settings,
       drafts: draftExchange(message, askedAt, reply, artifacts.changes),
@@ -117,21 +123,22 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
     const [turn = 0] =
       (await (await writer.open(threadStreamId(threadId)))?.findTurnNumbers(stored.slice(1, 2)))?.values() ?? [];
     const shown = takeTokens(reply.text, MAX_REPLY_TOKENS);
-    const calls = (reply.toolbox?.calls ?? []).map(({ tool, filename }) => ({
-      tool,
-      filename: filenames.get(filename) ?? filename,
-    }));
-    return masker.told({
+    const calls = (reply.toolbox?.calls ?? []).map(
+      ({ tool, filename }): ArtifactCall => ({
+        tool,
+        filename: filenames.get(filename) ?? filename,
+      }),
+    );
+    const isCut = shown !== reply.text;
+    return masker.told<ChatReply>({
       thread_id: threadId,
       reply: shown,
       turn,
       ...describeProvenance(reply),
-      ...(created && { created }),
-      ...(calls.length > 0 && { artifacts: calls.slice(-MAX_REPORTED_CALLS) }),
-      ...(shown !== reply.text && {
-        next_cursor: cursorAt(turn, shown.length),
-        next: "Pass next_cursor to get_thread.",
-      }),
+      created: created || undefined,
+      artifacts: omitEmpty(calls.slice(-MAX_REPORTED_CALLS)),
+      next_cursor: isCut ? cursorAt(turn, shown.length) : undefined,
+      next: isCut ? "Pass next_cursor to get_thread." : undefined,
     });
   });
   compressSoon(context, threadId);
@@ -139,10 +146,10 @@ async function exchange(context: ThreadsContext, threadId: string, input: Chat, 
 }
 
 /** The question, the reply and the model's artifacts are stored together, so a call that fails leaves no trace. */
-export function chat(context: ThreadsContext, input: Chat, call: Call): Promise<Answer> {
+export function chat(context: ThreadsContext, input: Chat, call: Call): Promise<ChatReply | Running> {
   const { wait_seconds: waitSeconds, ...identity } = input;
   const threadId = input.thread_id ?? shortId(randomId());
-  return context.models.jobs.run(
+  return context.models.jobs.run<ChatReply>(
     {
       identity: ["chat", identity],
       stream: threadStreamId(threadId),

@@ -1,0 +1,58 @@
+// Reads the tools' declarations from the source, since a server does not publish result schemas.
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "tsdown";
+import * as z from "zod";
+import { ROOT } from "../run.mjs";
+
+const MODULES = {
+  config: "src/config/config.ts",
+  toolsets: "src/app/toolsets.ts",
+  publish: "src/tool/publish.ts",
+  results: "src/tool/results.ts",
+};
+
+/** Node 20 cannot run TypeScript. The compiled files go under `node_modules`, from where they find the packages. */
+async function importSource() {
+  const cache = join(ROOT, "node_modules", ".cache");
+  mkdirSync(cache, { recursive: true });
+  const outDir = mkdtempSync(join(cache, "declarations-"));
+  try {
+    await build({
+      config: false,
+      cwd: ROOT,
+      entry: MODULES,
+      outDir,
+      dts: false,
+      shims: true,
+      logLevel: "error",
+      deps: { skipNodeModulesBundle: true },
+    });
+    const imports = Object.keys(MODULES).map((name) => import(pathToFileURL(join(outDir, `${name}.mjs`))));
+    return Object.assign({}, ...(await Promise.all(imports)));
+  } finally {
+    rmSync(outDir, { recursive: true });
+  }
+}
+
+/** The tools by toolset, each with its schemas as JSON Schema, and the fields that any result may have. */
+export async function loadDeclarations() {
+  const { TOOLSETS, offerFor, publishArguments, CommonFields } = await importSource();
+  const describe = (tool) => ({
+    ...tool,
+    published: publishArguments(tool),
+    input: z.toJSONSchema(tool.input, { io: "input" }),
+    output: z.toJSONSchema(tool.output),
+  });
+  const general = offerFor([], true).tools;
+  const groups = TOOLSETS.map((name) => {
+    const { tools, resources } = offerFor([name], true);
+    const own = tools.filter((tool) => !general.some((other) => other.name === tool.name));
+    return { name, tools: own.map(describe), resources };
+  });
+  return {
+    groups: [{ name: "general", tools: general.map(describe), resources: [] }, ...groups],
+    common: z.toJSONSchema(CommonFields),
+  };
+}
