@@ -22,7 +22,7 @@ export interface Engine {
 
 /** Nothing is opened or created until it is first used. */
 export async function createEngine(config: Config): Promise<Engine> {
-  const store = openStore(config.home, config.settings.text("THROUGHLINE_DATABASE_URL"));
+  const store = openStore(config.home, config.settings.databaseUrl);
   const upkeep = new Upkeep(store, () => {});
   const router = new Router(config.settings);
   const background = new Background();
@@ -32,7 +32,7 @@ export async function createEngine(config: Config): Promise<Engine> {
     contextFor(caller = localCaller(config.userName)) {
       const journal = store.journalFor(caller);
       const projects = new Projects(journal, config.workingFolder);
-      const library = new Library(config.settings, config.workingFolder, caller);
+      const library = new Library(config.settings.books, config.workingFolder, caller);
       return {
         config,
         journal,

@@ -22,17 +22,9 @@ type Subject = z.output<typeof Subject>;
 
 /** With no remote named, none of their code is loaded. */
 export async function openRemotes(settings: Settings, journal: Journal): Promise<Remotes | undefined> {
-  const backends =
-    settings
-      .text("STORY_TELLER_BACKEND")
-      ?.toLowerCase()
-      .match(/[^\s,]+/g) ?? [];
-  const named = new Map(
-    backends
-      .filter((name) => !/^(?:local|none)$/.test(name))
-      .map((name): [string, StreamType[]] => [name, ["project"]]),
-  );
-  if (settings.text("THREADFORGE_STORAGE_REPO")) named.set("github", [...(named.get("github") ?? []), "thread"]);
+  const named = new Map<string, StreamType[]>();
+  for (const type of ["project", "thread"] as const)
+    for (const name of new Set(settings.remotes[type])) named.set(name, [...(named.get(name) ?? []), type]);
   if (named.size === 0) return undefined;
   const [{ Remotes }, { adapter }] = await Promise.all([import("../sync/remotes.ts"), import("./sync-adapter.ts")]);
   return new Remotes(named, settings, journal, adapter);

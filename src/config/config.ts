@@ -5,7 +5,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { ConfigError } from "../lib/errors.ts";
 import { readText } from "../lib/files.ts";
 import { resolvePath } from "../lib/paths.ts";
-import { Settings, type Variables } from "./settings.ts";
+import { Settings } from "./settings.ts";
+import type { Variables } from "./variables.ts";
 
 const MAX_DOTENV_BYTES = 1024 * 1024;
 const MAX_USER_NAME_CHARS = 200;

@@ -1,77 +1,109 @@
 import { ConfigError } from "../lib/errors.ts";
+import { resolvePath } from "../lib/paths.ts";
+import { type ModelSettings, readFoundryUrl, readModelSettings } from "./models.ts";
+import {
+  type AnythingLlmSettings,
+  type GitHubSettings,
+  type RemoteNames,
+  readAnythingLlmSettings,
+  readGitHubSettings,
+  readRemoteNames,
+} from "./remotes.ts";
+import { Secrets } from "./secrets.ts";
+import { VariableReader, type Variables } from "./variables.ts";
 
-const CREDENTIALS = [
-  "ANTHROPIC_API_KEY",
-  "ANTHROPIC_AUTH_TOKEN",
-  "GEMINI_API_KEY",
-  "GOOGLE_API_KEY",
-  "OPENAI_API_KEY",
-  "ANYTHINGLLM_API_KEY",
-  "GITHUB_TOKEN",
-  "GH_TOKEN",
-  "AZURE_CLIENT_SECRET",
-];
-/** Local servers ignore their key, and people set it to a plain word, which replies may well hold. */
-const PLACEHOLDER = /^(?:.{0,5}|[a-z]{1,11}|lm-studio|not[-_]needed|(?:sk-)?no[-_]key(?:[-_]required)?)$/i;
-
-export type Variables = Record<string, string | undefined>;
-
-export interface Credential {
-  variable: string;
-  value: string;
+export interface BookSettings {
+  root: string;
+  stateFolder: string;
+  /** How much of the earlier chapters a writer is shown. */
+  priorWords: number;
+  priorCount: number;
 }
 
-/** Typed access to the variables. Each part reads its own. */
+/** Where the system and the hosts keep their own settings. */
+export type SystemSettings = Record<
+  "configFolder" | "appData" | "userProfile" | "claudeFolder" | "codexFolder" | "wslDistribution",
+  string | undefined
+>;
+
+/**
+ * Every setting, typed. A group is parsed when it is read, and throws a `ConfigError` if it is wrong, so that a
+ * mistake stops only the part that needs it.
+ */
 export class Settings {
-  readonly #variables: Variables;
-  readonly #secrets = new Map<string, string>();
+  readonly secrets: Secrets;
+  readonly #read: VariableReader;
 
   constructor(variables: Variables) {
-    this.#variables = variables;
-    for (const name of CREDENTIALS)
-      if (!PLACEHOLDER.test(variables[name] ?? "")) this.keepSecret(name, variables[name] ?? "");
-  }
-
-  text(name: string): string | undefined {
-    return this.#variables[name];
-  }
-
-  number(name: string, least = 0): number | undefined {
-    const text = this.text(name);
-    if (text === undefined) return undefined;
-    const value = Number(text.replace(/[_,](?=\d{3})/g, ""));
-    if (Number.isFinite(value) && value >= least) return value;
-    throw new ConfigError(`${name} is "${text}".`, { next: `Set it to a number of at least ${least}.` });
-  }
-
-  flag(name: string): boolean {
-    return /^(?:1|true|yes|on)$/i.test(this.text(name) ?? "");
-  }
-
-  /** Without a closing slash. The value is never quoted, since it may be a key in the wrong place. */
-  url(name: string): string | undefined {
-    const text = this.text(name);
-    if (text === undefined) return undefined;
-    const url = URL.parse(text);
-    if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return text.replace(/\/+$/, "");
-    throw new ConfigError(`${name} is not a usable address.`, {
-      next: "Start it with http:// or https://, and leave out any user name or password.",
-    });
-  }
-
-  /** The first of these that is set. */
-  credential(...names: string[]): Credential | undefined {
-    const variable = names.find((name) => this.text(name));
-    return variable ? { variable, value: this.text(variable) ?? "" } : undefined;
-  }
-
-  /** Has a token masked that was got while running. Answers it. */
-  keepSecret(name: string, token: string): string {
-    this.#secrets.set(token, name);
-    return token;
+    this.secrets = new Secrets(variables);
+    this.#read = new VariableReader(variables);
   }
 
   /** Masks every configured key. Services echo them, in errors above all. */
-  readonly redact = (text: string): string =>
-    [...this.#secrets].reduce((rest, [key, name]) => rest.replaceAll(key, `[${name}]`), text);
+  readonly redact = (text: string): string => this.secrets.redact(text);
+
+  get databaseUrl(): string | undefined {
+    return this.#read.text("THROUGHLINE_DATABASE_URL");
+  }
+
+  get publicUrl(): string | undefined {
+    return this.#read.url("THROUGHLINE_PUBLIC_URL");
+  }
+
+  get transport(): "stdio" | "http" {
+    const name = this.#read.text("MCP_TRANSPORT")?.toLowerCase() ?? "stdio";
+    if (name === "stdio") return name;
+    if (/^(?:streamable[-_])?http$/.test(name)) return "http";
+    throw new ConfigError(`MCP_TRANSPORT is "${name}".`, { next: "Set it to stdio or streamable-http." });
+  }
+
+  get models(): ModelSettings {
+    return readModelSettings(this.#read);
+  }
+
+  get books(): BookSettings {
+    const resolveFolder = (name: string, usual: string): string =>
+      resolvePath(this.#read.text(name) ?? usual, resolvePath("~", "/"));
+    return {
+      root: resolveFolder("STORYWRIGHT_PROJECTS_ROOT", "~/Documents/Throughline"),
+      stateFolder: resolveFolder("STORYWRIGHT_STATE_DIR", "~/.storywright"),
+      priorWords: this.#read.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000,
+      priorCount: this.#read.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8,
+    };
+  }
+
+  get remotes(): RemoteNames {
+    return readRemoteNames(this.#read);
+  }
+
+  get anythingLlm(): AnythingLlmSettings {
+    return readAnythingLlmSettings(this.#read);
+  }
+
+  get github(): GitHubSettings {
+    return readGitHubSettings(this.#read);
+  }
+
+  get foundryUrl(): string | undefined {
+    return readFoundryUrl(this.#read);
+  }
+
+  get azure(): Record<"tenant" | "client" | "secret", string | undefined> {
+    return {
+      tenant: this.#read.text("AZURE_TENANT_ID"),
+      client: this.#read.text("AZURE_CLIENT_ID"),
+      secret: this.#read.text("AZURE_CLIENT_SECRET"),
+    };
+  }
+
+  get system(): SystemSettings {
+    return {
+      configFolder: this.#read.text("XDG_CONFIG_HOME"),
+      appData: this.#read.text("APPDATA"),
+      userProfile: this.#read.text("USERPROFILE"),
+      claudeFolder: this.#read.text("CLAUDE_CONFIG_DIR"),
+      codexFolder: this.#read.text("CODEX_HOME"),
+      wslDistribution: this.#read.text("WSL_DISTRO_NAME"),
+    };
+  }
 }

@@ -19,12 +19,12 @@ const formatCommand = ({ command, args }: Launch): string => [command, ...args].
 
 export function thisSystem(settings: Settings): System {
   const home = homedir();
-  const config = settings.text("XDG_CONFIG_HOME") ?? join(home, ".config");
+  const config = settings.system.configFolder ?? join(home, ".config");
   const applications: Partial<Record<NodeJS.Platform, string>> = {
-    win32: settings.text("APPDATA") ?? join(home, "AppData", "Roaming"),
+    win32: settings.system.appData ?? join(home, "AppData", "Roaming"),
     darwin: join(home, "Library", "Application Support"),
   };
-  const [claude, codex] = [settings.text("CLAUDE_CONFIG_DIR"), settings.text("CODEX_HOME")];
+  const { claudeFolder: claude, codexFolder: codex } = settings.system;
   return {
     folders: { home, config, applications: applications[process.platform] ?? config, claude, codex },
     launch: (own) => own,
@@ -38,12 +38,11 @@ export function thisSystem(settings: Settings): System {
   };
 }
 
-function windowsFolder(settings: Settings, variable: string): string {
+function windowsFolder(configured: string | undefined, variable: string): string {
   const output = (command: string, ...args: string[]): Buffer =>
     spawnSync(command, args, { timeout: 10_000 }).stdout ?? Buffer.alloc(0);
   // With /u it answers in UTF-16, and so spells any user's name.
-  const path =
-    settings.text(variable) ?? output("cmd.exe", "/d", "/u", "/c", `echo %${variable}%`).toString("utf16le").trim();
+  const path = configured ?? output("cmd.exe", "/d", "/u", "/c", `echo %${variable}%`).toString("utf16le").trim();
   if (path.startsWith("/")) return path;
   if (/^[a-z]:\\/i.test(path)) return output("wslpath", "-u", path).toString().trim() || resolvePath(path, "/");
   throw new InputError(`Windows did not say where %${variable}% is.`, {
@@ -53,9 +52,9 @@ function windowsFolder(settings: Settings, variable: string): string {
 
 /** Windows, as WSL sees it. */
 export function windowsAround(settings: Settings): System {
-  const distribution = settings.text("WSL_DISTRO_NAME");
+  const distribution = settings.system.wslDistribution;
   if (!distribution) throw new InputError("--windows works only under WSL.", { next: "Leave it out." });
-  const home = windowsFolder(settings, "USERPROFILE");
+  const home = windowsFolder(settings.system.userProfile, "USERPROFILE");
   // Variables do not cross into WSL by themselves.
   const launch = ({ command, args, env = {} }: Launch): Launch => {
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
@@ -66,7 +65,7 @@ export function windowsAround(settings: Settings): System {
     folders: {
       home,
       config: join(home, ".config"),
-      applications: windowsFolder(settings, "APPDATA"),
+      applications: windowsFolder(settings.system.appData, "APPDATA"),
       claude: undefined,
       codex: undefined,
     },

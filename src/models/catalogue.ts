@@ -1,36 +1,31 @@
-import type { Credential, Settings } from "../config/settings.ts";
+import type { ProviderSettings } from "../config/models.ts";
+import type { Settings } from "../config/settings.ts";
 import { ConfigError } from "../lib/errors.ts";
 
 const PROVIDERS = {
   anthropic: {
-    keys: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
-    base: "ANTHROPIC_BASE_URL",
+    key: "ANTHROPIC_API_KEY",
     family: /^(?:claude|minimax)/i,
     // The second is the cheaper.
     defaults: ["claude-sonnet-5-6", "claude-haiku-5-5"],
   },
   gemini: {
-    keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-    base: "GOOGLE_GEMINI_BASE_URL",
+    key: "GEMINI_API_KEY",
     family: /^(?:models\/)?gemini/i,
     defaults: ["gemini-3.8-flash", "gemini-3.5-flash-lite"],
   },
   openai: {
-    keys: ["OPENAI_API_KEY"],
-    base: "OPENAI_BASE_URL",
+    key: "OPENAI_API_KEY",
     family: /^(?:gpt-|o\d)/i,
     defaults: ["gpt-6.2-sol", "gpt-6-luna"],
   },
 };
 const PROVIDER_NAMES = ["anthropic", "gemini", "openai"] as const;
-type KeyedName = (typeof PROVIDER_NAMES)[number];
 const PREFIXES = [...PROVIDER_NAMES, "foundry", "anythingllm"] as const;
 export type ProviderName = (typeof PREFIXES)[number];
 
-export interface Provider {
+export interface Provider extends ProviderSettings {
   name: ProviderName;
-  credential: Credential | undefined;
-  baseUrl: string | undefined;
   settings: Settings;
 }
 
@@ -57,18 +52,6 @@ export function noModelError(): ConfigError {
   });
 }
 
-export function foundryBase(settings: Settings): string | undefined {
-  return settings.url("FOUNDRY_PROJECT_ENDPOINT")?.replace(/(?:\/openai\/v1)?$/, "/openai/v1");
-}
-
-function readProvider(name: KeyedName, settings: Settings): Provider[] {
-  const baseUrl = settings.url(PROVIDERS[name].base);
-  const keys = PROVIDERS[name].keys;
-  // With both of Anthropic's set, the token is the one that was meant for a gateway.
-  const credential = settings.credential(...(name === "anthropic" && baseUrl ? keys.toReversed() : keys));
-  return credential || (name === "openai" && baseUrl) ? [{ name, credential, baseUrl, settings }] : [];
-}
-
 /** The models that the settings make available, and what a name means among them. */
 export class ModelCatalogue {
   readonly providers: Provider[];
@@ -83,15 +66,9 @@ export class ModelCatalogue {
   readonly workspace: string | undefined;
 
   constructor(settings: Settings) {
-    const listed = settings.text("THROUGHLINE_MODELS")?.match(/[^\s,]+/g);
-    const isOff = listed?.join().toLowerCase() === "none";
-    this.providers = isOff ? [] : PROVIDER_NAMES.flatMap((name) => readProvider(name, settings));
-    const [foundry, deployment] = [isOff ? undefined : foundryBase(settings), settings.text("FOUNDRY_MODEL")];
-    if (foundry) this.providers.push({ name: "foundry", credential: undefined, baseUrl: foundry, settings });
-    const hasWorkspace = !isOff && /anythingllm/i.test(settings.text("STORY_TELLER_BACKEND") ?? "");
-    if (hasWorkspace) this.providers.push({ name: "anythingllm", credential: undefined, baseUrl: undefined, settings });
-    this.workspace = hasWorkspace ? "anythingllm:workspace" : undefined;
-    const storywright = settings.text("STORYWRIGHT_ANTHROPIC_MODEL");
+    const { providers, order: listed, cheap, literary: storywright, foundryDeployment } = settings.models;
+    this.providers = PREFIXES.flatMap((name) => (providers[name] ? [{ name, ...providers[name], settings }] : []));
+    this.workspace = providers.anythingllm && "anythingllm:workspace";
     this.literary = storywright && `anthropic:${storywright.replace(/^anthropic:/i, "")}`;
 
     const keyed = PROVIDER_NAMES.filter((name) =>
@@ -101,13 +78,12 @@ export class ModelCatalogue {
       ...(name === "anthropic" && this.literary ? [this.literary] : []),
       ...PROVIDERS[name].defaults.map((id) => `${name}:${id}`),
     ]);
-    this.order = isOff
-      ? []
-      : this.#distinct(listed ?? [...defaults, ...(foundry && deployment ? [`foundry:${deployment}`] : [])]);
+    const foundry = providers.foundry && foundryDeployment ? [`foundry:${foundryDeployment}`] : [];
+    this.order = this.#distinct(listed ?? [...defaults, ...foundry]);
     const [first] = keyed;
     const usualCheap = first && !listed && !this.literary ? `${first}:${PROVIDERS[first].defaults[1]}` : undefined;
-    this.isCheapNamed = settings.text("THROUGHLINE_CHEAP_MODEL") !== undefined;
-    this.cheap = settings.text("THROUGHLINE_CHEAP_MODEL") ?? usualCheap;
+    this.isCheapNamed = cheap !== undefined;
+    this.cheap = cheap ?? usualCheap;
   }
 
   get isConfigured(): boolean {
@@ -136,7 +112,7 @@ export class ModelCatalogue {
         ? "FOUNDRY_PROJECT_ENDPOINT"
         : owner === "anythingllm"
           ? "STORY_TELLER_BACKEND"
-          : PROVIDERS[owner].keys[0];
+          : PROVIDERS[owner].key;
     return provider ? { name, id, provider } : { name, reason: `${needed} is not set.` };
   }
 

@@ -109,11 +109,12 @@ export class Router {
 
   constructor(settings: Settings) {
     this.catalogue = new ModelCatalogue(settings);
-    this.dailyLimit = settings.number("THROUGHLINE_DAILY_TOKEN_LIMIT");
-    this.contextTokens = settings.number("THROUGHLINE_CONTEXT_TOKENS", 500) ?? 16_000;
-    this.#maxRetries = settings.number("STORYWRIGHT_ANTHROPIC_MAX_RETRIES") ?? 2;
-    this.#retryDelayMs = (settings.number("STORYWRIGHT_ANTHROPIC_RETRY_DELAY_SECONDS") ?? 2) * 1000;
-    this.#silenceMs = Math.min((settings.number("THROUGHLINE_MODEL_TIMEOUT_SECONDS", 0.1) ?? 120) * 1000, MAX_TIMER_MS);
+    const { dailyTokenLimit, contextTokens, maxRetries, retryDelaySeconds, timeoutSeconds } = settings.models;
+    this.dailyLimit = dailyTokenLimit;
+    this.contextTokens = contextTokens;
+    this.#maxRetries = maxRetries;
+    this.#retryDelayMs = retryDelaySeconds * 1000;
+    this.#silenceMs = Math.min(timeoutSeconds * 1000, MAX_TIMER_MS);
     this.redact = settings.redact;
   }
 

@@ -3,7 +3,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { callTool } from "../../app/chain.ts";
 import type { Context } from "../../app/context.ts";
-import { Settings } from "../../config/settings.ts";
 import { Folder } from "../../features/books/folder/folder.ts";
 import { Library } from "../../features/books/library.ts";
 import { listAgents } from "../../features/books/templates.ts";
@@ -38,7 +37,7 @@ export async function printAgents({ library }: Context, typed: string | undefine
 async function writeTrialChapter(context: Context): Promise<void> {
   const root = mkdtempSync(join(tmpdir(), "storywright-smoke-"));
   const library = new Library(
-    new Settings({ STORYWRIGHT_PROJECTS_ROOT: root, STORYWRIGHT_STATE_DIR: root }),
+    { ...context.config.settings.books, root, stateFolder: root },
     root,
     context.journal.caller,
   );

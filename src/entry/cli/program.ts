@@ -3,7 +3,6 @@ import * as z from "zod";
 import type { Context } from "../../app/context.ts";
 import { createEngine, type Engine } from "../../app/engine.ts";
 import { loadConfig, TOOLSETS, VERSION } from "../../config/config.ts";
-import { ConfigError } from "../../lib/errors.ts";
 import { Name, readArguments } from "../../tool/arguments.ts";
 
 // Every start of the server would pay for these.
@@ -150,10 +149,9 @@ export function createProgram(servers: Servers): Command {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);
     await withEngine((engine) => {
       const context = engine.contextFor();
-      const transport = context.config.settings.text("MCP_TRANSPORT")?.toLowerCase() ?? "stdio";
-      if (transport === "stdio") return servers.stdio(context);
-      if (/^(?:streamable[-_])?http$/.test(transport)) return servers.http(engine, Listening.parse({}));
-      throw new ConfigError(`MCP_TRANSPORT is "${transport}".`, { next: "Set it to stdio or streamable-http." });
+      return context.config.settings.transport === "stdio"
+        ? servers.stdio(context)
+        : servers.http(engine, Listening.parse({}));
     });
   });
 }

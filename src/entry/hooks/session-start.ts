@@ -35,7 +35,7 @@ async function printContext(flags: Flags): Promise<void> {
   const engine = await createEngine(config);
   try {
     const context = engine.contextFor({ ...localCaller(config.userName), canWrite: false });
-    const hasStore = config.settings.text("THROUGHLINE_DATABASE_URL") || existsSync(sqlitePathIn(config.home));
+    const hasStore = config.settings.databaseUrl || existsSync(sqlitePathIn(config.home));
     // On a new machine, a remote may know this repository.
     if (!hasStore && !(context.remotes && (await inspectSite(undefined, config.workingFolder)).repository)) return;
     const behind = (await context.remotes?.catchUp((await projectWanted(context, {}, true)) ?? {}, PULL_MS)) ?? [];

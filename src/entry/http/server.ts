@@ -32,7 +32,7 @@ export async function serveOverHttp(
 ): Promise<void> {
   const authenticator = new Authenticator(engine, auth);
   const { config, journal, models, remotes } = authenticator.owner;
-  const publicAddress = config.settings.url("THROUGHLINE_PUBLIC_URL");
+  const publicAddress = config.settings.publicUrl;
   const exposure = { isOnLoopback: isLoopback(host), publicUrl: publicAddress ? new URL(publicAddress) : undefined };
   if (!auth && (!exposure.isOnLoopback || exposure.publicUrl))
     throw new ConfigError("--no-auth works only on loopback.", {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import type { Settings } from "../../config/settings.ts";
+import type { BookSettings } from "../../config/settings.ts";
 import { InputError } from "../../lib/errors.ts";
 import { readText } from "../../lib/files.ts";
 import { jsonText, parseJsonFile } from "../../lib/json.ts";
@@ -43,18 +43,14 @@ export class Library {
   /** Another host's server may load another book. That must not move this one's work. */
   #last: string | undefined;
 
-  constructor(settings: Settings, workingFolder: string, caller: Caller) {
-    const resolveFolder = (name: string, usual: string): string =>
-      resolvePath(settings.text(name) ?? usual, resolvePath("~", "/"));
-    this.root = resolveFolder("STORYWRIGHT_PROJECTS_ROOT", "~/Documents/Throughline");
+  constructor(settings: BookSettings, workingFolder: string, caller: Caller) {
+    this.root = settings.root;
     this.booksFolder = join(this.root, "book_projects");
-    this.priorWords = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000;
-    this.priorCount = settings.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8;
+    this.priorWords = settings.priorWords;
+    this.priorCount = settings.priorCount;
     const owner = caller.isLocal ? "" : `.${shortId(derivedId(caller.account))}`;
     // Replicas share the books folder, and need share nothing else.
-    const stateFolder = caller.isLocal
-      ? resolveFolder("STORYWRIGHT_STATE_DIR", "~/.storywright")
-      : join(this.root, WORK_FOLDER);
+    const stateFolder = caller.isLocal ? settings.stateFolder : join(this.root, WORK_FOLDER);
     this.#statePath = join(stateFolder, `last_project${owner}.json`);
     this.#workingFolder = caller.isLocal ? workingFolder : this.root;
     this.#caller = caller;

@@ -10,14 +10,12 @@ let provider: (() => Promise<string>) | undefined;
 export async function foundryToken(settings: Settings): Promise<string> {
   try {
     // The library reads only the environment, and these may be in the settings file.
-    const [tenant, client, secret] = ["TENANT_ID", "CLIENT_ID", "CLIENT_SECRET"].map((name) =>
-      settings.text(`AZURE_${name}`),
-    );
+    const { tenant, client, secret } = settings.azure;
     provider ??= getBearerTokenProvider(
       tenant && client && secret ? new ClientSecretCredential(tenant, client, secret) : new DefaultAzureCredential(),
       SCOPE,
     );
-    return settings.keepSecret("Entra token", await provider());
+    return settings.secrets.add("Entra token", await provider());
   } catch (error) {
     throw new ServiceError(
       `Signing in to Foundry failed: ${settings.redact(errorMessage(error)).split("\n")[0]?.slice(0, 200)}`,

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Settings } from "../../config/settings.ts";
-import { ConfigError, explain } from "../../lib/errors.ts";
+import { explain } from "../../lib/errors.ts";
 import { fetchJson, type Service, ServiceError, send } from "../../lib/http-client.ts";
 import { countTokens } from "../../lib/text/tokens.ts";
 import { randomId, shortId } from "../../storage/log/entry.ts";
@@ -36,21 +36,16 @@ export class Workspace {
   readonly mode: string;
 
   constructor(settings: Settings) {
-    const [key, slug] = [settings.text("ANYTHINGLLM_API_KEY"), settings.text("ANYTHINGLLM_WORKSPACE_SLUG")];
-    if (!key || !slug)
-      throw new ConfigError("AnythingLLM is not set up.", {
-        next: "Set ANYTHINGLLM_API_KEY and ANYTHINGLLM_WORKSPACE_SLUG.",
-      });
-    const base = (settings.url("ANYTHINGLLM_BASE_URL") ?? "http://127.0.0.1:3001").replace(/\/api(?:\/v1)?$/, "");
+    const { key, slug, baseUrl, mode } = settings.anythingLlm;
     const remedies = {
       0: "Start AnythingLLM, and check ANYTHINGLLM_BASE_URL.",
       400: "Check ANYTHINGLLM_WORKSPACE_SLUG and ANYTHINGLLM_MODE.",
       403: "Check ANYTHINGLLM_API_KEY.",
       500: "Check the workspace's model: nothing can be stored without it.",
     };
-    this.service = { name: "AnythingLLM", base: `${base}/api/v1`, token: () => key, remedies };
-    this.slug = slug.toLowerCase();
-    this.mode = settings.text("ANYTHINGLLM_MODE")?.toLowerCase() ?? "chat";
+    this.service = { name: "AnythingLLM", base: `${baseUrl}/api/v1`, token: () => key, remedies };
+    this.slug = slug;
+    this.mode = mode;
   }
 
   toThreadPath(thread: string): string {

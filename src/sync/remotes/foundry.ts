@@ -2,7 +2,6 @@ import * as z from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { ConfigError } from "../../lib/errors.ts";
 import { fetchJson, type Service, send, unless } from "../../lib/http-client.ts";
-import { foundryBase } from "../../models/catalogue.ts";
 import { derivedId, shortId } from "../../storage/log/entry.ts";
 import { Id } from "../../storage/log/entry-schema.ts";
 import { BATCH_FORMAT, batchInMessage, renderMessages } from "../batch.ts";
@@ -56,7 +55,7 @@ export class Foundry implements Remote {
   readonly #sizes = new Map<string, number>();
 
   constructor(settings: Settings, adapter: SyncAdapter) {
-    const base = foundryBase(settings);
+    const base = settings.foundryUrl;
     if (!base) throw new ConfigError("Foundry is not set up.", { next: "Set FOUNDRY_PROJECT_ENDPOINT." });
     const [address, role] = [
       "Check FOUNDRY_PROJECT_ENDPOINT.",

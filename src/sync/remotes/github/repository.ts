@@ -2,7 +2,6 @@ import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import type { Settings } from "../../../config/settings.ts";
-import { ConfigError } from "../../../lib/errors.ts";
 import { fetchJson, readAnswer, type Service, ServiceError, send, unless } from "../../../lib/http-client.ts";
 import { LostRace, type Memo } from "../../remote.ts";
 
@@ -45,15 +44,9 @@ export class Repository {
   #snapshot: Snapshot | undefined;
 
   constructor(settings: Settings, openMemo: (destination: string) => Memo) {
-    const token = settings.credential("GITHUB_TOKEN", "GH_TOKEN");
-    this.#named =
-      settings.text("THREADFORGE_STORAGE_REPO")?.replace(/^https:\/\/github\.com\/|(?:\.git)?\/?$/g, "") ?? "";
-    if (!/^(?:[\w-]+\/)?(?!\.+$)[\w.-]+$/.test(this.#named))
-      throw new ConfigError("No usable repository is named.", { next: "Set THREADFORGE_STORAGE_REPO to owner/name." });
-    if (!token) throw new ConfigError("There is no GitHub token.", { next: "Set GITHUB_TOKEN or GH_TOKEN." });
-    const segments = (settings.text("THREADFORGE_STORAGE_ROOT") ?? "Chatbot MCP data")
-      .split(/[\\/]/)
-      .filter((name) => !/^\.*$/.test(name));
+    const { repository, token, root, apiUrl: base, mayBePublic } = settings.github;
+    this.#named = repository;
+    const segments = root.split(/[\\/]/).filter((name) => !/^\.*$/.test(name));
     this.#root = segments.map((name) => `${name}/`).join("");
     const access = `Give ${token.variable} read and write access to the contents of ${this.#named}.`;
     const remedies = {
@@ -62,14 +55,13 @@ export class Repository {
       403: access,
       404: `Create the repository, or correct THREADFORGE_STORAGE_REPO. ${access}`,
     };
-    const base = settings.url("GITHUB_API_URL") ?? "https://api.github.com";
     const headers = {
       accept: "application/vnd.github+json",
       "user-agent": "throughline",
       "x-github-api-version": "2022-11-28",
     };
     this.#service = { name: "GitHub", base, token: () => token.value, headers, remedies };
-    this.#mayBePublic = settings.flag("THROUGHLINE_ALLOW_PUBLIC_REPO");
+    this.#mayBePublic = mayBePublic;
     this.destination = `${new URL(base).host.replace(/^api\./, "")}/${this.#named}/${this.#root}`;
     this.#memo = openMemo(this.destination);
   }
