@@ -19,17 +19,20 @@ const bounded = (text: string | undefined): string | undefined => text && shorte
 
 function listItems(book: Book, section: BibleSection): Item[] {
   if (section === "facts") {
-    return factsInForce(book).map(
-      ({ fact: { chapter_id: _, ...fact }, chapter }): Item => [
-        "facts",
-        { ...fact, fact: shorten(fact.fact, FIELD_TOKENS), quote: bounded(fact.quote), chapter: chapter.label },
-      ],
-    );
+    return factsInForce(book).map(({ fact: { chapter_id: _, ...fact }, chapter }): Item => {
+      const shown: Pick<ShownFact, "fact" | "quote" | "chapter"> = {
+        fact: shorten(fact.fact, FIELD_TOKENS),
+        quote: bounded(fact.quote),
+        chapter: chapter.label,
+      };
+      return ["facts", { ...fact, ...shown }];
+    });
   }
   const pieces = splitParagraphs(book.bible(section)).flatMap((paragraph) => paragraph.match(/.{1,4000}/gsu) ?? []);
   const items = pieces.map((text): Item => [section, text]);
   for (const { name, aliases, description, voice } of section === "characters" ? book.characters : []) {
-    items.push(["characters", { name, aliases, description: bounded(description), voice: bounded(voice) }]);
+    const shown: ShownCharacter = { name, aliases, description: bounded(description), voice: bounded(voice) };
+    items.push(["characters", shown]);
   }
   for (const { label, plan } of section === "outline" ? book.chapters : []) {
     const { title, synopsis, pov, target_words } = plan;
