@@ -1,14 +1,24 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const suite = (name, include, testTimeout, globalSetup) => ({
-  test: { name, include, globalSetup, testTimeout, hookTimeout: testTimeout, setupFiles: ["test/support/isolate.js"] },
+const suite = (name, include, testTimeout, ...globalSetup) => ({
+  test: {
+    name,
+    include,
+    testTimeout,
+    hookTimeout: testTimeout,
+    globalSetup: ["test/support/in-process/build.js", ...globalSetup],
+    setupFiles: ["test/support/isolate.js"],
+    // A worker keeps the product loaded from one file to the next.
+    isolate: false,
+  },
 });
 
 export default defineConfig({
   test: {
     reporters: ["dot"],
-    // Tests spend their time waiting for the processes that they start.
-    maxWorkers: "100%",
+    // Some tests wait for the product's own timers, and others can use the cores meanwhile.
+    maxWorkers: Math.max(4, availableParallelism()),
     projects: [
       suite("main", ["test/!(install|publishing|browser|postgres|ecosystem|compatibility)/**/*.test.js"], 120_000),
       // These need the package registry or other programs, so they are not part of `npm test`.

@@ -25,11 +25,11 @@ test("cancelling aborts the request, even from another process", async () => {
 });
 
 test("a job whose process died says so, and the call can be sent again", async () => {
-  const { app, chat, machine, provider } = await withModels({ m: [{ end: "hang" }, "Now."] });
-  const { job_id } = await chat("Hi", { wait_seconds: 0 });
+  const { app: other, machine, provider } = await withModels({ m: [{ end: "hang" }, "Now."] });
+  const app = await machine.serveProcess();
+  const { job_id } = await app.call("chat", { message: "Hi", thread_id: "t", wait_seconds: 0 });
   await eventually(() => expect(provider.requests).toHaveLength(1));
   process.kill(app.pid, "SIGKILL");
-  const other = await machine.serve();
   expect(await other.error("get_job", { job_id })).toContain("died");
   expect((await other.call("chat", { message: "Hi", thread_id: "t" })).turn).toBe(2);
 });
@@ -48,7 +48,7 @@ test("usage is recorded by day, model and job", async () => {
 test("parallel calls in two processes cannot pass the daily limit together", async () => {
   const slow = gate("Done.");
   const { app, machine, provider } = await withModels({ m: slow.reply }, { THROUGHLINE_DAILY_TOKEN_LIMIT: "20000" });
-  const apps = [app, await machine.serve()];
+  const apps = [app, await machine.serveProcess()];
   let refused = 0;
   const calls = Array.from({ length: 8 }, (_, index) =>
     apps[index % 2].call("chat", { message: `Call ${index}` }).catch(({ message }) => {

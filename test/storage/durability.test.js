@@ -4,7 +4,7 @@ import { everyNote, inRepository, texts, world } from "../support/world.js";
 test("six processes open a new store together, and none of their 150 writes each is lost", async () => {
   const machine = world();
   const cwd = machine.repository("api");
-  const apps = await Promise.all(Array.from({ length: 6 }, () => machine.serve({ cwd })));
+  const apps = await Promise.all(Array.from({ length: 6 }, () => machine.serveProcess({ cwd })));
   const saved = await Promise.all(
     apps.flatMap((app, process) => Array.from({ length: 150 }, (_, index) => app.save("memo", `${process}/${index}`))),
   );
@@ -14,7 +14,7 @@ test("six processes open a new store together, and none of their 150 writes each
 
 test("racing writes on one topic leave one current note", async () => {
   const { app, machine, cwd } = await inRepository();
-  const apps = [app, await machine.serve({ cwd }), await machine.serve({ cwd })];
+  const apps = [app, ...(await Promise.all([machine.serveProcess({ cwd }), machine.serveProcess({ cwd })]))];
   await Promise.all(
     Array.from({ length: 60 }, (_, index) => apps[index % 3].save("decision", `Take ${index}`, { topic: "t" })),
   );
@@ -27,7 +27,7 @@ test("after kill -9, every acknowledged write is there", async () => {
   const cwd = machine.repository("api");
   const acknowledged = [];
   for (const killAfter of [1, 7, 30, 55, 90]) {
-    const app = await machine.serve({ cwd });
+    const app = await machine.serveProcess({ cwd });
     let count = 0;
     const write = async (_, index) => {
       acknowledged.push((await app.save("memo", `${killAfter}/${index} ${"padding ".repeat(index)}`)).id);

@@ -1,10 +1,10 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished } from "vitest";
-import { connect, MAIN } from "./world.js";
+import { start, startProcess } from "./launch.js";
+import { connect } from "./world.js";
 
 export async function tokenOf(machine, ...args) {
   const { code, stdout } = await machine.run(["token", "create", ...args]);
@@ -13,19 +13,26 @@ export async function tokenOf(machine, ...args) {
 }
 
 /** `throughline serve` on a free port. */
-export async function startServer(machine, { args = [], env, cwd = machine.root } = {}) {
-  const child = spawn(process.execPath, [MAIN, "serve", "--port", "0", ...args], {
-    cwd,
-    env: { ...machine.env, ...env },
-  });
+export const startServer = (machine, options) => listen(start, machine, options);
+
+/** The same as a real process, for tests that kill it or read its log. */
+export const startServerProcess = (machine, options) => listen(startProcess, machine, options);
+
+async function listen(launch, machine, { args = [], env, cwd = machine.root } = {}) {
+  const child = launch(["serve", "--port", "0", ...args], { cwd, env: { ...machine.env, ...env } });
   const exited = once(child, "exit");
-  onTestFinished(() => child.kill("SIGKILL") && exited);
+  onTestFinished(async () => {
+    // A second signal ends the wait for what is in flight.
+    const insisting = setInterval(() => child.kill(child.pid ? "SIGKILL" : "SIGTERM"), 1);
+    await exited;
+    clearInterval(insisting);
+  });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"])
     child[name].on("data", (chunk) => {
       output[name] += chunk;
     });
-  await expect.poll(() => output.stdout || output.stderr, { timeout: 60_000 }).toMatch(/http:\/\/127/);
+  await expect.poll(() => output.stdout || output.stderr, { timeout: 60_000, interval: 5 }).toMatch(/http:\/\/127/);
   const [url] = output.stdout.match(/http:\/\/127[\d.:]+/);
   const bearer = (token) => (token ? { authorization: `Bearer ${token}` } : {});
   /** Unlike `fetch`, this can set any header. */

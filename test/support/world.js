@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -7,10 +7,11 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished } from "vitest";
+import { MAIN, ROOT } from "../../scripts/run.mjs";
+import { ChildTransport, finish, start, startProcess } from "./launch.js";
 import { dump, newDatabase } from "./postgres.js";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const MAIN = join(ROOT, "dist", "main.js");
+export { MAIN, ROOT };
 
 /** Written apart from the product's own estimate, so that each checks the other. */
 export function tokens(value) {
@@ -40,7 +41,10 @@ export async function connect(server, clientOptions, transport = new StdioClient
   };
   return {
     client,
-    pid: transport.pid,
+    get pid() {
+      if (!transport.pid) throw new Error("This server has no process of its own. Use serveProcess.");
+      return transport.pid;
+    },
     raw,
     call,
     /** The text of a call that must fail. */
@@ -65,6 +69,11 @@ export function world(settings = {}) {
     mkdirSync(join(root, name), { recursive: true });
     return join(root, name);
   };
+  const locate = ({ cwd = root, env: more }) => ({ cwd, env: { ...env, ...more } });
+  const runWith =
+    (launch) =>
+    (args, { input, ...where } = {}) =>
+      finish(launch(args, locate(where)), input);
   return {
     root,
     home,
@@ -81,20 +90,17 @@ export function world(settings = {}) {
       if (origin) git(path, "remote", "add", "origin", origin);
       return path;
     },
-    serve: ({ cwd = root, args = [], env: more, client } = {}) =>
-      connect({ command: process.execPath, args: [MAIN, ...args], cwd, env: { ...env, ...more } }, client),
-    run: (args, { cwd = root, env: more, input } = {}) =>
-      new Promise((resolve) => {
-        const options = { cwd, env: { ...env, ...more }, maxBuffer: 2 ** 28 };
-        const child = execFile(process.execPath, [MAIN, ...args], options, (error, stdout, stderr) =>
-          resolve({ code: error?.code ?? 0, stdout, stderr }),
-        );
-        child.stdin.end(input);
-      }),
+    serve: ({ args = [], client, ...where } = {}) =>
+      connect(undefined, client, new ChildTransport(start(args, locate(where)))),
+    run: runWith(start),
+    /** `serve` and `run` for tests that are about processes: these start the built program. */
+    serveProcess: ({ args = [], client, ...where } = {}) =>
+      connect({ command: process.execPath, args: [MAIN, ...args], ...locate(where) }, client),
+    runProcess: runWith(startProcess),
     /** The text of every file of the product that a command loads. */
     async loadedCode(args) {
       const coverage = folder(randomUUID());
-      expect((await this.run(args, { env: { NODE_V8_COVERAGE: coverage } })).code).toBe(0);
+      expect((await this.runProcess(args, { env: { NODE_V8_COVERAGE: coverage } })).code).toBe(0);
       const { result } = JSON.parse(readFileSync(join(coverage, readdirSync(coverage)[0]), "utf8"));
       return result
         .flatMap(({ url }) => (url.startsWith("file:") ? readFileSync(fileURLToPath(url), "utf8") : []))

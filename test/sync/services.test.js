@@ -75,7 +75,7 @@ test("Foundry: a project is found among many conversations and items, and Foundr
   const second = machine();
   await second.sync();
   expect((await second.offline("get_project_context", { project_id: "api" })).currentContext).toBe("Found.");
-  expect(await (await first.serve()).call("chat", { message: "Hi" })).toMatchObject({
+  expect(await (await first.serveProcess()).call("chat", { message: "Hi" })).toMatchObject({
     reply: "From Foundry.",
     model: "foundry:deployed",
   });
@@ -210,7 +210,7 @@ test("AnythingLLM: a message that a closed process left with a slow model is not
   });
   service.intercept = (request, pass) => (service.isStoring(request) ? slow.then(pass) : pass());
   const save = (note) =>
-    here.run(["call", "append_project_note", JSON.stringify({ project_id: "api", kind: "memo", note })]);
+    here.runProcess(["call", "append_project_note", JSON.stringify({ project_id: "api", kind: "memo", note })]);
   for (const note of ["First.", "Second.", "Third."]) await save(note);
   finish();
   await here.sync();

@@ -6,7 +6,7 @@ import { carry, inRepository, ROOT, texts, world } from "../../support/world.js"
 test("help and version succeed, and create no store", async () => {
   const machine = world();
   const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-  expect(await machine.run(["--version"])).toMatchObject({ code: 0, stdout: `${version}\n` });
+  expect(await machine.runProcess(["--version"])).toMatchObject({ code: 0, stdout: `${version}\n` });
   expect((await machine.run(["--help"])).stdout).toMatch(/call.*resume.*import.*export.*forget.*doctor/s);
   expect(await machine.run(["import", "--help"])).toMatchObject({
     code: 0,
@@ -27,13 +27,13 @@ test.each([
   [["import", "missing"], "does not exist"],
   [["forget", "nope"], "nope"],
 ])("%j fails with its cause", async (args, cause) => {
-  expect(await world().run(args)).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(cause) });
+  expect(await world().runProcess(args)).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(cause) });
 });
 
 test("call prints a tool's JSON, and resume prints Markdown", async () => {
   const machine = world();
   const cwd = machine.repository("api");
-  const saved = await machine.run(["call", "append_project_note", "-"], {
+  const saved = await machine.runProcess(["call", "append_project_note", "-"], {
     cwd,
     input: '\ufeff{"kind":"task","note":"Ship."}\r\n',
   });
@@ -46,7 +46,7 @@ test("settings come from the environment, then one file, and never from the work
   const cwd = machine.repository("api");
   machine.file("api/.env", `THROUGHLINE_HOME=${cwd}\nTHROUGHLINE_TOOLSETS=books\n`);
   const doctor = async (args, env) =>
-    JSON.parse((await machine.run([...args, "doctor", "--json"], { cwd, env })).stdout);
+    JSON.parse((await machine.runProcess([...args, "doctor", "--json"], { cwd, env })).stdout);
   expect(await doctor([])).toMatchObject({ home: machine.home, toolsets: ["projects", "threads", "books"] });
   machine.file(".throughline/.env", '\ufeff# mine\r\n\r\nexport THROUGHLINE_TOOLSETS="Projects"\r\n');
   expect((await doctor([])).toolsets).toEqual(["projects"]);

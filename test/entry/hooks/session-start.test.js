@@ -5,7 +5,7 @@ import { anythingLlm } from "../../support/services.js";
 import { importNotes, inRepository, world } from "../../support/world.js";
 
 const hook = (machine, cwd, more) =>
-  machine.run(["hook", "session-start"], { input: JSON.stringify({ cwd }), ...more });
+  machine.runProcess(["hook", "session-start"], { input: JSON.stringify({ cwd }), ...more });
 const SILENT = { code: 0, stdout: "", stderr: "" };
 
 test("the hook prints the project's context within the host's limit", async () => {

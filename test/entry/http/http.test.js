@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, gate, withModels } from "../../support/chat.js";
-import { startServer, tokenOf } from "../../support/server.js";
+import { startServer, startServerProcess, tokenOf } from "../../support/server.js";
 import { texts, world } from "../../support/world.js";
 
 const ORIGIN = "https://example.com/team/api.git";
@@ -39,7 +39,7 @@ test.each([
 test("the server reads no repository on a caller's word, its own folder included", async () => {
   const machine = world();
   const cwd = machine.repository("private", { origin: ORIGIN });
-  const remote = await (await startServer(machine, { cwd })).connect(await tokenOf(machine, "ana"));
+  const remote = await (await startServerProcess(machine, { cwd })).connect(await tokenOf(machine, "ana"));
   for (const path of [undefined, cwd, `file://${cwd}`, "."])
     expect(await remote.error("append_project_note", { kind: "memo", note: "x", path })).toContain(
       "cannot see your folders",
@@ -132,7 +132,8 @@ test.each([[{ "content-length": 1e9 }], [{}]])("an oversized body is refused bef
 });
 
 test("the log has a JSON line for each request, and nothing that a caller wrote", async () => {
-  const { token, server } = await served();
+  const machine = world();
+  const [token, server] = [await tokenOf(machine, "ana"), await startServerProcess(machine)];
   await server.rpc(token, { method: "tools/call", params: { name: "search_memory", arguments: { query: "quokka" } } });
   await server.rpc(token, { method: "tools/call", params: { name: "quokka" } });
   await server.rpc(token, { method: "quokka" });
@@ -149,7 +150,7 @@ test("the log has a JSON line for each request, and nothing that a caller wrote"
 test("on SIGTERM, a call in flight is answered and a running job is stored", async () => {
   const slow = gate("Done.");
   const { machine, provider, app } = await withModels({ m: slow.reply });
-  const server = await startServer(machine);
+  const server = await startServerProcess(machine);
   const remote = await server.connect(await tokenOf(machine, "ana"));
   await remote.call("chat", { thread_id: "job", message: "One", wait_seconds: 0 });
   const waiting = remote.call("chat", { message: "Two" });

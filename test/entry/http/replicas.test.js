@@ -1,11 +1,12 @@
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, filler, gate, importTurns, withModels } from "../../support/chat.js";
-import { startServer, tokenOf } from "../../support/server.js";
+import { startServer, startServerProcess, tokenOf } from "../../support/server.js";
 import { anythingLlm } from "../../support/services.js";
 import { world } from "../../support/world.js";
 
+/** The first can be killed. */
 async function replicasOf(machine) {
-  const servers = await Promise.all([startServer(machine), startServer(machine)]);
+  const servers = await Promise.all([startServerProcess(machine), startServer(machine)]);
   const token = await tokenOf(machine, "ana");
   return { servers, clients: await Promise.all(servers.map((server) => server.connect(token))) };
 }
@@ -48,7 +49,7 @@ test("a push is taken over from a replica that is killed", async () => {
   const service = await anythingLlm();
   onTestFinished(service.close);
   const machine = world(service.env);
-  const first = await startServer(machine);
+  const first = await startServerProcess(machine);
   const client = await first.connect(await tokenOf(machine, "ana"));
   const stalled = gate(null);
   service.intercept = (request, pass) => (request.path.endsWith("/new") ? stalled.reply() : pass());

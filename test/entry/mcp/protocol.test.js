@@ -6,7 +6,7 @@ test.each([
   ["2026-07-28", { versionNegotiation: { mode: { pin: "2026-07-28" } } }],
 ])("a %s client is served", async (era, client) => {
   const machine = world();
-  const app = await machine.serve({ cwd: machine.repository("my api"), client });
+  const app = await machine.serveProcess({ cwd: machine.repository("my api"), client });
   expect(app.client.getNegotiatedProtocolVersion()).toContain(era);
   expect(Buffer.byteLength(app.client.getInstructions())).toBeLessThan(2000);
   expect(app.client.getInstructions()).toMatch(/get_project_context.*path.*replaces/s);
@@ -40,7 +40,7 @@ test("stdout carries the protocol alone, and the process ends with its input", a
     { jsonrpc: "2.0", method: "notifications/initialized" },
     { jsonrpc: "2.0", id: 2, method: "tools/list" },
   ]);
-  const { code, stdout } = await machine.run([], { input: `not json\n${input}` });
+  const { code, stdout } = await machine.runProcess([], { input: `not json\n${input}` });
   expect([
     code,
     stdout

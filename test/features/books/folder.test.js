@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { desk, everything, revise, withBook } from "../../support/book.js";
 import { world } from "../../support/world.js";
 
-const KILLER = new URL("../support/kill-at-rename.mjs", import.meta.url);
+const KILLER = new URL("../../support/kill-at-rename.mjs", import.meta.url);
 
 test("a move that is killed at any step is whole, or not made, on the next load", async () => {
   const { app, fill, machine, path } = await withBook({ chapters: 0 });
@@ -14,9 +14,10 @@ test("a move that is killed at any step is whole, or not made, on the next load"
     const book = join(machine.root, `copy-${step}`);
     cpSync(path, book, { recursive: true });
     const env = { NODE_OPTIONS: `--import=${KILLER}`, KILL_AT_RENAME: String(step) };
-    isDone =
-      (await machine.run(["call", "edit_chapter", JSON.stringify({ book, chapter: 3, position: 1 })], { env }))
-        .stdout !== "";
+    const move = JSON.stringify({ book, chapter: 3, position: 1 });
+    const { code, stderr } = await machine.runProcess(["call", "edit_chapter", move], { env });
+    expect([0, "SIGKILL"], stderr).toContain(code);
+    isDone = code === 0;
     const { chapters } = await app.call("get_pipeline_status", { book });
     expect(chapters.map(({ stage }) => stage)).toEqual(["approved", "approved", "approved"]);
     orders.add([1, 2, 3].map(desk(app, book).read).join(""));
@@ -27,9 +28,10 @@ test("a move that is killed at any step is whole, or not made, on the next load"
 test("an edit made between a crash and the next load is not overwritten", async () => {
   const { app, write, machine, byHand, read, path } = await withBook();
   await write(1, "First.");
-  await machine.run(["call", "run_writer_agent", '{"chapter":1,"text":"Second."}'], {
+  const { code } = await machine.runProcess(["call", "run_writer_agent", '{"chapter":1,"text":"Second."}'], {
     env: { NODE_OPTIONS: `--import=${KILLER}`, KILL_AT_RENAME: "3" },
   });
+  expect(code).toBe("SIGKILL");
   byHand(1, "By hand.");
   await app.call("get_pipeline_status");
   expect(read(1)).toBe("By hand.");
@@ -38,7 +40,7 @@ test("an edit made between a crash and the next load is not overwritten", async 
 
 test("two processes on one book lose nothing", async () => {
   const { app, machine, status } = await withBook({ chapters: 0 });
-  const apps = [app, await machine.serve()];
+  const apps = [app, await machine.serveProcess()];
   await Promise.all(
     Array.from({ length: 30 }, (_, index) => apps[index % 2].call("add_chapter", { title: `T${index}`, position: 1 })),
   );

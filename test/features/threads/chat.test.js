@@ -101,7 +101,7 @@ test("a hanging compression delays neither a reply nor the exit", async () => {
   expect((await chat("Two")).reply).toBe("Yes.");
   await app.client.close();
   await eventually(() => expect(provider.of("cheap")[0].isClosed).toBe(true));
-  expect((await machine.run(["call", "chat", '{"message":"Three","thread_id":"t"}'])).code).toBe(0);
+  expect((await machine.runProcess(["call", "chat", '{"message":"Three","thread_id":"t"}'])).code).toBe(0);
 });
 
 const expectPairs = (messages) => {
@@ -112,7 +112,7 @@ const expectPairs = (messages) => {
 test("calls at once, from two processes, all land with each reply beside its question", async () => {
   const slow = gate(echo);
   const { app, machine, provider } = await withModels({ m: slow.reply });
-  const apps = [app, await machine.serve()];
+  const apps = [app, await machine.serveProcess()];
   const calls = [0, 1, 2, 3, 4, 5].map((index) =>
     apps[index % 2].call("chat", { message: `Q${index}`, thread_id: "t" }),
   );
