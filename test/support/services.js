@@ -2,9 +2,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, request as httpRequest } from "node:http";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { createEmulator } from "emulate";
 import { freePort } from "./ports.js";
@@ -14,7 +14,7 @@ const KEY = "remote-key-0123456789";
 /** `handle` answers `[status, body, headers]`. `intercept(request, pass)` may answer in its place; null drops the line. */
 async function serve(handle, refusal) {
   const service = { requests: [], intercept: undefined };
-  const server = createServer(async (incoming, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
     const { pathname, searchParams } = new URL(incoming.url, "http://127.0.0.1");
     const raw = await readAll(incoming).catch(() => "");
     const request = {
@@ -108,6 +108,7 @@ export async function anythingLlm() {
     isStoring: ({ path }) => path.endsWith("/chat"),
     contents: async () =>
       [...threads.values()].flatMap(({ history }) => history.map(({ content }) => content)).join("\n"),
+    countStreams: async () => threads.size,
     lose: async () => threads.clear(),
     async damage() {
       for (const message of [...threads.values()].flatMap(({ history }) => history))
@@ -193,6 +194,7 @@ export async function foundry() {
       parts()
         .map(({ text }) => text)
         .join("\n"),
+    countStreams: async () => conversations.size,
     lose: async () => conversations.clear(),
     async damage() {
       for (const part of parts()) part.text = part.text.slice(0, -9);
@@ -210,19 +212,18 @@ export async function gitHub({ isEmpty = false, isPrivate = true } = {}) {
     },
   };
   const emulator = await createEmulator({ service: "github", port: await freePort(), seed });
+  // The emulator closes idle connections, which a busy test may notice too late. So each request has its own.
   const forward = async (method, url, raw) => {
-    const response = await fetch(emulator.url.replace("localhost", "127.0.0.1") + url, {
-      method,
-      body: raw || undefined,
-      headers: { authorization: `Bearer ${KEY}`, "content-type": "application/json" },
-    });
-    return [response.status, await response.text()];
+    const headers = { authorization: `Bearer ${KEY}`, "content-type": "application/json" };
+    const sending = httpRequest(emulator.url.replace("localhost", "127.0.0.1") + url, { method, headers, agent: false });
+    const [response] = await once(sending.end(raw), "response");
+    return [response.statusCode, await readAll(response)];
   };
   const api = async (method, path, body) =>
     JSON.parse((await forward(method, `/repos/writer/memory/${path}`, JSON.stringify(body)))[1]);
   const service = await serve(
     async ({ method, url, raw, headers }) => {
-      if (url.includes("/git/") && !(await api("GET", "git/ref/heads/main")).object)
+      if (isEmpty && url.includes("/git/") && !(await api("GET", "git/ref/heads/main")).object)
         return [409, { message: "Git Repository is empty." }];
       const [status, body] = await forward(method, url, raw);
       const etag = `"${createHash("sha1").update(body).digest("hex")}"`;
@@ -284,6 +285,7 @@ export async function gitHub({ isEmpty = false, isPrivate = true } = {}) {
       Object.entries(await files())
         .flat()
         .join("\n"),
+    countStreams: async () => new Set(Object.keys(await files()).filter((path) => path.endsWith(".json")).map(dirname)).size,
     lose: () => changeParts(() => null),
     damage: () => changeParts((text) => text.slice(0, -9)),
     close: () => Promise.all([closeProxy(), emulator.close()]),
