@@ -26,7 +26,7 @@ export default defineConfig({
       suite(
         "postgres",
         [
-          "test/{postgres,storage,features/projects,features/threads,search,models,entry/http}/!(sqlite|import).test.js",
+          "test/{postgres,storage,features/projects,features/threads,search,context,models,entry/http}/!(sqlite|import).test.js",
         ],
         300_000,
         "test/support/postgres.js",

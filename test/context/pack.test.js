@@ -25,12 +25,12 @@ test("sections together never pass their budget, and account for every item", ()
   const section = fc.record({ texts: fc.array(text), share: fc.integer({ min: 1, max: 5 }), yields: fc.boolean() });
   fc.assert(
     fc.property(fc.array(section, { maxLength: 6 }), fc.nat(2000), (sections, budget) => {
-      const elastic = sections.map((part) => ({
+      const truncatable = sections.map((part) => ({
         ...part,
         maxTextTokens: 300,
         items: part.texts.map((note) => (size) => ({ note: shorten(note, size) })),
       }));
-      const packed = packSections(elastic, budget);
+      const packed = packSections(truncatable, budget);
       expect(tokens(packed.flatMap(({ kept }) => kept.map((item) => JSON.stringify(item))).join())).toBeLessThanOrEqual(
         budget,
       );

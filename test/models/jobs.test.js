@@ -59,5 +59,6 @@ test("parallel calls in two processes cannot pass the daily limit together", asy
   slow.open();
   await Promise.all(calls);
   expect(refused).toBeGreaterThan(0);
+  expect(provider.requests).not.toEqual([]);
   expect(provider.requests.reduce((sum, { body }) => sum + body.max_tokens, 0)).toBeLessThan(20_000);
 });

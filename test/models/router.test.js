@@ -163,7 +163,7 @@ test("what has been billed is not asked for again", async () => {
   const { app, provider } = await withModels(script, { THROUGHLINE_MODEL_TIMEOUT_SECONDS: "2" });
   await app.raw("chat", { message: "Hi" });
   expect(provider.of("looping")).toHaveLength(8);
-  expect(provider.of("pensive").length).toBeLessThanOrEqual(1);
+  expect(provider.of("pensive")).toHaveLength(1);
 });
 
 test("a model's artifact is kept without its key, within the budget, and beside one saved meanwhile", async () => {

@@ -7,7 +7,7 @@ const chatter = (count, ts) =>
   Array.from({ length: count }, (_, index) => ({ role: "user", content: `Plain remark number${index}.`, ts }));
 
 /** The given turns, far apart unless they share a list, in one thread. */
-async function threadOf(...groups) {
+async function importThread(...groups) {
   const machine = world();
   const turns = groups.flatMap((group) => [...[group].flat(), ...chatter(10, [group].flat()[0].ts)]);
   const file = machine.file("chat.json", JSON.stringify(turns.map((turn) => ({ role: "user", ...turn }))));
@@ -50,12 +50,12 @@ test.each([
   ["a phrase", "red boat", { content: "The red boat left a flag." }, { content: "The boat left a red flag." }],
   ["an opening", "paint", { content: `Paint.${RAMBLE}` }, { content: `${RAMBLE} Paint.` }],
 ])("prefers %s", async (_, query, better, worse) => {
-  const { ask } = await threadOf(better, worse);
+  const { ask } = await importThread(better, worse);
   expect((await ask(query))[0]).toContain(better.content.slice(0, 16));
 });
 
 test("the answer to a question is found by the question's words", async () => {
-  const { ask } = await threadOf([
+  const { ask } = await importThread([
     { content: "What is your favourite breed?" },
     { role: "assistant", content: "Collies." },
   ]);
@@ -63,7 +63,7 @@ test("the answer to a question is found by the question's words", async () => {
 });
 
 test("the one turn that holds a word comes before its neighbours, however long it is", async () => {
-  const { ask } = await threadOf([
+  const { ask } = await importThread([
     { role: "assistant", content: `Zebra.${RAMBLE.repeat(9)} Agreed?` },
     { content: "Yes." },
   ]);
@@ -71,7 +71,7 @@ test("the one turn that holds a word comes before its neighbours, however long i
 });
 
 test("a day alone finds its turns, and a name alone finds where it is spoken of", async () => {
-  const { ask } = await threadOf({ name: "Ana", content: "Hello.", ts: day(3) }, { content: "Ask Ana.", ts: day(20) });
+  const { ask } = await importThread({ name: "Ana", content: "Hello.", ts: day(3) }, { content: "Ask Ana.", ts: day(20) });
   expect(await ask("2024-03-03", { limit: 20 })).toContain("Hello.");
   const named = await ask("Ana");
   expect(named[0]).toBe("Ask Ana.");
@@ -79,13 +79,13 @@ test("a day alone finds its turns, and a name alone finds where it is spoken of"
 });
 
 test("a note is not buried under turns that say less, and a speaker's name is a plain word in it", async () => {
-  const { machine, app } = await threadOf({ name: "Ana", content: "The invoice came." });
+  const { machine, app } = await importThread({ name: "Ana", content: "The invoice came." });
   await importNotes(machine, "api", [{ kind: "memo", note: "Ana keeps the invoice ledger." }]);
   expect((await app.search("Ana invoice ledger", { scope: "all" }))[0].kind).toBe("memo");
 });
 
 test("pages never overlap, and a hundred long turns fit the largest answer", async () => {
-  const { app } = await threadOf(
+  const { app } = await importThread(
     Array.from({ length: 130 }, (_, index) => ({ content: `${index % 3 ? "Red boat" : "Boat"} ${index}.${RAMBLE}` })),
   );
   const page = (more) => app.call("search_memory", { query: "red boat", thread_id: "t", max_tokens: 20_000, ...more });

@@ -34,6 +34,7 @@ test("after kill -9, every acknowledged write is there", async () => {
       if (++count === killAfter) process.kill(app.pid, "SIGKILL");
     };
     await Promise.allSettled(Array.from({ length: 200 }, write));
+    await expect(app.notes()).rejects.toThrow(/closed|not connected|EPIPE/i);
   }
   const stored = new Set((await everyNote(await machine.serve({ cwd }))).map(({ id }) => id));
   expect(acknowledged.length).toBeGreaterThanOrEqual(183);

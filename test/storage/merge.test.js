@@ -114,7 +114,7 @@ test("a rebuilt view equals the maintained one", async () => {
 });
 
 test("export then import changes nothing, here or on a new machine", async () => {
-  const quiet = { onProgress() {}, onSkip: ({ cause }) => expect.fail(cause) };
+  const quiet = { onProgress() {}, onWarning: (text) => expect.fail(text) };
   const exported = async (app, folder) => {
     await exportAll(app.contextFor(), folder, () => {});
     return readdirSync(join(folder, "projects")).map((name) => [

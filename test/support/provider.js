@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-const textOf = (content) =>
+const toText = (content) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? JSON.stringify(part)).join("\n");
 const data = (value) => `data: ${JSON.stringify(value)}\n\n`;
 const event = (type, fields) => `event: ${type}\n${data({ type, ...fields })}`;
@@ -16,7 +16,7 @@ const candidate = (parts, more) => data({ candidates: [{ content: { role: "model
 
 const FORMATS = {
   anthropic: {
-    read: ({ system, messages }) => ({ system: textOf(system), messages }),
+    read: ({ system, messages }) => ({ system: toText(system), messages }),
     start: event("message_start", {
       message: { id: "m", role: "assistant", usage: { input_tokens: 100, output_tokens: 1 } },
     }),
@@ -37,7 +37,7 @@ const FORMATS = {
   },
   gemini: {
     read: ({ systemInstruction, contents }) => ({
-      system: textOf(systemInstruction?.parts),
+      system: toText(systemInstruction?.parts),
       messages: contents.map(({ role, parts }) => ({ role: role === "model" ? "assistant" : role, content: parts })),
     }),
     start: "",
@@ -98,14 +98,14 @@ function answer(response, format, reply, count) {
 export async function startProvider(script, { keepsRequests = true } = {}) {
   const requests = [];
   const of = (model) => requests.filter((request) => request.model === model);
-  const server = createServer(async (incoming, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (incoming, response) => {
     const { url, headers } = incoming;
     const body = await json(incoming).catch(() => undefined);
     if (!body) return;
     const format = FORMATS[url.endsWith("/v1/messages") ? "anthropic" : url.includes("/v1beta/") ? "gemini" : "openai"];
     const model = body.model ?? decodeURIComponent(url.match(/models\/(.*):/)[1]);
     const { system, messages: raw } = format.read(body);
-    const messages = raw.map(({ role, content }) => ({ role, content: textOf(content) }));
+    const messages = raw.map(({ role, content }) => ({ role, content: toText(content) }));
     const text = [system, ...messages.map(({ content }) => content)].join("\n");
     const request = {
       url,

@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { world } from "./world.js";
 
@@ -10,8 +8,10 @@ export async function withRemote(start, options) {
   const machine = (settings) => {
     const made = world({ ...service.env, ...settings });
     return Object.assign(made, {
-      sync: async () =>
-        expect(await made.run(["sync"])).toMatchObject({ code: 0, stdout: expect.stringContaining(": 0 pending") }),
+      async sync() {
+        const { code, stdout, stderr } = await made.run(["sync"]);
+        expect([code, stdout], stderr).toEqual([0, expect.stringContaining(": 0 pending")]);
+      },
       /** Calls a tool with no remote set up. */
       async offline(tool, args, cwd) {
         const result = await made.run(["call", tool, "-"], {
@@ -21,12 +21,6 @@ export async function withRemote(start, options) {
         });
         expect(result.stderr).toBe("");
         return JSON.parse(result.stdout);
-      },
-      async exported() {
-        const folder = made.folder("export");
-        await made.run(["export", folder]);
-        const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
-        return Object.fromEntries(files.map((name) => [name, readFileSync(join(folder, name), "utf8")]));
       },
     });
   };

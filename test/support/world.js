@@ -24,7 +24,7 @@ export const texts = (notes) => notes.map((note) => note.note ?? note.text ?? no
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 export function git(cwd, ...args) {
-  const settings = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"];
+  const settings = ["user.name=Test", "user.email=test@example.com", "init.defaultBranch=main", "maintenance.auto=false"].flatMap((setting) => ["-c", setting]);
   return execFileSync("git", [...settings, ...args], { cwd, stdio: "pipe", encoding: "utf8" }).trim();
 }
 
@@ -106,14 +106,22 @@ export function world(settings = {}) {
         .flatMap(({ url }) => (url.startsWith("file:") ? readFileSync(fileURLToPath(url), "utf8") : []))
         .join("");
     },
+    /** The JSON Lines files of a new export, by name. */
+    async exported() {
+      const out = folder(randomUUID());
+      expect(await this.run(["export", out])).toMatchObject({ code: 0 });
+      const files = readdirSync(out, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
+      expect(files).not.toEqual([]);
+      return Object.fromEntries(files.map((name) => [name, readFileSync(join(out, name), "utf8")]));
+    },
     /** Every byte that the store holds. */
     storedBytes: () =>
       env.THROUGHLINE_DATABASE_URL
         ? dump(env.THROUGHLINE_DATABASE_URL)
         : Buffer.concat(
-            readdirSync(home)
-              .filter((name) => name !== ".env")
-              .map((name) => readFileSync(join(home, name))),
+            readdirSync(home, { recursive: true, withFileTypes: true })
+              .filter((item) => item.isFile() && item.name !== ".env")
+              .map((item) => readFileSync(join(item.parentPath, item.name))),
           ),
   };
 }
@@ -132,7 +140,7 @@ export async function importNotes(machine, project, notes) {
     "--project",
     project,
   ]);
-  expect(result.stderr).toBe("");
+  expect(result).toMatchObject({ code: 0, stderr: "" });
 }
 
 /** Carries everything from one machine to another, as a sync would. */

@@ -44,13 +44,14 @@ describe.each([
     const second = machine();
     await second.sync();
     expect(await second.exported()).toEqual(await first.exported());
-    expect(service.agentRuns ?? 0).toBe(0);
+    if (start === anythingLlm) expect(service.agentRuns).toBe(0);
   });
 
   test("forget reaches a damaged copy", async () => {
     const { service, first, id } = await begun();
     await first.sync();
     await service.damage();
+    expect(await service.contents()).toContain("quokkas");
     await first.run(["sync"]);
     await first.run(["forget", id]);
     expect(await service.contents()).not.toContain("quokkas");
@@ -69,7 +70,7 @@ describe.each([
     service.intercept = undefined;
     await first.sync();
     expect(await service.contents()).not.toContain("quokkas");
-    expect((service.threads ?? service.conversations)?.size ?? 1).toBe(1);
+    expect(await service.countStreams()).toBe(1);
   });
 
   test("a server pushes behind its writes, and a new machine's first call continues the work", async () => {
@@ -104,6 +105,7 @@ describe.each([
       return service.isStoring(request) ? null : answer;
     };
     await first.run(["sync"]);
+    expect(service.requests.filter(service.isStoring)).not.toEqual([]);
     service.intercept = undefined;
     await first.sync();
     expect((await service.contents()).match(/"note":"Use quokkas/g)).toHaveLength(1);
@@ -148,6 +150,8 @@ describe.each([
     await first.sync();
     await second.sync();
     await second.offline("append_project_note", note("Kept."));
+    expect(await service.contents()).toContain("quokkas");
+    expect(second.storedBytes().includes("quokkas")).toBe(true);
     expect((await first.run(["forget", id])).code).toBe(0);
     expect(await service.contents()).not.toContain("quokkas");
     await second.sync();

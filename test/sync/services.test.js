@@ -183,6 +183,7 @@ test("GitHub: a public repository is refused unless allowed, and a spent quota i
 test("GitHub: a ThreadForge thread that was never pushed is erased too", async () => {
   const { service, machine } = await withRemote(gitHub);
   await service.commit({ [`${ROOT}/old/messages.json`]: JSON.stringify([{ role: "user", content: "Quokkas?" }]) });
+  expect(await service.contents()).toContain("Quokkas");
   expect((await machine().run(["forget", "old"])).code).toBe(0);
   expect(await service.contents()).not.toContain("Quokkas");
 });

@@ -27,6 +27,13 @@ test.each([
   [["import", "missing"], "does not exist"],
   [["forget", "nope"], "nope"],
 ])("%j fails with its cause", async (args, cause) => {
+  expect(await world().run(args)).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(cause) });
+});
+
+test.each([
+  [["resum"], "unknown command"],
+  [["resume", "nope"], "no project"],
+])("%j ends the real program with code 1", async (args, cause) => {
   expect(await world().runProcess(args)).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining(cause) });
 });
 
@@ -75,8 +82,9 @@ test("a merge carries a forget, and an old export cannot undo it", async () => {
   const { id } = await app.save("memo", "zanzibarquux");
   await machine.run(["export", "old"]);
   await carry(machine, other);
+  expect(other.storedBytes().includes("zanzibarquux")).toBe(true);
   await machine.run(["forget", id]);
-  await machine.run(["import", "old"]);
+  expect((await machine.run(["import", "old"])).code).toBe(0);
   await carry(machine, other);
   expect([machine, other].map((each) => each.storedBytes().includes("zanzibarquux"))).toEqual([false, false]);
 });

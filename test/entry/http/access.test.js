@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withModels } from "../../support/chat.js";
@@ -29,22 +29,16 @@ async function team() {
     await app.call("chat", { thread_id, message: "Quokka ledger", project_id: "vault" });
   await app.call("save_artifact", { thread_id: "diary", title: "ledger", content: "Quokka" });
   const { job_id } = await app.call("chat", { thread_id: "diary", message: "Quokka again", wait_seconds: 0 });
-  await app.call("get_job", { job_id: job_id ?? "none" }).catch(() => {});
+  await app.call("get_job", { job_id });
   await app.call("create_book_project", { project_name: "novel", book_title: "Quokka" });
   await app.call("create_book_project", { project_name: "hidden-book", book_title: "Quokka" });
   const server = await startServer(machine);
   const connect = async (...args) => server.connect(await tokenOf(machine, ...args));
-  const exported = async () => {
-    const folder = machine.folder(`export-${Math.random()}`);
-    await machine.run(["export", folder]);
-    const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
-    return Object.fromEntries(files.map((name) => [name, readFileSync(join(folder, name), "utf8")]));
-  };
-  return { machine, app, provider, server, connect, exported, ids: { id, job_id: job_id ?? "none" } };
+  return { machine, app, provider, server, connect, ids: { id, job_id } };
 }
 
 /** Calls for a tool, from its schema alone: what it requires, then with each other argument aimed at what is hidden. */
-function probesOf({ inputSchema: { properties = {}, required = [] } }, { id, job_id }) {
+function planProbes({ inputSchema: { properties = {}, required = [] } }, { id, job_id }) {
   const aims = {
     project_id: ["vault", "vault-chil", "open"],
     path: [ORIGIN],
@@ -57,7 +51,7 @@ function probesOf({ inputSchema: { properties = {}, required = [] } }, { id, job
     replaces: [id],
     job_id: [job_id],
   };
-  const valuesOf = (name) => {
+  const chooseValues = (name) => {
     const { type, enum: choices } = properties[name];
     return (
       aims[name] ??
@@ -65,17 +59,17 @@ function probesOf({ inputSchema: { properties = {}, required = [] } }, { id, job
       { boolean: [true], number: [name === "wait_seconds" ? 45 : 2000], array: [["ledger"]] }[type] ?? ["ledger"]
     );
   };
-  const least = Object.fromEntries(required.map((name) => [name, valuesOf(name)[0]]));
+  const least = Object.fromEntries(required.map((name) => [name, chooseValues(name)[0]]));
   const bases = "project_id" in properties ? [least, { ...least, project_id: "open" }] : [least];
   const varied = (base) =>
-    Object.keys(properties).flatMap((name) => valuesOf(name).map((value) => ({ ...base, [name]: value })));
+    Object.keys(properties).flatMap((name) => chooseValues(name).map((value) => ({ ...base, [name]: value })));
   return [...bases, ...bases.flatMap(varied)];
 }
 
 async function probe(remote, tools, ids) {
   const answers = [];
   for (const tool of tools) {
-    for (const args of probesOf(tool, ids)) {
+    for (const args of planProbes(tool, ids)) {
       const result = await remote.raw(tool.name, args).catch((error) => ({ isError: true, content: error.message }));
       answers.push({ tool, args, isError: result.isError, text: JSON.stringify(result) });
     }
@@ -84,15 +78,16 @@ async function probe(remote, tools, ids) {
 }
 
 test("no tool, resource or error shows or changes anything outside a token's projects", async () => {
-  const { app, provider, connect, exported, ids } = await team();
+  const { app, machine, provider, connect, ids } = await team();
   const { tools } = await app.client.listTools();
   const reads = tools.filter(({ annotations }) => annotations.readOnlyHint);
   // The probes do find it for a token that may see it.
   const found = (await probe(await connect("boss"), reads, ids)).filter(({ text }) => HIDDEN.test(text));
   expect(new Set(found.map(({ tool }) => tool.name)).size).toBeGreaterThan(7);
 
-  const hidden = async () => Object.entries(await exported()).filter(([, text]) => HIDDEN.test(text));
+  const hidden = async () => Object.entries(await machine.exported()).filter(([, text]) => HIDDEN.test(text));
   const before = await hidden();
+  expect(before).not.toEqual([]);
   provider.requests.length = 0;
   const remote = await connect("ana", "--projects", "open");
   const answers = await probe(remote, tools, ids);
@@ -103,6 +98,7 @@ test("no tool, resource or error shows or changes anything outside a token's pro
         !/vault/.test(JSON.stringify(args)) && /vault|diary/.test(text.replaceAll(args.thread_id, "")),
     ),
   ).toEqual([]);
+  expect(provider.requests).not.toEqual([]);
   expect(JSON.stringify([await remote.client.listResources(), provider.requests])).not.toMatch(HIDDEN);
   for (const uri of ["throughline://projects/vault", "throughline://threads/diary", "storywright://project/status"])
     await expect(remote.client.readResource({ uri })).rejects.toThrow();
@@ -111,9 +107,9 @@ test("no tool, resource or error shows or changes anything outside a token's pro
 });
 
 test("a read-only token changes nothing and spends nothing, through any tool", async () => {
-  const { app, machine, provider, connect, exported, ids } = await team();
+  const { app, machine, provider, connect, ids } = await team();
   const state = async () => [
-    await exported(),
+    await machine.exported(),
     provider.requests.length,
     readdirSync(join(machine.root, "Documents"), { recursive: true }),
   ];
@@ -127,14 +123,14 @@ test("a read-only token changes nothing and spends nothing, through any tool", a
 test("a token has the threads that it began or forked, and those of its projects", async () => {
   const { app, connect } = await team();
   const [ana, bo] = [await connect("ana", "--projects", "open,later"), await connect("bo", "--projects", "open")];
-  const threadsOf = async (remote) =>
+  const listThreads = async (remote) =>
     (await remote.call("list_threads")).threads.map(({ thread_id }) => thread_id).sort();
   await ana.call("chat", { thread_id: "own", message: "Hi" });
   await app.call("chat", { thread_id: "shared", message: "Hi", project_id: "open" });
   const { thread_id: fork } = await ana.call("fork_thread", { thread_id: "own" });
-  expect([await threadsOf(ana), await threadsOf(bo)]).toEqual([[fork, "own", "shared"].sort(), ["shared"]]);
+  expect([await listThreads(ana), await listThreads(bo)]).toEqual([[fork, "own", "shared"].sort(), ["shared"]]);
   await app.call("chat", { thread_id: "shared", message: "Moved", project_id: "vault" });
-  expect(await threadsOf(bo)).toEqual([]);
+  expect(await listThreads(bo)).toEqual([]);
   expect((await ana.call("create_project_context", { project_id: "later" })).created).toBe(true);
   expect(await bo.error("create_project_context", { project_id: "mine" })).toContain("not for a project");
 });

@@ -87,13 +87,11 @@ test("a foreign Origin or Host is refused, and the public URL is not", async () 
 test("--no-auth works on loopback alone", async () => {
   const machine = world();
   expect((await (await startServer(machine, { args: ["--no-auth"] })).rpc()).status).toBe(200);
-  expect(
-    (await machine.run(["serve", "--no-auth"], { env: { THROUGHLINE_PUBLIC_URL: "https://memory.example.com" } })).code,
-  ).toBe(1);
-  expect(await machine.run(["serve", "--no-auth", "--host", "0.0.0.0"])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("only on loopback"),
-  });
+  const refused = { code: 1, stderr: expect.stringContaining("only on loopback") };
+  const serve = ["serve", "--no-auth", "--port", "0"];
+  const env = { THROUGHLINE_PUBLIC_URL: "https://memory.example.com" };
+  expect(await machine.run(serve, { env })).toMatchObject(refused);
+  expect(await machine.run([...serve, "--host", "0.0.0.0"])).toMatchObject(refused);
 });
 
 test("replicas share a token's requests a minute, and a batch counts in full", async () => {

@@ -5,7 +5,7 @@ import { anythingLlm } from "../../support/services.js";
 import { world } from "../../support/world.js";
 
 /** The first can be killed. */
-async function replicasOf(machine) {
+async function startReplicas(machine) {
   const servers = await Promise.all([startServerProcess(machine), startServer(machine)]);
   const token = await tokenOf(machine, "ana");
   return { servers, clients: await Promise.all(servers.map((server) => server.connect(token))) };
@@ -14,7 +14,7 @@ async function replicasOf(machine) {
 test("a job is collected or cancelled on the other replica, and says so if its own dies", async () => {
   const slow = gate("Done.");
   const { machine, provider } = await withModels({ m: [slow.reply, { end: "hang" }] });
-  const { servers, clients } = await replicasOf(machine);
+  const { servers, clients } = await startReplicas(machine);
   const start = async (message) => {
     const count = provider.requests.length;
     const { job_id } = await clients[0].call("chat", { message, wait_seconds: 0 });
@@ -36,7 +36,7 @@ test("a compression is taken over from a replica that is killed, with no further
   const settings = { THROUGHLINE_CHEAP_MODEL: "openai:cheap", THROUGHLINE_CONTEXT_TOKENS: "2000" };
   const { machine, provider } = await withModels({ m: "Hello.", cheap: [{ end: "hang" }, "The summary."] }, settings);
   await importTurns(machine, "t", filler(60));
-  const { servers, clients } = await replicasOf(machine);
+  const { servers, clients } = await startReplicas(machine);
   await clients[0].call("chat", { thread_id: "t", message: "Hi" });
   await eventually(() => expect(provider.of("cheap")).toHaveLength(1));
   servers[0].child.kill("SIGKILL");

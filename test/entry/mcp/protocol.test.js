@@ -84,15 +84,15 @@ test("prompts resume, hand off and write the next chapter, and name only tools t
   const app = await machine.serve({ cwd: machine.repository("api") });
   await app.save("decision", "Use quokkas.");
   const tools = (await app.client.listTools()).tools.map(({ name }) => name);
-  const textOf = async (name, given) =>
+  const readPrompt = async (name, given) =>
     (await app.client.getPrompt({ name, arguments: given })).messages[0].content.text;
   expect((await app.client.listPrompts()).prompts.map(({ name }) => name)).toEqual([
     "resume",
     "handoff",
     "next_chapter",
   ]);
-  expect(await textOf("resume")).toContain("Use quokkas.");
-  const steps = (await textOf("handoff", { project_id: "" })) + (await textOf("next_chapter", { book: "novel" }));
+  expect(await readPrompt("resume")).toContain("Use quokkas.");
+  const steps = (await readPrompt("handoff", { project_id: "" })) + (await readPrompt("next_chapter", { book: "novel" }));
   expect(steps).toContain('book="novel"');
   expect(tools).toEqual(expect.arrayContaining(steps.match(/\b[a-z]+_[a-z]+_[a-z]+/g)));
 });

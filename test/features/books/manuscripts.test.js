@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import * as docx from "docx";
 import fc from "fast-check";
-import { zipSync } from "fflate";
+import { deflateSync, Zip } from "fflate";
 import { expect, test } from "vitest";
 import { splitIntoChapters } from "../../../src/features/books/importers/split.ts";
 import { readPlainText } from "../../../src/features/books/importers/text.ts";
@@ -244,7 +245,18 @@ test("Word's page breaks, tracked changes, footnotes and comments are understood
 
 test("an archive that would unpack past the limit is refused", async () => {
   const { app, machine } = await importer();
-  const bytes = zipSync({ "word/document.xml": new Uint8Array(201 * 2 ** 20) }, { level: 1 });
+  // One megabyte, packed once and added 201 times.
+  const megabyte = new Uint8Array(2 ** 20);
+  const [packed, crc] = [deflateSync(megabyte), crc32(megabyte)];
+  const chunks = [];
+  const zip = new Zip((_error, chunk) => chunks.push(chunk));
+  for (let part = 0; part < 201; part++) {
+    const file = { filename: `word/part${part}.xml`, size: megabyte.length, crc, compression: 8 };
+    zip.add(file);
+    file.ondata(null, packed, true);
+  }
+  zip.end();
+  const bytes = Buffer.concat(chunks);
   expect(await app.error("import_manuscript", { path: machine.file("big.docx", bytes) })).toContain("200 MB");
 });
 

@@ -36,7 +36,8 @@ test("a child's note on the same topic wins there, and only there", async () => 
   const { app, create } = await hubWith();
   await create("api", { hub: "platform" });
   await app.save("decision", "Log as text.", { project_id: "api", topic: "Logging" });
-  expect(await app.context({ project_id: "api" })).toMatchObject({ inherited: [], omitted: {} });
+  const { inherited, omitted } = await app.context({ project_id: "api" });
+  expect([inherited, omitted]).toEqual([[], {}]);
   expect(texts((await app.context({ project_id: "platform" })).latestDecisions)).toEqual(["Log as JSON."]);
   await app.save("decision", "Log as text.", { project_id: "api", status: "dropped" });
   expect(texts((await app.context({ project_id: "api" })).inherited)).toEqual(["Log as JSON."]);

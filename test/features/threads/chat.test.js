@@ -125,9 +125,8 @@ test("calls at once, from two processes, all land with each reply beside its que
 });
 
 test("two machines that went on apart agree on the turns", async () => {
-  const { app, machine, chat } = await withModels({ m: echo });
-  const away = world(machine.env);
-
+  const { app, machine, chat, provider } = await withModels({ m: echo });
+  const away = world({ ...provider.env, THROUGHLINE_MODELS: "openai:m" });
   await chat("Start");
   await carry(machine, away);
   const other = await away.serve();

@@ -98,7 +98,7 @@ test("a thread is exported, restored and forgotten whole", async () => {
   await carry(machine, other);
   expect(await allMessages(await other.serve(), "t")).toEqual(await allMessages(app, "t"));
   expect((await machine.run(["forget", "t"])).code).toBe(0);
-  await machine.run(["import", folder]);
+  expect((await machine.run(["import", folder])).code).toBe(0);
   expect((await app.call("list_threads")).threads).toEqual([]);
   expect(machine.storedBytes().includes("quokka")).toBe(false);
 });

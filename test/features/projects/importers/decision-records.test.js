@@ -50,7 +50,7 @@ test("a second import changes nothing, and after an edit only what changed", asy
 test("a record replaced here stays replaced until its file changes", async () => {
   const { load, app } = await imported({ "0001-a.md": record("Accepted") });
   await app.save("decision", "Do not.", { replaces: (await app.notes())[0].id, topic: "it" });
-  await load();
+  expect((await load()).stdout).toContain("0 imported, 1 unchanged");
   expect(texts(await app.notes())).toEqual(["Do not."]);
   await load({ "0001-a.md": record("Accepted", "Do it after all.") });
   expect(await app.notes()).toMatchObject([{ note: expect.stringContaining("after all"), topic: "it" }]);

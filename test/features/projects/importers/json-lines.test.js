@@ -73,7 +73,7 @@ test("editing an early line on a topic leaves the last line current", async () =
   const { app, load } = await importer();
   const lines = (first) => [first, "Last."].map((note) => ({ kind: "decision", note, topic: "t" }));
   await load(lines("Frist."));
-  await load(lines("First."));
+  expect((await load(lines("First."))).code).toBe(0);
   expect(texts(await app.notes())).toEqual(["Last."]);
 });
 
