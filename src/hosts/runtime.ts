@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { VERSION } from "../config/config.ts";
 
-export const DIST = dirname(fileURLToPath(import.meta.url));
+const DIST = dirname(fileURLToPath(import.meta.url));
 
 /** The packages that are not bundled. Each is needed by the one before. */
 const NATIVE = ["@photostructure/sqlite", "node-gyp-build"];
@@ -24,7 +24,7 @@ export function lastingDist(home: string): string {
   return join(home, "app", `${VERSION}-${build}`, "dist");
 }
 
-export function copyRuntimeTo(dist: string): void {
+function copyRuntimeTo(dist: string): void {
   if (existsSync(dist)) return;
   const partial = `${dirname(dist)}.${process.pid}`;
   rmSync(partial, { recursive: true, force: true });
@@ -39,4 +39,12 @@ export function copyRuntimeTo(dist: string): void {
     from = join(source, "package.json");
   }
   renameSync(partial, dirname(dist));
+}
+
+/** Makes what a host's entry relies on: the data folder, a commented `.env` in it, and a lasting copy of the server. */
+export function prepareHome(home: string): void {
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const dotenv = join(home, ".env");
+  if (!existsSync(dotenv)) writeFileSync(dotenv, readFileSync(join(DIST, ".env.example")), { mode: 0o600 });
+  copyRuntimeTo(lastingDist(home));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import { InputError } from "../lib/errors.ts";
 import { resolvePath } from "../lib/paths.ts";
-import type { Folders, Launch } from "./hosts.ts";
+import type { Folders, Launch } from "./host.ts";
 
 /** The system that the host runs on. */
 export interface System {

@@ -15,9 +15,9 @@ import { createPatch } from "diff";
 import { stripComments } from "jsonc-parser";
 import { realPath } from "../../features/projects/identity/locate.ts";
 import { InputError } from "../../lib/errors.ts";
-import { valueAt } from "../hosts.ts";
 import * as json from "./json-edits.ts";
 import * as toml from "./toml-edits.ts";
+import { valueAt } from "./value-at.ts";
 
 type Path = (string | number)[];
 
@@ -53,6 +53,12 @@ export class SettingsFile {
 
   at(path: Path): unknown {
     return valueAt(this.#format.read(this.#text), path);
+  }
+
+  /** Empty unless the value there is a list. */
+  listAt(path: Path): unknown[] {
+    const value = this.at(path);
+    return Array.isArray(value) ? value : [];
   }
 
   set(path: Path, value: unknown): void {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { InputError } from "../../lib/errors.ts";
-import { valueAt } from "../hosts.ts";
+import { valueAt } from "./value-at.ts";
 
 type Path = (string | number)[];
 
