@@ -89,6 +89,11 @@ function locate(directory: Directory, { project_id }: Address, site: Site, mayCr
   return project_id ? locateName(directory, project_id, site, mayCreate) : locateSite(directory, site, mayCreate);
 }
 
+/** The stream of a project that a write can use without adding to the catalogue. */
+function findSettledStream(located: Located | undefined): string | undefined {
+  return located?.exists && !located.newLocation ? located.project.streamId : undefined;
+}
+
 /** Runs work on the project that a call means, inside one transaction. */
 export class Projects {
   readonly journal: Journal;
@@ -147,15 +152,28 @@ export class Projects {
     mayCreate = false,
   ): Promise<Result> {
     const site = await inspectSite(address.path, this.workingFolder);
-    return this.journal.write(async (writer) => {
-      const directory = await readDirectory(writer);
-      const located = locate(directory, address, site, mayCreate);
-      if (!located) throw await noProjectAt(writer, site);
-      const { project, exists, newLocation } = located;
-      const stream = await editProject(writer, project, exists, newLocation);
+    const attempt = (locked?: string): Promise<{ result: Result } | undefined> =>
+      this.journal.write(
+        async (writer) => {
+          const directory = await readDirectory(writer);
+          const located = locate(directory, address, site, mayCreate);
+          if (!located) throw await noProjectAt(writer, site);
+          if (locked && findSettledStream(located) !== locked) return undefined;
+          const { project, exists, newLocation } = located;
+          const stream = await editProject(writer, project, exists, newLocation);
+          const findTree = createTreeFinder(directory, site);
+          return { result: await work({ writer, stream, project, created: !exists, site, findTree }) };
+        },
+        locked ? [locked] : undefined,
+      );
 
-      return work({ writer, stream, project, created: !exists, site, findTree: createTreeFinder(directory, site) });
-    });
+    // Most writes need lock only their own stream. Which that is may change before the lock is held.
+    const expected = mayCreate
+      ? undefined
+      : await this.journal.read(async (reader) => findSettledStream(locate(await readDirectory(reader), address, site, false)));
+    let done = await attempt(expected);
+    while (!done) done = await attempt();
+    return done.result;
   }
 
   /** A clone that is only read may be renamed or given another origin before its first write. */
