@@ -1,4 +1,4 @@
-import type { Postings } from "../storage/index/posting-format.ts";
+import type { PostingList } from "../storage/index/posting-format.ts";
 
 export interface Ranked<Source> {
   source: Source;
@@ -8,7 +8,7 @@ export interface Ranked<Source> {
 
 /** A term of the query, or one that the query suggests, with its postings in one source. */
 export interface WeightedTerm {
-  postings: Postings;
+  list: PostingList;
   weight: number;
   isInQuery: boolean;
 }

@@ -1,70 +1,104 @@
-import { BLOCK_POSITIONS } from "../storage/index/posting-format.ts";
+import { BLOCK_POSITIONS, findBlock, type Postings } from "../storage/index/posting-format.ts";
 import type { ScoreAccumulator, TopDocuments, WeightedTerm } from "./accumulator.ts";
+import { type BlockSummary, countBits, findRank, IMPACT_STEPS, summarise, WORDS } from "./block-summary.ts";
 import { dampen, K1, saturate } from "./bm25.ts";
 import type { Weights } from "./weights.ts";
 
-/** Zero between uses. One block's scores stay in the processor's nearest cache, which a whole source's would not. */
-const scores = new Float32Array(BLOCK_POSITIONS);
-/** A bit for each of those that is not zero. */
-const scored = new Int32Array(BLOCK_POSITIONS / 32);
+/** Covers the rounding of scores, which are added in single precision. */
+const BOUND_MARGIN = 1.001;
 
-/** Adds the postings before `end` that are in the block at `first`. Answers where the earlier blocks' postings end. */
-function addBlock({ postings, weight }: WeightedTerm, end: number, first: number, averageLength: number): number {
-  const { positions, counts, lengths } = postings;
-  let index = end - 1;
-  for (; index >= 0; index--) {
-    const offset = (positions[index] ?? 0) - first;
-    if (offset < 0) break;
-    const score = weight * saturate(counts[index] ?? 0, dampen(lengths[index] ?? 0, averageLength));
-    scores[offset] = (scores[offset] ?? 0) + Math.fround(score);
-    scored[offset >> 5] = (scored[offset >> 5] ?? 0) | (1 << (offset & 31));
-  }
-  return index + 1;
-}
-
-function collectBlock<Source>(source: Source, first: number, factor: number, top: TopDocuments<Source>): void {
-  let total = 0;
-  for (let word = scored.length - 1; word >= 0; word--) {
-    for (let bits = scored[word] ?? 0; bits !== 0; total++) {
-      const bit = 31 - Math.clz32(bits);
-      bits ^= 1 << bit;
-      const offset = (word << 5) | bit;
-      const score = (scores[offset] ?? 0) * factor;
-      scores[offset] = 0;
-      if (score > top.floor) top.offer(source, first + offset, score);
-    }
-  }
-  scored.fill(0);
-  top.total += total;
+/** One term in one block. */
+interface BlockTerm {
+  postings: Postings;
+  summary: BlockSummary;
+  weight: number;
+  /** Times an impact, the most that the term can add to a document's final score. */
+  boundPerImpact: number;
 }
 
 /**
- * Scores documents that stand alone, a block at a time. Every posting is visited: a result says how many documents
- * match, which pruning by upper bounds could only estimate.
+ * The documents of one word that hold enough terms to score above the floor, were each of those as good as the best
+ * in the word. This is the test of block-max WAND, for 32 documents at once. It also counts all that hold any term.
  */
+function findCandidates<Source>(terms: BlockTerm[], word: number, top: TopDocuments<Source>): number {
+  // The documents that hold at least so many of the terms.
+  let [one, two, three, four, five] = [0, 0, 0, 0, 0];
+  let [highest, sum] = [0, 0];
+  for (const { summary, boundPerImpact } of terms) {
+    const bits = summary.bits[word] ?? 0;
+    five |= four & bits;
+    four |= three & bits;
+    three |= two & bits;
+    two |= one & bits;
+    one |= bits;
+    const bound = boundPerImpact * (summary.impacts[word] ?? 0);
+    if (bound > highest) highest = bound;
+    sum += bound;
+  }
+  top.total += countBits(one);
+  const { floor } = top;
+  if (sum <= floor) return 0;
+  if (highest > floor) return one;
+  if (2 * highest > floor) return two;
+  if (3 * highest > floor) return three;
+  return 4 * highest > floor ? four : five;
+}
+
+/** Scores documents that stand alone. It passes over most of them, and gives exactly what scoring all would. */
 export class PlainAccumulator implements ScoreAccumulator {
-  readonly #terms: WeightedTerm[] = [];
-  readonly #size: number;
+  readonly #blocks = new Map<number, BlockTerm[]>();
   readonly #averageLength: number;
   readonly #parity: number;
+  /** Those of one word. Zero between words. */
+  readonly #scores = new Float32Array(32);
 
-  constructor(size: number, averageLength: number, weights: Weights) {
-    this.#size = size;
+  constructor(averageLength: number, weights: Weights) {
     this.#averageLength = averageLength;
     // What a turn with the same words would gain from its opening and its sitting. It changes no order among notes.
     this.#parity = saturate(1 + weights.openings, K1) * (1 + weights.sittings);
   }
 
-  add(term: WeightedTerm): void {
-    this.#terms.push(term);
+  add({ list, weight }: WeightedTerm): void {
+    for (const postings of list) {
+      const summary = summarise(postings, this.#averageLength);
+      // Where the average length has grown since, each saturation has grown by less than it has.
+      const drift = Math.max(1, this.#averageLength / summary.averageLength);
+      const term = {
+        postings,
+        summary,
+        weight,
+        boundPerImpact: (weight * this.#parity * drift * BOUND_MARGIN) / IMPACT_STEPS,
+      };
+      const block = findBlock(postings);
+      this.#blocks.get(block)?.push(term) ?? this.#blocks.set(block, [term]);
+    }
   }
 
   collect<Source>(source: Source, top: TopDocuments<Source>): void {
-    const cursors = this.#terms.map((term) => ({ term, end: term.postings.positions.length }));
-    const last = this.#size - 1;
-    for (let first = last - (last % BLOCK_POSITIONS); first >= 0; first -= BLOCK_POSITIONS) {
-      for (const cursor of cursors) cursor.end = addBlock(cursor.term, cursor.end, first, this.#averageLength);
-      collectBlock(source, first, this.#parity, top);
+    const scores = this.#scores;
+    for (const [block, terms] of [...this.#blocks].sort(([a], [b]) => b - a)) {
+      for (let word = WORDS - 1; word >= 0; word--) {
+        let candidates = findCandidates(terms, word, top);
+        if (candidates === 0) continue;
+        for (const term of terms) this.#score(term, word, candidates);
+        while (candidates !== 0) {
+          const bit = 31 - Math.clz32(candidates);
+          candidates ^= 1 << bit;
+          top.offer(source, block * BLOCK_POSITIONS + word * 32 + bit, (scores[bit] ?? 0) * this.#parity);
+          scores[bit] = 0;
+        }
+      }
+    }
+  }
+
+  #score({ postings, summary, weight }: BlockTerm, word: number, candidates: number): void {
+    const scores = this.#scores;
+    for (let bits = (summary.bits[word] ?? 0) & candidates; bits !== 0; ) {
+      const bit = 31 - Math.clz32(bits);
+      bits ^= 1 << bit;
+      const index = summary.order[findRank(summary, word, bit)] ?? 0;
+      const damping = dampen(postings.lengths[index] ?? 0, this.#averageLength);
+      scores[bit] = (scores[bit] ?? 0) + Math.fround(weight * saturate(postings.counts[index] ?? 0, damping));
     }
   }
 }

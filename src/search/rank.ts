@@ -1,4 +1,4 @@
-import type { Outline, Postings } from "../storage/index/posting-format.ts";
+import { countPostings, type Outline, type PostingList } from "../storage/index/posting-format.ts";
 import { type Ranked, type ScoreAccumulator, TopDocuments } from "./accumulator.ts";
 import { rarity } from "./bm25.ts";
 import { PlainAccumulator } from "./plain-accumulator.ts";
@@ -11,10 +11,9 @@ export interface SourceMatches<Source> {
   source: Source;
   /** One more than its highest position. */
   size: number;
-  /** A source may keep its documents in several lists. */
-  terms: Map<string, Postings[]>;
+  terms: Map<string, PostingList>;
   /** Where it is a conversation: its turns, and those of each speaker that the query names. */
-  conversation?: { outline: Outline; speakers: Map<string, Postings> } | undefined;
+  conversation?: { outline: Outline; speakers: Map<string, PostingList> } | undefined;
 }
 
 /** All that ranking needs to know of a collection for one query. */
@@ -27,7 +26,7 @@ export interface Matches<Source> {
 /** A term in one source, and how much of its weight it has there. */
 interface Listed<Source> {
   source: Source;
-  postings: Postings;
+  list: PostingList;
   share: number;
 }
 
@@ -46,17 +45,14 @@ export class Ranking<Source> {
       const { averageLength } = matches;
       const accumulator =
         conversation && new ConversationAccumulator(conversation.outline, size, averageLength, query, weights);
-      this.#accumulators.set(source, accumulator ?? new PlainAccumulator(size, averageLength, weights));
-      for (const postings of conversation?.speakers.values() ?? []) accumulator?.speakers(postings);
+      this.#accumulators.set(source, accumulator ?? new PlainAccumulator(averageLength, weights));
+      for (const list of conversation?.speakers.values() ?? []) accumulator?.speakers(list);
     }
     for (const term of query.terms) {
-      const lists = matches.sources.flatMap(({ source, terms, conversation }): Listed<Source>[] => {
+      const lists = matches.sources.flatMap(({ source, terms, conversation }): Listed<Source> | [] => {
+        const list = terms.get(term);
         const spoken = weights.speakers > 0 && conversation?.speakers.get(term);
-        return (terms.get(term) ?? []).map((postings) => ({
-          source,
-          postings,
-          share: spoken ? nameAsWord(postings, spoken, query) : 1,
-        }));
+        return list ? { source, list, share: spoken ? nameAsWord(list, spoken, query) : 1 } : [];
       });
       const counted = lists.filter(({ share }) => share > 0);
       if (counted.length > 0) this.termWeights.set(term, this.#add(counted, true));
@@ -64,8 +60,8 @@ export class Ranking<Source> {
   }
 
   /** Adds a term that the query only suggests. */
-  suggest(source: Source, postings: Postings, share: number): void {
-    this.#add([{ source, postings, share }], false);
+  suggest(source: Source, list: PostingList, share: number): void {
+    this.#add([{ source, list, share }], false);
   }
 
   /** The best documents, and how many scored at all. Among equals, the latest to arrive comes first. */
@@ -78,13 +74,13 @@ export class Ranking<Source> {
   #add(lists: Listed<Source>[], isInQuery: boolean): number {
     const { documents } = this.#matches;
     let [withTerm, inRuns] = [0, 0];
-    for (const { source, postings } of lists) {
-      withTerm += postings.positions.length;
-      if (this.#accumulators.get(source) instanceof ConversationAccumulator) inRuns += topics(postings);
+    for (const { source, list } of lists) {
+      withTerm += countPostings(list);
+      if (this.#accumulators.get(source) instanceof ConversationAccumulator) inRuns += topics(list);
     }
     const weight = rarity(documents, withTerm) * (1 + (this.#weights.topics * inRuns) / withTerm);
-    for (const { source, postings, share } of lists)
-      this.#accumulators.get(source)?.add({ postings, weight: share * weight, isInQuery });
+    for (const { source, list, share } of lists)
+      this.#accumulators.get(source)?.add({ list, weight: share * weight, isInQuery });
     return weight;
   }
 }

@@ -1,4 +1,4 @@
-import type { Postings } from "../storage/index/posting-format.ts";
+import type { PostingList } from "../storage/index/posting-format.ts";
 import { byClock, compareText, type StoredEntry } from "../storage/log/entry.ts";
 import type { Stream } from "../storage/log/stream.ts";
 import type { Partition } from "../storage/log/stream-state.ts";
@@ -68,9 +68,9 @@ async function readMatches({ index }: Reader, corpus: StreamPartitions[], query:
   const sources = all.flatMap((source, at) => {
     const [terms = new Map(), outline] = [postings[at], source.turns && outlines.get(source.turns.num)];
     if (terms.size === 0 && !outline) return [];
-    const speakers = new Map<string, Postings>();
+    const speakers = new Map<string, PostingList>();
     for (const term of query.terms) {
-      const [spoken] = named[at]?.get(speakerTerm(term)) ?? [];
+      const spoken = named[at]?.get(speakerTerm(term));
       if (spoken) speakers.set(term, spoken);
     }
     const size = Math.max(...source.partitions.map(({ highestPosition }) => highestPosition)) + 1;
@@ -139,7 +139,7 @@ async function feedback(
       .slice(0, FEEDBACK_TERMS)
       .map(([term]) => term);
     const [found] = await index.readPostings([source], telling);
-    for (const postings of telling.flatMap((term) => found?.get(term) ?? [])) ranking.suggest(source, postings, weight);
+    for (const list of found?.values() ?? []) ranking.suggest(source, list, weight);
   }
 }
 

@@ -7,13 +7,32 @@ export const TERMS_VERSION = 1;
 
 const MAX_TERM_CHARS = 48;
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
-const LETTER = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])`;
-// Repeats are bounded so that a megabyte with no space in it cannot overflow the matcher's stack.
-const WORD = `${LETTER}{1,256}`;
-const TOKEN = new RegExp(
-  String.raw`([${UNSPACED}]{1,4096})|(${WORD}(?:(?:[./\\:'’-]|::|_{1,2})${WORD}){0,32}(?:\+\+|#(?!\w))?)|(\p{Extended_Pictographic})`,
-  "gu",
-);
+
+/** Matches a run without spaces, a word or a pictograph, each in a group of its own. */
+function createTokenPattern(unspaced: string, letter: string, pictograph: string): RegExp {
+  // Repeats are bounded so that a megabyte with no space in it cannot overflow the matcher's stack.
+  const word = `${letter}{1,256}`;
+  return new RegExp(
+    String.raw`([${unspaced}]{1,4096})|(${word}(?:(?:[./\\:'’-]|::|_{1,2})${word}){0,32}(?:\+\+|#(?!\w))?)|([${pictograph}])`,
+    "gu",
+  );
+}
+
+const NOT_ASCII = /[^\t-~]/;
+/** It finds the same in ASCII as the full pattern, which is several times slower to run and to compile. */
+const ASCII_TOKEN = createTokenPattern("", "[A-Za-z0-9]", "");
+let anyToken: RegExp | undefined;
+
+function chooseTokenPattern(text: string): RegExp {
+  if (!NOT_ASCII.test(text)) return ASCII_TOKEN;
+  anyToken ??= createTokenPattern(
+    UNSPACED,
+    String.raw`(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])`,
+    String.raw`\p{Extended_Pictographic}`,
+  );
+  return anyToken;
+}
+
 const WORD_PARTS = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}]+|\p{N}+/gu;
 const CONTRACTION = /(?:n['’]t|['’](?:s|d|m|ll|re|ve))$/i;
 const WHOLE_WORD_CHARACTER = /[\p{sc=Han}\p{sc=Hangul}]/u;
@@ -60,6 +79,8 @@ function dottedTerms(name: string): string[] {
 }
 
 function wordTerms(token: string): string[] {
+  // Most words are plain, and need none of what follows.
+  if (/^[A-Z]?[a-z]{2,}$/.test(token)) return isStopWord(token) ? [] : [normaliseTerm(token)];
   if (/[+#]$/.test(token)) {
     const [, before = "", language = token] = token.match(/^(.*[./\\:_-])?(.*)$/) ?? [];
     return [...wordTerms(before.slice(0, -1)), normaliseTerm(language)];
@@ -95,10 +116,12 @@ function rememberedWordTerms(word: string): string[] {
 
 function split(text: string, isQuery: boolean): string[] {
   const terms: string[] = [];
-  for (const [token, run, word] of unaccent(text).matchAll(TOKEN)) {
-    if (word) terms.push(...rememberedWordTerms(word));
-    else if (run) terms.push(...unspacedTerms(run, isQuery));
-    else terms.push(token);
+  const plain = unaccent(text);
+  const pattern = chooseTokenPattern(plain);
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
+    const { 0: token, 1: run, 2: word } = match;
+    for (const term of word ? rememberedWordTerms(word) : run ? unspacedTerms(run, isQuery) : [token]) terms.push(term);
   }
   return terms;
 }

@@ -170,7 +170,9 @@ export class Projects {
     // Most writes need lock only their own stream. Which that is may change before the lock is held.
     const expected = mayCreate
       ? undefined
-      : await this.journal.read(async (reader) => findSettledStream(locate(await readDirectory(reader), address, site, false)));
+      : await this.journal.read(async (reader) =>
+          findSettledStream(locate(await readDirectory(reader), address, site, false)),
+        );
     let done = await attempt(expected);
     while (!done) done = await attempt();
     return done.result;

@@ -1,4 +1,11 @@
-import { estimateCharacters, type Outline, type Postings } from "../../storage/index/posting-format.ts";
+import {
+  countPostings,
+  estimateCharacters,
+  joinBlocks,
+  type Outline,
+  type PostingList,
+  type Postings,
+} from "../../storage/index/posting-format.ts";
 import type { ScoreAccumulator, TopDocuments, WeightedTerm } from "../accumulator.ts";
 import { dampen, saturate } from "../bm25.ts";
 import type { Query } from "../query.ts";
@@ -22,7 +29,8 @@ const SPEAKER_GRANT = 2.5;
 const DATE_GRANT = 1;
 
 /** A term that comes in runs names a subject; one that is spread evenly is a manner of speaking. Counts the runs' turns. */
-export function topics({ positions }: Postings): number {
+export function topics(list: PostingList): number {
+  const { positions } = joinBlocks(list);
   let near = 0;
   for (let index = 1; index < positions.length; index++)
     if ((positions[index] ?? 0) - (positions[index - 1] ?? 0) <= TOPIC_DISTANCE) near++;
@@ -33,8 +41,8 @@ export function topics({ positions }: Postings): number {
  * How much a speaker's name counts as a word. One that is said often is only how they are greeted. One that is said
  * seldom is news of them, or a bill that is not Bill.
  */
-export function nameAsWord(said: Postings, spoken: Postings, query: Query): number {
-  return query.terms.length === 1 || said.positions.length <= SELDOM + SELDOM_SHARE * spoken.positions.length ? 1 : 0;
+export function nameAsWord(said: PostingList, spoken: PostingList, query: Query): number {
+  return query.terms.length === 1 || countPostings(said) <= SELDOM + SELDOM_SHARE * countPostings(spoken) ? 1 : 0;
 }
 
 /** A long turn matches by chance, and costs more to show. */
@@ -89,11 +97,13 @@ export class ConversationAccumulator implements ScoreAccumulator {
   }
 
   /** People say "I" and not their own name, so a name in a query means that speaker's turns. */
-  speakers({ positions }: Postings): void {
+  speakers(list: PostingList): void {
+    const { positions } = joinBlocks(list);
     for (let index = 0; index < positions.length; index++) this.#isBySpeaker[positions[index] ?? 0] = 1;
   }
 
-  add({ postings, weight, isInQuery }: WeightedTerm): void {
+  add({ list, weight, isInQuery }: WeightedTerm): void {
+    const postings = joinBlocks(list);
     const scores = this.#openings(postings, weight);
     this.#neighbours(postings, scores);
     this.#sittings(postings, scores);

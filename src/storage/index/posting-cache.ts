@@ -1,108 +1,123 @@
 import { LRUCache } from "lru-cache";
 import type { Transaction } from "../db/database.ts";
 import type { Scope } from "../log/scope.ts";
-import type { Partition } from "../log/stream-state.ts";
+import type { Partition, StreamState } from "../log/stream-state.ts";
 import { type BlockChanges, followChanges } from "./block-changes.ts";
-import { NO_POSTINGS, type Run, replaceBlocks, type StoredPostings, unpackPostings } from "./posting-format.ts";
+import { countPostings, findBlock, locateBlock, type PostingList, type Run, unpackPostings } from "./posting-format.ts";
 import { listBlocks, locateSegment, readRuns } from "./postings.ts";
 
-const MAX_BYTES = 48 * 1024 * 1024;
-const BYTES_PER_POSTING = 9;
-const BYTES_PER_LIST = 1000;
+const MAX_BYTES = 64 * 1024 * 1024;
+/** What a list takes in memory, with what ranking keeps beside it. */
+const BYTES = { list: 300, block: 1000, posting: 12 };
 
-export interface ScopedPartition {
-  scope: Scope;
-  partition: Partition;
+/** Some partitions of one stream, which are searched as one. */
+export interface PartitionGroup {
+  stream: { scope: Scope };
+  partitions: Partition[];
 }
 
-/** One term's postings in one partition, as they stood at one position of the stream. */
-interface List {
+/** One term's postings in one group, as they stood at one position of the stream. */
+interface Snapshot {
   lineage: BlockChanges["lineage"];
   position: number;
-  postings: StoredPostings;
+  list: PostingList;
 }
 
-/** A list that lacks some blocks, or holds them as they were at another time. */
+/** A snapshot that lacks some blocks, or holds them as they were at another time. */
 interface Gap {
-  list: List;
-  partition: number;
+  snapshot: Snapshot;
+  partitions: Partition[];
   term: string;
   blocks: number[];
 }
 
-const toKey = (partition: number, term: string): string => `${partition} ${term}`;
-
-/** The blocks in which a list may differ from what a transaction sees. Undefined if the record cannot tell. */
-function findOutdated(
-  list: List | undefined,
-  { lineage, position, changedBy }: BlockChanges,
-  seen: number,
-): number[] | undefined {
-  if (list?.lineage !== lineage || list.position > position) return undefined;
-  if (list.position === seen) return [];
-  const agreed = Math.min(list.position, seen);
-  return [...changedBy].flatMap(([block, by]) => (by > agreed ? block : [])).sort((a, b) => a - b);
+/** The blocks in which a snapshot may differ from what a transaction sees. Undefined if the record cannot tell. */
+function findOutdated(snapshot: Snapshot | undefined, changes: BlockChanges, seen: number): number[] | undefined {
+  if (snapshot?.lineage !== changes.lineage || snapshot.position > changes.position) return undefined;
+  if (snapshot.position === seen) return [];
+  const agreed = Math.min(snapshot.position, seen);
+  return [...changes.changedBy].flatMap(([block, by]) => (by > agreed ? block : []));
 }
 
 async function fillGaps(tx: Transaction, gaps: Gap[]): Promise<void> {
   const segments = new Set<number>();
-  for (const { partition, blocks } of gaps) for (const block of blocks) segments.add(locateSegment(partition, block));
+  for (const { partitions, blocks } of gaps) {
+    for (const { num } of partitions) for (const block of blocks) segments.add(locateSegment(num, block));
+  }
   const found = new Map<string, Run[]>();
   for (const run of await readRuns(tx, [...segments], [...new Set(gaps.map(({ term }) => term))])) {
-    const key = toKey(run.partition, run.term);
+    const key = `${run.partition} ${run.term}`;
     found.get(key)?.push(run) ?? found.set(key, [run]);
   }
-  for (const { list, partition, term, blocks } of gaps) {
-    list.postings = replaceBlocks(list.postings, blocks, unpackPostings(found.get(toKey(partition, term)) ?? []));
+  for (const { snapshot, partitions, term, blocks } of gaps) {
+    const fresh = new Map(blocks.map((block): [number, Run[]] => [block, []]));
+    for (const { num } of partitions) {
+      for (const run of found.get(`${num} ${term}`) ?? []) fresh.get(locateBlock(run.first))?.push(run);
+    }
+    snapshot.list = [
+      ...snapshot.list.filter((postings) => !fresh.has(findBlock(postings))),
+      ...[...fresh.values()].filter((runs) => runs.length > 0).map(unpackPostings),
+    ].sort((a, b) => findBlock(a) - findBlock(b));
   }
 }
 
 /**
  * The postings of the terms that were searched last. Reading a common word's rows is most of a search in a large
- * store, and a write changes few of them. A kept list is never altered, so transactions of any age can share it.
+ * store, and a write changes few of them. What is kept is never altered, so transactions of any age can share it.
  */
 export class PostingCache {
   readonly #changes = new Map<number, BlockChanges>();
-  readonly #lists = new LRUCache<string, List>({
+  readonly #followed = new WeakMap<StreamState, { position: number; changes: Promise<BlockChanges> }>();
+  readonly #snapshots = new LRUCache<string, Snapshot>({
     maxSize: MAX_BYTES,
-    sizeCalculation: ({ postings }) => BYTES_PER_LIST + BYTES_PER_POSTING * postings.positions.length,
+    sizeCalculation: ({ list }) => BYTES.list + BYTES.block * list.length + BYTES.posting * countPostings(list),
   });
 
-  /** Answers a function that gives one term's postings in one of the partitions. */
-  async read(
-    tx: Transaction,
-    partitions: ScopedPartition[],
-    terms: string[],
-  ): Promise<(partition: Partition, term: string) => StoredPostings> {
-    const lists = new Map<string, List>();
-    const keep: string[] = [];
-    const [missing, outdated]: [Gap[], Gap[]] = [[], []];
-    const records = new Map<number, BlockChanges>();
-    for (const { scope, partition } of partitions) {
-      const { num, position, outdatedUpTo } = scope.stream;
-      const changes = records.get(num) ?? (await this.#follow(scope));
-      records.set(num, changes);
-      for (const term of terms) {
-        const key = toKey(partition.num, term);
-        const cached = this.#lists.get(key);
-        const blocks = findOutdated(cached, changes, position);
-        const list = { lineage: changes.lineage, position, postings: (blocks && cached?.postings) || NO_POSTINGS };
-        lists.set(key, list);
-        if (!blocks) missing.push({ list, partition: partition.num, term, blocks: listBlocks(partition) });
-        else if (blocks.length > 0) outdated.push({ list, partition: partition.num, term, blocks });
-        // A rebuild changes postings without a trace in the log.
-        if (outdatedUpTo === 0 && (!blocks || (cached?.position ?? 0) < position)) keep.push(key);
-      }
-    }
+  /** For each group, the list of each term that it holds. */
+  async read(tx: Transaction, groups: PartitionGroup[], terms: string[]): Promise<Map<string, PostingList>[]> {
+    const gaps: Record<"missing" | "outdated", Gap[]> = { missing: [], outdated: [] };
+    const found = await Promise.all(groups.map((group) => this.#lookUp(group, terms, gaps)));
     // Apart, since each statement reads every one of its terms in every one of its segments.
-    await Promise.all([fillGaps(tx, missing), fillGaps(tx, outdated)]);
-    tx.onCommit(() => {
-      for (const key of keep) this.#lists.set(key, lists.get(key));
-    });
-    return ({ num }, term) => lists.get(toKey(num, term))?.postings ?? NO_POSTINGS;
+    await Promise.all([fillGaps(tx, gaps.missing), fillGaps(tx, gaps.outdated)]);
+    return found.map(
+      (snapshots) => new Map(snapshots.flatMap(([term, { list }]) => (list.length > 0 ? [[term, list]] : []))),
+    );
   }
 
-  async #follow(scope: Scope): Promise<BlockChanges> {
+  /** A group's snapshots as far as they are cached. What they lack is added to `gaps`. */
+  async #lookUp(
+    { stream: { scope }, partitions }: PartitionGroup,
+    terms: string[],
+    gaps: Record<"missing" | "outdated", Gap[]>,
+  ): Promise<[string, Snapshot][]> {
+    if (partitions.length === 0) return [];
+    const changes = await this.#follow(scope);
+    const { position, outdatedUpTo } = scope.stream;
+    const group = partitions.map(({ num }) => num).join();
+    return terms.map((term) => {
+      const key = `${group} ${term}`;
+      const cached = this.#snapshots.get(key);
+      const blocks = findOutdated(cached, changes, position);
+      const snapshot = { lineage: changes.lineage, position, list: (blocks && cached?.list) || [] };
+      if (!blocks) gaps.missing.push({ snapshot, partitions, term, blocks: listBlocks(partitions) });
+      else if (blocks.length > 0) gaps.outdated.push({ snapshot, partitions, term, blocks });
+      // A rebuild changes postings without a trace in the log.
+      const isWorthKeeping = outdatedUpTo === 0 && (!blocks || (cached?.position ?? 0) < position);
+      if (isWorthKeeping) scope.tx.onCommit(() => this.#snapshots.set(key, snapshot));
+      return [term, snapshot];
+    });
+  }
+
+  /** A transaction that searches a stream several times follows its log once. */
+  #follow(scope: Scope): Promise<BlockChanges> {
+    const { position } = scope.stream;
+    const known = this.#followed.get(scope.stream);
+    const followed = known?.position === position ? known : { position, changes: this.#followAfresh(scope) };
+    this.#followed.set(scope.stream, followed);
+    return followed.changes;
+  }
+
+  async #followAfresh(scope: Scope): Promise<BlockChanges> {
     const { num } = scope.stream;
     const changes = await followChanges(scope, this.#changes.get(num));
     scope.tx.onCommit(() => {

@@ -27,7 +27,7 @@ export interface Occurrence {
   isAsked: boolean;
 }
 
-/** Where one term occurs. The lists run in step, block after block. */
+/** Where one term occurs. The lists run in step. */
 export interface Postings {
   positions: ArrayLike<number>;
   counts: ArrayLike<number>;
@@ -37,13 +37,19 @@ export interface Postings {
   asked?: ArrayLike<number>;
 }
 
-export interface StoredPostings extends Postings {
+interface UnpackedPostings extends Postings {
   positions: Int32Array;
   counts: Uint8Array;
   lengths: Uint16Array;
   inOpening: Uint8Array;
   asked: Uint8Array;
 }
+
+/** One term's postings in one source: those of each block of positions that has any, in order of block. */
+export type PostingList = readonly Postings[];
+
+export const countPostings = (list: PostingList): number => list.reduce((sum, { positions }) => sum + positions.length, 0);
+export const findBlock = ({ positions }: Postings): number => locateBlock(positions[0] ?? 0);
 
 export interface TurnOutline {
   traits: number;
@@ -101,7 +107,7 @@ export const estimateCharacters = (size: number): number => 2 ** (size / SIZE_ST
 
 const charactersIn = (runs: Run[]): number => runs.reduce((sum, { packed }) => sum + packed.length, 0);
 
-function allocatePostings(size: number): StoredPostings {
+function allocatePostings(size: number): UnpackedPostings {
   const { buffer } = new Uint8Array(9 * size);
   return {
     positions: new Int32Array(buffer, 0, size),
@@ -112,10 +118,7 @@ function allocatePostings(size: number): StoredPostings {
   };
 }
 
-export const NO_POSTINGS = allocatePostings(0);
-
-export function unpackPostings(runs: Run[]): StoredPostings {
-  if (runs.length === 0) return NO_POSTINGS;
+export function unpackPostings(runs: Run[]): Postings {
   const { positions, counts, lengths, inOpening, asked } = allocatePostings(charactersIn(runs) / 5);
   let index = 0;
   for (const { first, packed } of runs) {
@@ -132,45 +135,26 @@ export function unpackPostings(runs: Run[]): StoredPostings {
   return { positions, counts, lengths, inOpening, asked };
 }
 
-/** The index of the first posting in a block or after it. */
-function findBlockStart({ positions }: Postings, block: number): number {
-  let [low, high] = [0, positions.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((positions[middle] ?? 0) < block * BLOCK_POSITIONS) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** A list that has what `fresh` has in some blocks, which are given in order, and what `old` has in all the others. */
-export function replaceBlocks(old: StoredPostings, blocks: number[], fresh: StoredPostings): StoredPostings {
-  const pieces: { from: StoredPostings; start: number; end: number }[] = [];
-  const take = (from: StoredPostings, first: number, next: number): void => {
-    const [start, end] = [findBlockStart(from, first), findBlockStart(from, next)];
-    const last = pieces.at(-1);
-    if (last?.from === from && last.end === start) last.end = end;
-    else if (end > start) pieces.push({ from, start, end });
-  };
-  let next = 0;
-  for (const block of blocks) {
-    take(old, next, block);
-    take(fresh, block, block + 1);
-    next = block + 1;
-  }
-  take(old, next, Number.POSITIVE_INFINITY);
-
-  const size = pieces.reduce((sum, { start, end }) => sum + end - start, 0);
-  const [first = { from: NO_POSTINGS }, second] = pieces;
-  if (!second && first.from.positions.length === size) return first.from;
-  const joined = allocatePostings(size);
+/** A list of stored postings in one piece. */
+export function joinBlocks(list: PostingList): Postings {
+  if (list.length === 1 && list[0]) return list[0];
+  const joined = allocatePostings(countPostings(list));
   let at = 0;
-  for (const { from, start, end } of pieces) {
-    for (const column of ["positions", "counts", "lengths", "inOpening", "asked"] as const)
-      joined[column].set(from[column].subarray(start, end), at);
-    at += end - start;
+  for (const block of list) {
+    for (const column of ["positions", "counts", "lengths", "inOpening", "asked"] as const) joined[column].set(block[column] ?? [], at);
+    at += block.positions.length;
   }
   return joined;
+}
+
+/** Makes a list of postings that are held in memory, in order of position. */
+export function splitIntoBlocks(postings: Record<"positions" | "counts" | "lengths", number[]>): PostingList {
+  const { positions, counts, lengths } = postings;
+  const starts = [...positions.keys()].filter((at) => at === 0 || locateBlock(positions[at] ?? 0) > locateBlock(positions[at - 1] ?? 0));
+  return starts.map((start, index) => {
+    const end = starts[index + 1];
+    return { positions: positions.slice(start, end), counts: counts.slice(start, end), lengths: lengths.slice(start, end) };
+  });
 }
 
 export function unpackOutline(runs: Run[]): Outline {

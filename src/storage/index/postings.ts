@@ -23,8 +23,10 @@ const SEGMENTS_PER_PARTITION = 2 ** 20;
 export const locateSegment = (partition: number, block: number): number => partition * SEGMENTS_PER_PARTITION + block;
 const findFirstPosition = (segment: number): number => (segment % SEGMENTS_PER_PARTITION) * BLOCK_POSITIONS;
 
-export function listBlocks({ highestPosition }: Partition): number[] {
-  return Array.from({ length: locateBlock(highestPosition) + 1 }, (_, block) => block);
+/** Every block in which some partitions may have postings. */
+export function listBlocks(partitions: Partition[]): number[] {
+  const highest = Math.max(...partitions.map(({ highestPosition }) => highestPosition));
+  return Array.from({ length: locateBlock(highest) + 1 }, (_, block) => block);
 }
 
 /** Postings that wait to be written together. */

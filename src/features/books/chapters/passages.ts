@@ -3,7 +3,7 @@ import { countTokens, takeTokens } from "../../../lib/text/tokens.ts";
 import { type Query, readQuery } from "../../../search/query.ts";
 import { type Matches, pairs, Ranking } from "../../../search/rank.ts";
 import { tokenize } from "../../../search/terms.ts";
-import type { Postings } from "../../../storage/index/posting-format.ts";
+import { type PostingList, splitIntoBlocks } from "../../../storage/index/posting-format.ts";
 import type { Chapter, Prose } from "../folder/chapter.ts";
 
 /** Short paragraphs are joined up to the first size, and long ones cut at the second. */
@@ -85,11 +85,15 @@ export function buildIndex({ text, version }: Prose): Index {
   return index;
 }
 
-function readPostings({ occurrences, lengths }: Index, term: string): Postings {
+function readPostings({ occurrences, lengths }: Index, term: string): PostingList {
   const counts = new Map<number, number>();
   for (const position of occurrences.get(term) ?? []) counts.set(position, (counts.get(position) ?? 0) + 1);
   const positions = [...counts.keys()];
-  return { positions, counts: [...counts.values()], lengths: positions.map((position) => lengths[position] ?? 0) };
+  return splitIntoBlocks({
+    positions,
+    counts: [...counts.values()],
+    lengths: positions.map((position) => lengths[position] ?? 0),
+  });
 }
 
 /** Each chapter is a source. `postings` says what its documents are. */
@@ -97,7 +101,7 @@ function collectMatches(
   all: Index[],
   query: Query,
   countDocuments: (index: Index) => number,
-  postings: (index: Index, term: string) => Postings,
+  postings: (index: Index, term: string) => PostingList,
 ): Matches<number> {
   const documents = all.reduce((sum, index) => sum + countDocuments(index), 0);
   const sources = all.map((index, source) => {
@@ -105,18 +109,20 @@ function collectMatches(
     return {
       source,
       size: countDocuments(index),
-      terms: new Map(found.map((term) => [term, [postings(index, term)]])),
+      terms: new Map(found.map((term) => [term, postings(index, term)])),
     };
   });
   return { documents, averageLength: all.reduce((sum, { terms }) => sum + terms, 0) / documents, sources };
 }
 
 function chapterScores(all: Index[], query: Query): Map<number, number> {
-  const whole = ({ occurrences, terms }: Index, term: string): Postings => ({
-    positions: [0],
-    counts: [occurrences.get(term)?.length ?? 0],
-    lengths: [terms],
-  });
+  const whole = ({ occurrences, terms }: Index, term: string): PostingList => [
+    {
+      positions: [0],
+      counts: [occurrences.get(term)?.length ?? 0],
+      lengths: [terms],
+    },
+  ];
   const { best } = new Ranking(
     collectMatches(all, query, () => 1, whole),
     query,
