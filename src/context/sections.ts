@@ -4,6 +4,22 @@ import { divide, largestThatFits, type Packed, pack } from "./pack.ts";
 /** Renders an item with its text cut to at most `textTokens`. */
 export type Truncatable<Item> = (textTokens: number) => Item;
 
+/** Packing asks for a few sizes again and again. More than this many are of budgets that no longer matter. */
+const REMEMBERED_SIZES = 24;
+
+/** Makes an item give the same object each time that it is asked for one size, so that it is measured once. */
+export function rememberSizes<Item extends object>(render: Truncatable<Item>): Truncatable<Item> {
+  const sizes = new Map<number, Item>();
+  return (textTokens) => {
+    const known = sizes.get(textTokens);
+    if (known) return known;
+    if (sizes.size >= REMEMBERED_SIZES) sizes.clear();
+    const item = render(textTokens);
+    sizes.set(textTokens, item);
+    return item;
+  };
+}
+
 export interface Section<Item> {
   /** Most important first. */
   items: Truncatable<Item>[];
@@ -25,7 +41,9 @@ const costs = new WeakMap<object, number>();
 /** An item that is whole is the same object at every size, and packing tries many sizes. */
 function measureItem(item: unknown): number {
   if (typeof item !== "object" || item === null) return countJsonTokens(item);
-  const cost = costs.get(item) ?? countJsonTokens(item);
+  const known = costs.get(item);
+  if (known !== undefined) return known;
+  const cost = countJsonTokens(item);
   costs.set(item, cost);
   return cost;
 }

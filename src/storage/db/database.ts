@@ -32,6 +32,11 @@ export type Access =
   /** Bookkeeping in one statement, which needs no lock. */
   | { mode: "counting" };
 
+/** Work that runs several queries at once may still be at it when one has failed, and the connection has moved on. */
+export function refuseEnded(hasEnded: boolean): void {
+  if (hasEnded) throw new Error("A statement came after the end of its transaction");
+}
+
 export type Work<Result> = (tx: Transaction) => Promise<Result>;
 
 export interface Database {

@@ -18,7 +18,7 @@ async function performAlone(connection: SqliteConnection, write: PendingWrite): 
   const tx = new SqliteTransaction(connection);
   connection.all("savepoint member");
   try {
-    const acknowledge = await write.perform(tx);
+    const acknowledge = await tx.perform(write.perform);
     connection.all("release member");
     return [...tx.commitActions, acknowledge];
   } catch (error) {

@@ -1,6 +1,6 @@
 import type pg from "pg";
 import sql, { raw, type Sql } from "sql-template-tag";
-import type { Row, Transaction } from "./database.ts";
+import { type Row, refuseEnded, type Transaction, type Work } from "./database.ts";
 import { POSTGRES_SCHEMA } from "./format.ts";
 import { explainFailure } from "./postgres-errors.ts";
 
@@ -22,6 +22,7 @@ export class PostgresTransaction implements Transaction {
   readonly #commitActions: (() => void)[] = [];
   /** Every later statement fails too, but only this says why. */
   #firstFailure: unknown;
+  #hasEnded = false;
 
   constructor(client: pg.PoolClient, canPrepare: boolean) {
     this.#client = client;
@@ -29,6 +30,7 @@ export class PostgresTransaction implements Transaction {
   }
 
   async all<Found>(statement: Sql): Promise<Found[]> {
+    refuseEnded(this.#hasEnded);
     try {
       return (await this.#query(statement)).rows;
     } catch {
@@ -37,6 +39,7 @@ export class PostgresTransaction implements Transaction {
   }
 
   send(statement: Sql): void {
+    refuseEnded(this.#hasEnded);
     // The next answer that is waited for reports the failure.
     this.#query(statement).catch(() => {});
   }
@@ -77,11 +80,16 @@ export class PostgresTransaction implements Transaction {
     this.#commitActions.push(action);
   }
 
-  /** After a failed statement, PostgreSQL takes `commit` for a rollback and reports no error. */
-  async commit(doubt: string): Promise<void> {
+  /** Does the work and commits. `doubt` is added to the error if it cannot be told whether the commit was made. */
+  async perform<Result>(work: Work<Result>, doubt: string): Promise<Result> {
+    const result = await work(this).finally(() => {
+      this.#hasEnded = true;
+    });
+    // After a failed statement, PostgreSQL takes `commit` for a rollback and reports no error.
     await this.#query(sql`commit`).catch(() => {});
     if (this.#firstFailure) throw explainFailure(this.#firstFailure, doubt);
     for (const action of this.#commitActions) action();
+    return result;
   }
 
   #query({ text, values }: Sql): Promise<pg.QueryResult> {

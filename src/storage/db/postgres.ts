@@ -96,9 +96,7 @@ class PostgresDatabase implements Database {
     let isBroken = false;
     try {
       const tx = await this.#begin(client, access);
-      const result = await work(tx);
-      await tx.commit(access.mode === "write" ? " The write may have been stored." : "");
-      return result;
+      return await tx.perform(work, access.mode === "write" ? " The write may have been stored." : "");
     } catch (error) {
       // Dropping a connection rolls back too, and does not wait for one that hangs.
       isBroken = error instanceof StoreError || !(await client.query("rollback").catch(() => false));

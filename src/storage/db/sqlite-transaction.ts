@@ -1,5 +1,5 @@
 import sql, { type Sql } from "sql-template-tag";
-import type { Row, Transaction } from "./database.ts";
+import { type Row, refuseEnded, type Transaction, type Work } from "./database.ts";
 import type { SqliteConnection } from "./sqlite-connection.ts";
 
 export class SqliteTransaction implements Transaction {
@@ -7,20 +7,30 @@ export class SqliteTransaction implements Transaction {
   readonly ownMeta = sql`select 'format', user_version from pragma_user_version`;
   readonly commitActions: (() => void)[] = [];
   readonly #connection: SqliteConnection;
+  #hasEnded = false;
 
   constructor(connection: SqliteConnection) {
     this.#connection = connection;
   }
 
+  perform<Result>(work: Work<Result>): Promise<Result> {
+    return work(this).finally(() => {
+      this.#hasEnded = true;
+    });
+  }
+
   all<Found>(statement: Sql): Promise<Found[]> {
+    refuseEnded(this.#hasEnded);
     return this.#connection.run(statement.sql, statement.values);
   }
 
   send(statement: Sql): void {
+    refuseEnded(this.#hasEnded);
     this.#connection.all(statement.sql, statement.values);
   }
 
   insertMany(table: string, rows: readonly Row[]): void {
+    refuseEnded(this.#hasEnded);
     if (!rows[0]) return;
     const columns = Object.keys(rows[0]);
     const insert = `insert into ${table} (${columns}) values (${columns.map(() => "?")}) on conflict do nothing`;

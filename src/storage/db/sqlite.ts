@@ -107,7 +107,7 @@ class SqliteDatabase implements Database {
   async #read<Result>(work: Work<Result>): Promise<Result> {
     const tx = new SqliteTransaction(this.#connection);
     this.#connection.all("begin");
-    const result = await work(tx).finally(() => this.#connection.rollBack());
+    const result = await tx.perform(work).finally(() => this.#connection.rollBack());
     for (const action of tx.commitActions) action();
     return result;
   }

@@ -48,7 +48,8 @@ interface UnpackedPostings extends Postings {
 /** One term's postings in one source: those of each block of positions that has any, in order of block. */
 export type PostingList = readonly Postings[];
 
-export const countPostings = (list: PostingList): number => list.reduce((sum, { positions }) => sum + positions.length, 0);
+export const countPostings = (list: PostingList): number =>
+  list.reduce((sum, { positions }) => sum + positions.length, 0);
 export const findBlock = ({ positions }: Postings): number => locateBlock(positions[0] ?? 0);
 
 export interface TurnOutline {
@@ -141,7 +142,8 @@ export function joinBlocks(list: PostingList): Postings {
   const joined = allocatePostings(countPostings(list));
   let at = 0;
   for (const block of list) {
-    for (const column of ["positions", "counts", "lengths", "inOpening", "asked"] as const) joined[column].set(block[column] ?? [], at);
+    for (const column of ["positions", "counts", "lengths", "inOpening", "asked"] as const)
+      joined[column].set(block[column] ?? [], at);
     at += block.positions.length;
   }
   return joined;
@@ -150,10 +152,16 @@ export function joinBlocks(list: PostingList): Postings {
 /** Makes a list of postings that are held in memory, in order of position. */
 export function splitIntoBlocks(postings: Record<"positions" | "counts" | "lengths", number[]>): PostingList {
   const { positions, counts, lengths } = postings;
-  const starts = [...positions.keys()].filter((at) => at === 0 || locateBlock(positions[at] ?? 0) > locateBlock(positions[at - 1] ?? 0));
+  const starts = [...positions.keys()].filter(
+    (at) => at === 0 || locateBlock(positions[at] ?? 0) > locateBlock(positions[at - 1] ?? 0),
+  );
   return starts.map((start, index) => {
     const end = starts[index + 1];
-    return { positions: positions.slice(start, end), counts: counts.slice(start, end), lengths: lengths.slice(start, end) };
+    return {
+      positions: positions.slice(start, end),
+      counts: counts.slice(start, end),
+      lengths: lengths.slice(start, end),
+    };
   });
 }
 

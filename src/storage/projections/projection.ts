@@ -12,8 +12,8 @@ export interface Projection {
   text?: string;
   /** For a turn of a conversation: who spoke, what they asked, and six bits that ranking may use as it likes. */
   turn?: { speaker: string | undefined; questions: string; traits: number };
-  /** Ids, from `derivedId`, by which it can be looked up even after it is replaced. */
-  secondaryKeys?: string[];
+  /** Ids, from `derivedId`, by which it can be looked up even after it is replaced. Only writes need them. */
+  secondaryKeys?: () => string[];
   /** The partition for differing versions of one key. Without one, the latest version wins. */
   conflictPartition?: string;
 }

@@ -81,8 +81,8 @@ export async function addToView(scope: Scope, entries: StoredEntry[], arrival: A
   await writer.save(arrival === "rebuilt" ? "front" : "back");
   tx.insertMany(
     "marks",
-    arrivals.flatMap(({ entry: { position }, projection: { secondaryKeys = [] } }) =>
-      secondaryKeys.map((mark) => ({ stream: stream.num, mark, position })),
+    arrivals.flatMap(({ entry: { position }, projection: { secondaryKeys } }) =>
+      (secondaryKeys?.() ?? []).map((mark) => ({ stream: stream.num, mark, position })),
     ),
   );
 }

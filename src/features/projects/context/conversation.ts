@@ -1,5 +1,6 @@
-import * as z from "zod";
+import * as v from "valibot";
 import { shorten } from "../../../lib/text/tokens.ts";
+import { readBody } from "../../../storage/log/body.ts";
 import { type Draft, type StoredEntry, shortId } from "../../../storage/log/entry.ts";
 import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import type { Projectors } from "../../../storage/projections/projection.ts";
@@ -10,14 +11,18 @@ export const REMARK = "remark";
 const RECENT_REMARKS = 10;
 
 /** One side of an exchange about a project. */
-const RemarkBody = z.object({ role: z.enum(["user", "assistant"]), content: z.string(), model: z.string().optional() });
-export type RemarkBody = z.infer<typeof RemarkBody>;
+const RemarkBody = v.object({
+  role: v.picklist(["user", "assistant"]),
+  content: v.string(),
+  model: v.optional(v.string()),
+});
+export type RemarkBody = v.InferOutput<typeof RemarkBody>;
 
 export const remarkDraft = (body: RemarkBody): Draft => ({ kind: REMARK, body });
 
 export function parseRemarks(entries: StoredEntry[]): Remark[] {
   return entries.flatMap(({ id, at, kind, body }): Remark[] => {
-    const remark = kind === REMARK ? RemarkBody.safeParse(body).data : undefined;
+    const remark = kind === REMARK ? readBody(RemarkBody, body) : undefined;
     return remark ? [{ id: shortId(id), role: remark.role, content: remark.content, model: remark.model, at }] : [];
   });
 }
@@ -38,7 +43,7 @@ export async function gatherConversation(own: StreamPartitions | undefined): Pro
 
 export const remarkProjectors: Projectors = {
   [REMARK]: ({ body }) => {
-    const remark = RemarkBody.safeParse(body).data;
+    const remark = readBody(RemarkBody, body);
     return remark && { partition: REMARK, text: remark.content };
   },
 };

@@ -62,21 +62,28 @@ async function findCandidates(reader: Reader, part: StreamPartitions, { focus, l
   return [...relevant, ...parseNotes(latest).map((note) => ({ note, score: 0 }))];
 }
 
-/** Each candidate as it is shown, and after it what it has replaced on another branch alone. */
-async function toItems(
+function toItem(
+  tree: WorkingTree | undefined,
+  { note, weights }: Candidate,
+  fields: Partial<ShownNote>,
+): Truncatable<ShownNote> {
+  return briefNote(note, { ...fields, ...tree?.checkNote(note) }, weights);
+}
+
+/** What a candidate has replaced on another branch alone. */
+async function findDisplaced(
   stream: Stream,
   tree: WorkingTree | undefined,
   { note, weights }: Candidate,
   fields: Partial<ShownNote>,
 ): Promise<Truncatable<ShownNote>[]> {
-  const show = (shown: Note, more: Partial<ShownNote> = {}) =>
-    briefNote(shown, { ...fields, ...tree?.checkNote(shown), ...more }, weights);
-  const displaced = (await tree?.displacedBy(stream, note)) ?? [];
-  const replacement: Partial<ShownNote> = {
-    replaced_by: shortId(note.entry.id),
-    replaced_on: tree?.findUnmergedBranch(note),
-  };
-  return [show(note), ...displaced.map((old) => show(old, replacement))];
+  return ((await tree?.displacedBy(stream, note)) ?? []).map((old) => {
+    const replacement: Partial<ShownNote> = {
+      replaced_by: shortId(note.entry.id),
+      replaced_on: tree?.findUnmergedBranch(note),
+    };
+    return briefNote(old, { ...fields, ...tree?.checkNote(old), ...replacement }, weights);
+  });
 }
 
 export async function gatherNotes(
@@ -103,8 +110,11 @@ export async function gatherNotes(
     ).length === 0;
   const items: Truncatable<ShownNote>[] = [];
   const fields: Partial<ShownNote> = kindIsPlain ? { kind: undefined } : {};
-  for (const candidate of candidates) items.push(...(await toItems(stream, tree, candidate, fields)));
-  for (const note of closers) items.push(...(await toItems(stream, tree, { note, score: 0 }, fields)).slice(1));
+  for (const candidate of candidates) {
+    items.push(toItem(tree, candidate, fields));
+    if (candidate.note.branch) items.push(...(await findDisplaced(stream, tree, candidate, fields)));
+  }
+  for (const note of closers) items.push(...(await findDisplaced(stream, tree, { note, score: 0 }, fields)));
   return { items, total: countEntries(partitions) + items.length - candidates.length };
 }
 
@@ -135,7 +145,12 @@ export async function gatherInherited(
       const standing = candidates.filter(({ note }) => !overridden.has(note.entry.key));
       total += countEntries(partitions) - candidates.length;
       for (const candidate of standing) {
-        const items = await toItems(opened.stream, findTree?.(hub), candidate, { from: hub.id });
+        const tree = findTree?.(hub);
+        const fields: Partial<ShownNote> = { from: hub.id };
+        const items = [
+          toItem(tree, candidate, fields),
+          ...(await findDisplaced(opened.stream, tree, candidate, fields)),
+        ];
         inherited.push({ ...candidate, items });
         total += items.length;
       }

@@ -2,7 +2,7 @@ import { packSections, type Section, type Truncatable } from "../../../context/s
 import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
-import { isLive, type NotePartition, parseNotes, SUMMARY_KEY } from "../notes/notes.ts";
+import { isLive, type NotePartition, parseNotes, SUMMARY, SUMMARY_KEY } from "../notes/notes.ts";
 import { openProject, type Reading } from "../projects.ts";
 import type { Child, ProjectContext, Remark, SectionName, ShownNote } from "../results.ts";
 import { gatherConversation } from "./conversation.ts";
@@ -58,25 +58,33 @@ async function gatherParts(
 ): Promise<Gathering> {
   const own = await openProject(reading.reader, reading.project);
   const wanted = { focus, limit: Math.ceil(maxTokens / noteTokens) };
-  const [summary] = parseNotes((await own?.stream.current(SUMMARY_KEY)) ?? []);
+  // All at once, so that a distant database is sent their queries together.
+  const [summaryHeads, ownParts, inherited, children, conversation] = await Promise.all([
+    own?.partitions.some(({ name }) => name === SUMMARY) ? own.stream.current(SUMMARY_KEY) : [],
+    Promise.all(
+      OWN_SECTIONS.map(async ({ name, share, holds }) =>
+        createPart(name, share, await gatherNotes(reading, own, holds, wanted), name === "memos" && !focus),
+      ),
+    ),
+    gatherInherited(reading, own, wanted),
+    gatherChildren(reading, wanted.limit),
+    gatherConversation(own),
+  ]);
+  const [summary] = parseNotes(summaryHeads);
   const summaries: Truncatable<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
-  const parts: Part[] = [
-    {
-      ...createPart("summary", SHARES.summary, { items: summaries, total: summaries.length }),
-      maxTextTokens: maxTokens,
-    },
-  ];
-  for (const { name, share, holds } of OWN_SECTIONS) {
-    const gathered = await gatherNotes(reading, own, holds, wanted);
-    parts.push(createPart(name, share, gathered, name === "memos" && !focus));
-  }
   const family = [
-    createPart("inherited", SHARES.inherited, await gatherInherited(reading, own, wanted)),
-    createPart("children", SHARES.children, await gatherChildren(reading, wanted.limit)),
+    createPart("inherited", SHARES.inherited, inherited),
+    createPart("children", SHARES.children, children),
   ];
-  const conversation = createPart("conversation", SHARES.conversation, await gatherConversation(own), true);
   return {
-    parts: [...parts.toSpliced(-1, 0, ...family), conversation],
+    parts: [
+      {
+        ...createPart("summary", SHARES.summary, { items: summaries, total: summaries.length }),
+        maxTextTokens: maxTokens,
+      },
+      ...ownParts.toSpliced(-1, 0, ...family),
+      createPart("conversation", SHARES.conversation, conversation, true),
+    ],
     summaryId: summary && shortId(summary.entry.id),
   };
 }

@@ -1,31 +1,32 @@
-import * as z from "zod";
+import * as v from "valibot";
+import { readBody } from "../../../storage/log/body.ts";
 import { type Draft, derivedId, type Entry } from "../../../storage/log/entry.ts";
 import { CATALOGUE, type Projectors } from "../../../storage/projections/projection.ts";
 
 /** Where a project has been seen. A plain folder has only `folder`. */
-const Location = z.object({
+const Location = v.object({
   /** As `folderKey` spells it. */
-  folder: z.string(),
-  origin: z.string().optional(),
-  root: z.string().optional(),
+  folder: v.string(),
+  origin: v.optional(v.string()),
+  root: v.optional(v.string()),
   /** Tells one copy of a repository from every other, and survives a rename. */
-  checkout: z.string().optional(),
+  checkout: v.optional(v.string()),
 });
-export type Location = z.infer<typeof Location>;
+export type Location = v.InferOutput<typeof Location>;
 
 /** A folder in a hub's `related_paths`, with the repository that was found there, if any. */
-const Related = Location.extend({ path: z.string(), name: z.string(), removed: z.boolean().optional() });
-export type Related = z.infer<typeof Related>;
+const Related = v.object({ ...Location.entries, path: v.string(), name: v.string(), removed: v.optional(v.boolean()) });
+export type Related = v.InferOutput<typeof Related>;
 
 /** Each fact is an entry with a key of its own, so that two machines that change different facts lose neither. */
-const Fact = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("name"), body: z.object({ name: z.string().min(1) }) }),
-  z.object({ kind: z.literal("title"), body: z.object({ title: z.string() }) }),
-  z.object({ kind: z.literal("hub"), body: z.object({ hub: z.string() }) }),
-  z.object({ kind: z.literal("related"), body: Related }),
-  z.object({ kind: z.literal("place"), body: Location }),
+const Fact = v.variant("kind", [
+  v.object({ kind: v.literal("name"), body: v.object({ name: v.pipe(v.string(), v.nonEmpty()) }) }),
+  v.object({ kind: v.literal("title"), body: v.object({ title: v.string() }) }),
+  v.object({ kind: v.literal("hub"), body: v.object({ hub: v.string() }) }),
+  v.object({ kind: v.literal("related"), body: Related }),
+  v.object({ kind: v.literal("place"), body: Location }),
 ]);
-export type Fact = z.infer<typeof Fact>;
+export type Fact = v.InferOutput<typeof Fact>;
 
 export const NO_HUB = "none";
 
@@ -49,7 +50,7 @@ export function newProject(streamId: string, id: string, locations: Location[]):
 export function parseProject(streamId: string, catalogue: Entry[]): Project | undefined {
   const project = newProject(streamId, "", []);
   for (const entry of catalogue) {
-    const fact = Fact.safeParse(entry).data;
+    const fact = readBody(Fact, entry);
     if (fact?.kind === "name") [project.id, project.namedAt] = [fact.body.name, entry.at];
     if (fact?.kind === "title") project.title = fact.body.title;
     if (fact?.kind === "hub") project.hub = fact.body.hub;
@@ -69,8 +70,8 @@ export function draftFact(fact: Fact): Draft {
 }
 
 export const profileProjectors: Projectors = Object.fromEntries(
-  Fact.options.map(({ shape }) => [
-    shape.kind.value,
-    (entry: Entry) => Fact.safeParse(entry).data && { partition: CATALOGUE },
+  Fact.options.map(({ entries }) => [
+    entries.kind.literal,
+    (entry: Entry) => readBody(Fact, entry) && { partition: CATALOGUE },
   ]),
 );

@@ -1,5 +1,6 @@
-import * as z from "zod";
+import * as v from "valibot";
 import { foldName } from "../../../lib/text/fold.ts";
+import { readBody } from "../../../storage/log/body.ts";
 import { derivedId, type Entry, type StoredEntry } from "../../../storage/log/entry.ts";
 import type { Partition } from "../../../storage/log/stream-state.ts";
 import type { Projection, Projectors } from "../../../storage/projections/projection.ts";
@@ -16,31 +17,31 @@ export const SUMMARY_KEY = derivedId(SUMMARY);
 /** Records that an imported line needed no note of its own, so that the next import passes over it too. */
 export const RECEIPT = "receipt";
 
-const Source = z.object({ id: z.string(), digest: z.string().optional(), file: z.string().optional() });
+const Source = v.object({ id: v.string(), digest: v.optional(v.string()), file: v.optional(v.string()) });
 
 /** `fresh` says that it had no commit of its own yet. */
-const Branch = z.object({ name: z.string(), commit: z.string(), fresh: z.boolean().optional() });
-export type Branch = z.infer<typeof Branch>;
+const Branch = v.object({ name: v.string(), commit: v.string(), fresh: v.optional(v.boolean()) });
+export type Branch = v.InferOutput<typeof Branch>;
 
-const NoteBody = z.object({
-  note: z.string(),
+const NoteBody = v.object({
+  note: v.string(),
   /** Absent when open. */
-  status: z.string().optional(),
-  topic: z.string().optional(),
-  pinned: z.boolean().optional(),
-  files: z.array(z.string()).optional(),
+  status: v.optional(v.string()),
+  topic: v.optional(v.string()),
+  pinned: v.optional(v.boolean()),
+  files: v.optional(v.array(v.string())),
   /** Of each cited file that was there when the note was saved. */
-  digests: z.record(z.string(), z.string()).optional(),
+  digests: v.optional(v.record(v.string(), v.string())),
   /** Where it was written, if not on the default branch. */
-  branch: Branch.optional(),
+  branch: v.optional(Branch),
   /** What to show when the note must be shortened and its opening would say little. */
-  gist: z.string().optional(),
+  gist: v.optional(v.string()),
   /** Where an import read it. */
-  source: Source.optional(),
+  source: v.optional(Source),
   /** The source id of the record that superseded this one. */
-  successor: z.string().optional(),
+  successor: v.optional(v.string()),
 });
-export type NoteBody = z.infer<typeof NoteBody>;
+export type NoteBody = v.InferOutput<typeof NoteBody>;
 
 /** The fields that hold what someone wrote, and so may hold a credential. */
 export const NOTE_TEXT_FIELDS = ["note", "gist", "topic", "status", "files"] as const;
@@ -52,20 +53,29 @@ export interface Note extends NoteBody {
 
 function parseBody(entry: Entry): NoteBody | undefined {
   const isNote = entry.kind === SUMMARY || NOTE_KINDS.some((kind) => kind === entry.kind);
-  return isNote ? NoteBody.safeParse(entry.body).data : undefined;
+  return isNote ? readBody(NoteBody, entry.body) : undefined;
+}
+
+/** The store hands out the same object for an entry that is read often. */
+const parsed = new WeakMap<StoredEntry, Note | undefined>();
+
+function parseNote(entry: StoredEntry): Note | undefined {
+  if (!parsed.has(entry)) {
+    const body = parseBody(entry);
+    parsed.set(entry, body && { ...body, entry });
+  }
+  return parsed.get(entry);
 }
 
 /** The notes among some entries, in the same order. */
 export function parseNotes(entries: readonly StoredEntry[]): Note[] {
-  return entries.flatMap((entry) => {
-    const body = parseBody(entry);
-    return body ? [{ ...body, entry }] : [];
-  });
+  return entries.map(parseNote).filter((note) => note !== undefined);
 }
 
 /** Any word but the four states is a label, and counts as open. */
 export function toState(status: string | undefined): State {
-  return STATES.find((state) => state === foldName(status ?? "")) ?? "open";
+  const name = status && foldName(status);
+  return STATES.find((state) => state === name) ?? "open";
 }
 
 export function isLabel(status: string): boolean {
@@ -98,36 +108,46 @@ export interface NotePartition {
   isBranched: boolean;
 }
 
+/** By name, of which there are few. Undefined for a partition that holds no notes. */
+const described = new Map<string, NotePartition | undefined>();
+
+function describePartition(name: string): NotePartition | undefined {
+  const [first, state, ...flags] = name.split(":");
+  const kind = NOTE_KINDS.find((known) => known === first);
+  const [isPinned, isConflict, isBranched] = [
+    flags.includes("pinned"),
+    flags.includes("conflict"),
+    flags.includes("branch"),
+  ];
+  return kind && { kind, state: toState(state), isPinned, isConflict, isBranched };
+}
+
 export function selectNotePartitions(
   partitions: Partition[],
   isWanted: (partition: NotePartition) => boolean,
 ): Partition[] {
   return partitions.filter(({ name }) => {
-    const [first, state, ...flags] = name.split(":");
-    const kind = NOTE_KINDS.find((known) => known === first);
-    const isPinned = flags.includes("pinned");
-    return (
-      kind &&
-      isWanted({
-        kind,
-        state: toState(state),
-        isPinned,
-        isConflict: flags.includes("conflict"),
-        isBranched: flags.includes("branch"),
-      })
-    );
+    if (!described.has(name)) described.set(name, describePartition(name));
+    const partition = described.get(name);
+    return partition && isWanted(partition);
   });
+}
+
+function listSecondaryKeys(kind: string, { note, status, source, successor }: NoteBody): string[] {
+  const keys = [textKey(kind, note)];
+  if (kind === SUMMARY) return keys;
+  if (status && isLabel(status)) keys.push(labelKey(status));
+  if (source) keys.push(sourceKey(source.id));
+  if (successor) keys.push(successorKey(successor));
+  return keys;
 }
 
 function projectNote(entry: Entry): Projection | undefined {
   const body = parseBody(entry);
   if (!body) return undefined;
-  const { note, status, topic, pinned, files = [], source, successor } = body;
-  const secondaryKeys = [textKey(entry.kind, note)];
+  const { note, status, topic, pinned, files = [] } = body;
+  const secondaryKeys = (): string[] => listSecondaryKeys(entry.kind, body);
   if (entry.kind === SUMMARY) return { partition: SUMMARY, text: note, secondaryKeys };
-  if (status && isLabel(status)) secondaryKeys.push(labelKey(status));
-  if (source) secondaryKeys.push(sourceKey(source.id));
-  if (successor) secondaryKeys.push(successorKey(successor));
   const isBranched = body.branch && entry.replaces.length > 0 && !isLive(toState(status));
   const partition = `${entry.kind}:${toState(status)}${pinned ? ":pinned" : ""}${isBranched ? ":branch" : ""}`;
   return {
@@ -139,8 +159,8 @@ function projectNote(entry: Entry): Projection | undefined {
 }
 
 function projectReceipt(entry: Entry): Projection | undefined {
-  const source = Source.safeParse(entry.body?.source).data;
-  return source && { partition: RECEIPT, secondaryKeys: [sourceKey(source.id)] };
+  const source = readBody(Source, entry.body?.source);
+  return source && { partition: RECEIPT, secondaryKeys: () => [sourceKey(source.id)] };
 }
 
 export const noteProjectors: Projectors = {

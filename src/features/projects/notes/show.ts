@@ -1,6 +1,6 @@
 import { pack } from "../../../context/pack.ts";
 import { passageStart } from "../../../context/passage.ts";
-import type { Truncatable } from "../../../context/sections.ts";
+import { rememberSizes, type Truncatable } from "../../../context/sections.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import type { ShownNote } from "../results.ts";
@@ -39,7 +39,7 @@ export function truncatableNote(
 ): Truncatable<ShownNote> {
   const whole: ShownNote = { ...showNote(note), ...fields };
   let excerpt: string | undefined;
-  return (textTokens): ShownNote => {
+  const render = (textTokens: number): ShownNote => {
     if (shorten(note.note, textTokens) === note.note) return withFilesWithin(whole, textTokens);
     if (excerpt === undefined) {
       const start = weights ? passageStart(note.note, weights, PASSAGE_TOKENS) : 0;
@@ -47,7 +47,11 @@ export function truncatableNote(
     }
     return { ...whole, note: shorten(excerpt, textTokens), files: undefined, shortened: true };
   };
+  return rememberSizes(render);
 }
+
+/** How each note was last shown without a focus. One context is much like the last. */
+const briefs = new WeakMap<Note, { fields: string; item: Truncatable<ShownNote> }>();
 
 /** As a context shows it: a record's title and decision say what is current, and its background can be asked for. */
 export function briefNote(
@@ -55,7 +59,14 @@ export function briefNote(
   fields: Partial<ShownNote>,
   weights?: ReadonlyMap<string, number>,
 ): Truncatable<ShownNote> {
-  return note.gist && !weights
+  if (weights) return truncatableNote(note, fields, weights);
+  // A field that is undefined hides the note's own, so its name counts.
+  const signature = Object.keys(fields).join() + JSON.stringify(fields);
+  const known = briefs.get(note);
+  if (known?.fields === signature) return known.item;
+  const item = note.gist
     ? truncatableNote({ ...note, note: note.gist }, { ...fields, shortened: true })
-    : truncatableNote(note, fields, weights);
+    : truncatableNote(note, fields);
+  briefs.set(note, { fields: signature, item });
+  return item;
 }
