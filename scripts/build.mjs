@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "tsdown";
+import { precomputedManifests } from "./manifests.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 import { ROOT } from "./run.mjs";
 
@@ -23,6 +24,6 @@ await build({
   minify: { mangle: false, compress: true, codegen: { removeWhitespace: true } },
   copy: ["src/features/books/prompts", ".env.example"],
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
-  plugins: [thirdPartyNotices()],
+  plugins: [await precomputedManifests(), thirdPartyNotices()],
 });
 writeFileSync(join(ROOT, "dist/package.json"), '{ "type": "commonjs" }\n');

@@ -1,23 +1,32 @@
 import type * as z from "zod";
-import { refuseReadOnly } from "../storage/log/caller.ts";
-import { readArguments } from "../tool/arguments.ts";
+import { parseArguments } from "../tool/arguments.ts";
 import { type Answer, type Call, type Tool, UNHURRIED_CALL } from "../tool/define.ts";
-import type { Context } from "./context.ts";
-import { withRemotes } from "./remote-access.ts";
+import type { CommonFields } from "../tool/results.ts";
+import { type BaseContext, type Context, completeContext } from "./context.ts";
+import { runOperation } from "./operation.ts";
+import { findTool } from "./registry/registry.ts";
 
-/** The path that every call takes. */
+/** Takes a tool through the chain of `operation.ts`, with its schema as the parser, and adds the notices to its result. */
 export async function callTool<Input extends z.ZodObject, Output extends z.ZodType<Answer>>(
   tool: Tool<Context, Input, Output>,
   raw: unknown,
-  context: Context,
+  context: BaseContext,
   call: Call = UNHURRIED_CALL,
-): Promise<z.output<Output>> {
-  if (tool.effect !== "read") refuseReadOnly(context.journal.caller);
-  const input = readArguments(tool.input, raw, { next: `Correct that and call ${tool.name} again.` });
-  const masker = tool.masked && (await context.models.masker());
-  return withRemotes(tool, raw, context, async (reservedTokens) => {
-    if (typeof input.max_tokens === "number") Object.assign(input, { max_tokens: input.max_tokens - reservedTokens });
-    const answer = await tool.run(masker?.fields(input, tool.masked ?? []) ?? input, context, call);
-    return masker?.told(answer) ?? answer;
-  });
+): Promise<z.output<Output> & CommonFields> {
+  const { name, effect, masked } = tool;
+  const { result, notices } = await runOperation(
+    {
+      effect,
+      masked,
+      syncs: findTool(name)?.syncs,
+      parse: () =>
+        parseArguments(tool.input, raw, { next: `Correct that and call ${name} again.`, isWrite: effect !== "read" }),
+      run: async (input) => tool.run(input, await completeContext(context), call),
+    },
+    context,
+  );
+  // A tool that calls a model masks the reply itself.
+  if (notices.masked && Array.isArray(result.masked))
+    notices.masked = [...new Set([...notices.masked, ...result.masked])];
+  return { ...result, ...notices };
 }

@@ -1,53 +1,63 @@
 import type { Config } from "../config/config.ts";
-import { Library } from "../features/books/library.ts";
 import { Projects } from "../features/projects/projects.ts";
-import { Background } from "../models/background.ts";
-import { Models } from "../models/models.ts";
-import { Router } from "../models/router.ts";
+import { keepDefectLog } from "../lib/defects.ts";
+import { logIfDefect } from "../lib/errors.ts";
 import { type Caller, localCaller } from "../storage/log/caller.ts";
 import { Upkeep } from "../storage/upkeep.ts";
-import type { Context } from "./context.ts";
-import { createProjectLinks } from "./project-links.ts";
-import { openRemotes } from "./remote-access.ts";
-import { openStore } from "./store.ts";
+import type { BaseContext, Services } from "./context.ts";
+import { openRemotes } from "./remotes.ts";
+import type { SharedServices } from "./services.ts";
+import { hasStore, openStore } from "./store.ts";
 
 /** Hosts kill a server two seconds after they ask it to stop. */
 const CLOSING_PUSH_MS = 1500;
 
 export interface Engine {
-  contextFor(caller?: Caller): Context;
+  contextFor(caller?: Caller): BaseContext;
+  /** For a server: syncs with the remotes, and takes up a rebuild of the index without waiting for a call. */
+  startBackgroundWork(): void;
   /** Tries briefly to push what is pending, unless `pushMs` is 0. */
   close(pushMs?: number): Promise<void>;
 }
 
-/** Nothing is opened or created until it is first used. */
-export async function createEngine(config: Config): Promise<Engine> {
-  const store = openStore(config.home, config.settings.databaseUrl);
-  const upkeep = new Upkeep(store, () => {});
-  const router = new Router(config.settings);
-  const background = new Background();
-  const remotes = await openRemotes(config.settings, store.journalFor(localCaller(config.userName)));
+/** One for each process. Nothing is opened or created until it is first used. A hook is too brief for upkeep. */
+export async function createEngine(config: Config, { hasUpkeep = true } = {}): Promise<Engine> {
+  const { settings } = config;
+  keepDefectLog(config.home, settings.redact);
+  settings.check();
+  const store = openStore(config.home, settings.databaseUrl);
+  const upkeep = hasUpkeep ? new Upkeep(store, logIfDefect) : undefined;
+  const remotes = await openRemotes(settings, store.journalFor(localCaller(config.userName)));
   store.onWrite = () => remotes?.pushSoon();
+  let shared: SharedServices | undefined;
   return {
     contextFor(caller = localCaller(config.userName)) {
       const journal = store.journalFor(caller);
       const projects = new Projects(journal, config.workingFolder);
-      const library = new Library(config.settings.books, config.workingFolder, caller);
-      return {
-        config,
-        journal,
-        remotes,
-        library,
-        projects,
-        projectLinks: createProjectLinks(projects),
-        models: new Models(router, journal, background),
+      let services: Services | undefined;
+      const loadServices = async (): Promise<Services> => {
+        if (services) return services;
+        const { createServices } = await import("./services.ts");
+        shared ??= createServices(config);
+        services ??= shared.forCaller(journal, projects);
+        return services;
       };
+      return { config, journal, remotes, projects, loadServices };
+    },
+    startBackgroundWork() {
+      remotes?.start();
+      if (hasStore(config)) upkeep?.lookSoon();
     },
     async close(pushMs = CLOSING_PUSH_MS) {
-      await background.close();
+      await shared?.close();
       await remotes?.close(pushMs);
-      await upkeep.close();
+      await upkeep?.close();
       await store.close();
     },
   };
+}
+
+export async function withEngine(config: Config, run: (engine: Engine) => Promise<void>): Promise<void> {
+  const engine = await createEngine(config);
+  await run(engine).finally(engine.close);
 }

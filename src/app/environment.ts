@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { type Toolset, VERSION } from "../config/config.ts";
+import { VERSION } from "../config/config.ts";
 import { readDirectory } from "../features/projects/identity/directory.ts";
 import { recentStreams } from "../features/threads/thread.ts";
 import { explain, InputError } from "../lib/errors.ts";
 import { defineTool, type Resource } from "../tool/define.ts";
-import type { Context } from "./context.ts";
+import { type Context, listToolsets } from "./context.ts";
 import { Environment, type StoreStatus } from "./results.ts";
 
 const PROBE_MS = 8000;
@@ -19,7 +19,7 @@ async function describeStore({ journal }: Context): Promise<StoreStatus> {
     const { kind, format, ...details } = await journal.describe();
     return { kind: String(kind), ...(journal.caller.isLocal && details), format: Number(format), projects, threads };
   } catch (error) {
-    return { error: explain(error) };
+    return { error: explain(error, journal.caller) };
   }
 }
 
@@ -54,10 +54,6 @@ export const checkEnvironment = defineTool({
     };
   },
 });
-
-export function listToolsets({ config, journal }: Context): Toolset[] {
-  return config.toolsets.filter((toolset) => toolset !== "books" || !journal.caller.restriction);
-}
 
 export const versionResource: Resource<Context> = {
   name: "meta",

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import type { Config } from "../config/config.ts";
 import { remarkProjectors } from "../features/projects/context/conversation.ts";
 import { profileProjectors } from "../features/projects/identity/profile.ts";
 import { noteProjectors } from "../features/projects/notes/notes.ts";
@@ -5,6 +7,7 @@ import { threadProjectors } from "../features/threads/entries.ts";
 import { analyse } from "../search/analyse.ts";
 import { TERMS_VERSION } from "../search/terms.ts";
 import type { Database } from "../storage/db/database.ts";
+import { sqlitePathIn } from "../storage/db/format.ts";
 import type { ViewRules } from "../storage/projections/projection.ts";
 import { Store } from "../storage/store.ts";
 
@@ -16,6 +19,10 @@ const RULES: ViewRules = {
   projectors: { ...noteProjectors, ...profileProjectors, ...remarkProjectors, ...threadProjectors },
   analyse,
 };
+
+/** A server or a hook that only looks must not create one. */
+export const hasStore = ({ home, settings }: Config): boolean =>
+  Boolean(settings.databaseUrl) || existsSync(sqlitePathIn(home));
 
 export function openStore(home: string, databaseUrl?: string): Store {
   const connect = async (): Promise<Database> =>

@@ -1,4 +1,5 @@
 import { resumeCompression } from "../features/threads/chat/compress.ts";
+import { logIfDefect } from "../lib/errors.ts";
 import type { Context } from "./context.ts";
 
 const WATCH_MS = 3000;
@@ -11,6 +12,6 @@ export function watchForAbandonedWork(context: Context): () => void {
     for (const lease of abandoned) await resumeCompression(context, lease);
   };
   // While the store is away there is nothing to take up.
-  const timer = setInterval(() => look().catch(() => {}), WATCH_MS).unref();
+  const timer = setInterval(() => look().catch(logIfDefect), WATCH_MS).unref();
   return () => clearInterval(timer);
 }

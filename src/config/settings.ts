@@ -42,6 +42,11 @@ export class Settings {
   /** Masks every configured key. Services echo them, in errors above all. */
   readonly redact = (text: string): string => this.secrets.redact(text);
 
+  /** Throws for a mistake that should stop a start, and not wait for the first call that meets it. */
+  check(): void {
+    void [this.models, this.books];
+  }
+
   get databaseUrl(): string | undefined {
     return this.#read.text("THROUGHLINE_DATABASE_URL");
   }

@@ -53,10 +53,13 @@ export class Tally {
     try {
       return read();
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      this.skip(origin, error.message);
-      return undefined;
+      return this.skipIfBad(origin, error);
     }
+  }
+
+  skipIfBad(origin: Whereabouts, error: unknown): undefined {
+    if (!(error instanceof InputError)) throw error;
+    this.skip(origin, error.message);
   }
 
   readonly advance = (bytes: number): void => {
@@ -82,13 +85,14 @@ export interface Sized {
 export async function* readRecords<Item>(
   file: string,
   tally: Tally,
-  read: (record: Record<string, unknown>) => Item,
+  read: (record: Record<string, unknown>) => Item | Promise<Item>,
 ): AsyncGenerator<Item & Origin & Sized> {
+  const attempt = async (record: Record<string, unknown>): Promise<Item> => read(record);
   for await (const { number, text } of readLines(file, tally.advance)) {
     const origin = { file, line: number };
     const record = parseObject(text);
     if (!record) tally.skip(origin, "The line is not a JSON object.");
-    const item = record && tally.attempt(origin, () => read(record));
+    const item = record && (await attempt(record).catch((error: unknown) => tally.skipIfBad(origin, error)));
     if (item) yield { ...item, ...origin, chars: text.length };
   }
 }

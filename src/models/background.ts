@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { logIfDefect } from "../lib/errors.ts";
 
 /** The work of this process that outlives the call that started it. Closing aborts it, so it never delays an exit. */
 export class Background {
@@ -14,14 +15,14 @@ export class Background {
     return this.#tasks.get(name);
   }
 
-  /** Does nothing while a task of this name runs. A task deals with its own failures. */
+  /** Does nothing while a task of this name runs. A task deals with the failures that it expects. */
   start(name: string, work: (signal: AbortSignal) => Promise<unknown>, delayMs = 0): void {
     if (this.#tasks.has(name)) return;
     const { signal } = this;
     const task = delayMs > 0 ? sleep(delayMs, undefined, { signal }).then(() => work(signal)) : work(signal);
     this.#tasks.set(
       name,
-      task.catch(() => {}).finally(() => this.#tasks.delete(name)),
+      task.catch((error: unknown) => signal.aborted || logIfDefect(error)).finally(() => this.#tasks.delete(name)),
     );
   }
 

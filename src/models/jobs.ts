@@ -155,7 +155,7 @@ export class Jobs {
     } catch (error) {
       const cause = closing.aborted
         ? `The process that ran job ${id} was stopped, and the job died with it. Send the call again.`
-        : explain(error);
+        : explain(error, journal.caller);
       await recordFailure(journal, id, cause);
     } finally {
       clearInterval(watch);

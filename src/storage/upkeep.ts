@@ -11,6 +11,7 @@ const HEAD_START_MS = 400;
 const PAUSE_MS = 6;
 /** While another process holds the lease, or the store fails. */
 const RETRY_MS = 1000;
+const FIRST_LOOK_MS = 1000;
 
 /** A store's background work: rebuilding its view, and finishing a `forget` that was cut short. Hooks have none. */
 export class Upkeep {
@@ -27,6 +28,13 @@ export class Upkeep {
     this.#onFailure = onFailure;
     store.onOpen = () => this.#start();
     store.onOutdatedView = () => this.#rebuildSoon();
+  }
+
+  /** Opens the store once a server's start is over, and so finds any work that is due. */
+  lookSoon(): void {
+    sleep(FIRST_LOOK_MS, undefined, { ref: false, signal: this.#closing.signal })
+      .then(() => this.#journal.read(async () => {}).catch(this.#onFailure))
+      .catch(() => {});
   }
 
   /** Stops after the step in hand. The next process goes on from there. */

@@ -52,6 +52,10 @@ export function commaSeparated(item: z.ZodString, description: string): z.ZodArr
   return limitedList(item).meta({ type: "string", items: undefined, description });
 }
 
+const NO = /^\s*(?:false|no|0)\s*$/i;
+/** The names by which a caller asks to see a change without making it. */
+const TRIAL = /^(?:is)?(?:dryrun|preview)(?:only|mode)?$/;
+
 function splitList(text: string): unknown {
   if (/^\s*\[\s*(?:".*)?\]\s*$/s.test(text)) {
     try {
@@ -77,7 +81,7 @@ function coerce(schema: z.core.$ZodType, value: unknown): unknown {
   }
   if (schema instanceof z.ZodString) return typeof value === "number" ? String(value) : value;
   if (schema instanceof z.ZodBoolean && /^\s*(?:true|yes|1)\s*$/i.test(String(value))) return true;
-  if (schema instanceof z.ZodBoolean && /^\s*(?:false|no|0)\s*$/i.test(String(value))) return false;
+  if (schema instanceof z.ZodBoolean && NO.test(String(value))) return false;
   if (typeof value !== "string") return value;
   if (schema instanceof z.ZodEnum) return value.trim().toLowerCase();
   return schema instanceof z.ZodNumber && Number.isFinite(Number(value)) ? Number(value) : value;
@@ -93,33 +97,73 @@ function describeIssue(issue: z.core.$ZodIssue, given: Record<string, unknown>):
   return `${name} ${issue.message}`;
 }
 
-/**
- * Reads arguments as models and people send them. An argument that is not declared is ignored, unless it looks
- * like a slip for one that is missing: ignoring `project` would quietly save a note in another project. A record
- * from another tool, `isForeign`, may have any other fields.
- */
+interface Reading {
+  /** What to do about a refusal. */
+  next?: string;
+  /** A record from another tool, which may have any other fields. */
+  isForeign?: boolean;
+  isWrite?: boolean;
+}
+
+const isOmitted = (value: unknown): boolean => value === null || value === undefined || value === "";
+
+/** Sorts what was sent by the declared names. Of two spellings of one, the declared spelling wins, or else the last. */
+function matchNames(
+  shape: z.ZodObject["shape"],
+  sent: object,
+): { given: Record<string, unknown>; unused: [string, unknown][] } {
+  const names = Object.keys(shape);
+  const matched = new Map<string, [string, unknown]>();
+  const unused: [string, unknown][] = [];
+  for (const entry of Object.entries(sent)) {
+    const [key, value] = entry;
+    const name = Object.hasOwn(shape, key) ? key : names.find((declared) => squash(declared) === squash(key));
+    const rival = name === undefined ? undefined : matched.get(name);
+    if (name === undefined || (rival && (isOmitted(value) || (rival[0] === name && !isOmitted(rival[1]))))) {
+      unused.push(entry);
+      continue;
+    }
+    if (rival) unused.push(rival);
+    matched.set(name, entry);
+  }
+  const given = Object.fromEntries([...matched].map(([name, [, value]]) => [name, coerce(shape[name], value)]));
+  return { given, unused: unused.filter(([, value]) => !isOmitted(value)) };
+}
+
+/** Ignoring `project` would save a note in another project, and ignoring `dry_run` would make the change. */
+function refuseHarmful([key, value]: [string, unknown], missing: string[], { next, isWrite }: Reading): void {
+  if (key.length > MAX_NAME_CHARS) return;
+  const meant = missing.find((name) => name === `${key}_id` || isTypo(key, name));
+  const absence = `There is no argument "${shorten(key, 20)}".`;
+  if (meant) throw new InputError(`${absence} Did you mean ${meant}?`, { next });
+  if (isWrite && TRIAL.test(squash(key)) && !NO.test(String(value)))
+    throw new InputError(`${absence} This call would make the change, so nothing was done.`, {
+      next: "Leave it out to make the change.",
+    });
+}
+
 export function readArguments<Schema extends z.ZodObject>(
   schema: Schema,
   raw: unknown,
-  { next, isForeign }: { next?: string; isForeign?: boolean } = {},
+  reading?: Reading,
 ): z.output<Schema> {
+  return parseArguments(schema, raw, reading).input;
+}
+
+/** Reads arguments as models and people send them, and names those that had no effect. */
+export function parseArguments<Schema extends z.ZodObject>(
+  schema: Schema,
+  raw: unknown,
+  reading: Reading = {},
+): { input: z.output<Schema>; ignored: string[] } {
+  const { next, isForeign } = reading;
   const sent = raw ?? {};
   if (typeof sent !== "object" || Array.isArray(sent)) throw new InputError("Expected a JSON object.", { next });
-  const declared = Object.entries(schema.shape);
-  const given: Record<string, unknown> = {};
-  const unknown: string[] = [];
-  for (const [key, value] of Object.entries(sent)) {
-    const [name, type] =
-      declared.find(([name]) => name === key) ?? declared.find(([name]) => squash(name) === squash(key)) ?? [];
-    if (name) given[name] = coerce(type, value);
-    else if (value !== null && value !== "" && key.length <= MAX_NAME_CHARS) unknown.push(key);
-  }
-  for (const key of isForeign ? [] : unknown) {
-    const meant = declared.find(([name]) => !(name in given) && (name === `${key}_id` || isTypo(key, name)));
-    if (meant) throw new InputError(`There is no argument "${shorten(key, 20)}". Did you mean ${meant[0]}?`, { next });
-  }
+  const { given, unused } = matchNames(schema.shape, sent);
+  const missing = Object.keys(schema.shape).filter((name) => !(name in given));
+  if (!isForeign) for (const entry of unused) refuseHarmful(entry, missing, reading);
   const parsed = schema.safeParse(given);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return { input: parsed.data, ignored: unused.map(([key]) => key) };
   const problems = new Set(parsed.error.issues.slice(0, 8).map((issue) => describeIssue(issue, given)));
   throw new InputError(`${[...problems].join("; ")}.`, { next });
 }

@@ -16,6 +16,9 @@ export const MAX_QUERY_CHARS = 100_000;
 /** Hosts cut tool results at about 25,000 tokens. */
 export const MAX_ANSWER_TOKENS = 20_000;
 
+/** A project's context, where the caller names no budget. */
+export const CONTEXT_TOKENS = 2000;
+
 /** One HTTP request: room for the largest text with every character escaped. */
 export const MAX_BODY_BYTES = 8 * 1024 * 1024;
 

@@ -71,7 +71,10 @@ test("the one turn that holds a word comes before its neighbours, however long i
 });
 
 test("a day alone finds its turns, and a name alone finds where it is spoken of", async () => {
-  const { ask } = await importThread({ name: "Ana", content: "Hello.", ts: day(3) }, { content: "Ask Ana.", ts: day(20) });
+  const { ask } = await importThread(
+    { name: "Ana", content: "Hello.", ts: day(3) },
+    { content: "Ask Ana.", ts: day(20) },
+  );
   expect(await ask("2024-03-03", { limit: 20 })).toContain("Hello.");
   const named = await ask("Ana");
   expect(named[0]).toBe("Ask Ana.");

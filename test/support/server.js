@@ -32,7 +32,8 @@ async function listen(launch, machine, { args = [], env, cwd = machine.root } = 
     child[name].on("data", (chunk) => {
       output[name] += chunk;
     });
-  await expect.poll(() => output.stdout || output.stderr, { timeout: 60_000, interval: 5 }).toMatch(/http:\/\/127/);
+  await expect.poll(() => output.stdout || output.stderr, { timeout: 60_000, interval: 5 }).not.toBe("");
+  expect(output.stdout, output.stderr).toMatch(/http:\/\/127/);
   const [url] = output.stdout.match(/http:\/\/127[\d.:]+/);
   const bearer = (token) => (token ? { authorization: `Bearer ${token}` } : {});
   /** Unlike `fetch`, this can set any header. */

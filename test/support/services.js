@@ -215,7 +215,11 @@ export async function gitHub({ isEmpty = false, isPrivate = true } = {}) {
   // The emulator closes idle connections, which a busy test may notice too late. So each request has its own.
   const forward = async (method, url, raw) => {
     const headers = { authorization: `Bearer ${KEY}`, "content-type": "application/json" };
-    const sending = httpRequest(emulator.url.replace("localhost", "127.0.0.1") + url, { method, headers, agent: false });
+    const sending = httpRequest(emulator.url.replace("localhost", "127.0.0.1") + url, {
+      method,
+      headers,
+      agent: false,
+    });
     const [response] = await once(sending.end(raw), "response");
     return [response.statusCode, await readAll(response)];
   };
@@ -285,7 +289,12 @@ export async function gitHub({ isEmpty = false, isPrivate = true } = {}) {
       Object.entries(await files())
         .flat()
         .join("\n"),
-    countStreams: async () => new Set(Object.keys(await files()).filter((path) => path.endsWith(".json")).map(dirname)).size,
+    countStreams: async () =>
+      new Set(
+        Object.keys(await files())
+          .filter((path) => path.endsWith(".json"))
+          .map(dirname),
+      ).size,
     lose: () => changeParts(() => null),
     damage: () => changeParts((text) => text.slice(0, -9)),
     close: () => Promise.all([closeProxy(), emulator.close()]),

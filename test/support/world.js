@@ -10,6 +10,7 @@ import { expect, onTestFinished } from "vitest";
 import { MAIN, ROOT } from "../../scripts/run.mjs";
 import { ChildTransport, finish, start, startProcess } from "./launch.js";
 import { dump, newDatabase } from "./postgres.js";
+import { checkResult } from "./results.js";
 
 export { MAIN, ROOT };
 
@@ -24,7 +25,12 @@ export const texts = (notes) => notes.map((note) => note.note ?? note.text ?? no
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 export function git(cwd, ...args) {
-  const settings = ["user.name=Test", "user.email=test@example.com", "init.defaultBranch=main", "maintenance.auto=false"].flatMap((setting) => ["-c", setting]);
+  const settings = [
+    "user.name=Test",
+    "user.email=test@example.com",
+    "init.defaultBranch=main",
+    "maintenance.auto=false",
+  ].flatMap((setting) => ["-c", setting]);
   return execFileSync("git", [...settings, ...args], { cwd, stdio: "pipe", encoding: "utf8" }).trim();
 }
 
@@ -37,6 +43,7 @@ export async function connect(server, clientOptions, transport = new StdioClient
     const result = await raw(name, args, options);
     if (result.isError) throw new Error(result.content[0].text);
     expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
+    checkResult(name, result.structuredContent);
     return result.structuredContent;
   };
   return {

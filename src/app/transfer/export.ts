@@ -8,7 +8,7 @@ import { Thread } from "../../features/threads/thread.ts";
 import { slugify } from "../../lib/text/fold.ts";
 import { byClock, STREAM_TYPES, type StoredEntry, type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
-import type { Context } from "../context.ts";
+import type { BaseContext } from "../context.ts";
 import { createHeader } from "./archive.ts";
 
 const PAGE_ENTRIES = 200;
@@ -59,7 +59,7 @@ function findEarlierFiles(target: string): Map<string, string[]> {
 
 /** Writes every stream as JSON Lines, from which it can be restored, and as Markdown, to be read. */
 export async function exportAll(
-  { journal }: Context,
+  { journal }: BaseContext,
   target: string,
   onProgress: (done: number, total: number) => void,
 ): Promise<Exported> {

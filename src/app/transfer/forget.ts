@@ -8,7 +8,7 @@ import { nearest } from "../../lib/text/nearest.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
 import { type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Reader } from "../../storage/log/transaction.ts";
-import type { Context } from "../context.ts";
+import type { BaseContext } from "../context.ts";
 
 const PREVIEW_TOKENS = 15;
 
@@ -54,7 +54,7 @@ async function planErasure(reader: Reader, id: string): Promise<Erasure> {
 
 /** Erases a note, thread or project for good, if `confirm` agrees. Answers how many entries went. */
 export async function forget(
-  { journal }: Context,
+  { journal }: BaseContext,
   id: string,
   confirm: (description: string) => Promise<boolean>,
 ): Promise<number | undefined> {

@@ -10,7 +10,8 @@ import { type ThreadSource, threadsInFile, threadsInFolder } from "../../feature
 import { InputError } from "../../lib/errors.ts";
 import { readLines } from "../../lib/files.ts";
 import { type ImportObserver, parseObject, Tally } from "../../lib/importing.ts";
-import type { Context } from "../context.ts";
+import { Masker } from "../../tool/masking/masker.ts";
+import type { BaseContext } from "../context.ts";
 import { importArchive } from "./archive.ts";
 
 const PULL_MS = 10_000;
@@ -110,7 +111,7 @@ async function surveyFolder(path: string): Promise<Survey> {
 
 /** Imports a file, or the files of known kinds in a folder. */
 export async function importPath(
-  context: Context,
+  context: BaseContext,
   path: string,
   into: Destination,
   observer: ImportObserver,
@@ -141,7 +142,7 @@ export async function importPath(
     observer,
     sizes.reduce((sum, size) => sum + size, 0),
   );
-  const masker = await context.models.masker();
+  const masker = await Masker.create(context.config.settings.redact);
   const job: ImportJob = { projects, projectId: into.project, tally, masker };
   for (const [file, cause] of broken) tally.skip({ file, item: "the whole file" }, cause);
   for (const [file, format] of lines) await format.run(file, job);

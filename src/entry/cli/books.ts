@@ -41,9 +41,10 @@ async function writeTrialChapter(context: Context): Promise<void> {
     root,
     context.journal.caller,
   );
+  const trial: Context = { ...context, library };
   const run = async (name: string, input: object): Promise<Answer | undefined> => {
     const tool = bookTools.find((known) => known.name === name);
-    return tool && callTool(tool, input, { ...context, library });
+    return tool && callTool(tool, input, trial);
   };
   await run("create_book_project", { project_name: "smoke", book_title: "Smoke Test" });
   await run("add_chapter", {

@@ -3,17 +3,14 @@ import * as z from "zod";
 import { callTool } from "../../app/chain.ts";
 import type { Context } from "../../app/context.ts";
 import { checkEnvironment } from "../../app/environment.ts";
-import { behindNotice, projectWanted } from "../../app/remote-access.ts";
-import { offerFor } from "../../app/toolsets.ts";
-import { TOOLSETS } from "../../config/config.ts";
-import { contextMarkdown } from "../../features/projects/context/markdown.ts";
-import { resume } from "../../features/projects/context/resume.ts";
-import { CONTEXT_TOKENS } from "../../features/projects/tools.ts";
+import { ALL_TOOLS, findTool, loadTool } from "../../app/registry/registry.ts";
+import { resumeAsMarkdown } from "../../app/resume.ts";
 import { errorMessage, InputError } from "../../lib/errors.ts";
 import { resolvePath } from "../../lib/paths.ts";
 import { nearest } from "../../lib/text/nearest.ts";
 import { DAY_MS, toUtcDay } from "../../models/usage.ts";
 import { Count, maxTokens, Name, Path, Query, readArguments } from "../../tool/arguments.ts";
+import { CONTEXT_TOKENS } from "../../tool/limits.ts";
 import { confirm, counted, print, table, warn, withProgress } from "./terminal.ts";
 
 const FORGET_PULL_MS = 30_000;
@@ -34,17 +31,18 @@ function parseJson(text: string): unknown {
 }
 
 export async function call(context: Context, name: string, json = "{}"): Promise<void> {
-  const { tools } = offerFor(TOOLSETS, true);
-  const tool = tools.find((known) => known.name === name.trim().toLowerCase().replaceAll("-", "_"));
+  const tool = findTool(name.trim().toLowerCase().replaceAll("-", "_"));
   if (!tool) {
     const names = nearest(
       name,
-      tools.map((known) => known.name),
+      ALL_TOOLS.map((known) => known.name),
       3,
     );
     throw new InputError(`There is no tool "${name}".`, { next: `The nearest are ${names.join(", ")}.` });
   }
-  printJson(await callTool(tool, parseJson(json === "-" ? await readAll(process.stdin) : json), context));
+  printJson(
+    await callTool(await loadTool(tool), parseJson(json === "-" ? await readAll(process.stdin) : json), context),
+  );
 }
 
 const ResumeOptions = z.object({
@@ -56,11 +54,9 @@ const ResumeOptions = z.object({
 
 export async function printContext(context: Context, project: string | undefined, options: Options): Promise<void> {
   const input = readArguments(ResumeOptions, { ...options, project_id: project });
-  const behind = await context.remotes?.catchUp((await projectWanted(context, input, true)) ?? {});
-  if (behind?.length) warn(behindNotice(behind));
-  print(
-    contextMarkdown(await context.projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens))),
-  );
+  const { result, notices } = await resumeAsMarkdown(input, context);
+  if (notices.behind) warn(notices.behind);
+  print(result);
 }
 
 export async function importFiles(context: Context, path: string, options: Options): Promise<void> {

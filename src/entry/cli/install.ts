@@ -16,7 +16,7 @@ async function apply({ servers, changedFiles }: Registration, config: Config, { 
   const masker = await Masker.create(config.settings.redact);
   for (const file of changedFiles) {
     if (!dryRun) file.save();
-    print(dryRun ? `Would change ${file.path}:\n${masker.text(file.difference())}` : `Changed ${file.path}.`);
+    print(dryRun ? `Would change ${file.path}:\n${await masker.text(file.difference())}` : `Changed ${file.path}.`);
   }
   if (changedFiles.length === 0) print(`Nothing to change in ${servers.path}.`);
   return changedFiles.length > 0 && !dryRun;

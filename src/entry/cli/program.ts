@@ -1,30 +1,17 @@
 import { Command } from "commander";
-import * as z from "zod";
-import type { Context } from "../../app/context.ts";
-import { createEngine, type Engine } from "../../app/engine.ts";
+import { type Context, completeContext } from "../../app/context.ts";
+import { withEngine } from "../../app/engine.ts";
 import { loadConfig, TOOLSETS, VERSION } from "../../config/config.ts";
-import { Name, readArguments } from "../../tool/arguments.ts";
+import { serveAsConfigured, serveHttp } from "./serve.ts";
 
-// Every start of the server would pay for these.
+// Each command loads only its own.
 const commands = () => import("./commands.ts");
 const tokens = () => import("./tokens.ts");
 const books = () => import("./books.ts");
 
 type Run = (context: Context, ...args: never[]) => Promise<void>;
 
-/** The other ways in, which `main.ts` supplies. */
-export interface Servers {
-  stdio(context: Context): Promise<void>;
-  http(engine: Engine, listening: z.output<typeof Listening>): Promise<void>;
-}
-
-const Listening = z.object({
-  host: Name.default("127.0.0.1"),
-  port: z.int().min(0).max(65_535).default(8000),
-  auth: z.boolean().default(true),
-});
-
-export function createProgram(servers: Servers): Command {
+export function createProgram(): Command {
   const program = new Command("throughline")
     .description(
       "A memory for long work with AI agents. With no command, it serves MCP over standard input and output.",
@@ -37,14 +24,12 @@ export function createProgram(servers: Servers): Command {
     .helpCommand(true)
     .showHelpAfterError("Run throughline --help for the commands.");
 
-  const withEngine = async (run: (engine: Engine) => Promise<void>): Promise<void> => {
-    const engine = await createEngine(loadConfig(program.opts()));
-    await run(engine).finally(engine.close);
-  };
   const from =
     <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Run>>, name: Name) =>
     (...args: unknown[]): Promise<void> =>
-      withEngine(async (engine) => (await load())[name](engine.contextFor(), ...(args as never[])));
+      withEngine(loadConfig(program.opts()), async (engine) =>
+        (await load())[name](await completeContext(engine.contextFor()), ...(args as never[])),
+      );
 
   for (const [name, description] of [
     ["install", "register this server with a host"],
@@ -71,7 +56,7 @@ export function createProgram(servers: Servers): Command {
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--port <n>", "(default: 8000)")
     .option("--no-auth", "ask for no token; on loopback only")
-    .action((options) => withEngine((engine) => servers.http(engine, readArguments(Listening, options))));
+    .action((options) => serveHttp(loadConfig(program.opts()), options));
   const token = program.command("token").description("say who may use the server");
   token
     .command("create")
@@ -147,11 +132,6 @@ export function createProgram(servers: Servers): Command {
 
   return program.allowExcessArguments().action(async () => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);
-    await withEngine((engine) => {
-      const context = engine.contextFor();
-      return context.config.settings.transport === "stdio"
-        ? servers.stdio(context)
-        : servers.http(engine, Listening.parse({}));
-    });
+    await serveAsConfigured(program.opts());
   });
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { createToken, listTokens, revokeToken, rotateToken, USUAL_QUOTAS } from "../../app/access/tokens.ts";
 import type { Context } from "../../app/context.ts";
-import { createToken, listTokens, revokeToken, rotateToken, USUAL_QUOTAS } from "../../app/tokens.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { InputError } from "../../lib/errors.ts";
 import { Count, limitedList, Name, readArguments } from "../../tool/arguments.ts";

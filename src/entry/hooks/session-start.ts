@@ -1,15 +1,12 @@
-import { existsSync } from "node:fs";
 import { text as readAll } from "node:stream/consumers";
 import { createEngine } from "../../app/engine.ts";
-import { behindNotice, projectWanted } from "../../app/remote-access.ts";
+import { appendNotices } from "../../app/operation.ts";
+import { resumeAsMarkdown } from "../../app/resume.ts";
+import { hasStore } from "../../app/store.ts";
 import { type Flags, loadConfig } from "../../config/config.ts";
-import { contextMarkdown } from "../../features/projects/context/markdown.ts";
-import { resume } from "../../features/projects/context/resume.ts";
 import { inspectSite } from "../../features/projects/identity/locate.ts";
-import { CONTEXT_TOKENS } from "../../features/projects/tools.ts";
 import { explain, InputError } from "../../lib/errors.ts";
 import { parseObject } from "../../lib/importing.ts";
-import { sqlitePathIn } from "../../storage/db/sqlite.ts";
 import { localCaller } from "../../storage/log/caller.ts";
 
 /** Past this, Claude Code shows its model only a preview. */
@@ -32,18 +29,14 @@ async function printContext(flags: Flags): Promise<void> {
   const loaded = loadConfig(flags);
   if (!loaded.toolsets.includes("projects")) return;
   const config = { ...loaded, workingFolder: (await hostFolder()) ?? loaded.workingFolder };
-  const engine = await createEngine(config);
+  const engine = await createEngine(config, { hasUpkeep: false });
   try {
     const context = engine.contextFor({ ...localCaller(config.userName), canWrite: false });
-    const hasStore = config.settings.databaseUrl || existsSync(sqlitePathIn(config.home));
     // On a new machine, a remote may know this repository.
-    if (!hasStore && !(context.remotes && (await inspectSite(undefined, config.workingFolder)).repository)) return;
-    const behind = (await context.remotes?.catchUp((await projectWanted(context, {}, true)) ?? {}, PULL_MS)) ?? [];
-    const saved = await context.projects.read({}, async (reading) =>
-      reading.project.namedAt ? contextMarkdown(await resume(reading, undefined, CONTEXT_TOKENS)) : undefined,
-    );
-    const notice = behind.length > 0 ? `\n${behindNotice(behind)}\n` : "";
-    if (saved) process.stdout.write((OPENING + saved + notice).slice(0, MAX_CHARS));
+    if (!hasStore(config) && !(context.remotes && (await inspectSite(undefined, config.workingFolder)).repository))
+      return;
+    const outcome = await resumeAsMarkdown({}, context, { syncMs: PULL_MS, skipsUnsaved: true });
+    if (outcome.result) process.stdout.write((OPENING + appendNotices(outcome)).slice(0, MAX_CHARS));
   } finally {
     await engine.close(0);
   }
@@ -53,6 +46,6 @@ async function printContext(flags: Flags): Promise<void> {
 export async function sessionStart(flags: Flags): Promise<void> {
   setTimeout(() => process.exit(0), DEADLINE_MS).unref();
   await printContext(flags).catch((error: unknown) => {
-    if (!(error instanceof InputError)) process.stderr.write(`${explain(error)}\n`);
+    if (!(error instanceof InputError)) process.stderr.write(`${explain(error, { isLocal: true })}\n`);
   });
 }

@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
 import { HTTPException } from "hono/http-exception";
 import { LRUCache } from "lru-cache";
-import type { Context } from "../../app/context.ts";
+import { RequestCounter } from "../../app/access/request-counter.ts";
+import { admit, createSecret, toCaller } from "../../app/access/tokens.ts";
+import { type Context, completeContext } from "../../app/context.ts";
 import type { Engine } from "../../app/engine.ts";
-import { admit, createSecret, toCaller } from "../../app/tokens.ts";
-import { explain, ThroughlineError } from "../../lib/errors.ts";
+import { explain, logIfDefect, ThroughlineError, UnexpectedError } from "../../lib/errors.ts";
 
 const LINK_MS = 10 * 60_000;
 
@@ -19,11 +20,15 @@ export class HttpError extends HTTPException {
 }
 
 /** A failure that has a remedy, such as a store that is down, may pass. Any other is a defect. */
-export const toHttpError = (error: unknown): HttpError =>
-  error instanceof HttpError ? error : new HttpError(error instanceof ThroughlineError ? 503 : 500, explain(error));
+export function toHttpError(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
+  const mayPass = error instanceof ThroughlineError && !(error instanceof UnexpectedError);
+  return new HttpError(mayPass ? 503 : 500, explain(error));
+}
 
 /** The cause may name the database's address, and the sender may be anyone. */
 function refuseUnchecked(error: unknown): never {
+  logIfDefect(error);
   throw new HttpError(
     503,
     `The server's store has failed. ${(error instanceof ThroughlineError && error.next) || ""}`.trim(),
@@ -38,6 +43,7 @@ export class Authenticator {
   /** The person who started the server. */
   readonly owner: Context;
   readonly #engine: Engine;
+  readonly #counter: RequestCounter;
   /** With `--no-auth`, everyone. */
   readonly #anyone: Context | undefined;
   /** Only for what a context remembers of the catalogue. Rights are read anew for each request. */
@@ -45,10 +51,22 @@ export class Authenticator {
   readonly #ownerSession = createSecret();
   #link: { key: string; until: number } | undefined;
 
-  constructor(engine: Engine, needsToken: boolean) {
+  constructor(engine: Engine, owner: Context, anyone: Context | undefined) {
     this.#engine = engine;
-    this.owner = engine.contextFor();
-    this.#anyone = needsToken ? undefined : engine.contextFor({ ...this.owner.journal.caller, isLocal: false });
+    this.#counter = new RequestCounter(owner.journal);
+    this.owner = owner;
+    this.#anyone = anyone;
+  }
+
+  static async create(engine: Engine, needsToken: boolean): Promise<Authenticator> {
+    const owner = await completeContext(engine.contextFor());
+    const anyone = engine.contextFor({ ...owner.journal.caller, isLocal: false });
+    return new Authenticator(engine, owner, needsToken ? undefined : await completeContext(anyone));
+  }
+
+  /** Stores the last counts of requests. */
+  close(): Promise<void> {
+    return this.#counter.close();
   }
 
   /** A key that signs a browser in as the owner. It soon expires, since terminals and journals keep what is printed. */
@@ -67,7 +85,9 @@ export class Authenticator {
 
   async admit(token: string | undefined, requests = 1): Promise<Context> {
     if (this.#anyone) return this.#anyone;
-    const admission = token ? await admit(this.owner.journal, token, requests).catch(refuseUnchecked) : undefined;
+    const admission = token
+      ? await admit(this.owner.journal, this.#counter, token, requests).catch(refuseUnchecked)
+      : undefined;
     if (!admission) {
       const message = `${token ? "That token is not valid" : "A token is needed"}. Get one with throughline token create.`;
       throw new HttpError(401, message, { "www-authenticate": 'Bearer realm="throughline"' });
@@ -78,7 +98,7 @@ export class Authenticator {
       throw new HttpError(429, message, { "retry-after": String(retrySeconds) });
     }
     const key = JSON.stringify([account, rights]);
-    const context = this.#contexts.get(key) ?? this.#engine.contextFor(toCaller(admission));
+    const context = this.#contexts.get(key) ?? (await completeContext(this.#engine.contextFor(toCaller(admission))));
     this.#contexts.set(key, context);
     return context;
   }

@@ -1,38 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Hono } from "hono";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { matchedRoutes } from "hono/route";
-import * as z from "zod";
-import type { Context } from "../../app/context.ts";
-import { offerFor } from "../../app/toolsets.ts";
-import { TOOLSETS } from "../../config/config.ts";
+import { findTool } from "../../app/registry/registry.ts";
+import { createLogger } from "../../lib/log.ts";
 import { MAX_BODY_BYTES } from "../../tool/limits.ts";
+import { answerOverHttp } from "../mcp/http.ts";
 import { view } from "../web/view.ts";
 import { type Authenticator, HttpError, toHttpError } from "./authenticator.ts";
 import { type Environment, type Logged, readBearerToken } from "./exchange.ts";
 import { type Exposure, isForeign } from "./origins.ts";
 
-export type AnswerMcp = (
-  request: Request,
-  body: unknown,
-  context: Context,
-  calls: string | undefined,
-) => Promise<Response>;
-
 const PROBE_MS = 3000;
-const TOOL_NAMES = new Set(offerFor(TOOLSETS, true).tools.map(({ name }) => name));
 const RPC_METHOD =
   /^(?:initialize|ping|server\/discover|subscriptions\/listen|notifications\/(?:initialized|cancelled)|(?:tools|prompts|resources|resources\/templates)\/(?:list|call|get|read))$/;
 
-const Message = z.object({
-  method: z.string().regex(RPC_METHOD).optional().catch(undefined),
-  params: z
-    .object({ name: z.string().refine((name) => TOOL_NAMES.has(name)) })
-    .optional()
-    .catch(undefined),
-});
+const readField = (value: unknown, name: string): unknown =>
+  typeof value === "object" && value !== null ? Reflect.get(value, name) : undefined;
 
-const limited = bodyLimit({
+/** Only names that are ours, since they go to the log. */
+function nameRequest(body: unknown): Pick<Logged, "rpc" | "tool"> {
+  const method = readField(body, "method");
+  const rpc = typeof method === "string" && RPC_METHOD.test(method) ? method : undefined;
+  return { rpc, tool: rpc === "tools/call" ? findTool(readField(readField(body, "params"), "name"))?.name : undefined };
+}
+
+const limitStream = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError() {
     throw new HttpError(413, `The request is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`, {
@@ -41,14 +35,18 @@ const limited = bodyLimit({
   },
 });
 
+/** Node holds a body to its stated length, and looking at the stream would cost more than most calls. */
+const limited: MiddlewareHandler<Environment> = (exchange, next) =>
+  Number(exchange.env.incoming.headers["content-length"]) <= MAX_BODY_BYTES ? next() : limitStream(exchange, next);
+
 /** `inFlight` holds each request from its arrival until the last of its response has gone. */
 export function createRoutes(
   authenticator: Authenticator,
   exposure: Exposure,
-  answerMcp: AnswerMcp,
   inFlight: Set<Logged>,
 ): Hono<Environment> {
   const routes = new Hono<Environment>();
+  const log = createLogger(process.stderr);
 
   routes.use(async (exchange, next) => {
     const logged: Logged = {};
@@ -59,7 +57,6 @@ export function createRoutes(
     outgoing.once("close", () => {
       inFlight.delete(logged);
       const request = {
-        at: new Date().toISOString(),
         method: exchange.req.method,
         route: matchedRoutes(exchange).findLast(({ path }) => !path.endsWith("*"))?.path ?? null,
       };
@@ -67,7 +64,7 @@ export function createRoutes(
         status: outgoing.headersSent ? outgoing.statusCode : null,
         ms: Math.round(performance.now() - start),
       };
-      process.stderr.write(`${JSON.stringify({ ...request, ...outcome, ...logged })}\n`);
+      log.info({ ...request, ...outcome, ...logged });
     });
     await next();
   });
@@ -100,12 +97,15 @@ export function createRoutes(
       const body: unknown = req.method === "POST" ? await req.json().catch(refuseUnparsed) : undefined;
       // A batch of the older protocol is as many requests as it holds.
       if (Array.isArray(body) && body.length > 1) await authenticator.admit(readBearerToken(exchange), body.length - 1);
-      const { method, params } = Message.safeParse(body).data ?? {};
-      const tool = method === "tools/call" ? params?.name : undefined;
-      Object.assign(variables.logged, { rpc: method, tool });
+      const { rpc, tool } = Object.assign(variables.logged, nameRequest(body));
       // It would stay open for good, and has nothing to finish.
-      if (method === "subscriptions/listen") inFlight.delete(variables.logged);
-      return answerMcp(req.raw, body, variables.context, tool);
+      if (rpc === "subscriptions/listen") inFlight.delete(variables.logged);
+      const answer = await answerOverHttp(req.raw, body, variables.context, tool);
+      if (typeof answer !== "string") return answer;
+      // Straight to the socket: a `Response` would wrap the text in a stream.
+      const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(answer) };
+      exchange.env.outgoing.writeHead(200, headers).end(answer);
+      return RESPONSE_ALREADY_SENT;
     },
   );
 

@@ -2,36 +2,35 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
+import * as z from "zod";
 import type { Engine } from "../../app/engine.ts";
 import { watchForAbandonedWork } from "../../app/takeover.ts";
 import { ConfigError, errorMessage } from "../../lib/errors.ts";
+import { Name, readArguments } from "../../tool/arguments.ts";
 import { Authenticator } from "./authenticator.ts";
 import type { Logged } from "./exchange.ts";
 import { isLoopback } from "./origins.ts";
-import { type AnswerMcp, createRoutes } from "./routes.ts";
+import { createRoutes } from "./routes.ts";
 
 /** How long requests and jobs get to finish. systemd waits 90 seconds. */
 const DRAIN_MS = 60_000;
 /** Longer than a proxy keeps an idle connection, so that it never reuses one that is closing. */
 const KEEP_ALIVE_MS = 65_000;
 
-export interface Listening {
-  host: string;
-  port: number;
-  auth: boolean;
-}
+const Listening = z.object({
+  host: Name.default("127.0.0.1"),
+  port: z.int().min(0).max(65_535).default(8000),
+  auth: z.boolean().default(true),
+});
 
 const signalled = (): Promise<void> =>
   new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
 
 /** Serves until a signal comes, and resolves when what was in flight is done. */
-export async function serveOverHttp(
-  engine: Engine,
-  { host, port, auth }: Listening,
-  answerMcp: AnswerMcp,
-): Promise<void> {
-  const authenticator = new Authenticator(engine, auth);
-  const { config, journal, models, remotes } = authenticator.owner;
+export async function serveOverHttp(engine: Engine, options: object): Promise<void> {
+  const { host, port, auth } = readArguments(Listening, options);
+  const authenticator = await Authenticator.create(engine, auth);
+  const { config, journal, models } = authenticator.owner;
   const publicAddress = config.settings.publicUrl;
   const exposure = { isOnLoopback: isLoopback(host), publicUrl: publicAddress ? new URL(publicAddress) : undefined };
   if (!auth && (!exposure.isOnLoopback || exposure.publicUrl))
@@ -46,7 +45,7 @@ export async function serveOverHttp(
     });
 
   const inFlight = new Set<Logged>();
-  const listener = getRequestListener(createRoutes(authenticator, exposure, answerMcp, inFlight).fetch, {
+  const listener = getRequestListener(createRoutes(authenticator, exposure, inFlight).fetch, {
     overrideGlobalObjects: false,
   });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
@@ -59,7 +58,7 @@ export async function serveOverHttp(
       next: "Choose another --port or --host.",
     });
   });
-  remotes?.start();
+  engine.startBackgroundWork();
   const stopWatching = watchForAbandonedWork(authenticator.owner);
 
   const bound = server.address();
@@ -81,4 +80,5 @@ export async function serveOverHttp(
   });
   while ((inFlight.size > 0 || !models.background.isIdle) && Date.now() < deadline) await sleep(10);
   server.closeAllConnections();
+  await authenticator.close();
 }

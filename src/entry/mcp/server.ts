@@ -1,25 +1,23 @@
 import {
-  type CallToolResult,
   McpServer,
   ResourceNotFoundError,
   ResourceTemplate,
   type ServerContext,
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
-import * as z from "zod";
-import { callTool } from "../../app/chain.ts";
-import type { Context } from "../../app/context.ts";
-import type { Prompt } from "../../app/prompts.ts";
-import { offerTo } from "../../app/toolsets.ts";
+import type { BaseContext } from "../../app/context.ts";
+import type { PromptListing, ResourceListing, ToolListing } from "../../app/registry/declaration.ts";
+import { listServed } from "../../app/registry/registry.ts";
 import { VERSION } from "../../config/config.ts";
 import { explain, InputError } from "../../lib/errors.ts";
-import { Query, readArguments } from "../../tool/arguments.ts";
-import type { Call, Resource, Tool } from "../../tool/define.ts";
-import { publishArguments } from "../../tool/publish.ts";
+import type { Call } from "../../tool/define.ts";
+import { answerCall } from "./calls.ts";
 
-/** Publishes a tool's schema and leaves checking to the tool, which reads arguments leniently and explains better. */
-function publishSchema(tool: Tool<Context>): StandardSchemaWithJSON {
-  const jsonSchema = { input: () => publishArguments(tool), output: () => publishArguments(tool) };
+const loadUses = () => import("../../app/registry/use.ts");
+
+/** Publishes a schema and leaves checking to the chain, which reads arguments leniently and explains better. */
+function publishSchema(schema: Record<string, unknown>): StandardSchemaWithJSON {
+  const jsonSchema = { input: () => schema, output: () => schema };
   return { "~standard": { version: 1, vendor: "throughline", validate: (value) => ({ value }), jsonSchema } };
 }
 
@@ -34,62 +32,62 @@ function toCall({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
   return { signal, progress, waitsForJobs: false };
 }
 
-async function answerCall(tool: Tool<Context>, input: unknown, context: Context, call: Call): Promise<CallToolResult> {
-  try {
-    const answer = await callTool(tool, input, context, call);
-    return { content: [{ type: "text", text: JSON.stringify(answer) }], structuredContent: answer };
-  } catch (error) {
-    return { content: [{ type: "text", text: explain(error) }], isError: true };
-  }
-}
-
-function addTool(server: McpServer, tool: Tool<Context>, context: Context): void {
+function addTool(server: McpServer, tool: ToolListing, context: BaseContext): void {
   const annotations = {
     readOnlyHint: tool.effect === "read",
     destructiveHint: tool.effect === "destructive",
     openWorldHint: tool.isOpenWorld ?? false,
   };
-  const config = { description: tool.description, inputSchema: publishSchema(tool), annotations };
+  const config = { description: tool.description, inputSchema: publishSchema(tool.inputSchema), annotations };
   server.registerTool(tool.name, config, (input, request) => answerCall(tool, input, context, toCall(request)));
 }
 
-function addResource(
-  server: McpServer,
-  { name, description, uriTemplate, list, read }: Resource<Context>,
-  context: Context,
-): void {
+/** The SDK shows a client the message of whatever is thrown. */
+function refuse(error: unknown, { journal }: BaseContext): never {
+  throw new Error(explain(error, journal.caller));
+}
+
+function addResource(server: McpServer, resource: ResourceListing, context: BaseContext): void {
+  const { name, description, uriTemplate } = resource;
   const mimeType = "text/markdown";
   const toUri = (id: string): string => uriTemplate.replace("{id}", encodeURIComponent(id));
   const template = new ResourceTemplate(uriTemplate, {
-    list: async () => ({
-      resources: (await list(context)).map(({ id, title }) => ({ uri: toUri(id), name: id, title })),
-    }),
+    async list() {
+      const listed = await loadUses()
+        .then(({ listResource }) => listResource(resource, context))
+        .catch((error: unknown) => refuse(error, context));
+      return { resources: listed.map(({ id, title }) => ({ uri: toUri(id), name: id, title })) };
+    },
   });
   server.registerResource(name, template, { description, mimeType }, async ({ href }, { id }) => {
-    try {
-      return { contents: [{ uri: href, mimeType, text: await read(decodeURIComponent(String(id)), context) }] };
-    } catch (error) {
-      throw error instanceof InputError ? new ResourceNotFoundError(href, explain(error)) : new Error(explain(error));
-    }
+    const text = await loadUses()
+      .then(({ readResource }) => readResource(resource, decodeURIComponent(String(id)), context))
+      .catch((error: unknown) => {
+        if (error instanceof URIError) throw new ResourceNotFoundError(href, "That address is not well encoded.");
+        if (error instanceof InputError) throw new ResourceNotFoundError(href, explain(error));
+        return refuse(error, context);
+      });
+    return { contents: [{ uri: href, mimeType, text }] };
   });
 }
 
-function addPrompt(server: McpServer, prompt: Prompt, context: Context): void {
-  const shape = Object.entries(prompt.arguments).map(
-    ([name, meaning]) => [name, Query.optional().describe(meaning)] as const,
-  );
-  const argsSchema = z.object(Object.fromEntries(shape));
+function addPrompt(server: McpServer, prompt: PromptListing, context: BaseContext): void {
+  const properties = Object.entries(prompt.arguments).map(([name, description]) => [
+    name,
+    { type: "string", description },
+  ]);
+  const argsSchema = publishSchema({ type: "object", properties: Object.fromEntries(properties) });
   server.registerPrompt(prompt.name, { description: prompt.description, argsSchema }, async (given) => {
-    const text = await prompt.text(readArguments(argsSchema, given), context).catch((error: unknown) => {
-      throw new Error(explain(error));
-    });
+    const text = await loadUses()
+      .then(({ getPrompt }) => getPrompt(prompt, given, context))
+      .catch((error: unknown) => refuse(error, context));
     return { messages: [{ role: "user", content: { type: "text", text } }] };
   });
 }
 
 /** One factory serves clients of either protocol era. A server for one call needs only the tool that it `calls`. */
-export function createServer(context: Context, calls?: string): McpServer {
-  const { tools, resources, prompts = [], instructions } = offerTo(context);
+export function createServer(context: BaseContext, calls?: string): McpServer {
+  const { tools, resources, prompts, instructions } = listServed(context);
   const server = new McpServer({ name: "throughline", version: VERSION }, { instructions });
   const called = tools.find(({ name }) => name === calls);
   for (const tool of called ? [called] : tools) addTool(server, tool, context);

@@ -2,8 +2,9 @@ import { Transform } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Context } from "../../app/context.ts";
+import type { Engine } from "../../app/engine.ts";
 import { MAX_MESSAGE_BYTES } from "../../tool/limits.ts";
+import { answerDirectly, type DirectAnswer } from "./calls.ts";
 import { createServer } from "./server.ts";
 
 /** How long requests that were sent before the input ended may take to be answered. */
@@ -29,17 +30,23 @@ function wholeLines(): Transform {
 class WatchedTransport extends StdioServerTransport {
   readonly unanswered = new Set<unknown>();
   onClosed = (): void => {};
+  answerDirectly = (_message: JSONRPCMessage): Promise<DirectAnswer> | undefined => undefined;
+  /** The handshake of the older era has been answered. */
+  #isInitialised = false;
 
   override start(): Promise<void> {
     const deliver = this.onmessage;
     this.onmessage = (message) => {
       if ("method" in message && "id" in message) this.unanswered.add(message.id);
-      deliver?.(message);
+      const direct = this.#isInitialised && this.answerDirectly(message);
+      if (direct) direct.then((answer) => this.send(answer)).catch((error) => this.onerror?.(error));
+      else deliver?.(message);
     };
     return super.start();
   }
 
   override async send(message: JSONRPCMessage): Promise<void> {
+    if ("result" in message && "protocolVersion" in message.result) this.#isInitialised = true;
     await super.send(message);
     if (!("method" in message)) this.unanswered.delete(message.id);
   }
@@ -51,14 +58,16 @@ class WatchedTransport extends StdioServerTransport {
 }
 
 /** Serves one client, and resolves when it has gone. */
-export async function serveOverStdio(context: Context): Promise<void> {
+export async function serveOverStdio(engine: Engine): Promise<void> {
+  const context = engine.contextFor();
   const { stdin, stdout, stderr } = process;
-  context.remotes?.start();
+  engine.startBackgroundWork();
   if (stdin.isTTY) stderr.write("Waiting for an MCP client on standard input. For commands, run throughline --help.\n");
   // Each answer that waits for a slow reader holds a listener.
   stdout.setMaxListeners(0);
   const input = stdin.pipe(wholeLines(), { end: false });
   const transport = new WatchedTransport(input, stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  transport.answerDirectly = (message) => answerDirectly(message, context);
   const onerror = (error: Error): void => void stderr.write(`${error.message}\n`);
   const server = serveStdio(() => createServer(context), { transport, onerror });
   await new Promise<void>((resolve) => {

@@ -3,8 +3,8 @@ import { Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { html } from "hono/html";
 import { callTool } from "../../app/chain.ts";
-import { listToolsets } from "../../app/environment.ts";
-import { offerTo } from "../../app/toolsets.ts";
+import { listToolsets } from "../../app/context.ts";
+import { listServed } from "../../app/registry/registry.ts";
 import { explain, InputError } from "../../lib/errors.ts";
 import { type Authenticator, HttpError, toHttpError } from "../http/authenticator.ts";
 import { type Environment, type Exchange, readBearerToken } from "../http/exchange.ts";
@@ -64,7 +64,7 @@ function listParts({ var: { context } }: Exchange): [string, string][] {
 }
 
 function createVisit({ var: { context } }: Exchange, query: Visit["query"]): Visit {
-  const { tools } = offerTo(context);
+  const { tools } = listServed(context);
   const call: Visit["call"] = async (tool, input) => {
     if (!tools.some(({ name }) => name === tool.name))
       throw new InputError("That is not served here, or not to this token.");

@@ -3,6 +3,7 @@ import { type Models, WaitSeconds } from "../../models/models.ts";
 import { shortId } from "../../storage/log/entry.ts";
 import { Cursor, commaSeparated, limitedList, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
 import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
+import { CONTEXT_TOKENS } from "../../tool/limits.ts";
 import { omitEmpty } from "../../tool/omit.ts";
 import { normaliseCitation } from "./code/cited-files.ts";
 import { contextMarkdown, renderNotes } from "./context/markdown.ts";
@@ -33,7 +34,6 @@ export interface ProjectsContext {
   models: Models;
 }
 
-export const CONTEXT_TOKENS = 2000;
 const SIMILAR_NOTE_TOKENS = 60;
 const MAX_NOT_FOUND = 5;
 const MAX_ALSO_REPLACED = 20;

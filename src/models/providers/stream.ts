@@ -1,6 +1,6 @@
 import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamText, type ToolSet } from "ai";
 import * as z from "zod";
-import { errorMessage, explain, ThroughlineError } from "../../lib/errors.ts";
+import { errorMessage, explain, isMissingCode, ThroughlineError } from "../../lib/errors.ts";
 import { countTokens } from "../../lib/text/tokens.ts";
 import { publishArguments } from "../../tool/publish.ts";
 import type { Model } from "../catalogue.ts";
@@ -34,7 +34,8 @@ function toProviderError(error: unknown): ProviderError {
     const status = statusCode && statusCode >= 400 ? statusCode : undefined;
     return { status, message: message || responseBody, body: responseBody, headers: responseHeaders };
   }
-  if (error instanceof ThroughlineError) return { status: 401, message: explain(error), body: "", headers: {} };
+  if (error instanceof ThroughlineError || isMissingCode(error))
+    return { status: 401, message: explain(error), body: "", headers: {} };
   const event = ErrorEvent.safeParse(error).data;
   const status = Number(event?.code) >= 400 && Number(event?.code) < 600 ? Number(event?.code) : undefined;
   return { status, message: event?.message ?? errorMessage(error), body: JSON.stringify(error) ?? "", headers: {} };

@@ -1,15 +1,13 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { errorMessage, StoreError } from "../../lib/errors.ts";
 import type { Access, Database, Work } from "./database.ts";
-import { refuseNewerFormat } from "./format.ts";
+import { refuseNewerFormat, SQLITE_FILE, sqlitePathIn } from "./format.ts";
 import { commitGroup, type PendingWrite } from "./group-commit.ts";
 import { SqliteConnection } from "./sqlite-connection.ts";
 import { SqliteTransaction } from "./sqlite-transaction.ts";
 
-const FILE_NAME = "throughline.db";
 const COUNTING_TIMEOUT_MS = 250;
 const SCRUB_TIMEOUT_MS = 30_000;
 
@@ -22,14 +20,12 @@ const PRAGMAS = [
   "temp_store = memory",
 ];
 
-export const sqlitePathIn = (home: string): string => join(home, FILE_NAME);
-
 function createPrivately(home: string, path: string): void {
   if (existsSync(path)) return;
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     // A folder that holds other things is not ours to close. The file is private either way, and its log follows it.
-    if (readdirSync(home).every((name) => name === ".env" || name === "app" || name.startsWith(FILE_NAME)))
+    if (readdirSync(home).every((name) => name === ".env" || name === "app" || name.startsWith(SQLITE_FILE)))
       chmodSync(home, 0o700);
     writeFileSync(path, "", { flag: "a", mode: 0o600 });
   } catch (cause) {

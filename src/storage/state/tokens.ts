@@ -44,14 +44,13 @@ export class TokenTable {
     return (await this.#tx.all(sql`delete from tokens where name = ${name} returning name`)).length > 0;
   }
 
-  /** Finds a token and counts its requests in one statement, so that replicas need no lock to share the count. */
-  async count(hash: string, minute: number, requests: number): Promise<TokenRow | undefined> {
+  /** One statement, so that replicas need no lock to share the count. */
+  async count(hash: string, minute: number, requests: number): Promise<void> {
     // Another replica's clock may be in the next minute already.
-    const [row] = await this.#tx.all<TokenRow>(sql`
+    await this.#tx.all(sql`
       update tokens set
         requests = case when minute in (${minute}, ${minute + 1}) then requests else 0 end + ${requests},
         minute = case when minute = ${minute + 1} then minute else ${minute} end
-      where hash = ${hash} returning *`);
-    return row;
+      where hash = ${hash} returning name`);
   }
 }

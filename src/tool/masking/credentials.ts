@@ -1,5 +1,3 @@
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-
 /** Where a credential stands in a text, and what it is called. */
 export interface Credential {
   start: number;
@@ -49,23 +47,8 @@ const TOKENS: Shape[] = [
   ["Throughline token", /\b(thl_[\w-]{43})/dg],
 ];
 
-/** These cover a whole URL or the wrong stretch, or read files; and a comment must not switch masking off. */
-const LEFT_OUT = /-(?:aws|gcp|basicauth|database-connection-string|privatekey|filter-comments)$/;
 /** Every token holds such a run, and little prose does. */
 const MAY_HOLD_TOKEN = /[\w+/=-]{20}/;
-
-let reported: Credential[] = [];
-
-// Its rules are synchronous. They are run without its engine, which is not, and costs more than a whole write.
-const scanners = rules
-  .filter(({ meta }) => !LEFT_OUT.test(meta.id))
-  .map((rule) => {
-    const kind = `${rule.meta.id.replace(/.*-rule-/, "")} token`;
-    const report = ({ range: [start, end] }: { range: [number, number] }): number =>
-      reported.push({ start, end, kind });
-    const context = { report, createTranslator: () => () => ({}), sharedOptions: {} };
-    return rule.create(context as never, {});
-  });
 
 function matchShapes(shapes: Shape[], text: string): Credential[] {
   return shapes.flatMap(([kind, pattern]) =>
@@ -77,13 +60,13 @@ function matchShapes(shapes: Shape[], text: string): Credential[] {
 }
 
 /** In order, and none overlaps another. */
-export function findCredentials(text: string): Credential[] {
-  reported = matchShapes(SECRETS, text);
+export async function findCredentials(text: string): Promise<Credential[]> {
+  let reported = matchShapes(SECRETS, text);
   if (MAY_HOLD_TOKEN.test(text)) {
     // A token may directly follow an escaped line break, or a word of a script that has no spaces.
     const spaced = text.replace(/\\[nrt]|\P{ASCII}/gu, (match) => " ".repeat(match.length));
-    reported = reported.concat(matchShapes(TOKENS, spaced));
-    for (const scanner of scanners) scanner.file?.({ content: spaced } as never);
+    const { lint } = await import("./secretlint.ts");
+    reported = reported.concat(matchShapes(TOKENS, spaced), await lint(spaced));
   }
   const found: Credential[] = [];
   for (const credential of reported.sort((a, b) => a.start - b.start)) {

@@ -3,10 +3,10 @@ import type { Credential } from "./credentials.ts";
 /** Takes credentials out of texts on their way into the store, and remembers what it took. */
 export class Masker {
   readonly kinds = new Set<string>();
-  readonly #find: (text: string) => Credential[];
+  readonly #find: (text: string) => Promise<Credential[]>;
   readonly #redact: (text: string) => string;
 
-  private constructor(find: (text: string) => Credential[], redact: (text: string) => string) {
+  private constructor(find: (text: string) => Promise<Credential[]>, redact: (text: string) => string) {
     this.#find = find;
     this.#redact = redact;
   }
@@ -16,11 +16,11 @@ export class Masker {
     return new Masker((await import("./credentials.ts")).findCredentials, redact);
   }
 
-  text(given: string): string {
+  async text(given: string): Promise<string> {
     const text = this.#redact(given);
     if (text !== given) this.kinds.add("configured key");
     let [masked, from] = ["", 0];
-    for (const { start, end, kind } of this.#find(text)) {
+    for (const { start, end, kind } of await this.#find(text)) {
       this.kinds.add(kind);
       masked += `${text.slice(from, start)}[masked ${kind}]`;
       from = end;
@@ -28,11 +28,12 @@ export class Masker {
     return masked + text.slice(from);
   }
 
-  fields<Fields extends object>(fields: Fields, names: readonly string[]): Fields {
-    const masked = (value: unknown): unknown =>
-      Array.isArray(value) ? value.map(masked) : typeof value === "string" ? this.text(value) : value;
-    const written = Object.entries(fields).filter(([name]) => names.includes(name));
-    return { ...fields, ...Object.fromEntries(written.map(([name, value]) => [name, masked(value)])) };
+  async fields<Fields extends object>(fields: Fields, names: readonly string[]): Promise<Fields> {
+    const masked = async (value: unknown): Promise<unknown> =>
+      Array.isArray(value) ? Promise.all(value.map(masked)) : typeof value === "string" ? this.text(value) : value;
+    const changed: Record<string, unknown> = {};
+    for (const [name, value] of Object.entries(fields)) if (names.includes(name)) changed[name] = await masked(value);
+    return { ...fields, ...changed };
   }
 
   /** An answer that says what was masked, if anything was. */

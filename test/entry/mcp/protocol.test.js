@@ -92,7 +92,8 @@ test("prompts resume, hand off and write the next chapter, and name only tools t
     "next_chapter",
   ]);
   expect(await readPrompt("resume")).toContain("Use quokkas.");
-  const steps = (await readPrompt("handoff", { project_id: "" })) + (await readPrompt("next_chapter", { book: "novel" }));
+  const steps =
+    (await readPrompt("handoff", { project_id: "" })) + (await readPrompt("next_chapter", { book: "novel" }));
   expect(steps).toContain('book="novel"');
   expect(tools).toEqual(expect.arrayContaining(steps.match(/\b[a-z]+_[a-z]+_[a-z]+/g)));
 });

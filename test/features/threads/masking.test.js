@@ -10,7 +10,7 @@ const GITHUB = fake("ghp_", 36);
 const PEM = generateKeyPairSync("ec", { namedCurve: "P-256" })
   .privateKey.export({ type: "pkcs8", format: "pem" })
   .trim();
-const foundIn = (text) => findCredentials(text).map(({ start, end }) => text.slice(start, end));
+const foundIn = async (text) => (await findCredentials(text)).map(({ start, end }) => text.slice(start, end));
 
 test.each([
   GITHUB,
@@ -29,15 +29,15 @@ test.each([
   PEM.replaceAll("\n", '\\n" +\n"'),
   PEM.replaceAll("\n", "\r\n"),
   PEM.replaceAll("\n", "\\n"),
-])("finds %#", (secret) => {
+])("finds %#", async (secret) => {
   for (const text of [secret, `KEY="${secret}", or so`, `密钥${secret}。`, `"log":"key:\\n${secret}\\n"`])
-    expect(foundIn(text)).toEqual([secret]);
+    expect(await foundIn(text)).toEqual([secret]);
 });
 
-test("finds only the secret part of an address or an assignment", () => {
+test("finds only the secret part of an address or an assignment", async () => {
   const secret = fake("", 40, "aB3/+Z");
   expect(
-    foundIn(`postgres://app:p@ss!w0rd@db:5432/x redis://:hunter2@cache aws_secret_access_key = ${secret}`),
+    await foundIn(`postgres://app:p@ss!w0rd@db:5432/x redis://:hunter2@cache aws_secret_access_key = ${secret}`),
   ).toEqual(["p@ss!w0rd", "hunter2", secret]);
 });
 
@@ -47,7 +47,9 @@ test.each([
   ["postgres://me:", "ab/cd9", "@db/x"],
   ["jdbc:postgresql://db/x?user=me&password=", "hunter22", "&ssl=true"],
   ["aws configure set aws_secret_access_key ", fake("", 40, "aB3/+Z"), ""],
-])("finds what follows %s", (before, secret, after) => expect(foundIn(before + secret + after)).toEqual([secret]));
+])("finds what follows %s", async (before, secret, after) =>
+  expect(await foundIn(before + secret + after)).toEqual([secret]),
+);
 
 test.each([
   "docker://node:20@sha256:0a1f git+ssh://git@example.com:team/api.git@v1",
@@ -57,7 +59,7 @@ test.each([
   "http://localhost:3000/@vite/client git@example.com:team/api.git ssh://git@host:22/x",
   "A file starts with -----BEGIN PRIVATE KEY----- and is never committed.",
   '"integrity": "sha512-Zm9vYmFyYmF6cXV4Zm9vYmFyYmF6cXV4Zm9vYmFyYmF6cXV4=="',
-])("leaves alone: %s", (text) => expect(foundIn(text)).toEqual([]));
+])("leaves alone: %s", async (text) => expect(await foundIn(text)).toEqual([]));
 
 test("no tool stores a credential or sends one to a model, and each says that it masked", async () => {
   const { app, machine, provider } = await withModels({ m: `Try ${fake("gho_", 36)}` });

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "tsdown";
+import { precomputedManifests } from "../../../scripts/manifests.mjs";
 import { ROOT } from "../../../scripts/run.mjs";
 
 /** Vitest's global set-up. One bundle loads far sooner than the sources, transformed one by one for each worker. */
@@ -10,7 +11,7 @@ export async function setup() {
   await build({
     config: false,
     cwd: ROOT,
-    entry: ["test/support/in-process/main.js"],
+    entry: ["src/entry/cli/run.ts"],
     outDir,
     format: "cjs",
     checks: { legacyCjs: false },
@@ -19,6 +20,7 @@ export async function setup() {
     deps: { onlyBundle: false },
     alias: { "@modelcontextprotocol/server/_shims": join(ROOT, "src/entry/mcp/sdk-shims.ts") },
     inputOptions: { resolve: { mainFields: ["module", "main"] } },
+    plugins: [await precomputedManifests()],
   });
   process.env.TEST_BUNDLE = outDir;
   return () => rmSync(outDir, { recursive: true });

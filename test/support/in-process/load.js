@@ -13,7 +13,7 @@ const scripts = new Map();
 function compile(name) {
   const filename = join(process.env.TEST_BUNDLE, name);
   if (!scripts.has(name)) {
-    const code = `(function (exports, require, module, __filename, __dirname, process) {${readFileSync(filename)}\n})`;
+    const code = `(process) => (function (exports, require, module, __filename, __dirname) {${readFileSync(filename)}\n})`;
     scripts.set(
       name,
       new Script(code, { filename, importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER }),
@@ -56,9 +56,9 @@ export function loadProduct(standIn) {
       const module = { exports: {} };
       modules.set(name, module);
       // It finds its prompts, and tells hosts what to start, as if it were the real build.
-      compile(name)(module.exports, require, module, MAIN, dirname(MAIN), standIn);
+      compile(name)(standIn)(module.exports, require, module, MAIN, dirname(MAIN));
     }
     return modules.get(name).exports;
   };
-  return require("./main.cjs");
+  return require("./run.cjs");
 }

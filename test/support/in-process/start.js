@@ -44,7 +44,8 @@ export function startInProcess(args, { cwd, env }) {
   });
   const copy = takeCopy(run);
   copy.product
-    .main(() => hasExited)
+    .run()
+    .catch((error) => hasExited || copy.product.fail(error))
     .finally(() => {
       copy.isBusy = false;
       streams.stdout.end();

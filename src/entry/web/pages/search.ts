@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { listToolsets } from "../../../app/environment.ts";
+import { listToolsets } from "../../../app/context.ts";
 import type { SearchHit } from "../../../app/results.ts";
 import { searchMemory } from "../../../app/search.ts";
 import { searchManuscriptTool } from "../../../features/books/tools/chapters.ts";

@@ -94,7 +94,7 @@ async function ask<Result extends Answer>(
       waitSeconds: question.wait_seconds,
       work: async (job) => {
         const masker = await models.masker();
-        const reply = masker.fields(
+        const reply = await masker.fields(
           await models.ask({
             ...job,
             job: name,

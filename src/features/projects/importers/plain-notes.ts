@@ -81,14 +81,14 @@ async function saveLines(
 /** Saves each line as `append_project_note` would, once: a line is known by its content and how often it has come up. */
 export async function importPlainNotes(file: string, { projects, projectId, tally, masker }: ImportJob): Promise<void> {
   const repeats = new Map<string, number>();
-  const read = (record: Record<string, unknown>) => {
+  const read = async (record: Record<string, unknown>) => {
     const {
       project_id,
       path,
       files,
       at: written,
       ...note
-    } = masker.fields(readArguments(NoteLine, record), NOTE_TEXT_FIELDS);
+    } = await masker.fields(readArguments(NoteLine, record), NOTE_TEXT_FIELDS);
     const at = written && readDate(written);
     if (written && !at) throw new InputError(`at is not a date that can be read one way only: ${written}.`);
     const address = projectId ? { project_id: projectId } : { project_id, path };

@@ -79,7 +79,11 @@ export async function importSourced(
         );
         const drafts: Draft[] = [];
         for (const item of fresh) {
-          const draft = await draftFor(stream, { ...item, body: masker.fields(item.body, NOTE_TEXT_FIELDS) }, known);
+          const draft = await draftFor(
+            stream,
+            { ...item, body: await masker.fields(item.body, NOTE_TEXT_FIELDS) },
+            known,
+          );
           if (draft) drafts.push(draft);
         }
         return (await stream.appendAll(drafts)).length;

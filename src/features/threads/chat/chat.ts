@@ -97,7 +97,7 @@ async function exchange(
 
   const prepared = await prepare(context, threadId, message, settings);
   const masker = await models.masker();
-  const reply = masker.fields(
+  const reply = await masker.fields(
     await models.ask({
       ...job,
       job: "chat",
@@ -111,8 +111,8 @@ async function exchange(
   );
 
   const answer = await job.commit(async (writer) => {
-    const changes = (reply.toolbox?.artifacts.changes ?? []).map((change) =>
-      masker.fields(change, ["title", "content"]),
+    const changes = await Promise.all(
+      (reply.toolbox?.artifacts.changes ?? []).map((change) => masker.fields(change, ["title", "content"])),
     );
     const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
     const filenames = new Map(changes.map((change) => [change.filename, artifacts.repeat(change).filename]));

@@ -81,7 +81,7 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
       // One that is cut early would lose what the last one said.
       if (isTruncated && countTokens(text) < summaryTokens) return;
       preferred = model;
-      const recap = (await models.masker()).fields({ text, to, model }, ["text"]);
+      const recap = await (await models.masker()).fields({ text, to, model }, ["text"]);
       await journal.write(async (writer) => {
         // It may have been forgotten meanwhile.
         const isThere = ((await findThread(writer, threadId))?.turns ?? 0) >= to;

@@ -116,7 +116,7 @@ export async function importItems(
     for (const { draft, ...rest } of batch) {
       const item = {
         ...rest,
-        draft: draft && { ...draft, body: masker.fields(draft.body, ["title", "content", "text"]) },
+        draft: draft && { ...draft, body: await masker.fields(draft.body, ["title", "content", "text"]) },
       };
       byThread.get(item.thread)?.push(item) ?? byThread.set(item.thread, [item]);
     }
@@ -129,7 +129,7 @@ export async function importItems(
           );
         count += await storeNew(
           writer,
-          { ...thread, settings: { ...masker.fields(thread.settings, ["title", "system_prompt"]), project } },
+          { ...thread, settings: { ...(await masker.fields(thread.settings, ["title", "system_prompt"])), project } },
           own,
           warn,
         );

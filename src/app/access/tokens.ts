@@ -1,13 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
 import * as z from "zod";
-import { readDirectory } from "../features/projects/identity/directory.ts";
-import { threadsOpenTo } from "../features/threads/thread.ts";
-import { InputError } from "../lib/errors.ts";
-import type { Caller, Restriction } from "../storage/log/caller.ts";
-import type { Journal } from "../storage/log/journal.ts";
-import type { Catalogue } from "../storage/log/transaction.ts";
-
-const MINUTE_MS = 60_000;
+import { readDirectory } from "../../features/projects/identity/directory.ts";
+import { threadsOpenTo } from "../../features/threads/thread.ts";
+import { InputError } from "../../lib/errors.ts";
+import type { Caller, Restriction } from "../../storage/log/caller.ts";
+import type { Journal } from "../../storage/log/journal.ts";
+import type { Catalogue } from "../../storage/log/transaction.ts";
+import { MINUTE_MS, type RequestCounter } from "./request-counter.ts";
 
 export const USUAL_QUOTAS = { requests_per_minute: 6000, daily_tokens: 20_000_000 };
 
@@ -61,23 +60,22 @@ export async function rotateToken(journal: Journal, name: string): Promise<strin
   throw noToken(name);
 }
 
-/** Asks the store every time, so that a revocation holds at once on every replica. */
-export async function admit(journal: Journal, token: string, requests = 1): Promise<Admission | undefined> {
-  const now = Date.now();
-  const row = await journal
-    .count(({ tokens }) => tokens.count(hashToken(token), Math.floor(now / MINUTE_MS), requests))
-    // A store that is locked or full can still be read.
-    .catch(() => journal.read(({ tokens }) => tokens.find(hashToken(token))));
+/** Reads the token's row every time, so that a revocation holds at once on every replica. */
+export async function admit(
+  journal: Journal,
+  counter: RequestCounter,
+  token: string,
+  requests = 1,
+): Promise<Admission | undefined> {
+  const row = await journal.read(({ tokens }) => tokens.find(hashToken(token)));
   if (!row) return undefined;
   const rights = Rights.parse(JSON.parse(row.rights));
-  const isOver = row.requests > rights.requests_per_minute && now < (row.minute + 1) * MINUTE_MS;
-  return {
-    name: row.name,
-    // A later token of this name is someone else.
-    account: `token:${row.name}:${row.created}`,
-    rights,
-    retrySeconds: isOver ? Math.ceil(((row.minute + 1) * MINUTE_MS - now) / 1000) : undefined,
-  };
+  // A later token of this name is someone else.
+  const account = `token:${row.name}:${row.created}`;
+  const now = Date.now();
+  const isOver = counter.add(account, row, Math.floor(now / MINUTE_MS), requests) > rights.requests_per_minute;
+  const retrySeconds = isOver ? Math.ceil((MINUTE_MS - (now % MINUTE_MS)) / 1000) : undefined;
+  return { name: row.name, account, rights, retrySeconds };
 }
 
 function restrictTo(projects: string[], owner: string): Restriction {

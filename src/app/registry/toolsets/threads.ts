@@ -1,0 +1,10 @@
+import { threadResource, threadTools } from "../../../features/threads/tools.ts";
+import type { ToolsetDeclaration } from "../declaration.ts";
+
+export const threads: ToolsetDeclaration = {
+  tools: threadTools,
+  resources: [threadResource],
+  instructions:
+    "chat talks to another model. Pass its thread_id back to go on; list_threads finds a lost one by topic.",
+  syncs: (member) => (member === threadResource ? "every thread" : "thread"),
+};

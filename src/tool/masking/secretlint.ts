@@ -1,0 +1,26 @@
+import { lintSource } from "@secretlint/core";
+import { secretLintProfiler } from "@secretlint/profiler";
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+/** These cover a whole URL or the wrong stretch, or read files; and a comment must not switch masking off. */
+const LEFT_OUT = /-(?:aws|gcp|basicauth|database-connection-string|privatekey|filter-comments)$/;
+
+const config = {
+  rules: rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
+};
+
+// It would keep its timings of every text for as long as the process lives.
+secretLintProfiler.setEnabled(false);
+
+/** The tokens that secretlint's rules find in a text. */
+export async function lint(content: string): Promise<{ start: number; end: number; kind: string }[]> {
+  const { messages } = await lintSource({
+    source: { content, filePath: "text", contentType: "text" },
+    options: { config, noPhysicFilePath: true },
+  });
+  return messages.map(({ range: [start, end], ruleId }) => ({
+    start,
+    end,
+    kind: `${ruleId.replace(/.*-rule-/, "")} token`,
+  }));
+}
