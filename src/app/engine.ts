@@ -16,6 +16,7 @@ export interface Engine {
   contextFor(caller?: Caller): BaseContext;
   /** For a server: syncs with the remotes, and takes up a rebuild of the index without waiting for a call. */
   startBackgroundWork(): void;
+  finishRebuild: Upkeep["finishRebuild"];
   /** Tries briefly to push what is pending, unless `pushMs` is 0. */
   close(pushMs?: number): Promise<void>;
 }
@@ -48,6 +49,7 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
       remotes?.start();
       if (hasStore(config)) upkeep?.lookSoon();
     },
+    finishRebuild: async (isWhole, onProgress) => (await upkeep?.finishRebuild(isWhole, onProgress)) ?? 0,
     async close(pushMs = CLOSING_PUSH_MS) {
       await shared?.close();
       await remotes?.close(pushMs);

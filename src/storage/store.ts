@@ -89,9 +89,9 @@ export class Store {
     };
   }
 
-  /** Marks the whole view as outdated, as a change of its rules would. */
-  startRebuild(): Promise<void> {
-    return this.#transaction(WRITE, async (scope) => startRebuild(scope));
+  /** Marks the whole view as outdated if its rules have changed, or in any case if `isForced`. */
+  startRebuild(isForced: boolean): Promise<void> {
+    return this.#write(undefined, async (scope) => (isForced ? startRebuild(scope) : undefined));
   }
 
   /** Takes one short step of a rebuild, if one is due. Answers whether more may remain. */

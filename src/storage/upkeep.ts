@@ -12,6 +12,7 @@ const PAUSE_MS = 6;
 /** While another process holds the lease, or the store fails. */
 const RETRY_MS = 1000;
 const FIRST_LOOK_MS = 1000;
+const PROGRESS_MS = 100;
 
 /** A store's background work: rebuilding its view, and finishing a `forget` that was cut short. Hooks have none. */
 export class Upkeep {
@@ -21,6 +22,8 @@ export class Upkeep {
   readonly #closing = new AbortController();
   #scrubbing: Promise<void> | undefined;
   #rebuilding: Promise<void> | undefined;
+  /** Why the last step of a rebuild failed. */
+  #failure: unknown;
 
   constructor(store: Store, onFailure: (error: unknown) => void) {
     this.#store = store;
@@ -35,6 +38,18 @@ export class Upkeep {
     sleep(FIRST_LOOK_MS, undefined, { ref: false, signal: this.#closing.signal })
       .then(() => this.#journal.read(async () => {}).catch(this.#onFailure))
       .catch(() => {});
+  }
+
+  /** Waits until the view is up to date, whichever process rebuilds it. Answers how many entries were outdated. */
+  async finishRebuild(isWhole: boolean, onProgress: (done: number, total: number) => void): Promise<number> {
+    await this.#store.startRebuild(isWhole);
+    const total = await this.#store.countOutdated();
+    for (let left = total; this.#journal.isIndexing; left = await this.#store.countOutdated()) {
+      if (this.#failure) throw this.#failure;
+      onProgress(total - left, total);
+      await sleep(PROGRESS_MS);
+    }
+    return total;
   }
 
   /** Stops after the step in hand. The next process goes on from there. */
@@ -63,7 +78,11 @@ export class Upkeep {
       while (!signal.aborted && (await this.#store.continueRebuild())) await sleep(PAUSE_MS);
     };
     while (!signal.aborted && this.#journal.isIndexing) {
-      const hasRun = await withLease(this.#journal, LEASE, takeSteps).catch(this.#onFailure);
+      const hasRun = await withLease(this.#journal, LEASE, takeSteps).catch((error: unknown) => {
+        // It is tried again each second, and need not be logged as often.
+        if (!this.#failure) this.#onFailure(error);
+        this.#failure = error;
+      });
       if (!hasRun) await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
     }
   }

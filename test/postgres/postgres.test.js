@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
+import { readDirectory } from "../../src/features/projects/identity/directory.ts";
 import { eventually, filler, importTurns } from "../support/chat.js";
-import { startPostgres } from "../support/postgres.js";
+import { query, startPostgres } from "../support/postgres.js";
 import { startServer, tokenOf } from "../support/server.js";
+import { openMachineStore } from "../support/store.js";
 import { carry, everyNote, importNotes, world } from "../support/world.js";
 
 const onSqlite = () => world({ THROUGHLINE_DATABASE_URL: "" });
@@ -83,4 +85,24 @@ test("a wrong address is explained without being quoted", async () => {
     expect([code, stdout]).toEqual([1, expect.stringContaining(advice)]);
     expect(stdout).not.toContain("hunter2");
   }
+});
+
+test("a write that holds one project makes only that project's writers wait", async () => {
+  const machine = world();
+  const app = await machine.serve();
+  for (const project_id of ["api", "web"]) await app.call("create_project_context", { project_id });
+  const { journal } = openMachineStore(machine);
+  const { streamId } = (await journal.read(readDirectory)).findByName("api");
+  const order = [];
+  let waiting;
+  await journal.write(async () => {
+    waiting = app.save("memo", "Waits.", { project_id: "api" }).then(() => order.push("api"));
+    const ungranted =
+      "select count(*) from pg_locks join pg_database on database = oid where not granted and datname = current_database()";
+    await eventually(() => expect(query(machine.env.THROUGHLINE_DATABASE_URL, ungranted)).toBe("1\n"));
+    await app.save("memo", "Goes ahead.", { project_id: "web" });
+    order.push("web");
+  }, [streamId]);
+  await waiting;
+  expect(order).toEqual(["web", "api"]);
 });

@@ -105,7 +105,7 @@ test("a rebuilt view equals the maintained one", async () => {
       play(steps, async ([{ merge, view, store }], all) => {
         await merge(all);
         const maintained = await view();
-        await store.startRebuild();
+        await store.startRebuild(true);
         while (await store.continueRebuild());
         expect(await view()).toEqual(maintained);
       }),

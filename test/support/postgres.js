@@ -62,4 +62,6 @@ export function newDatabase(cluster = process.env.TEST_POSTGRES_URL) {
   return { THROUGHLINE_DATABASE_URL: cluster.replace(/postgres$/, name) };
 }
 
+export const query = (url, sql) => execFileSync(program("psql"), ["-XqAt", url, "-c", sql], { encoding: "utf8" });
+
 export const dump = (url) => execFileSync(program("pg_dump"), [url], { maxBuffer: 2 ** 28 });

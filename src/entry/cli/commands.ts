@@ -2,6 +2,7 @@ import { text as readAll } from "node:stream/consumers";
 import * as z from "zod";
 import { callTool } from "../../app/chain.ts";
 import type { Context } from "../../app/context.ts";
+import type { Engine } from "../../app/engine.ts";
 import { checkEnvironment } from "../../app/environment.ts";
 import { ALL_TOOLS, findTool, loadTool } from "../../app/registry/registry.ts";
 import { resumeAsMarkdown } from "../../app/resume.ts";
@@ -108,6 +109,11 @@ export async function forgetById(context: Context, id: string, options: Options)
     if (pending !== 0) warn(`${name} holds it until the next sync. ${last_error ?? ""}`);
     else if (name === "github") warn("The repository's git history still holds it.");
   }
+}
+
+export async function reindex(engine: Engine, options: Options): Promise<void> {
+  const entries = await withProgress("Indexing", ({ update }) => engine.finishRebuild(options.all === true, update));
+  print(entries > 0 ? `Indexed ${counted(entries, "entry", "entries")}.` : "The index is up to date.");
 }
 
 function outline(value: unknown, indent = ""): string {

@@ -109,6 +109,13 @@ export function createProgram(): Command {
     .action(from(commands, "forgetById"));
   program.command("sync").description("pull from and push to every remote now").action(from(commands, "sync"));
   program
+    .command("reindex")
+    .description("finish rebuilding the search index now, if that is due")
+    .option("--all", "rebuild all of it from the log")
+    .action((options) =>
+      withEngine(loadConfig(program.opts()), async (engine) => (await commands()).reindex(engine, options)),
+    );
+  program
     .command("doctor")
     .description("check the store and the settings")
     .option("--json", "print what check_environment answers")
