@@ -16,7 +16,7 @@ export interface Job<Result extends Answer = Answer> {
   signal: AbortSignal;
   onProgress(message: string): void;
   /** Stores the work and ends the job in one transaction, so that a job that did not end has stored nothing. */
-  commit(store: (writer: Writer) => Promise<Result>): Promise<Result>;
+  commit(store: (writer: Writer) => Promise<Result>, streams?: string[]): Promise<Result>;
 }
 
 export interface JobRequest<Result extends Answer> {
@@ -138,20 +138,20 @@ export class Jobs {
     }, POLL_MS);
 
     let isCommitted = false;
-    const commit: Job<Result>["commit"] = async (store) => {
+    const commit: Job<Result>["commit"] = async (store, streams) => {
       const answer = await journal.write(async (writer) => {
         const stored = await store(writer);
         if (!(await writer.jobs.end(id, "done", stored))) throw new InputError(`Job ${id} was cancelled.`);
         await writer.leases.release(nameLease(id));
         return stored;
-      });
+      }, streams);
       isCommitted = true;
       return answer;
     };
     try {
       const onProgress = (message: string): void => void Object.assign(state, { progress: message });
       const answer = await work({ signal: AbortSignal.any([closing, state.cancel.signal]), onProgress, commit });
-      if (!isCommitted) await commit(async () => answer);
+      if (!isCommitted) await commit(async () => answer, []);
     } catch (error) {
       const cause = closing.aborted
         ? `The process that ran job ${id} was stopped, and the job died with it. Send the call again.`

@@ -1,8 +1,8 @@
-import * as z from "zod";
+import * as v from "valibot";
 import { foldName } from "../../lib/text/fold.ts";
 import { analyseTurn } from "../../search/signals/traits.ts";
-import { clockOrder, type Draft, derivedId, type Entry } from "../../storage/log/entry.ts";
-import { Id } from "../../storage/log/entry-schema.ts";
+import { readBody } from "../../storage/log/body.ts";
+import { clockOrder, type Draft, derivedId, type Entry, ID } from "../../storage/log/entry.ts";
 import { CATALOGUE, type Projectors, TURNS } from "../../storage/projections/projection.ts";
 import type { NumberedEntry } from "../../storage/projections/turns.ts";
 
@@ -14,16 +14,16 @@ export const ARTIFACT = "artifact";
 export const SETTINGS_PARTITION = "settings";
 export const DELETED_PARTITION = "deleted";
 
-export const MessageBody = z.object({
-  role: z.string(),
-  content: z.string(),
-  name: z.string().optional(),
-  model: z.string().optional(),
-  truncated: z.boolean().optional(),
+export const MessageBody = v.object({
+  role: v.string(),
+  content: v.string(),
+  name: v.optional(v.string()),
+  model: v.optional(v.string()),
+  truncated: v.optional(v.boolean()),
   /** The question that was stored with this reply, one tick of the clock before it. */
-  reply_to: Id.optional(),
+  reply_to: v.optional(v.pipe(v.string(), v.regex(ID))),
 });
-export type MessageBody = z.infer<typeof MessageBody>;
+export type MessageBody = v.InferOutput<typeof MessageBody>;
 
 export interface Message extends MessageBody {
   turn: number;
@@ -31,26 +31,31 @@ export interface Message extends MessageBody {
 }
 
 /** `project` holds a stream id, which is the same on every machine. `owner` names the token that began the thread. */
-const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project", "owner"] as const;
+export const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project", "owner"] as const;
 export type SettingName = (typeof SETTING_NAMES)[number];
-export const SettingBody = z.object({ name: z.enum(SETTING_NAMES), value: z.string().optional() });
+export const SettingBody = v.object({ name: v.picklist(SETTING_NAMES), value: v.optional(v.string()) });
+export type Setting = v.InferOutput<typeof SettingBody>;
 
 /** A summary of turns 1 to `to`. At 0 it tells of turns that another tool deleted before they were imported. */
-export const RecapBody = z.object({ text: z.string(), to: z.int().min(0), model: z.string().optional() });
-export type Recap = z.infer<typeof RecapBody>;
+export const RecapBody = v.object({
+  text: v.string(),
+  to: v.pipe(v.number(), v.safeInteger(), v.minValue(0)),
+  model: v.optional(v.string()),
+});
+export type Recap = v.InferOutput<typeof RecapBody>;
 export const RECAP_KEY = derivedId(RECAP);
 export const INHERITED_RECAP_KEY = derivedId(RECAP, "inherited");
 
-export const ArtifactBody = z.object({
-  filename: z.string(),
-  title: z.string(),
-  kind: z.string(),
+export const ArtifactBody = v.object({
+  filename: v.string(),
+  title: v.string(),
+  kind: v.string(),
   /** Absent once it is deleted. */
-  content: z.string().optional(),
+  content: v.optional(v.string()),
   /** Who wrote this version, if a model did. */
-  model: z.string().optional(),
+  model: v.optional(v.string()),
 });
-export type Artifact = z.infer<typeof ArtifactBody>;
+export type Artifact = v.InferOutput<typeof ArtifactBody>;
 
 export const threadStreamId = (threadId: string): string => derivedId("thread", threadId.normalize("NFC"));
 const settingKey = (name: SettingName): string => derivedId(SETTING, name);
@@ -68,20 +73,20 @@ export function artifactDraft(artifact: Artifact, at?: string): Draft {
   return { kind: ARTIFACT, key: artifactKey(artifact.filename), body: artifact, at };
 }
 
-export function parseBodies<Body>(schema: z.ZodType<Body>, entries: Entry[]): Body[] {
-  return entries.flatMap(({ body }) => schema.safeParse(body).data ?? []);
+export function parseBodies<Body>(schema: v.GenericSchema<Body>, entries: Entry[]): Body[] {
+  return entries.flatMap(({ body }) => readBody(schema, body) ?? []);
 }
 
 export function parseMessages(entries: NumberedEntry[]): Message[] {
   return entries.flatMap(({ body, turn, at }) => {
-    const message = MessageBody.safeParse(body).data;
+    const message = readBody(MessageBody, body);
     return message ? [Object.assign(message, { turn, at })] : [];
   });
 }
 
 export const threadProjectors: Projectors = {
   [MESSAGE]: (entry) => {
-    const body = MessageBody.safeParse(entry.body).data;
+    const body = readBody(MessageBody, entry.body);
     // Two machines may both have added an exchange at one clock. Each reply still follows its own question.
     const sortKey = body?.reply_to
       ? `${clockOrder({ clock: entry.clock - 1, id: body.reply_to })}1`
@@ -91,18 +96,18 @@ export const threadProjectors: Projectors = {
     );
   },
   [SETTING]: ({ body }) => {
-    const setting = SettingBody.safeParse(body).data;
+    const setting = readBody(SettingBody, body);
     // These two say who may open the thread.
     if (setting?.name === "project" || setting?.name === "owner") return { partition: CATALOGUE };
     return setting && { partition: SETTINGS_PARTITION, text: setting.name === "title" ? setting.value : undefined };
   },
   [RECAP]: ({ body }) => {
-    const recap = RecapBody.safeParse(body).data;
+    const recap = readBody(RecapBody, body);
     // Any other only repeats turns, which are searched themselves.
     return recap && { partition: RECAP, text: recap.to === 0 ? recap.text : undefined };
   },
   [ARTIFACT]: ({ body }) => {
-    const artifact = ArtifactBody.safeParse(body).data;
+    const artifact = readBody(ArtifactBody, body);
     if (artifact?.content === undefined) return artifact && { partition: DELETED_PARTITION };
     return { partition: ARTIFACT, text: `${artifact.title}\n${artifact.content}` };
   },

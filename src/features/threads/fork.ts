@@ -51,10 +51,12 @@ export async function forkThread(journal: Journal, threadId: string, turn: numbe
   });
   const forkId = shortId(randomId());
   const copy = (drafts: (source: Thread) => Promise<Draft[]>): Promise<unknown> =>
-    journal.write(async (writer) =>
-      (await writer.edit({ id: threadStreamId(forkId), type: "thread" })).appendAll(
-        await drafts(await openThread(writer, threadId)),
-      ),
+    journal.write(
+      async (writer) =>
+        (await writer.edit({ id: threadStreamId(forkId), type: "thread" })).appendAll(
+          await drafts(await openThread(writer, threadId)),
+        ),
+      [threadStreamId(forkId)],
     );
   // First, so that a fork of the fork has them too.
   await copy(async () => state);

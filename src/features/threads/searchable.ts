@@ -1,4 +1,5 @@
 import type { Hit } from "../../search/search.ts";
+import { readBody } from "../../storage/log/body.ts";
 import { shortId } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
 import type { Partition } from "../../storage/log/stream-state.ts";
@@ -15,15 +16,15 @@ function describeContent({
   entry: { kind, body },
 }: Hit): Pick<ThreadMatch, "text" | "role" | "name" | "kind" | "filename"> {
   if (kind === MESSAGE) {
-    const { content = "", role, name } = MessageBody.safeParse(body).data ?? {};
+    const { content = "", role, name } = readBody(MessageBody, body) ?? {};
     return { text: content, role, name };
   }
   if (kind === ARTIFACT) {
-    const { content = "", filename } = ArtifactBody.safeParse(body).data ?? {};
+    const { content = "", filename } = readBody(ArtifactBody, body) ?? {};
     return { text: content, kind, filename };
   }
-  if (kind === RECAP) return { text: RecapBody.safeParse(body).data?.text ?? "", kind: "summary" };
-  return { text: SettingBody.safeParse(body).data?.value ?? "", kind: "title" };
+  if (kind === RECAP) return { text: readBody(RecapBody, body)?.text ?? "", kind: "summary" };
+  return { text: readBody(SettingBody, body)?.value ?? "", kind: "title" };
 }
 
 /** Describes the hits of one thread. */

@@ -1,4 +1,3 @@
-import type * as z from "zod";
 import { InputError } from "../../lib/errors.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
 import { compareText, type Draft, type StoredEntry } from "../../storage/log/entry.ts";
@@ -14,7 +13,9 @@ import {
   RECAP_KEY,
   type Recap,
   RecapBody,
+  SETTING_NAMES,
   SETTINGS_PARTITION,
+  type Setting,
   SettingBody,
   type SettingName,
   settingDraft,
@@ -88,7 +89,7 @@ export async function settingHeads(thread: StreamPartitions): Promise<StoredEntr
 
 /** The threads that a token began, and those that are linked to one of these projects, as stream ids. */
 export function threadsOpenTo(catalogue: Catalogue, owner: string, projects: string[]): string[] {
-  const isOpen = ({ name, value = "" }: z.infer<typeof SettingBody>): boolean =>
+  const isOpen = ({ name, value = "" }: Setting): boolean =>
     name === "owner" ? value === owner : projects.includes(value);
   return [...catalogue].filter(([, entries]) => parseBodies(SettingBody, entries).some(isOpen)).map(([id]) => id);
 }
@@ -139,8 +140,8 @@ export async function changeThread(
   const stream = await writer.edit({ id: threadStreamId(threadId), type: "thread" });
   const before = await Thread.of(stream);
   const wanted: ThreadSettings = { ...(!before && { id: threadId, owner: identifyOwner(writer) }), ...settings };
-  const changed = SettingBody.shape.name.options
-    .filter((name) => name in wanted && wanted[name] !== before?.settings[name])
-    .map((name) => settingDraft(name, wanted[name], at));
+  const changed = SETTING_NAMES.filter((name) => name in wanted && wanted[name] !== before?.settings[name]).map(
+    (name) => settingDraft(name, wanted[name], at),
+  );
   return { created: !before, stored: (await stream.appendAll([...changed, ...drafts])).slice(changed.length) };
 }

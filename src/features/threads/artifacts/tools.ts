@@ -5,7 +5,7 @@ import type { Journal } from "../../../storage/log/journal.ts";
 import { Count, Cursor, maxTokens } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
 import { inThread, Naming, Saving, Updating } from "../arguments.ts";
-import { type Artifact, ArtifactBody, artifactDraft, artifactKey, parseBodies } from "../entries.ts";
+import { type Artifact, ArtifactBody, artifactDraft, artifactKey, parseBodies, threadStreamId } from "../entries.ts";
 import { changeThread, findThread, openThread } from "../thread.ts";
 import { Artifacts } from "./artifacts.ts";
 import { ArtifactList, ArtifactPage, ChangedArtifact, type ListedArtifact } from "./results.ts";
@@ -22,19 +22,22 @@ function change(
   open: typeof findThread,
   edit: (artifacts: Artifacts) => Artifact,
 ): Promise<ChangedArtifact> {
-  return journal.write(async (writer): Promise<ChangedArtifact> => {
-    const artifacts = await Artifacts.of(await open(writer, threadId));
-    const { filename, content } = edit(artifacts);
-    const { created } = await changeThread(writer, threadId, {
-      drafts: artifacts.changes.map((made) => artifactDraft(made)),
-    });
-    return {
-      thread_id: threadId,
-      filename,
-      deleted: content === undefined || undefined,
-      created: created || undefined,
-    };
-  });
+  return journal.write(
+    async (writer): Promise<ChangedArtifact> => {
+      const artifacts = await Artifacts.of(await open(writer, threadId));
+      const { filename, content } = edit(artifacts);
+      const { created } = await changeThread(writer, threadId, {
+        drafts: artifacts.changes.map((made) => artifactDraft(made)),
+      });
+      return {
+        thread_id: threadId,
+        filename,
+        deleted: content === undefined || undefined,
+        created: created || undefined,
+      };
+    },
+    [threadStreamId(threadId)],
+  );
 }
 
 const saveArtifact = defineTool({

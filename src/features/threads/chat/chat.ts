@@ -110,37 +110,40 @@ async function exchange(
     ["text"],
   );
 
-  const answer = await job.commit(async (writer) => {
-    const changes = await Promise.all(
-      (reply.toolbox?.artifacts.changes ?? []).map((change) => masker.fields(change, ["title", "content"])),
-    );
-    const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
-    const filenames = new Map(changes.map((change) => [change.filename, artifacts.repeat(change).filename]));
-    const { created, stored } = await changeThread(writer, threadId, {
-      settings,
-      drafts: draftExchange(message, askedAt, reply, artifacts.changes),
-    });
-    const [turn = 0] =
-      (await (await writer.open(threadStreamId(threadId)))?.findTurnNumbers(stored.slice(1, 2)))?.values() ?? [];
-    const shown = takeTokens(reply.text, MAX_REPLY_TOKENS);
-    const calls = (reply.toolbox?.calls ?? []).map(
-      ({ tool, filename }): ArtifactCall => ({
-        tool,
-        filename: filenames.get(filename) ?? filename,
-      }),
-    );
-    const isCut = shown !== reply.text;
-    return masker.told<ChatReply>({
-      thread_id: threadId,
-      reply: shown,
-      turn,
-      ...describeProvenance(reply),
-      created: created || undefined,
-      artifacts: omitEmpty(calls.slice(-MAX_REPORTED_CALLS)),
-      next_cursor: isCut ? cursorAt(turn, shown.length) : undefined,
-      next: isCut ? "Pass next_cursor to get_thread." : undefined,
-    });
-  });
+  const answer = await job.commit(
+    async (writer) => {
+      const changes = await Promise.all(
+        (reply.toolbox?.artifacts.changes ?? []).map((change) => masker.fields(change, ["title", "content"])),
+      );
+      const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
+      const filenames = new Map(changes.map((change) => [change.filename, artifacts.repeat(change).filename]));
+      const { created, stored } = await changeThread(writer, threadId, {
+        settings,
+        drafts: draftExchange(message, askedAt, reply, artifacts.changes),
+      });
+      const [turn = 0] =
+        (await (await writer.open(threadStreamId(threadId)))?.findTurnNumbers(stored.slice(1, 2)))?.values() ?? [];
+      const shown = takeTokens(reply.text, MAX_REPLY_TOKENS);
+      const calls = (reply.toolbox?.calls ?? []).map(
+        ({ tool, filename }): ArtifactCall => ({
+          tool,
+          filename: filenames.get(filename) ?? filename,
+        }),
+      );
+      const isCut = shown !== reply.text;
+      return masker.told<ChatReply>({
+        thread_id: threadId,
+        reply: shown,
+        turn,
+        ...describeProvenance(reply),
+        created: created || undefined,
+        artifacts: omitEmpty(calls.slice(-MAX_REPORTED_CALLS)),
+        next_cursor: isCut ? cursorAt(turn, shown.length) : undefined,
+        next: isCut ? "Pass next_cursor to get_thread." : undefined,
+      });
+    },
+    [threadStreamId(threadId)],
+  );
   compressSoon(context, threadId);
   return answer;
 }

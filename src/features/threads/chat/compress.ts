@@ -82,11 +82,14 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
       if (isTruncated && countTokens(text) < summaryTokens) return;
       preferred = model;
       const recap = await (await models.masker()).fields({ text, to, model }, ["text"]);
-      await journal.write(async (writer) => {
-        // It may have been forgotten meanwhile.
-        const isThere = ((await findThread(writer, threadId))?.turns ?? 0) >= to;
-        if (isThere) await changeThread(writer, threadId, { drafts: [recapDraft(recap)] });
-      });
+      await journal.write(
+        async (writer) => {
+          // It may have been forgotten meanwhile.
+          const isThere = ((await findThread(writer, threadId))?.turns ?? 0) >= to;
+          if (isThere) await changeThread(writer, threadId, { drafts: [recapDraft(recap)] });
+        },
+        [threadStreamId(threadId)],
+      );
     }
   });
 }
