@@ -5,6 +5,9 @@ import { precomputedManifests } from "./manifests.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 import { ROOT } from "./run.mjs";
 
+/** With all that they import. */
+const CORE = /src[\\/](?:entry[\\/]hooks[\\/].*|storage[\\/]db[\\/]sqlite\.ts)$/;
+
 await build({
   config: false,
   cwd: ROOT,
@@ -24,6 +27,8 @@ await build({
   minify: { mangle: false, compress: true, codegen: { removeWhitespace: true } },
   copy: ["src/features/books/prompts", ".env.example"],
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
+  // Each file costs about half a millisecond to find and load, so all that every start needs goes into one.
+  outputOptions: { codeSplitting: { groups: [{ name: "core", test: CORE }] } },
   plugins: [await precomputedManifests(), thirdPartyNotices()],
 });
 writeFileSync(join(ROOT, "dist/package.json"), '{ "type": "commonjs" }\n');

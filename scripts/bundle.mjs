@@ -59,7 +59,8 @@ const filesAt = (path) =>
   statSync(join(ROOT, path)).isDirectory()
     ? readdirSync(join(ROOT, path)).flatMap((name) => filesAt(`${path}/${name}`))
     : [path];
-const files = Object.fromEntries(CONTENTS.flatMap(filesAt).map((path) => [path, readFileSync(join(ROOT, path))]));
+const paths = CONTENTS.flatMap(filesAt).filter((path) => !path.startsWith("dist/bytecode/"));
+const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(ROOT, path))]));
 const target = process.argv[2] ?? join(ROOT, "throughline.mcpb");
 writeFileSync(target, zipSync({ "manifest.json": Buffer.from(JSON.stringify(manifest, null, 2)), ...files }));
 console.log(target);

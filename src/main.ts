@@ -1,12 +1,14 @@
 #!/usr/bin/env node
-import { fail, run } from "./entry/cli/run.ts";
-import { errorCode } from "./lib/errors.ts";
+import { cacheBytecode } from "./lib/bytecode.ts";
 
-// A reader that has seen enough, such as `head`, is no failure.
-process.stdout.on("error", (error) => {
-  if (errorCode(error) !== "EPIPE") process.exitCode = 1;
+cacheBytecode(process.argv.includes("hook") ? "hook" : "main");
+
+void import("./entry/cli/run.ts").then(({ run, fail }) => {
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on("error", (error) => {
+    if (error.code !== "EPIPE") process.exitCode = 1;
+  });
+  // Node would print the message and a line of the bundle, and log nothing.
+  process.once("uncaughtException", (error) => fail(error).finally(() => process.exit()));
+  return run().catch(fail);
 });
-// Node would print the message and a line of the bundle, and log nothing.
-process.once("uncaughtException", (error) => fail(error).finally(() => process.exit()));
-
-run().catch(fail);

@@ -34,7 +34,7 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
   return {
     contextFor(caller = localCaller(config.userName)) {
       const journal = store.journalFor(caller);
-      const projects = new Projects(journal, config.workingFolder);
+      const projects = new Projects(journal, config);
       let services: Services | undefined;
       const loadServices = async (): Promise<Services> => {
         if (services) return services;

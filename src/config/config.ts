@@ -34,6 +34,9 @@ export interface Flags {
   toolsets?: string | undefined;
 }
 
+/** For what can be worked out again. It may be deleted at any time. */
+export const cacheFolderIn = (home: string): string => join(home, "cache");
+
 /** Hosts pass a setting that the user left blank as an empty string, or as its `${placeholder}`. */
 function withoutBlanks(variables: Variables): Variables {
   const entries = Object.entries(variables).map(([name, value = ""]) => [name, value.trim()]);

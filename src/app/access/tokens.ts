@@ -1,4 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { threadsOpenTo } from "../../features/threads/thread.ts";
@@ -6,7 +7,8 @@ import { InputError } from "../../lib/errors.ts";
 import type { Caller, Restriction } from "../../storage/log/caller.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 import type { Catalogue } from "../../storage/log/transaction.ts";
-import { MINUTE_MS, type RequestCounter } from "./request-counter.ts";
+import type { TokenRow } from "../../storage/state/tokens.ts";
+import { MINUTE_MS, RequestCounter } from "./request-counter.ts";
 
 export const USUAL_QUOTAS = { requests_per_minute: 6000, daily_tokens: 20_000_000 };
 
@@ -60,22 +62,48 @@ export async function rotateToken(journal: Journal, name: string): Promise<strin
   throw noToken(name);
 }
 
-/** Reads the token's row every time, so that a revocation holds at once on every replica. */
-export async function admit(
-  journal: Journal,
-  counter: RequestCounter,
-  token: string,
-  requests = 1,
-): Promise<Admission | undefined> {
-  const row = await journal.read(({ tokens }) => tokens.find(hashToken(token)));
-  if (!row) return undefined;
-  const rights = Rights.parse(JSON.parse(row.rights));
-  // A later token of this name is someone else.
-  const account = `token:${row.name}:${row.created}`;
-  const now = Date.now();
-  const isOver = counter.add(account, row, Math.floor(now / MINUTE_MS), requests) > rights.requests_per_minute;
-  const retrySeconds = isOver ? Math.ceil((MINUTE_MS - (now % MINUTE_MS)) / 1000) : undefined;
-  return { name: row.name, account, rights, retrySeconds };
+/** Checks the token of each request, and counts the request against its rate. */
+export class Admissions {
+  readonly #journal: Journal;
+  readonly #counter: RequestCounter;
+  /** The next read, which has not begun. */
+  #lookup: { hashes: Set<string>; rows: Promise<TokenRow[]> } | undefined;
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
+    this.#counter = new RequestCounter(journal);
+  }
+
+  async admit(token: string, requests: number): Promise<Admission | undefined> {
+    const row = await this.#find(hashToken(token));
+    if (!row) return undefined;
+    const rights = Rights.parse(JSON.parse(row.rights));
+    // A later token of this name is someone else.
+    const account = `token:${row.name}:${row.created}`;
+    const now = Date.now();
+    const isOver = this.#counter.add(account, row, Math.floor(now / MINUTE_MS), requests) > rights.requests_per_minute;
+    const retrySeconds = isOver ? Math.ceil((MINUTE_MS - (now % MINUTE_MS)) / 1000) : undefined;
+    return { name: row.name, account, rights, retrySeconds };
+  }
+
+  /** Stores the last counts of requests. */
+  close(): Promise<void> {
+    return this.#counter.close();
+  }
+
+  /** Requests that arrive together share a read. It begins after each has arrived, so a revocation holds at once. */
+  async #find(hash: string): Promise<TokenRow | undefined> {
+    if (!this.#lookup) {
+      const hashes = new Set<string>();
+      const rows = nextTurn().then(() => {
+        this.#lookup = undefined;
+        return this.#journal.read(({ tokens }) => tokens.find([...hashes]));
+      });
+      this.#lookup = { hashes, rows };
+    }
+    this.#lookup.hashes.add(hash);
+    return (await this.#lookup.rows).find((row) => row.hash === hash);
+  }
 }
 
 function restrictTo(projects: string[], owner: string): Restriction {

@@ -1,4 +1,6 @@
 import type { Address } from "../../features/projects/identity/locate.ts";
+import { threadStreamId } from "../../features/threads/entries.ts";
+import { findThread } from "../../features/threads/thread.ts";
 import type { Wanted } from "../../sync/exchange.ts";
 import type { BaseContext } from "../context.ts";
 import type { Request } from "./request.ts";
@@ -13,8 +15,6 @@ async function wantProject({ projects }: BaseContext, address: Address, isRead: 
 
 async function wantThread({ journal }: BaseContext, id: string | undefined, isRead: boolean): Promise<Wanted[]> {
   if (!id) return isRead ? [{ types: ["thread"] }] : [];
-  const { threadStreamId } = await import("../../features/threads/entries.ts");
-  const { findThread } = await import("../../features/threads/thread.ts");
   const isKnown = !isRead && (await journal.read((reader) => findThread(reader, id)));
   return isKnown ? [] : [{ types: ["thread"], streams: [threadStreamId(id)] }];
 }

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { cacheFolderIn } from "../../config/config.ts";
 import { REMARK } from "../../features/projects/context/conversation.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { versionsToForget } from "../../features/projects/notes/forget.ts";
@@ -54,7 +56,7 @@ async function planErasure(reader: Reader, id: string): Promise<Erasure> {
 
 /** Erases a note, thread or project for good, if `confirm` agrees. Answers how many entries went. */
 export async function forget(
-  { journal }: BaseContext,
+  { journal, config }: BaseContext,
   id: string,
   confirm: (description: string) => Promise<boolean>,
 ): Promise<number | undefined> {
@@ -65,6 +67,8 @@ export async function forget(
     await (await writer.edit(stream)).forget(ids);
     return ids.length;
   });
+  // It may name the origin of a project that is gone.
+  rmSync(cacheFolderIn(config.home), { recursive: true, force: true });
   await journal.scrub();
   return count;
 }

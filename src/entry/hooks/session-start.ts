@@ -4,7 +4,6 @@ import { appendNotices } from "../../app/operation.ts";
 import { resumeAsMarkdown } from "../../app/resume.ts";
 import { hasStore } from "../../app/store.ts";
 import { type Flags, loadConfig } from "../../config/config.ts";
-import { inspectSite } from "../../features/projects/identity/locate.ts";
 import { explain, InputError } from "../../lib/errors.ts";
 import { parseObject } from "../../lib/importing.ts";
 import { localCaller } from "../../storage/log/caller.ts";
@@ -33,8 +32,7 @@ async function printContext(flags: Flags): Promise<void> {
   try {
     const context = engine.contextFor({ ...localCaller(config.userName), canWrite: false });
     // On a new machine, a remote may know this repository.
-    if (!hasStore(config) && !(context.remotes && (await inspectSite(undefined, config.workingFolder)).repository))
-      return;
+    if (!hasStore(config) && !(context.remotes && (await context.projects.inspect(undefined)).repository)) return;
     const outcome = await resumeAsMarkdown({}, context, { syncMs: PULL_MS, skipsUnsaved: true });
     if (outcome.result) process.stdout.write((OPENING + appendNotices(outcome)).slice(0, MAX_CHARS));
   } finally {

@@ -1,8 +1,7 @@
 import { hash } from "node:crypto";
 import { HTTPException } from "hono/http-exception";
 import { LRUCache } from "lru-cache";
-import { RequestCounter } from "../../app/access/request-counter.ts";
-import { admit, createSecret, toCaller } from "../../app/access/tokens.ts";
+import { Admissions, createSecret, toCaller } from "../../app/access/tokens.ts";
 import { type Context, completeContext } from "../../app/context.ts";
 import type { Engine } from "../../app/engine.ts";
 import { explain, logIfDefect, ThroughlineError, UnexpectedError } from "../../lib/errors.ts";
@@ -43,7 +42,7 @@ export class Authenticator {
   /** The person who started the server. */
   readonly owner: Context;
   readonly #engine: Engine;
-  readonly #counter: RequestCounter;
+  readonly #admissions: Admissions;
   /** With `--no-auth`, everyone. */
   readonly #anyone: Context | undefined;
   /** Only for what a context remembers of the catalogue. Rights are read anew for each request. */
@@ -53,7 +52,7 @@ export class Authenticator {
 
   constructor(engine: Engine, owner: Context, anyone: Context | undefined) {
     this.#engine = engine;
-    this.#counter = new RequestCounter(owner.journal);
+    this.#admissions = new Admissions(owner.journal);
     this.owner = owner;
     this.#anyone = anyone;
   }
@@ -66,7 +65,7 @@ export class Authenticator {
 
   /** Stores the last counts of requests. */
   close(): Promise<void> {
-    return this.#counter.close();
+    return this.#admissions.close();
   }
 
   /** A key that signs a browser in as the owner. It soon expires, since terminals and journals keep what is printed. */
@@ -85,9 +84,7 @@ export class Authenticator {
 
   async admit(token: string | undefined, requests = 1): Promise<Context> {
     if (this.#anyone) return this.#anyone;
-    const admission = token
-      ? await admit(this.owner.journal, this.#counter, token, requests).catch(refuseUnchecked)
-      : undefined;
+    const admission = token ? await this.#admissions.admit(token, requests).catch(refuseUnchecked) : undefined;
     if (!admission) {
       const message = `${token ? "That token is not valid" : "A token is needed"}. Get one with throughline token create.`;
       throw new HttpError(401, message, { "www-authenticate": 'Bearer realm="throughline"' });

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { type Config, cacheFolderIn } from "../../config/config.ts";
 import { InputError, StoreError } from "../../lib/errors.ts";
 import { foldName } from "../../lib/text/fold.ts";
 import type { Caller } from "../../storage/log/caller.ts";
@@ -94,15 +95,28 @@ function findSettledStream(located: Located | undefined): string | undefined {
   return located?.exists && !located.newLocation ? located.project.streamId : undefined;
 }
 
+/** From a directory that may be out of date, so that a project which it lacks is no error yet. */
+function guessStream(directory: Directory, address: Address, site: Site): string | undefined {
+  if (address.project_id && !directory.findByName(address.project_id)) return undefined;
+  return findSettledStream(locate(directory, address, site, false));
+}
+
 /** Runs work on the project that a call means, inside one transaction. */
 export class Projects {
   readonly journal: Journal;
   /** Undefined for a caller on another machine. */
   readonly workingFolder: string | undefined;
+  readonly #cacheFolder: string;
+  #lastDirectory: Directory | undefined;
 
-  constructor(journal: Journal, workingFolder: string) {
+  constructor(journal: Journal, { workingFolder, home }: Pick<Config, "workingFolder" | "home">) {
     this.journal = journal;
     this.workingFolder = journal.caller.isLocal ? workingFolder : undefined;
+    this.#cacheFolder = cacheFolderIn(home);
+  }
+
+  inspect(path: string | undefined): Promise<Site> {
+    return inspectSite(path, this.workingFolder, this.#cacheFolder);
   }
 
   /** `elsewhere` answers in place of an error where the call's folder has no project. */
@@ -111,7 +125,7 @@ export class Projects {
     work: (reading: Reading) => Promise<Result>,
     elsewhere?: (reader: Reader) => Promise<Result>,
   ): Promise<Result> {
-    const site = await inspectSite(address.path, this.workingFolder);
+    const site = await this.inspect(address.path);
     const { result, isNewLocation } = await this.journal.read(async (reader) => {
       const directory = await readDirectory(reader);
       const located = locate(directory, address, site, false);
@@ -135,7 +149,7 @@ export class Projects {
 
   /** The streams of a project, its hubs and its children. Undefined if the store does not hold it. */
   async familyAt(address: Address): Promise<string[] | undefined> {
-    const site = await inspectSite(address.path, this.workingFolder);
+    const site = await this.inspect(address.path);
     return this.journal.read(async (reader) => {
       const directory = await readDirectory(reader);
       const project = address.project_id
@@ -151,11 +165,12 @@ export class Projects {
     work: (writing: Writing) => Promise<Result>,
     mayCreate = false,
   ): Promise<Result> {
-    const site = await inspectSite(address.path, this.workingFolder);
+    const site = await this.inspect(address.path);
     const attempt = (locked?: string): Promise<{ result: Result } | undefined> =>
       this.journal.write(
         async (writer) => {
           const directory = await readDirectory(writer);
+          this.#lastDirectory = directory;
           const located = locate(directory, address, site, mayCreate);
           if (!located) throw await noProjectAt(writer, site);
           if (locked && findSettledStream(located) !== locked) return undefined;
@@ -168,11 +183,8 @@ export class Projects {
       );
 
     // Most writes need lock only their own stream. Which that is may change before the lock is held.
-    const expected = mayCreate
-      ? undefined
-      : await this.journal.read(async (reader) =>
-          findSettledStream(locate(await readDirectory(reader), address, site, false)),
-        );
+    const seen = mayCreate ? undefined : (this.#lastDirectory ?? (await this.journal.read(readDirectory)));
+    const expected = seen && guessStream(seen, address, site);
     let done = await attempt(expected);
     while (!done) done = await attempt();
     return done.result;

@@ -1,6 +1,6 @@
 import type pg from "pg";
 import sql, { raw, type Sql } from "sql-template-tag";
-import { type Row, refuseEnded, type Transaction, type Work } from "./database.ts";
+import { type Access, type Row, refuseEnded, type Transaction, type Work } from "./database.ts";
 import { POSTGRES_SCHEMA } from "./format.ts";
 import { explainFailure } from "./postgres-errors.ts";
 
@@ -80,13 +80,16 @@ export class PostgresTransaction implements Transaction {
     this.#commitActions.push(action);
   }
 
-  /** Does the work and commits. `doubt` is added to the error if it cannot be told whether the commit was made. */
-  async perform<Result>(work: Work<Result>, doubt: string): Promise<Result> {
+  /** Does the work and commits. */
+  async perform<Result>(work: Work<Result>, mode: Access["mode"]): Promise<Result> {
     const result = await work(this).finally(() => {
       this.#hasEnded = true;
     });
     // After a failed statement, PostgreSQL takes `commit` for a rollback and reports no error.
-    await this.#query(sql`commit`).catch(() => {});
+    const committed = this.#query(sql`commit`).catch(() => {});
+    // A read has its answers, and its commit can share a packet with the connection's next transaction.
+    if (mode !== "read") await committed;
+    const doubt = mode === "write" ? " The write may have been stored." : "";
     if (this.#firstFailure) throw explainFailure(this.#firstFailure, doubt);
     for (const action of this.#commitActions) action();
     return result;

@@ -96,7 +96,7 @@ class PostgresDatabase implements Database {
     let isBroken = false;
     try {
       const tx = await this.#begin(client, access);
-      return await tx.perform(work, access.mode === "write" ? " The write may have been stored." : "");
+      return await tx.perform(work, access.mode);
     } catch (error) {
       // Dropping a connection rolls back too, and does not wait for one that hangs.
       isBroken = error instanceof StoreError || !(await client.query("rollback").catch(() => false));

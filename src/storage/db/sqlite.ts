@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
+import { DEFECT_LOG } from "../../lib/defects.ts";
 import { errorMessage, StoreError } from "../../lib/errors.ts";
 import type { Access, Database, Work } from "./database.ts";
 import { refuseNewerFormat, SQLITE_FILE, sqlitePathIn } from "./format.ts";
@@ -25,7 +26,11 @@ function createPrivately(home: string, path: string): void {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
     // A folder that holds other things is not ours to close. The file is private either way, and its log follows it.
-    if (readdirSync(home).every((name) => name === ".env" || name === "app" || name.startsWith(SQLITE_FILE)))
+    if (
+      readdirSync(home).every(
+        (name) => [".env", "app", "cache", DEFECT_LOG].includes(name) || name.startsWith(SQLITE_FILE),
+      )
+    )
       chmodSync(home, 0o700);
     writeFileSync(path, "", { flag: "a", mode: 0o600 });
   } catch (cause) {

@@ -32,8 +32,8 @@ export class TokenTable {
     return this.#tx.all(sql`select * from tokens order by name`);
   }
 
-  async find(hash: string): Promise<TokenRow | undefined> {
-    return (await this.#tx.all<TokenRow>(sql`select * from tokens where hash = ${hash}`))[0];
+  find(hashes: string[]): Promise<TokenRow[]> {
+    return this.#tx.all(sql`select * from tokens where hash ${this.#tx.isIn(hashes)}`);
   }
 
   async rehash(name: string, hash: string): Promise<boolean> {

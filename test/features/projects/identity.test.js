@@ -2,7 +2,7 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { normaliseOrigin } from "../../../src/features/projects/identity/repository.ts";
+import { normaliseOrigin } from "../../../src/features/projects/identity/lineage.ts";
 import { carry, git, texts, world } from "../../support/world.js";
 
 const ORIGIN = "https://example.com/team/api.git";

@@ -60,5 +60,5 @@ export function loadProduct(standIn) {
     }
     return modules.get(name).exports;
   };
-  return require("./run.cjs");
+  return { ...require("./run.cjs"), require };
 }

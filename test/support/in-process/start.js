@@ -18,6 +18,7 @@ function takeCopy(run) {
       },
     ),
   );
+  run.getBuiltinModule = copy.product.require;
   return copy;
 }
 

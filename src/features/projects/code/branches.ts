@@ -1,9 +1,7 @@
-import { spawnSync } from "node:child_process";
-import { gitEnvironment } from "../../../config/config.ts";
 import { stampRefs } from "../identity/repository.ts";
 import type { Branch } from "../notes/notes.ts";
+import { runGitSync } from "./git.ts";
 
-const GIT_TIMEOUT_MS = 3000;
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 const RECENT_COMMITS = 5000;
 const RECENT_MOVES = 200;
@@ -132,15 +130,7 @@ export class Branches {
   }
 
   #git(...args: string[]): string[] {
-    const ask = (): string[] => {
-      const options = { env: gitEnvironment(), timeout: GIT_TIMEOUT_MS, windowsHide: true, maxBuffer: 2 ** 26 };
-      return (
-        spawnSync("git", ["-C", this.#top, ...args], options)
-          .stdout?.toString()
-          .match(/.+/g) ?? []
-      );
-    };
-    const lines = this.#answers.get(args.join()) ?? ask();
+    const lines = this.#answers.get(args.join()) ?? runGitSync(this.#top, args);
     this.#answers.set(args.join(), lines);
     return lines;
   }

@@ -42,12 +42,16 @@ function isHomeOrRoot(folder: string): boolean {
 }
 
 /** A caller on another machine has no `workingFolder`. */
-export async function inspectSite(typed: string | undefined, workingFolder: string | undefined): Promise<Site> {
+export async function inspectSite(
+  typed: string | undefined,
+  workingFolder: string | undefined,
+  cacheFolder?: string,
+): Promise<Site> {
   const isNamed = typed !== undefined;
   const named = typed ? parseRepositoryUrl(typed) : undefined;
   if (named || workingFolder === undefined) return { path: "", isNamed, isOnDisk: false, repository: named };
   const path = realPath(resolvePath(typed ?? ".", workingFolder));
-  const found = existsSync(path) ? await findRepository(path) : undefined;
+  const found = existsSync(path) ? await findRepository(path, cacheFolder) : undefined;
   // A home folder kept in git would otherwise claim every loose folder in it.
   const repository = found && isHomeOrRoot(found.top) && !(typed && path === found.top) ? undefined : found;
   return { path, isNamed, isOnDisk: true, repository };

@@ -7,7 +7,7 @@ import { saveSummary } from "../notes/save.ts";
 import type { Projects, Writing } from "../projects.ts";
 import type { ProjectSetup } from "../results.ts";
 import { type Directory, readDirectory } from "./directory.ts";
-import { type Address, inspectSite, locateName, realPath, type Site } from "./locate.ts";
+import { type Address, locateName, realPath, type Site } from "./locate.ts";
 import { draftFact, type Fact, NO_HUB, type Related } from "./profile.ts";
 import { findRepository, parseRepositoryUrl } from "./repository.ts";
 
@@ -60,7 +60,7 @@ export async function setUpProject(projects: Projects, setup: Setup): Promise<Pr
       next: "Leave them out, or use a token for all projects.",
     });
   }
-  const from = await inspectSite(setup.path, projects.workingFolder);
+  const from = await projects.inspect(setup.path);
   const inspectPaths = (paths: string[] = []): Promise<Related[]> =>
     Promise.all(paths.map((path) => inspectRelated(path, from)));
   const [added, removed] = [await inspectPaths(setup.related_paths), await inspectPaths(setup.remove_paths)];

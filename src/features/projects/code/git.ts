@@ -1,0 +1,31 @@
+import { gitEnvironment } from "../../../config/config.ts";
+
+const TIMEOUT_MS = 30_000;
+/** For a question that holds up a transaction. */
+const BLOCKING_TIMEOUT_MS = 3000;
+const MAX_OUTPUT_BYTES = 2 ** 28;
+
+/** Most hooks never start git, and need not load this. */
+const loadChildProcess = () => process.getBuiltinModule("node:child_process");
+
+const createOptions = (timeout: number) => ({
+  env: gitEnvironment(),
+  timeout,
+  windowsHide: true,
+  maxBuffer: MAX_OUTPUT_BYTES,
+});
+
+/** What git prints. Undefined if it fails, or is not installed. */
+export function runGit(top: string, args: string[]): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    loadChildProcess().execFile("git", ["-C", top, ...args], createOptions(TIMEOUT_MS), (error, output) =>
+      resolve(error ? undefined : output),
+    );
+  });
+}
+
+/** The lines that git prints. It blocks, since a transaction may await nothing but its own queries. */
+export function runGitSync(top: string, args: string[]): string[] {
+  const { stdout } = loadChildProcess().spawnSync("git", ["-C", top, ...args], createOptions(BLOCKING_TIMEOUT_MS));
+  return stdout?.toString().match(/.+/g) ?? [];
+}
