@@ -62,6 +62,10 @@ async function compare(sides, bareNode, stores) {
   await figures.time(SEARCH, sides, MAIN_CALLS, (side) => side.search(side, side.corpus.question()));
   for (const [side, times] of await takeTurns(sides, STARTS, timeStart)) figures.setLatency(START, side, times);
   await figures.time(HOOK, [...builds, bareNode], STARTS, runHook);
+  // The usual questions come again and again, and so meet a warm cache.
+  await figures.time("Search, in words drawn anew each time", builds, OTHER_CALLS, (side) =>
+    side.call("search_memory", { query: side.corpus.words(8, 14) }),
+  );
   await figures.time("Write a decision, with `similar`", builds, OTHER_CALLS, (side) =>
     side.write(side, note(side, "decision")),
   );

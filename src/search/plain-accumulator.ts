@@ -39,9 +39,14 @@ function findCandidates<Source>(terms: BlockTerm[], word: number, top: TopDocume
   const { floor } = top;
   if (sum <= floor) return 0;
   if (highest > floor) return one;
-  if (2 * highest > floor) return two;
-  if (3 * highest > floor) return three;
-  return 4 * highest > floor ? four : five;
+  let candidates = 2 * highest > floor ? two : 3 * highest > floor ? three : 4 * highest > floor ? four : five;
+  // A term is required where all the others together cannot reach the floor.
+  for (let index = 0; candidates !== 0 && index < terms.length; index++) {
+    const term = terms[index];
+    if (term && sum - term.boundPerImpact * (term.summary.impacts[word] ?? 0) <= floor)
+      candidates &= term.summary.bits[word] ?? 0;
+  }
+  return candidates;
 }
 
 /** Scores documents that stand alone. It passes over most of them, and gives exactly what scoring all would. */
