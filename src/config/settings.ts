@@ -22,7 +22,15 @@ export interface BookSettings {
 
 /** Where the system and the hosts keep their own settings. */
 export type SystemSettings = Record<
-  "configFolder" | "appData" | "userProfile" | "claudeFolder" | "codexFolder" | "wslDistribution",
+  | "configFolder"
+  | "dataFolder"
+  | "appData"
+  | "localAppData"
+  | "userProfile"
+  | "claudeFolder"
+  | "codexFolder"
+  | "geminiHome"
+  | "wslDistribution",
   string | undefined
 >;
 
@@ -104,10 +112,13 @@ export class Settings {
   get system(): SystemSettings {
     return {
       configFolder: this.#read.text("XDG_CONFIG_HOME"),
+      dataFolder: this.#read.text("XDG_DATA_HOME"),
       appData: this.#read.text("APPDATA"),
+      localAppData: this.#read.text("LOCALAPPDATA"),
       userProfile: this.#read.text("USERPROFILE"),
       claudeFolder: this.#read.text("CLAUDE_CONFIG_DIR"),
       codexFolder: this.#read.text("CODEX_HOME"),
+      geminiHome: this.#read.text("GEMINI_CLI_HOME"),
       wslDistribution: this.#read.text("WSL_DISTRO_NAME"),
     };
   }

@@ -14,8 +14,14 @@ export interface Folders {
   applications: string;
   /** `~/.config`, on every system. */
   config: string;
+  /** `CLAUDE_CONFIG_DIR`, in place of `~/.claude`. */
   claude: string | undefined;
+  /** `CODEX_HOME`, in place of `~/.codex`. */
   codex: string | undefined;
+  /** `GEMINI_CLI_HOME`, in place of the home folder: `.gemini` is inside it. */
+  gemini?: string | undefined;
+  /** `XDG_DATA_HOME`, in place of `~/.local/share`. */
+  data?: string | undefined;
 }
 
 /** How a host is told to run our command when a conversation starts. */

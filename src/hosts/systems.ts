@@ -24,9 +24,9 @@ export function thisSystem(settings: Settings): System {
     win32: settings.system.appData ?? join(home, "AppData", "Roaming"),
     darwin: join(home, "Library", "Application Support"),
   };
-  const { claudeFolder: claude, codexFolder: codex } = settings.system;
+  const { claudeFolder: claude, codexFolder: codex, geminiHome: gemini, dataFolder: data } = settings.system;
   return {
-    folders: { home, config, applications: applications[process.platform] ?? config, claude, codex },
+    folders: { home, config, applications: applications[process.platform] ?? config, claude, codex, gemini, data },
     launch: (own) => own,
     // Both cmd and Git's bash read double quotes and forward slashes.
     commandLine: (own) =>

@@ -8,7 +8,7 @@ import { afterAll } from "vitest";
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), "throughline-test-")));
 const SETTINGS =
-  /^(THROUGHLINE|ANTHROPIC|GEMINI|GOOGLE|OPENAI|STORY|ANYTHINGLLM|FOUNDRY|AZURE|THREADFORGE|GITHUB|GH|GIT|MCP|CLAUDE|XDG)/i;
+  /^(THROUGHLINE|ANTHROPIC|GEMINI|GOOGLE|OPENAI|STORY|ANYTHINGLLM|FOUNDRY|AZURE|THREADFORGE|GITHUB|GH|GIT|MCP|CLAUDE|CODEX|CURSOR|OPENCODE|APPDATA|LOCALAPPDATA|XDG)/i;
 for (const name of Object.keys(process.env)) if (SETTINGS.test(name)) delete process.env[name];
 Object.assign(process.env, { HOME: home, USERPROFILE: home, GIT_CONFIG_NOSYSTEM: "1" });
 

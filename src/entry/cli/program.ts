@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { type Context, completeContext } from "../../app/context.ts";
 import { withEngine } from "../../app/engine.ts";
 import { loadConfig, TOOLSETS, VERSION } from "../../config/config.ts";
+import { runHook } from "../hooks/run-hook.ts";
 import { serveAsConfigured, serveHttp } from "./serve.ts";
 
 // Each command loads only its own.
@@ -44,12 +45,19 @@ export function createProgram(): Command {
       .option("--windows", "under WSL: for the host that runs on Windows")
       .action(async (host, options) => (await import("./install.ts"))[name](host, { ...program.opts(), ...options }));
   }
-  program
+  const hook = program
     .command("hook")
     .description("what hosts run by themselves")
-    .command("session-start")
-    .description("print the project's context, or nothing outside a known project")
-    .action(async () => (await import("../hooks/session-start.ts")).sessionStart(program.opts()));
+    .option("--agent <host>", "the host that runs it (default: told from its input)");
+  for (const [name, description] of [
+    ["session-start", "print the project's context, or nothing outside a known project"],
+    ["capture", "keep what is new in the conversation that the host names"],
+  ] as const) {
+    hook
+      .command(name)
+      .description(description)
+      .action(() => runHook(name, hook.optsWithGlobals()));
+  }
   program
     .command("serve")
     .description("serve MCP at /mcp, the web view at / and /healthz")

@@ -1,11 +1,16 @@
 import { parseArgs } from "node:util";
-import type { Flags } from "../../config/config.ts";
 import { explain } from "../../lib/errors.ts";
+import { type HookFlags, isHookName, runHook } from "../hooks/run-hook.ts";
 
-const OPTIONS = { home: { type: "string" }, dotenv: { type: "string" }, toolsets: { type: "string" } } as const;
+const OPTIONS = {
+  home: { type: "string" },
+  dotenv: { type: "string" },
+  toolsets: { type: "string" },
+  agent: { type: "string" },
+} as const;
 
 /** Reads a command line that has only the global options, as hosts write it. Undefined for any other. */
-function readPlainStart(args: string[]): { command: string; flags: Flags } | undefined {
+function readPlainStart(args: string[]): { command: string; flags: HookFlags } | undefined {
   try {
     const { positionals, values } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
     return { command: positionals.join(" "), flags: values };
@@ -17,8 +22,8 @@ function readPlainStart(args: string[]): { command: string; flags: Flags } | und
 /** A host waits for a hook, and for the server over stdio, so these two start without the command-line parser. */
 export async function run(): Promise<unknown> {
   const plain = readPlainStart(process.argv.slice(2));
-  if (plain?.command === "hook session-start")
-    return (await import("../hooks/session-start.ts")).sessionStart(plain.flags);
+  const hook = plain?.command.match(/^hook (.+)/)?.[1];
+  if (plain && hook && isHookName(hook)) return runHook(hook, plain.flags);
   if (plain?.command === "") return (await import("./serve.ts")).serveAsConfigured(plain.flags);
   return (await import("./program.ts")).createProgram().parseAsync();
 }

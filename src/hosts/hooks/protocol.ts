@@ -1,0 +1,55 @@
+// What hosts send to a hook, and take from it. Every start loads this, so it does not import the hosts' own files.
+import type { HookCall } from "../hook-call.ts";
+
+export type HookName = "session-start" | "capture";
+export type HookInput = Record<string, unknown>;
+
+/** Past this, Claude Code shows its model only a preview. */
+const MAX_CHARS = 10_000;
+/** Codex allows 2,500 tokens, and counts four bytes as one. */
+const MAX_CODEX_BYTES = 10_000;
+
+const firstText = (...values: unknown[]): string | undefined =>
+  values.find((value): value is string => typeof value === "string" && value !== "");
+
+/** Cursor and VS Code also run the hooks in Claude Code's settings, so their input outranks the command's word. */
+function recogniseHost(input: HookInput, named: string | undefined): string | undefined {
+  if (named && named !== "claude-code") return named;
+  if (input.cursor_version) return "cursor";
+  const transcript = firstText(input.transcript_path)?.replaceAll("\\", "/") ?? "";
+  if (input.hookEventName || /copilot-chat\//i.test(transcript)) return "vscode";
+  if (named) return named;
+  if (input.turn_id || /\/rollout-[^/]*$/.test(transcript)) return "codex";
+  if (/\/opencode[^/]*\.db$/.test(transcript)) return "opencode";
+  if (/\/projects\/[^/]+\/[^/]+\.jsonl$/.test(transcript)) return "claude-code";
+  return input.hook_event_name && input.timestamp ? "gemini" : undefined;
+}
+
+/** `named` is the host that the command names, if any. */
+export function toHookCall(input: HookInput, named: string | undefined): HookCall {
+  const roots: unknown[] = Array.isArray(input.workspace_roots) ? input.workspace_roots : [];
+  return {
+    host: recogniseHost(input, named),
+    // On Windows, Cursor writes a root as /c:/work.
+    folder: firstText(input.cwd, ...roots)?.replace(/^\/(?=[a-z]:)/i, ""),
+    conversation: firstText(input.conversation_id, input.session_id, input.sessionId),
+    transcript: firstText(input.transcript_path),
+    isAfterCompaction: input.source === "compact",
+  };
+}
+
+function fitLimit(text: string, host: string | undefined): string {
+  const length =
+    host === "codex" ? new TextEncoder().encodeInto(text, new Uint8Array(MAX_CODEX_BYTES)).read : MAX_CHARS;
+  return text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+}
+
+/** What a hook prints so that `text` reaches the host's model. */
+export function formatAnswer(text: string, name: HookName, { host }: HookCall, input: HookInput): string {
+  const context = fitLimit(text, host);
+  if (host === "cursor") return JSON.stringify({ additional_context: context });
+  const takesPlainText = name === "session-start" ? host !== "gemini" && host !== "vscode" : host === "opencode";
+  if (takesPlainText) return context;
+  const hookEventName = firstText(input.hook_event_name, input.hookEventName) ?? "SessionStart";
+  return JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: context } });
+}
