@@ -1,0 +1,28 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { errorCode } from "../../../lib/errors.ts";
+import { folderKey } from "../../../lib/paths.ts";
+
+/** For a host's files, which it may delete at any time, and of which one that is unreadable must not hide the rest. */
+export function ignoreSystemError(error: unknown): undefined {
+  if (errorCode(error) === undefined) throw error;
+  return undefined;
+}
+
+/** The paths in a folder whose names match, in order. A missing folder has none. */
+export function listFolder(folder: string, names = /./): string[] {
+  try {
+    return readdirSync(folder)
+      .filter((name) => names.test(name))
+      .sort()
+      .map((name) => join(folder, name));
+  } catch (error) {
+    return ignoreSystemError(error) ?? [];
+  }
+}
+
+export function isInAny(workingFolders: string[], folder: string | undefined): boolean {
+  if (folder === undefined) return false;
+  const key = `${folderKey(folder)}/`;
+  return workingFolders.some((working) => key.startsWith(folderKey(working).replace(/\/?$/, "/")));
+}
