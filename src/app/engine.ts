@@ -1,5 +1,6 @@
 import type { Config } from "../config/config.ts";
 import { Projects } from "../features/projects/projects.ts";
+import { digestRecentWork } from "../features/threads/capture/digest.ts";
 import { keepDefectLog } from "../lib/defects.ts";
 import { logIfDefect } from "../lib/errors.ts";
 import { type Caller, localCaller } from "../storage/log/caller.ts";
@@ -34,7 +35,7 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
   return {
     contextFor(caller = localCaller(config.userName)) {
       const journal = store.journalFor(caller);
-      const projects = new Projects(journal, config);
+      const projects = new Projects(journal, config, digestRecentWork);
       let services: Services | undefined;
       const loadServices = async (): Promise<Services> => {
         if (services) return services;

@@ -15,7 +15,12 @@ export function createProjectLinks(projects: Projects): ProjectLinks {
       const directory = await readDirectory(reader);
       const project = directory.findByStream(streamId);
       const context =
-        project && (await resume({ reader, directory, project }, undefined, Math.max(maxTokens, MIN_CONTEXT_TOKENS)));
+        project &&
+        (await resume(
+          { reader: reader.withoutPrivate(), directory, project },
+          undefined,
+          Math.max(maxTokens, MIN_CONTEXT_TOKENS),
+        ));
       // The model has none of the tools that `omitted` would name.
       return context && contextMarkdown({ ...context, omitted: {} });
     },

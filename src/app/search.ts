@@ -5,19 +5,19 @@ import type { Truncatable } from "../context/sections.ts";
 import type { FindTree } from "../features/projects/code/working-tree.ts";
 import { readDirectory } from "../features/projects/identity/directory.ts";
 import { describeProjectHits, searchablePartitions } from "../features/projects/notes/searchable.ts";
-import { openProject, type Reading } from "../features/projects/projects.ts";
 import type { ProjectMatch } from "../features/projects/results.ts";
 import { address } from "../features/projects/tools.ts";
 import type { ThreadMatch } from "../features/threads/results.ts";
 import { describeThreadHits, searchableThreadPartitions } from "../features/threads/searchable.ts";
 import { openThread } from "../features/threads/thread.ts";
 import { readQuery } from "../search/query.ts";
-import { type Hit, search } from "../search/search.ts";
+import type { Hit } from "../search/search.ts";
 import { shortId } from "../storage/log/entry.ts";
 import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
 import { Count, Cursor, maxTokens, Name, Query } from "../tool/arguments.ts";
 import { defineTool } from "../tool/define.ts";
 import type { Context } from "./context.ts";
+import { openFamily, searchNotesFirst } from "./corpus.ts";
 import { type SearchHit, SearchPage } from "./results.ts";
 
 /** What a hit costs besides its text. */
@@ -40,15 +40,6 @@ const Search = z.object({
 type Search = z.output<typeof Search>;
 
 type Match = ProjectMatch | ThreadMatch;
-
-async function openFamily({ reader, directory, project }: Reading): Promise<StreamPartitions[]> {
-  const family: StreamPartitions[] = [];
-  for (const member of directory.listFamily(project)) {
-    const opened = await openProject(reader, member);
-    if (opened) family.push(opened);
-  }
-  return family;
-}
 
 async function describe(reader: Reader, hits: Hit[], findTree: FindTree | undefined): Promise<[Hit, Match][]> {
   const directory = await readDirectory(reader);
@@ -79,7 +70,7 @@ async function answer(
   }));
   const start = parseOffset(input.cursor);
   const limit = Math.min(input.limit, Math.ceil(input.max_tokens / (HIT_FRAME_TOKENS / 2)));
-  const { hits, total, weights } = await search(reader, corpus, readQuery(input.query), start + limit);
+  const { hits, total, weights } = await searchNotesFirst(reader, corpus, readQuery(input.query), start + limit);
 
   const items: Truncatable<SearchHit>[] = [];
   for (const [hit, { text, ...fields }] of await describe(reader, hits.slice(start), findTree)) {

@@ -26,6 +26,8 @@ export interface Section<Item> {
   share: number;
   /** Gives up its share when that lets every other section in whole. */
   yields?: boolean;
+  /** The most that the whole section may take. */
+  maxTokens?: number;
   /** The most that one item's text may take. */
   maxTextTokens: number;
 }
@@ -70,7 +72,9 @@ function keepingShortTexts<Item>(item: Truncatable<Item>): Truncatable<Item> {
 }
 
 /** Shows every item if long ones can be shortened enough; else as many as fit; else a little of the first. */
-function packSection<Item>({ items, maxTextTokens }: Section<Item>, maxTokens: number): Packed<Item> {
+function packSection<Item>(section: Section<Item>, room: number): Packed<Item> {
+  const { items, maxTextTokens } = section;
+  const maxTokens = Math.min(room, section.maxTokens ?? room);
   const flexible = items.map(keepingShortTexts);
   const fitsAll = (size: number): boolean => packAt(flexible, maxTokens, size).omitted === 0;
   const size = largestThatFits(GLIMPSE_TOKENS, Math.min(maxTextTokens, Math.ceil(maxTokens)), fitsAll);
@@ -98,9 +102,9 @@ export function packSections<Item>(sections: Section<Item>[], maxTokens: number)
   );
   const essential = essentials.reduce((sum, tokens) => sum + tokens, 0);
   const reserved = essential <= maxTokens ? essentials : essentials.map(() => 0);
-  const claims = sections.map(({ items, share, maxTextTokens }, index) => ({
+  const claims = sections.map(({ items, share, maxTextTokens, maxTokens: most = Infinity }, index) => ({
     share,
-    wants: Math.max(0, measureDemand(items, maxTokens, maxTextTokens) - (reserved[index] ?? 0)),
+    wants: Math.max(0, Math.min(most, measureDemand(items, maxTokens, maxTextTokens)) - (reserved[index] ?? 0)),
   }));
   const grants = divide(claims, essential <= maxTokens ? maxTokens - essential : maxTokens);
   const packed = sections.map((section, index) => packSection(section, (reserved[index] ?? 0) + (grants[index] ?? 0)));

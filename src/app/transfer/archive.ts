@@ -5,13 +5,14 @@ import { STREAM_TYPES, type StreamRef } from "../../storage/log/entry.ts";
 import { EntrySchema, Id } from "../../storage/log/entry-schema.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 
-const ARCHIVE_VERSION = 1;
+const ARCHIVE_VERSION = 2;
 
 /** The first line of an exported stream. Each line after it is an entry. */
 const Header = z.object({ throughline: z.int(), stream: Id, type: z.enum(STREAM_TYPES), entries: z.int() });
 
-export function createHeader({ id, type }: StreamRef, entries: number): z.infer<typeof Header> {
-  return { throughline: ARCHIVE_VERSION, stream: id, type, entries };
+/** Only a private stream needs format 2: a release that knows nothing of privacy must refuse it. */
+export function createHeader({ id, type }: StreamRef, entries: number, isPrivate: boolean): z.infer<typeof Header> {
+  return { throughline: isPrivate ? ARCHIVE_VERSION : 1, stream: id, type, entries };
 }
 
 function readHeader(file: string, record: Record<string, unknown>): z.infer<typeof Header> {

@@ -67,10 +67,13 @@ export async function exportAll(
     const directory = await readDirectory(reader);
     const found = [];
     for (const { stream } of await reader.streams()) {
+      if (stream.visibility === "derived") continue;
       const positions = (await stream.contents()).map(({ position }) => position);
       found.push({
         ref: { id: stream.id, type: stream.type },
+        isPrivate: stream.visibility === "private",
         project: directory.findByStream(stream.id),
+        annexOf: stream.type === "project" ? directory.findByStream(stream.parent ?? "") : undefined,
         threadId: (await Thread.of(stream))?.id,
         positions,
       });
@@ -82,14 +85,15 @@ export async function exportAll(
   mkdirSync(target, { recursive: true });
   const earlier = findEarlierFiles(target);
 
-  for (const { ref, project, threadId, positions } of streams) {
+  for (const { ref, isPrivate, project, annexOf, threadId, positions } of streams) {
     const folder = join(target, `${ref.type}s`);
     mkdirSync(folder, { recursive: true });
     // A forgotten stream is exported too, without text: restoring it must erase the same things elsewhere.
-    const stem = `${slugify(project?.id ?? threadId ?? "forgotten") || ref.type}-${shortId(ref.id)}`;
-    const document = project && projectDocument(project);
+    const name = project?.id ?? threadId ?? (annexOf ? `${annexOf.id} private` : "forgotten");
+    const stem = `${slugify(name) || ref.type}-${shortId(ref.id)}`;
+    const document = project ? projectDocument(project) : annexOf && projectDocument({ ...annexOf, title: name });
     async function* lines(): AsyncGenerator<string> {
-      yield `${JSON.stringify(createHeader(ref, positions.length))}\n`;
+      yield `${JSON.stringify(createHeader(ref, positions.length, isPrivate))}\n`;
       for await (const { entries, replaced } of readPages(journal, ref, positions)) {
         for (const entry of entries) document?.add(entry, replaced.has(entry.id));
         yield entries.map(({ position: _, ...entry }) => `${JSON.stringify(entry)}\n`).join("");
@@ -99,7 +103,7 @@ export async function exportAll(
     }
     await writeWhole(join(folder, `${stem}.jsonl`), lines());
     if (document) await writeWhole(join(folder, `${stem}.md`), document.parts());
-    if (document) exported.projects++;
+    if (project) exported.projects++;
     if (threadId) await writeWhole(join(folder, `${stem}.md`), threadDocument(journal, threadId));
     if (threadId) exported.threads++;
 

@@ -11,14 +11,28 @@ import { createTreeFinder, type FindTree } from "./code/working-tree.ts";
 import { type Directory, readDirectory } from "./identity/directory.ts";
 import { type Address, inspectSite, type Located, locateName, locateSite, type Site } from "./identity/locate.ts";
 import { draftFact, type Fact, type Location, type Project } from "./identity/profile.ts";
+import type { RecentWork } from "./results.ts";
 
 const RECENT_PROJECTS = 8;
+
+export interface WorkRequest {
+  project: string;
+  limit: number;
+  /** Conversations on this branch come first. */
+  findBranch(): string | undefined;
+}
+
+/** All that projects know of captured conversations. */
+export type FindWork = (reader: Reader, request: WorkRequest) => Promise<RecentWork[]>;
 
 export interface Reading {
   reader: Reader;
   directory: Directory;
   project: Project;
   findTree?: FindTree;
+  findWork?: FindWork | undefined;
+  /** The agent host that will read the answer, if a hook asks. */
+  host?: string | undefined;
 }
 
 export interface Writing {
@@ -107,9 +121,11 @@ export class Projects {
   /** Undefined for a caller on another machine. */
   readonly workingFolder: string | undefined;
   readonly #cacheFolder: string;
+  readonly #findWork: FindWork;
   #lastDirectory: Directory | undefined;
 
-  constructor(journal: Journal, { workingFolder, home }: Pick<Config, "workingFolder" | "home">) {
+  constructor(journal: Journal, { workingFolder, home }: Pick<Config, "workingFolder" | "home">, findWork: FindWork) {
+    this.#findWork = findWork;
     this.journal = journal;
     this.workingFolder = journal.caller.isLocal ? workingFolder : undefined;
     this.#cacheFolder = cacheFolderIn(home);
@@ -136,6 +152,7 @@ export class Projects {
             directory,
             project: located.project,
             findTree: createTreeFinder(directory, site),
+            findWork: this.#findWork,
           }),
           isNewLocation: located.newLocation,
         };

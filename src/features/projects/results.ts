@@ -24,6 +24,7 @@ const ShownNote = result(() => ({
   files_omitted: number("How many more files it cites than there was room for.").optional(),
   from: text("The hub or child that holds it, if it is not this project's own.").optional(),
   shortened: flag("`note` is only a part. Pass the id to `list_project_notes` for the whole."),
+  private: flag("It comes from a host's own memory, and only the local user sees it."),
   conflict: flag("Another machine changed the same note at the same time, and both versions are current."),
   replaced_by: text("The id of the note that replaced it.").optional(),
   replaced_on: text("The unmerged git branch on which it is replaced. It still holds here.").optional(),
@@ -38,6 +39,7 @@ export const ProjectMatch = result(() => ({
   kind: text("In a project, a note's kind, `summary`, or `remark` for a part of a conversation about it."),
   status: fields(ShownNote).status,
   topic: fields(ShownNote).topic,
+  private: fields(ShownNote).private,
   ...fields(Standing),
   history: flag("It is no longer current."),
   replaced: flag("A later version has taken its place."),
@@ -70,6 +72,18 @@ const Child = result(() => ({
 }));
 export type Child = z.output<typeof Child>;
 
+const RecentWork = result(() => ({
+  thread_id: text("The thread that holds the conversation. Pass it to `get_thread`."),
+  at: text("When its last turn was, in ISO 8601."),
+  host: text("The agent host in which it took place, such as `codex`."),
+  branch: text("The git branch that it was last on.").optional(),
+  asked: text("The beginning of what the person first asked."),
+  ended: text("The beginning of the agent's last reply. Empty if there was none."),
+  files: texts("The files that were edited, latest first."),
+  files_omitted: number("How many more were edited than there was room for.").optional(),
+}));
+export type RecentWork = z.output<typeof RecentWork>;
+
 const Omitted = result(() => ({
   summary: number("1 if there was no room for the summary.").optional(),
   pinned: number("How many pinned notes were left out.").optional(),
@@ -80,6 +94,8 @@ const Omitted = result(() => ({
   inherited: number("How many inherited notes were left out.").optional(),
   children: number("How many children were left out.").optional(),
   memos: number("How many memos were left out.").optional(),
+  work: number("How many of the last few captured conversations were left out.").optional(),
+  private: number("How many private memos were left out.").optional(),
   conversation: number("How many recent messages were left out.").optional(),
   next: text("The calls that get what was left out or shortened.").optional(),
 }));
@@ -93,6 +109,10 @@ export const ProjectContext = result(() => ({
   openTasks: list(ShownNote, "The open and blocked tasks."),
   notes: list(ShownNote, "The current risks and memos."),
   recentConversation: list(Remark, "The latest messages of `continue_project_story`, oldest first."),
+  recentWork: list(
+    RecentWork,
+    "The last few conversations that were captured from hosts, this branch's first. They are a record of what was said, which may no longer hold.",
+  ),
   inherited: list(ShownNote, "The decisions and pinned notes of its hubs."),
   children: list(Child, "The projects that have this one as their hub."),
   conflicts: list(ShownNote, "Versions of a note that two machines wrote at once. Replace one to settle it."),

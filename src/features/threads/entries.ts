@@ -14,12 +14,18 @@ export const ARTIFACT = "artifact";
 export const SETTINGS_PARTITION = "settings";
 export const DELETED_PARTITION = "deleted";
 
+/** The secondary key of every turn that edited files. */
+export const EDITS = derivedId("edits");
+
 export const MessageBody = v.object({
   role: v.string(),
   content: v.string(),
   name: v.optional(v.string()),
   model: v.optional(v.string()),
   truncated: v.optional(v.boolean()),
+  /** In a captured conversation: the git branch, and the files that the turn edited. */
+  branch: v.optional(v.string()),
+  files: v.optional(v.array(v.string())),
   /** The question that was stored with this reply, one tick of the clock before it. */
   reply_to: v.optional(v.pipe(v.string(), v.regex(ID))),
 });
@@ -30,8 +36,11 @@ export interface Message extends MessageBody {
   at: string;
 }
 
-/** `project` holds a stream id, which is the same on every machine. `owner` names the token that began the thread. */
-export const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project", "owner"] as const;
+/**
+ * `project` holds a stream id, which is the same on every machine. `owner` names the token that began the thread, and
+ * `host` the agent host from which it is captured.
+ */
+export const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project", "owner", "host"] as const;
 export type SettingName = (typeof SETTING_NAMES)[number];
 export const SettingBody = v.object({ name: v.picklist(SETTING_NAMES), value: v.optional(v.string()) });
 export type Setting = v.InferOutput<typeof SettingBody>;
@@ -91,9 +100,9 @@ export const threadProjectors: Projectors = {
     const sortKey = body?.reply_to
       ? `${clockOrder({ clock: entry.clock - 1, id: body.reply_to })}1`
       : clockOrder(entry);
-    return (
-      body && { partition: TURNS, sortKey, text: body.content, turn: analyseTurn(body.content, body.role, body.name) }
-    );
+    if (!body) return undefined;
+    const turn = analyseTurn(body.content, body.role, body.name);
+    return { partition: TURNS, sortKey, text: body.content, turn, secondaryKeys: () => (body.files ? [EDITS] : []) };
   },
   [SETTING]: ({ body }) => {
     const setting = readBody(SettingBody, body);

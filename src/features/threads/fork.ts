@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Draft, randomId, type StoredEntry, shortId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
+import { draftPlacement } from "../../storage/log/placement.ts";
 import { artifactHeads } from "./artifacts/artifacts.ts";
 import {
   ArtifactBody,
@@ -46,8 +47,11 @@ export async function forkThread(journal: Journal, threadId: string, turn: numbe
     const thread = await openThread(reader, threadId);
     refuseMissingTurn(thread, turn);
     const owner = identifyOwner(reader);
-    const state = await stateAt(thread, turn ?? thread.turns);
-    return { turns: turn ?? thread.turns, state: owner ? [settingDraft("owner", owner), ...state] : state };
+    const { parent, visibility } = thread.stream;
+    // A copy of a private thread is as private.
+    const placement = parent ? [draftPlacement({ parent, visibility })] : [];
+    const state = [...placement, ...(await stateAt(thread, turn ?? thread.turns))];
+    return { turns: turn ?? thread.turns, state: owner ? [...state, settingDraft("owner", owner)] : state };
   });
   const forkId = shortId(randomId());
   const copy = (drafts: (source: Thread) => Promise<Draft[]>): Promise<unknown> =>

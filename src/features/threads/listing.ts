@@ -61,6 +61,7 @@ export async function listThreads(
       thread_id: thread.id,
       title: await thread.title(),
       turns: thread.turns,
+      ...thread.origin,
       updatedAt: thread.stream.updatedAt,
       match: hit && found && { turn: hit.turn, text: bestPassage(hit.text, found.weights, MATCH_TOKENS) },
     };

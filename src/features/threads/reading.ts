@@ -24,7 +24,7 @@ type ToPage = (messages: ShownMessage[], nextCursor: string | undefined) => Thre
 /** Reads forwards from a character of a turn. */
 export const cursorAt = (turn: number, offset = 0): string => `${turn}:${offset}`;
 
-function show({ reply_to: _, ...message }: Message, content: string): ShownMessage {
+function show({ reply_to: _, files: __, ...message }: Message, content: string): ShownMessage {
   return { ...message, content, shortened: content !== message.content || undefined };
 }
 
@@ -108,6 +108,7 @@ export async function readThread(
       ? undefined
       : thread.settings.system_prompt && shorten(thread.settings.system_prompt, maxTokens / 8),
     project_id: projectId,
+    ...thread.origin,
     turns: thread.turns,
   };
   const toPage: ToPage = (messages, next_cursor): ThreadPage => ({

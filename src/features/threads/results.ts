@@ -10,7 +10,9 @@ export const ThreadMatch = result(() => ({
   turn: number("A message's turn number.").optional(),
   role: text("Who wrote a message, such as `user` or `assistant`.").optional(),
   name: text("The speaker's name, where an imported message has one.").optional(),
-  kind: text("In a thread, `artifact`, `summary` or `title`. A message has none.").optional(),
+  kind: text(
+    "In a thread, `artifact`, `summary`, `title`, or `conversation` for a turn that was captured from a host. Any other message has none.",
+  ).optional(),
   filename: text("An artifact's file name.").optional(),
   history: flag("It is no longer current."),
   replaced: flag("A later version has taken its place."),
@@ -22,6 +24,11 @@ const threadId = (): z.ZodString => text("The thread's id.");
 const created = (): z.ZodOptional<z.ZodBoolean> => flag("This call began the thread.");
 const title = (): z.ZodString => text("Its title, or else the beginning of its first message.");
 const turns = (): z.ZodNumber => number("How many messages it has.");
+
+const captured = () => ({
+  host: text("The agent host from which it was captured.").optional(),
+  private: flag("Only the local user sees it, until `throughline publish` releases it."),
+});
 
 const ArtifactCall = result(() => ({
   tool: text("The tool that the model called, such as `save_artifact`."),
@@ -46,6 +53,7 @@ const ListedThread = result(() => ({
   thread_id: threadId(),
   title: title(),
   turns: turns(),
+  ...captured(),
   updatedAt: text("When it last changed, in ISO 8601."),
   match: z
     .object({ turn: number("Its turn number, if it is in a message.").optional(), text: text("The passage.") })
@@ -63,13 +71,14 @@ export type ThreadList = z.output<typeof ThreadList>;
 const ShownMessage = result(() => ({
   ...({
     turn: number("Its turn number, from 1."),
-    role: text("Who wrote it, such as `user` or `assistant`."),
+    role: text("Who wrote it, such as `user` or `assistant`. `activity` lists an agent's commands and edits."),
     content: text("Its text."),
     name: text("The speaker's name, where an imported message has one.").optional(),
     model: text("The model that wrote it.").optional(),
     truncated: flag("The model was cut off before the end."),
+    branch: text("In a captured conversation, the git branch that it was said on.").optional(),
     at: text("When it was written, in ISO 8601."),
-  } satisfies Fields<Omit<Message, "reply_to">>),
+  } satisfies Fields<Omit<Message, "reply_to" | "files">>),
   shortened: flag("`content` is only its beginning. Pass `full` for the whole."),
   offset: number("For a message that is split over pages, the character at which this part begins.").optional(),
   continues: flag("The message goes on in the next page."),
@@ -87,6 +96,7 @@ export const ThreadPage = result(() => ({
   model_preference: text("The model that it tries first, or null.").nullable(),
   system_prompt: text("Its system prompt. On the first page only.").optional(),
   project_id: text("The project whose context its model is given.").optional(),
+  ...captured(),
   turns: turns(),
   messages: list(ShownMessage, "The messages of this page, oldest first."),
   omitted: number("How many of its messages are not on this page."),

@@ -40,6 +40,7 @@ export async function describeThreadHits(stream: Stream, hits: Hit[]): Promise<M
     return {
       thread_id: thread.id,
       turn: turns.get(hit.entry.position),
+      ...(thread.settings.host && hit.entry.kind === MESSAGE && { kind: "conversation" }),
       ...describeContent(hit),
       history: isReplaced,
       replaced: isReplaced,

@@ -51,6 +51,11 @@ export class Thread implements StreamPartitions {
     return settings.id === undefined ? undefined : new Thread({ stream, partitions }, settings.id, settings);
   }
 
+  /** What results say of a captured conversation. */
+  get origin(): { host: string | undefined; private: true | undefined } {
+    return { host: this.settings.host, private: this.stream.visibility === "private" || undefined };
+  }
+
   /** Both ends are included, and may lie outside the thread. */
   between(first: number, last: number): Promise<Message[]> {
     const start = Math.max(1, first);

@@ -129,8 +129,29 @@ const createState: Migration = (builder) => [
   }),
 ];
 
+const addPlacement: Migration = (builder) => [
+  builder.addColumn("streams", "parent", "text?"),
+  builder.addColumn("streams", "visibility", "text?"),
+  builder.schema
+    .createIndex("streams_by_parent")
+    .on("streams")
+    .columns(["parent", "updated_at"])
+    .where(sql.ref("parent"), "is not", null),
+];
+
+const createCursors: Migration = (builder) => [
+  builder.createTable("cursors", {
+    columns: { source: "text", value: "text" },
+    primaryKey: ["source"],
+    isClustered: true,
+  }),
+];
+
 /** Those in row N take a store from format N - 1 to N. A released migration never changes. */
-const MIGRATIONS: Migration[][] = [[createLog, createView, createState]];
+const MIGRATIONS: Migration[][] = [
+  [createLog, createView, createState],
+  [addPlacement, createCursors],
+];
 
 /** Answers the format that the store had: 0 for a new one. */
 export async function migrate(tx: Transaction): Promise<number> {

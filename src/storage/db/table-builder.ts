@@ -69,6 +69,10 @@ export class TableBuilder {
     return isClustered ? this.#dialect.cluster(built) : built;
   }
 
+  addColumn(table: string, column: string, type: "text?"): Compilable {
+    return this.schema.alterTable(table).addColumn(column, this.#chooseType(type));
+  }
+
   #chooseType(type: ColumnType): RawBuilder<unknown> {
     return type === "text" || type === "text?" ? this.#dialect.text : this.#dialect.integer;
   }

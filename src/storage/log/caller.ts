@@ -10,6 +10,8 @@ export interface Caller {
   canWrite: boolean;
   /** On this machine, so the files that they name are their own. */
   isLocal: boolean;
+  /** They may see private streams. */
+  isOwner?: boolean | undefined;
   /** The most that they may spend on models in a day. */
   dailyTokens?: number | undefined;
   restriction?: Restriction | undefined;
@@ -23,7 +25,7 @@ export interface Restriction {
 }
 
 export function localCaller(name: string): Caller {
-  return { name, account: name, canWrite: true, isLocal: true };
+  return { name, account: name, canWrite: true, isLocal: true, isOwner: true };
 }
 
 export function refuseReadOnly({ canWrite, name }: Caller): void {

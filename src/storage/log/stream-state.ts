@@ -1,6 +1,7 @@
 import sql, { type Sql } from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
 import type { StreamRef, StreamType } from "./entry.ts";
+import type { Placement } from "./placement.ts";
 
 /** A list of a stream's entries that is counted, paged and searched by itself. */
 export interface Partition {
@@ -21,6 +22,9 @@ export interface StreamState extends StreamRef {
   /** That of its last entry. */
   position: number;
   updatedAt: string;
+  /** From its placement. Both outlast the erasure of that entry, so that what was private stays so. */
+  parent: string | null;
+  visibility: Placement["visibility"];
   partitions: Partition[];
   /** Entries up to this position still await a rebuild of the view. 0 when none does. */
   outdatedUpTo: number;
@@ -44,7 +48,7 @@ function parsePartition(line: string): Partition {
 /** The streams that meet a condition, in order of their ids. */
 export async function readStreamStates(tx: Transaction, condition: Sql): Promise<StreamState[]> {
   const rows = await tx.all<StateRow>(sql`
-    select num, id, type, clock, position, updated_at as "updatedAt",
+    select num, id, type, clock, position, updated_at as "updatedAt", parent, coalesce(visibility, 'shared') as visibility,
       (select string_agg(concat_ws('\t', name, shelves.num, entries, documents, terms, reach), '\n')
         from shelves where shelves.stream = streams.num) as partitions,
       (select value from meta where name = cast(${REBUILD_CURSOR} as text) || streams.num) as cursor

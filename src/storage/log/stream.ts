@@ -14,6 +14,7 @@ import {
 } from "./entry.ts";
 import { ENTRY_FIELDS, SOURCE_ENTRY, selectEntries } from "./entry-rows.ts";
 import { readEntriesAt, readEntriesById, readHeads, readSuccessors } from "./lookups.ts";
+import type { Placement } from "./placement.ts";
 import type { Scope } from "./scope.ts";
 import type { Partition } from "./stream-state.ts";
 
@@ -48,6 +49,15 @@ export class Stream implements StreamRef {
 
   get updatedAt(): string {
     return this.scope.stream.updatedAt;
+  }
+
+  /** The stream of the project that it belongs to, if it has been placed in one. */
+  get parent(): string | undefined {
+    return this.scope.stream.parent ?? undefined;
+  }
+
+  get visibility(): Placement["visibility"] {
+    return this.scope.stream.visibility;
   }
 
   /** What search finds an entry by. */

@@ -4,13 +4,14 @@ import { IndexReader } from "../index/index-reader.ts";
 import type { PostingCache } from "../index/posting-cache.ts";
 import type { Catalogue, CatalogueCache } from "../projections/catalogue.ts";
 import type { HeadCache } from "../projections/latest.ts";
+import { CursorTable } from "../state/cursors.ts";
 import { JobTable } from "../state/jobs.ts";
 import { Leases } from "../state/leases.ts";
 import { RemoteTable } from "../state/remotes.ts";
 import { TokenTable } from "../state/tokens.ts";
 import { UsageTable } from "../state/usage.ts";
 import type { Caller } from "./caller.ts";
-import { idRange, type StreamRef, type StreamType } from "./entry.ts";
+import { compareText, idRange, type StreamRef, type StreamType } from "./entry.ts";
 import type { StoreScope } from "./scope.ts";
 import { Stream } from "./stream.ts";
 import { type Partition, readStreamStates, type StreamState } from "./stream-state.ts";
@@ -67,6 +68,15 @@ export class Reader {
     return new Leases(this.scope.tx);
   }
 
+  get cursors(): CursorTable {
+    return new CursorTable(this.scope.tx);
+  }
+
+  /** The same view without private streams, for whatever is to be sent to a model. */
+  withoutPrivate(): Reader {
+    return new Reader(this.scope, this.caches, { ...this.caller, isOwner: false }, this.allowed);
+  }
+
   remote(destination: string): RemoteTable {
     return new RemoteTable(this.scope.tx, destination);
   }
@@ -75,13 +85,13 @@ export class Reader {
     return (await this.scope.tx.all(sql`select num from streams limit 1`)).length === 0;
   }
 
-  /** Streams with the position of their last entry. */
+  /** The streams that may go to a remote, with the position of their last entry. */
   async extents(types: readonly StreamType[]): Promise<(StreamRef & { position: number })[]> {
     const { tx } = this.scope;
     const rows = await tx.all<StreamRef & { position: number }>(
-      sql`select id, type, position from streams where type ${tx.isIn(types)} order by num`,
+      sql`select id, type, position from streams where type ${tx.isIn(types)} and coalesce(visibility, 'shared') = 'shared' order by num`,
     );
-    return rows.filter(({ id }) => this.#canOpen(id));
+    return rows.filter(({ id }) => this.#isAllowed(id));
   }
 
   /** By stream id. */
@@ -97,14 +107,33 @@ export class Reader {
   }
 
   async open(id: string): Promise<Stream | undefined> {
-    const state = this.#canOpen(id) ? await this.findState(id) : undefined;
-    return state && this.#toStream(state);
+    const state = await this.findState(id);
+    return state && this.#canOpen(state) ? this.#toStream(state) : undefined;
   }
 
   /** Every stream, or every one of a type, with the partitions that hold anything. */
   async streams(type?: StreamType): Promise<StreamPartitions[]> {
     const streams = await this.#openAll(type ? sql`type = ${type}` : sql`true`);
     return streams.map((stream) => ({ stream, partitions: stream.partitions() }));
+  }
+
+  /** The streams of one type that are placed in a project, the last changed first. */
+  async placedIn(parent: string, type: StreamType, limit = Number.MAX_SAFE_INTEGER): Promise<StreamPartitions[]> {
+    const visible = this.caller.isOwner ? sql`` : sql`and visibility = 'shared'`;
+    const streams = await this.#openAll(sql`
+      num in (select num from streams where parent = ${parent} and type = ${type} ${visible} order by updated_at desc limit ${limit})`);
+    return streams
+      .sort((a, b) => compareText(b.updatedAt, a.updatedAt))
+      .map((stream) => ({ stream, partitions: stream.partitions() }));
+  }
+
+  /** For each of these entries that any stream holds, even erased, the id of such a stream. */
+  async locateEntries(ids: string[]): Promise<Map<string, string>> {
+    const { tx } = this.scope;
+    const rows = await tx.all<{ id: string; stream: string }>(
+      sql`select id, (select id from streams where num = entries.stream) as stream from entries where id ${tx.isIn(ids)}`,
+    );
+    return new Map(rows.map(({ id, stream }) => [id, stream]));
   }
 
   /** The streams that hold an entry with this id, short or whole. */
@@ -123,7 +152,8 @@ export class Reader {
 
   /** Throws if a stream is there and is not the caller's to open, so that they cannot start one with its id. */
   async refuseBarred({ id, type }: StreamRef): Promise<void> {
-    if (this.#canOpen(id) || !(await this.findState(id))) return;
+    const state = await this.findState(id);
+    if (!state || this.#canOpen(state)) return;
     throw new InputError(`This token cannot use that ${type} id.`, { next: "Choose another." });
   }
 
@@ -131,8 +161,12 @@ export class Reader {
     return this.states.get(id) ?? (await this.#readStates(sql`id = ${id}`))[0];
   }
 
-  #canOpen(id: string): boolean {
+  #isAllowed(id: string): boolean {
     return !this.allowed || this.allowed.has(id);
+  }
+
+  #canOpen({ id, visibility }: StreamState): boolean {
+    return this.#isAllowed(id) && (visibility === "shared" || this.caller.isOwner === true);
   }
 
   /** A state that is known stays the same object, since writes keep it up to date. */
@@ -146,7 +180,7 @@ export class Reader {
 
   async #openAll(condition: Sql): Promise<Stream[]> {
     return (await this.#readStates(condition))
-      .filter(({ id }) => this.#canOpen(id))
+      .filter((state) => this.#canOpen(state))
       .map((state) => this.#toStream(state));
   }
 

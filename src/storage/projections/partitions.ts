@@ -4,6 +4,7 @@ import { OUTLINE } from "../index/posting-format.ts";
 import { NewPostings, removePostings } from "../index/postings.ts";
 import { clockOrder, type StoredEntry } from "../log/entry.ts";
 import type { Head } from "../log/lookups.ts";
+import { PLACEMENT, type Placement, parsePlacement } from "../log/placement.ts";
 import type { Scope } from "../log/scope.ts";
 import type { Partition } from "../log/stream-state.ts";
 import { reviseCatalogue } from "./catalogue.ts";
@@ -45,6 +46,7 @@ export class PartitionWriter {
     const [partition, sortKey] = [await this.#open(name), toSortKey(projected)];
     this.#heads.push({ stream: this.#scope.stream.num, key, position, shelf: partition.num, place: sortKey });
     this.#noteHeadChange(name, sortKey);
+    if (name === PLACEMENT) this.#place(parsePlacement(projected.entry));
   }
 
   removeHead({ entry: { key, position }, partition, sortKey }: Head): void {
@@ -85,6 +87,12 @@ export class PartitionWriter {
     if (this.#isCatalogueChanged) reviseCatalogue(this.#scope);
     if (this.#renumberFrom !== undefined)
       await renumberTurns(this.#scope, (await this.#open(TURNS)).num, this.#renumberFrom);
+  }
+
+  #place(placement: Placement | undefined): void {
+    const { tx, stream } = this.#scope;
+    const { parent, visibility, num } = Object.assign(stream, placement);
+    tx.send(sql`update streams set parent = ${parent}, visibility = ${visibility} where num = ${num}`);
   }
 
   #isOutdated({ entry }: StoredProjected): boolean {

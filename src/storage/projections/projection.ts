@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AnalysedDocument } from "../index/posting-format.ts";
 import { byClock, type Entry } from "../log/entry.ts";
+import { PLACEMENT, parsePlacement } from "../log/placement.ts";
 
 /** How an entry appears in the view. The journal knows no kinds of its own: each job says how its entries are projected. */
 export interface Projection {
@@ -44,6 +45,7 @@ export interface Projected {
 }
 
 export function projectEntry(entry: Entry, projectors: Projectors): Projected {
+  if (parsePlacement(entry)) return { entry, projection: { partition: PLACEMENT } };
   const projector = entry.body && Object.hasOwn(projectors, entry.kind) ? projectors[entry.kind] : undefined;
   return { entry, projection: projector?.(entry) ?? { partition: "unread" } };
 }

@@ -5,6 +5,7 @@ import type { Stream } from "../../../storage/log/stream.ts";
 import type { Directory } from "../identity/directory.ts";
 import { locateSite, realPath, type Site } from "../identity/locate.ts";
 import type { Project } from "../identity/profile.ts";
+import { readBranch } from "../identity/repository.ts";
 import { isLive, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
 import type { Standing } from "../results.ts";
 import { Branches } from "./branches.ts";
@@ -23,6 +24,10 @@ export class WorkingTree {
     this.top = top;
     this.#branches = existsSync(join(top, ".git")) ? new Branches(top) : undefined;
     this.#callersFolder = callersFolder;
+  }
+
+  get branch(): string | undefined {
+    return this.#branches && readBranch(this.top);
   }
 
   /** A file as it is stored. It may be typed from the top or from the caller's folder, or through a link. */

@@ -110,6 +110,7 @@ export async function gatherNotes(
     ).length === 0;
   const items: Truncatable<ShownNote>[] = [];
   const fields: Partial<ShownNote> = kindIsPlain ? { kind: undefined } : {};
+  if (stream.visibility === "private") fields.private = true;
   for (const candidate of candidates) {
     items.push(toItem(tree, candidate, fields));
     if (candidate.note.branch) items.push(...(await findDisplaced(stream, tree, candidate, fields)));

@@ -2,7 +2,7 @@ import type { ReadableExport } from "../../../storage/log/stream.ts";
 import type { Project } from "../identity/profile.ts";
 import { type Note, parseNotes } from "../notes/notes.ts";
 import { showNote } from "../notes/show.ts";
-import type { Child, ProjectContext, ShownNote } from "../results.ts";
+import type { Child, ProjectContext, RecentWork, ShownNote } from "../results.ts";
 
 /** Indented, so that a heading in a note cannot pass for one of the document's own. */
 function bullet(text: string, details: (string | false | undefined)[]): string {
@@ -27,6 +27,13 @@ function childLines({ project_id, summary, openTasks, tasks }: Child): string {
   return [bullet([project_id, summary].filter(Boolean).join(": "), [`${openTasks} open`]), ...lines].join("\n");
 }
 
+function workLines({ thread_id, at, host, branch, asked, ended, files, files_omitted }: RecentWork): string {
+  const edited = [...files, ...(files_omitted ? [`${files_omitted} more`] : [])].join(", ");
+  const lines = [`Asked: ${asked}`, ended && `Ended: ${ended}`, edited && `Edited: ${edited}`].filter(Boolean);
+  const heading = `- ${at.slice(0, 10)} in ${host}${branch ? `, on ${branch}` : ""} (thread ${thread_id})`;
+  return [heading, ...lines.map((line) => `  ${line.replace(/\s+/g, " ")}`)].join("\n");
+}
+
 function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [`## ${heading}\n\n${lines.join("\n")}`] : [];
 }
@@ -42,6 +49,7 @@ export function renderNotes(context: ProjectContext): string {
     ...section("Notes", context.notes.map(noteLine)),
     ...section("Inherited", context.inherited.map(noteLine)),
     ...section("Children", context.children.map(childLines)),
+    ...section("Recent work (what was said then, which may no longer hold)", context.recentWork.map(workLines)),
     ...section(
       "Recent conversation",
       context.recentConversation.map(({ role, content, at }) => bullet(content, [role, at.slice(0, 10)])),

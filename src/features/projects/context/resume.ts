@@ -2,11 +2,13 @@ import { packSections, type Section, type Truncatable } from "../../../context/s
 import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
+import { openAnnex } from "../annexes.ts";
 import { isLive, type NotePartition, parseNotes, SUMMARY, SUMMARY_KEY } from "../notes/notes.ts";
 import { openProject, type Reading } from "../projects.ts";
-import type { Child, ProjectContext, Remark, SectionName, ShownNote } from "../results.ts";
+import type { Child, ProjectContext, RecentWork, Remark, SectionName, ShownNote } from "../results.ts";
 import { gatherConversation } from "./conversation.ts";
 import { type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
+import { gatherRecentWork } from "./recent-work.ts";
 
 /** No note is shown in fewer tokens, which bounds how many are worth loading. */
 const MIN_NOTE_TOKENS = 16;
@@ -27,10 +29,13 @@ const OWN_SECTIONS: { name: SectionName; share: number; holds(partition: NotePar
   { name: "risks", share: 2, holds: unpinned("risk") },
   { name: "memos", share: 2, holds: unpinned("memo") },
 ];
-const SHARES = { summary: 4, inherited: 3, children: 3, conversation: 2 };
+const SHARES = { summary: 4, inherited: 3, children: 3, conversation: 2, work: 3, private: 1 };
+/** What was said must never crowd out what holds. */
+const MAX_WORK_PART = 0.25;
+const MAX_WORK_TEXT_TOKENS = 160;
 
 /** What packing hands back: each section's items say where in the context they go. */
-type Item = string | ShownNote | Child | Remark;
+type Item = string | ShownNote | Child | Remark | RecentWork;
 type Part = Section<Item> & { name: SectionName; total: number };
 
 type Gathering = { parts: Part[]; summaryId?: string };
@@ -45,6 +50,7 @@ function nextCalls(projectId: string, omitted: string[], summaryId: string | und
   return [
     `list_project_notes(project_id=${JSON.stringify(projectId)}${kind})`,
     ...(omitted.includes("inherited") ? ["the same for each hub"] : []),
+    ...(omitted.includes("work") ? ["list_threads()"] : []),
     ...(omitted.includes("children") ? ["list_project_contexts()"] : []),
     `add id to read a shortened note whole${summaryId ? ` (summary: ${summaryId})` : ""}`,
   ].join("; ");
@@ -59,7 +65,7 @@ async function gatherParts(
   const own = await openProject(reading.reader, reading.project);
   const wanted = { focus, limit: Math.ceil(maxTokens / noteTokens) };
   // All at once, so that a distant database is sent their queries together.
-  const [summaryHeads, ownParts, inherited, children, conversation] = await Promise.all([
+  const [summaryHeads, ownParts, inherited, children, conversation, work, hostMemory] = await Promise.all([
     own?.partitions.some(({ name }) => name === SUMMARY) ? own.stream.current(SUMMARY_KEY) : [],
     Promise.all(
       OWN_SECTIONS.map(async ({ name, share, holds }) =>
@@ -69,6 +75,10 @@ async function gatherParts(
     gatherInherited(reading, own, wanted),
     gatherChildren(reading, wanted.limit),
     gatherConversation(own),
+    gatherRecentWork(reading),
+    openAnnex(reading.reader, reading.project.streamId, "memory").then((annex) =>
+      gatherNotes(reading, annex, isSettled, wanted),
+    ),
   ]);
   const [summary] = parseNotes(summaryHeads);
   const summaries: Truncatable<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
@@ -83,6 +93,13 @@ async function gatherParts(
         maxTextTokens: maxTokens,
       },
       ...ownParts.toSpliced(-1, 0, ...family),
+      // Less what the list's own name and brackets take.
+      {
+        ...createPart("work", SHARES.work, work, true),
+        maxTokens: maxTokens * MAX_WORK_PART - 5,
+        maxTextTokens: MAX_WORK_TEXT_TOKENS,
+      },
+      createPart("private", SHARES.private, hostMemory, true),
       createPart("conversation", SHARES.conversation, conversation, true),
     ],
     summaryId: summary && shortId(summary.entry.id),
@@ -92,6 +109,7 @@ async function gatherParts(
 function fill(context: ProjectContext, section: SectionName, item: Item): void {
   if (typeof item === "string") context.currentContext = item;
   else if ("project_id" in item) context.children.push(item);
+  else if ("thread_id" in item) context.recentWork.push(item);
   else if ("role" in item) context.recentConversation.unshift(item);
   else if (section === "inherited" || section === "conflicts") context[section].push(item);
   else if (section === "decisions" || item.kind === "decision") context.latestDecisions.push(item);
@@ -103,7 +121,8 @@ function fill(context: ProjectContext, section: SectionName, item: Item): void {
 export async function resume(reading: Reading, focus: string | undefined, maxTokens: number): Promise<ProjectContext> {
   const few = await gatherParts(reading, focus, maxTokens, USUAL_NOTE_TOKENS);
   const context = packContext(reading.project, few, maxTokens);
-  const ranDry = ({ name, items, total }: Part): boolean => context.omitted[name] === total - items.length;
+  const ranDry = ({ name, items, total }: Part): boolean =>
+    total > items.length && context.omitted[name] === total - items.length;
   return few.parts.some(ranDry)
     ? packContext(reading.project, await gatherParts(reading, focus, maxTokens, MIN_NOTE_TOKENS), maxTokens)
     : context;
@@ -122,6 +141,7 @@ function packContext(
     openTasks: [],
     notes: [],
     recentConversation: [],
+    recentWork: [],
     inherited: [],
     children: [],
     conflicts: [],

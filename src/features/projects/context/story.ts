@@ -70,10 +70,11 @@ async function ask<Result extends Answer>(
     });
   }
   const { project, contexts, remarks } = await projects.read(question, async (reading) => {
+    const shared = { ...reading, reader: reading.reader.withoutPrivate() };
     const contexts: string[] = [];
     let tokens = Math.min(room * (1 - CONVERSATION_SHARE), MAX_ANSWER_TOKENS);
     do {
-      const context = await resume(reading, focus, Math.max(tokens, MIN_CONTEXT_TOKENS));
+      const context = await resume(shared, focus, Math.max(tokens, MIN_CONTEXT_TOKENS));
       // A summary is kept, and would go on saying what a hub has since replaced.
       const inherited = focus === undefined ? [] : context.inherited;
       contexts.push(contextMarkdown({ ...context, inherited, recentConversation: [], omitted: {} }));

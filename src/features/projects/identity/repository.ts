@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { folderKey, folderName, resolvePath, unquote } from "../../../lib/paths.ts";
 import { derivedId } from "../../../storage/log/entry.ts";
+import { runGitSync } from "../code/git.ts";
 import { normaliseOrigin, readLineage, stampFiles } from "./lineage.ts";
 import type { Location } from "./profile.ts";
 
@@ -54,6 +55,14 @@ function identifyCheckout(common: string): string {
 export function stampRefs(top: string): string {
   const shared = stampFiles(commonFolderAt(top) ?? top, ["refs/heads", "refs/remotes/origin", "reftable"]);
   return stampFiles(gitFolderAt(top) ?? top, ["HEAD", "reftable"]) + shared;
+}
+
+/** The branch that is checked out, if any. */
+export function readBranch(top: string): string | undefined {
+  const own = gitFolderAt(top);
+  const name = own && readFileSync(join(own, "HEAD"), "utf8").match(/^ref: refs\/heads\/(.+)/)?.[1];
+  // A repository that keeps its references in a reftable has only a dummy there.
+  return name === ".invalid" ? runGitSync(top, ["branch", "--show-current"])[0] : name;
 }
 
 /** The repository that holds a real, existing path. */

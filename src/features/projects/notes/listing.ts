@@ -3,7 +3,9 @@ import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { byClock, compareText, type StoredEntry, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
-import type { Reader } from "../../../storage/log/transaction.ts";
+import type { Reader, StreamPartitions } from "../../../storage/log/transaction.ts";
+import type { SortedEntry } from "../../../storage/projections/latest.ts";
+import { annexStreamId, openAnnex } from "../annexes.ts";
 import { countEntries, openTaskPartitions } from "../context/gather.ts";
 import { readDirectory } from "../identity/directory.ts";
 import type { Project } from "../identity/profile.ts";
@@ -15,6 +17,7 @@ import {
   labelKey,
   type Note,
   type NoteKind,
+  type NotePartition,
   parseNotes,
   SUMMARY,
   SUMMARY_KEY,
@@ -60,24 +63,22 @@ export async function listNotes(
   if (cursor && !/^\d{4}-\S{39}$/.test(cursor)) {
     throw new InputError("That cursor is not from this list.", { next: "Pass the last page's next_cursor, or none." });
   }
-  const own = await openProject(reader, project);
   const isAll = foldName(status ?? "") === "all";
-  const partitions = selectNotePartitions(
-    own?.partitions ?? [],
-    (partition) =>
-      (!kind || partition.kind === kind) &&
-      (isAll || (status ? partition.state === toState(status) : isLive(partition.state))),
-  );
+  const isWanted = (partition: NotePartition): boolean =>
+    (!kind || partition.kind === kind) &&
+    (isAll || (status ? partition.state === toState(status) : isLive(partition.state)));
   const secondaryKey = status && !isAll && isLabel(status) ? labelKey(status) : undefined;
   const page = { limit: Math.ceil(maxTokens / MIN_NOTE_TOKENS), before: cursor, secondaryKey };
-  const entries = (await own?.stream.latest(partitions, page)) ?? [];
-  const inConflict = await own?.stream.latest(
-    selectNotePartitions(partitions, ({ isConflict }) => isConflict),
-    page,
-  );
-  const conflictIds = new Set(inConflict?.map(({ id }) => id));
+  const listLatest = async (part: StreamPartitions | undefined, holds = isWanted): Promise<SortedEntry[]> =>
+    (await part?.stream.latest(selectNotePartitions(part.partitions, holds), page)) ?? [];
+  const own = await openProject(reader, project);
+  const hostMemory = await listLatest(await openAnnex(reader, project.streamId, "memory"));
+  const entries = [...(await listLatest(own)), ...hostMemory].sort((a, b) => compareText(b.sortKey, a.sortKey));
+  const inConflict = await listLatest(own, (partition) => partition.isConflict && isWanted(partition));
+  const conflictIds = new Set(inConflict.map(({ id }) => id));
   const items = parseNotes(entries).map((note) =>
     truncatableNote(note, {
+      private: hostMemory.some(({ id }) => id === note.entry.id) || undefined,
       conflict: conflictIds.has(note.entry.id) || undefined,
       ...findTree?.(project)?.checkNote(note),
     }),
@@ -98,8 +99,13 @@ async function findNote(
   { reader, directory, project }: Reading,
   name: string,
 ): Promise<{ stream: Stream; note: Note; owner: Project; from: string | undefined }> {
-  for (const member of directory.listFamily(project)) {
-    const stream = await reader.open(member.streamId);
+  const family = directory.listFamily(project);
+  const streams = [
+    ...family.map((member) => ({ member, id: member.streamId })),
+    ...family.map((member) => ({ member, id: annexStreamId(member.streamId, "memory") })),
+  ];
+  for (const { member, id } of streams) {
+    const stream = await reader.open(id);
     const entry = await stream?.find(name);
     const key = foldName(name) === SUMMARY ? [SUMMARY_KEY] : [];
     const [note] = parseNotes(entry ? [entry] : ((await stream?.current(topicKey(name), ...key)) ?? []));
@@ -115,7 +121,7 @@ async function showVersions(stream: Stream, notes: Note[], from: string | undefi
   return notes.map(({ entry, successor }): Partial<ShownNote> => {
     const id =
       successors.get(entry.id) ?? (successor && notes.find(({ source }) => source?.id === successor)?.entry.id);
-    return { from, replaced_by: id ? shortId(id) : undefined };
+    return { from, private: stream.visibility === "private" || undefined, replaced_by: id ? shortId(id) : undefined };
   });
 }
 

@@ -26,7 +26,7 @@ export async function describeProjectHits(
   findTree: FindTree | undefined,
 ): Promise<Map<Hit, ProjectMatch>> {
   const successors = await stream.successors(hits.map(({ entry }) => entry));
-  const project = directory.findByStream(stream.id);
+  const project = directory.findByStream(stream.parent ?? stream.id);
   const describe = ({ entry }: Hit): ProjectMatch => {
     const [note] = parseNotes([entry]);
     const successor = successors.get(entry.id);
@@ -37,6 +37,7 @@ export async function describeProjectHits(
       kind: entry.kind,
       status: note && showStatus(note),
       topic: note?.topic,
+      private: stream.visibility === "private" || undefined,
       ...(note && project && findTree?.(project)?.checkNote(note)),
       history: isReplaced || note?.status === "dropped" || undefined,
       replaced: isReplaced || undefined,

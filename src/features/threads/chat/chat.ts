@@ -41,6 +41,10 @@ function prepare(context: ThreadsContext, threadId: string, message: string, giv
   return context.journal.read(async (reader) => {
     await reader.refuseBarred({ id: threadStreamId(threadId), type: "thread" });
     const thread = await findThread(reader, threadId);
+    if (thread?.origin.private)
+      throw new InputError(`Thread ${threadId} is a captured conversation, and is not sent to a model.`, {
+        next: `Use another thread, or ask the user to release it with: throughline publish ${threadId}`,
+      });
     const { system_prompt: systemPrompt, project, model } = { ...thread?.settings, ...given };
     const least = Math.ceil(leastTokens({ message, systemPrompt }));
     if (least > contextTokens) {

@@ -1,0 +1,64 @@
+import { compareText, derivedId, shortId } from "../../../storage/log/entry.ts";
+import type { Stream } from "../../../storage/log/stream.ts";
+import type { Reader, StreamPartitions } from "../../../storage/log/transaction.ts";
+import { TURNS } from "../../../storage/projections/projection.ts";
+import { EDITS, type Message, MessageBody, parseBodies, parseMessages } from "../entries.ts";
+import { Thread } from "../thread.ts";
+
+/** How far back to look for conversations on the branch in hand. */
+const CANDIDATES = 16;
+const OPENING_TURNS = 4;
+const CLOSING_TURNS = 8;
+
+/** A captured conversation in brief. */
+export interface Digest {
+  thread_id: string;
+  at: string;
+  host: string;
+  branch: string | undefined;
+  asked: string;
+  ended: string;
+  files: string[];
+}
+
+/** It is the same on every machine, and says nothing of the host's own id. */
+export const capturedThreadId = (host: string, conversation: string): string =>
+  `${host}-${shortId(derivedId(host, conversation))}`;
+
+async function readLastTurn({ stream, partitions }: StreamPartitions): Promise<{ stream: Stream; last: Message }[]> {
+  const turns = partitions.find(({ name }) => name === TURNS)?.entries ?? 0;
+  return parseMessages(await stream.turns([turns])).map((last) => ({ stream, last }));
+}
+
+/** Latest first. */
+export async function listEditedFiles(stream: Stream): Promise<string[]> {
+  const edits = (await stream.findBySecondaryKeys([EDITS])).get(EDITS) ?? [];
+  return [...new Set(parseBodies(MessageBody, edits).flatMap(({ files = [] }) => files.toReversed()))];
+}
+
+async function digest(stream: Stream, { at, branch }: Message): Promise<Digest[]> {
+  const thread = await Thread.of(stream);
+  if (!thread?.settings.host) return [];
+  const opening = await thread.between(1, OPENING_TURNS);
+  const closing = await thread.between(thread.turns - CLOSING_TURNS + 1, thread.turns);
+  const asked = opening.find(({ role }) => role === "user")?.content ?? "";
+  const ended = closing.findLast(({ role, name }) => role === "assistant" && !name)?.content ?? "";
+  const files = await listEditedFiles(stream);
+  return [{ thread_id: thread.id, at, host: thread.settings.host, branch, asked, ended, files }];
+}
+
+/** A project's last conversations, those on the branch in hand first. */
+export async function digestRecentWork(
+  reader: Reader,
+  request: { project: string; limit: number; findBranch(): string | undefined },
+): Promise<Digest[]> {
+  const streams = await reader.placedIn(request.project, "thread", CANDIDATES);
+  if (streams.length === 0) return [];
+  const branch = request.findBranch();
+  const isHere = (last: Message): number => Number(branch !== undefined && last.branch === branch);
+  const chosen = (await Promise.all(streams.map(readLastTurn)))
+    .flat()
+    .sort((a, b) => isHere(b.last) - isHere(a.last) || compareText(b.last.at, a.last.at))
+    .slice(0, request.limit);
+  return (await Promise.all(chosen.map(({ stream, last }) => digest(stream, last)))).flat();
+}
