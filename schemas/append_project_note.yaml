@@ -78,6 +78,8 @@ output:
             type: string
           shortened:
             type: boolean
+          private:
+            type: boolean
           conflict:
             type: boolean
           replaced_by:

@@ -49,6 +49,8 @@ output:
             type: string
           shortened:
             type: boolean
+          private:
+            type: boolean
           conflict:
             type: boolean
           replaced_by:
@@ -94,6 +96,8 @@ output:
           from:
             type: string
           shortened:
+            type: boolean
+          private:
             type: boolean
           conflict:
             type: boolean
@@ -141,6 +145,8 @@ output:
             type: string
           shortened:
             type: boolean
+          private:
+            type: boolean
           conflict:
             type: boolean
           replaced_by:
@@ -184,6 +190,37 @@ output:
           - content
           - at
         additionalProperties: false
+    recentWork:
+      type: array
+      items:
+        type: object
+        properties:
+          thread_id:
+            type: string
+          at:
+            type: string
+          host:
+            type: string
+          branch:
+            type: string
+          asked:
+            type: string
+          ended:
+            type: string
+          files:
+            type: array
+            items:
+              type: string
+          files_omitted:
+            type: number
+        required:
+          - thread_id
+          - at
+          - host
+          - asked
+          - ended
+          - files
+        additionalProperties: false
     inherited:
       type: array
       items:
@@ -212,6 +249,8 @@ output:
           from:
             type: string
           shortened:
+            type: boolean
+          private:
             type: boolean
           conflict:
             type: boolean
@@ -291,6 +330,8 @@ output:
             type: string
           shortened:
             type: boolean
+          private:
+            type: boolean
           conflict:
             type: boolean
           replaced_by:
@@ -329,6 +370,10 @@ output:
           type: number
         memos:
           type: number
+        work:
+          type: number
+        private:
+          type: number
         conversation:
           type: number
         next:
@@ -342,6 +387,7 @@ output:
     - openTasks
     - notes
     - recentConversation
+    - recentWork
     - inherited
     - children
     - conflicts

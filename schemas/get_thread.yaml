@@ -44,6 +44,10 @@ output:
       type: string
     project_id:
       type: string
+    host:
+      type: string
+    private:
+      type: boolean
     turns:
       type: number
     messages:
@@ -63,6 +67,8 @@ output:
             type: string
           truncated:
             type: boolean
+          branch:
+            type: string
           at:
             type: string
           shortened:

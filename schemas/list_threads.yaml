@@ -23,6 +23,10 @@ output:
             type: string
           turns:
             type: number
+          host:
+            type: string
+          private:
+            type: boolean
           updatedAt:
             type: string
           match:

@@ -54,6 +54,8 @@ output:
                 type: string
               topic:
                 type: string
+              private:
+                type: boolean
               stale:
                 type: array
                 items:

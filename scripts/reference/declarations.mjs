@@ -8,7 +8,7 @@ import { ROOT } from "../run.mjs";
 
 const MODULES = {
   config: "src/config/config.ts",
-  toolsets: "src/app/toolsets.ts",
+  registry: "src/app/registry/registry.ts",
   publish: "src/tool/publish.ts",
   results: "src/tool/results.ts",
 };
@@ -38,21 +38,20 @@ async function importSource() {
 
 /** The tools by toolset, each with its schemas as JSON Schema, and the fields that any result may have. */
 export async function loadDeclarations() {
-  const { TOOLSETS, offerFor, publishArguments, CommonFields } = await importSource();
+  const { TOOLSETS, loadToolset, publishArguments, CommonFields } = await importSource();
   const describe = (tool) => ({
     ...tool,
     published: publishArguments(tool),
     input: z.toJSONSchema(tool.input, { io: "input" }),
     output: z.toJSONSchema(tool.output),
   });
-  const general = offerFor([], true).tools;
-  const groups = TOOLSETS.map((name) => {
-    const { tools, resources } = offerFor([name], true);
-    const own = tools.filter((tool) => !general.some((other) => other.name === tool.name));
-    return { name, tools: own.map(describe), resources };
-  });
+  const loadGroup = async (name, ...others) => {
+    const toolsets = await Promise.all([name, ...others].map(loadToolset));
+    const tools = toolsets.flatMap((toolset) => toolset.tools).map(describe);
+    return { name, tools, resources: toolsets[0].resources ?? [] };
+  };
   return {
-    groups: [{ name: "general", tools: general.map(describe), resources: [] }, ...groups],
+    groups: await Promise.all([loadGroup("general", "jobs"), ...TOOLSETS.map((name) => loadGroup(name))]),
     common: z.toJSONSchema(CommonFields),
   };
 }

@@ -24,7 +24,7 @@ export async function openFamily({ reader, directory, project }: Reading): Promi
 
 /** A conversation or a commit tells what was once said. */
 const holdsRecords = ({ parent, type, visibility }: Stream): boolean =>
-  parent !== undefined && (type === "thread" || visibility === "derived");
+  type === "thread" ? parent !== undefined || visibility === "private" : visibility === "derived";
 
 /** The summed rarity of the query's terms that a hit holds. */
 export function measureCoverage({ stream, entry }: Hit, weights: Found["weights"]): number {

@@ -49,7 +49,7 @@ export async function forkThread(journal: Journal, threadId: string, turn: numbe
     const owner = identifyOwner(reader);
     const { parent, visibility } = thread.stream;
     // A copy of a private thread is as private.
-    const placement = parent ? [draftPlacement({ parent, visibility })] : [];
+    const placement = parent || visibility !== "shared" ? [draftPlacement({ parent, visibility })] : [];
     const state = [...placement, ...(await stateAt(thread, turn ?? thread.turns))];
     return { turns: turn ?? thread.turns, state: owner ? [...state, settingDraft("owner", owner)] : state };
   });

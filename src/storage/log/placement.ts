@@ -6,8 +6,8 @@ import { type Draft, derivedId, type Entry, ID } from "./entry.ts";
 export const PLACEMENT = "placement";
 
 const Placement = v.object({
-  /** The stream of the project that this one belongs to. */
-  parent: v.pipe(v.string(), v.regex(ID)),
+  /** The stream of the project that this one belongs to, if any. */
+  parent: v.optional(v.pipe(v.string(), v.regex(ID))),
   /**
    * - `shared`: as any stream without a placement.
    * - `private`: for the local user. No token sees it, and no remote is sent it.

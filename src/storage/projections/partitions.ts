@@ -91,7 +91,8 @@ export class PartitionWriter {
 
   #place(placement: Placement | undefined): void {
     const { tx, stream } = this.#scope;
-    const { parent, visibility, num } = Object.assign(stream, placement);
+    const { parent = null, visibility = "private" } = placement ?? {};
+    const { num } = Object.assign(stream, { parent, visibility });
     tx.send(sql`update streams set parent = ${parent}, visibility = ${visibility} where num = ${num}`);
   }
 
