@@ -1,6 +1,7 @@
-import type { Credential } from "./credentials.ts";
+import { hidePrivate } from "./private.ts";
+import type { Credential } from "./shapes.ts";
 
-/** Takes credentials out of texts on their way into the store, and remembers what it took. */
+/** Takes credentials and private text out of texts on their way into the store, and remembers what it took. */
 export class Masker {
   readonly kinds = new Set<string>();
   readonly #find: (text: string) => Promise<Credential[]>;
@@ -17,8 +18,10 @@ export class Masker {
   }
 
   async text(given: string): Promise<string> {
-    const text = this.#redact(given);
-    if (text !== given) this.kinds.add("configured key");
+    const shared = hidePrivate(given);
+    if (shared !== given) this.kinds.add("private text");
+    const text = this.#redact(shared);
+    if (text !== shared) this.kinds.add("configured key");
     let [masked, from] = ["", 0];
     for (const { start, end, kind } of await this.#find(text)) {
       this.kinds.add(kind);

@@ -1,65 +1,9 @@
-import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { findCredentials } from "../../../src/tool/masking/credentials.ts";
 import { withModels } from "../../support/chat.js";
+import { fake } from "../../support/credentials.js";
 import { jsonLines, texts, world } from "../../support/world.js";
 
-// Put together here, so that no scanner takes this file for a leak.
-const fake = (prefix, length, letters = "aB3xZ9") => prefix + letters.repeat(length).slice(0, length);
 const GITHUB = fake("ghp_", 36);
-const PEM = generateKeyPairSync("ec", { namedCurve: "P-256" })
-  .privateKey.export({ type: "pkcs8", format: "pem" })
-  .trim();
-const foundIn = async (text) => (await findCredentials(text)).map(({ start, end }) => text.slice(start, end));
-
-test.each([
-  GITHUB,
-  fake("github_pat_", 82),
-  fake("sk-ant-api03-", 95),
-  fake("sk-proj-", 120),
-  fake("sk-", 48),
-  fake("AIza", 35),
-  fake("AKIA", 16, "Q7"),
-  fake("xoxb-1234-5678-", 24),
-  fake("glpat-", 20),
-  fake("xai-", 80),
-  PEM,
-  PEM.replace(/\n/g, "\n     2\t"),
-  PEM.replaceAll("\n", "\n-"),
-  PEM.replaceAll("\n", '\\n" +\n"'),
-  PEM.replaceAll("\n", "\r\n"),
-  PEM.replaceAll("\n", "\\n"),
-])("finds %#", async (secret) => {
-  for (const text of [secret, `KEY="${secret}", or so`, `密钥${secret}。`, `"log":"key:\\n${secret}\\n"`])
-    expect(await foundIn(text)).toEqual([secret]);
-});
-
-test("finds only the secret part of an address or an assignment", async () => {
-  const secret = fake("", 40, "aB3/+Z");
-  expect(
-    await foundIn(`postgres://app:p@ss!w0rd@db:5432/x redis://:hunter2@cache aws_secret_access_key = ${secret}`),
-  ).toEqual(["p@ss!w0rd", "hunter2", secret]);
-});
-
-test.each([
-  ["_", GITHUB, "_"],
-  ["postgres://me@corp:", "hunter22", "@db/x"],
-  ["postgres://me:", "ab/cd9", "@db/x"],
-  ["jdbc:postgresql://db/x?user=me&password=", "hunter22", "&ssl=true"],
-  ["aws configure set aws_secret_access_key ", fake("", 40, "aB3/+Z"), ""],
-])("finds what follows %s", async (before, secret, after) =>
-  expect(await foundIn(before + secret + after)).toEqual([secret]),
-);
-
-test.each([
-  "docker://node:20@sha256:0a1f git+ssh://git@example.com:team/api.git@v1",
-  `Commit ${fake("", 40, "0a1f")}, sha256:${fake("", 64, "0a1f")}, id ${randomUUID()}`,
-  "Use sk-learn-pipelines-for-the-feature-work-in-2024 and the task-queue-0123456789abcdef0123456789abcdef",
-  "postgres://user:password@localhost mysql://root:<secret>@db https://ci:$TOKEN@host",
-  "http://localhost:3000/@vite/client git@example.com:team/api.git ssh://git@host:22/x",
-  "A file starts with -----BEGIN PRIVATE KEY----- and is never committed.",
-  '"integrity": "sha512-Zm9vYmFyYmF6cXV4Zm9vYmFyYmF6cXV4Zm9vYmFyYmF6cXV4=="',
-])("leaves alone: %s", async (text) => expect(await foundIn(text)).toEqual([]));
 
 test("no tool stores a credential or sends one to a model, and each says that it masked", async () => {
   const { app, machine, provider } = await withModels({ m: `Try ${fake("gho_", 36)}` });
@@ -109,4 +53,44 @@ test("imports are masked, once, and a restored export keeps its bytes", async ()
     machine.file("export.jsonl", jsonLines([{ throughline: 1, stream: id, type: "project", entries: 1 }, entry])),
   ]);
   expect(machine.storedBytes().includes(GITHUB)).toBe(true);
+});
+
+test("no tool stores private text or sends it to a model", async () => {
+  const { app, machine, provider } = await withModels({ m: "Noted." });
+  const [text, project_id, thread_id] = ["Ask <Private>Zanzibar</Private> today. <private>Or Zanzibar", "api", "t"];
+  for (const [tool, args] of Object.entries({
+    create_project_context: { project_id, initial_summary: text },
+    append_project_note: { project_id, kind: "memo", note: text },
+    update_project_summary: { project_id, summary: `Again. ${text}` },
+    continue_project_story: { project_id, message: text },
+    chat: { thread_id, message: text, system_prompt: text },
+    save_artifact: { thread_id, title: "deploy", content: text },
+    update_artifact: { thread_id, filename: "deploy", content: `Again. ${text}` },
+  }))
+    expect((await app.call(tool, args)).masked, tool).toEqual(["private text"]);
+  expect(JSON.stringify(provider.requests)).toContain("Ask [private] today. [private]");
+  expect(machine.storedBytes() + JSON.stringify(provider.requests)).not.toMatch(/zanzibar/i);
+});
+
+test("a task with private text is closed by the text as typed or as shown, and a wholly private note leaves a mark", async () => {
+  const { app } = await withModels({ m: "Noted." });
+  const project_id = "api";
+  await app.call("create_project_context", { project_id });
+  for (const text of ["Call <private>the bank</private>", "Call [private]"]) {
+    await app.save("task", "Call <private>the bank</private>", { project_id });
+    expect((await app.save("task", text, { project_id, status: "done" })).replaced).toBeDefined();
+  }
+  expect((await app.save("memo", "<private>The bank</private>", { project_id })).masked).toEqual(["private text"]);
+  expect(texts(await app.notes({ project_id, kind: "memo" }))).toEqual(["[private]"]);
+});
+
+test("imported notes and turns lose their private text", async () => {
+  const machine = world();
+  machine.file("in/notes.jsonl", jsonLines([{ kind: "memo", note: "Ask <private>Zanzibar</private>" }]));
+  const turns = ["Ask <private>Zanzibar", "Timbuktu"].map((content) => ({ role: "user", content }));
+  machine.file("in/chat.json", JSON.stringify(turns));
+  const { stderr } = await machine.run(["import", machine.folder("in"), "--project", "api"]);
+  expect(stderr).toContain("private text");
+  expect(machine.storedBytes().includes("Timbuktu")).toBe(true);
+  expect(machine.storedBytes().includes("Zanzibar")).toBe(false);
 });
