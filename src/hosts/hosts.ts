@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { InputError } from "../lib/errors.ts";
+import { antigravity } from "./agents/antigravity.ts";
 import { claudeCode } from "./agents/claude-code.ts";
 import { claudeDesktop } from "./agents/claude-desktop.ts";
 import { codex } from "./agents/codex.ts";
@@ -6,9 +9,12 @@ import { cursor } from "./agents/cursor.ts";
 import { gemini } from "./agents/gemini.ts";
 import { opencode } from "./agents/opencode.ts";
 import { vscode } from "./agents/vscode.ts";
-import type { Host } from "./host.ts";
+import type { Folders, Host } from "./host.ts";
 
-const HOSTS = [claudeCode, claudeDesktop, cursor, vscode, codex, gemini, opencode];
+export const HOSTS = [claudeCode, claudeDesktop, cursor, vscode, codex, gemini, antigravity, opencode];
+
+export const isPresent = (host: Host, folders: Folders): boolean =>
+  host.isPresent?.(folders) ?? existsSync(dirname(host.userFile(folders)));
 
 /** "Gemini CLI" and "VS Code" name hosts too. */
 const normalise = (name: string): string => name.toLowerCase().replace(/[^a-z]|cli$/g, "");

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { VERSION } from "../config/config.ts";
 
-const DIST = dirname(fileURLToPath(import.meta.url));
+export const DIST = dirname(fileURLToPath(import.meta.url));
 
 /** The packages that are not bundled. Each is needed by the one before. */
 const NATIVE = ["@photostructure/sqlite", "node-gyp-build"];

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import { InputError } from "../lib/errors.ts";
 import { resolvePath } from "../lib/paths.ts";
+import { formatForPosix, formatForWindows } from "./command-line.ts";
 import type { Folders, Launch } from "./host.ts";
 
 /** The system that the host runs on. */
@@ -14,8 +15,8 @@ export interface System {
   commandLine(own: Launch): string;
 }
 
-const quoted = (word: string): string => (/^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-const formatCommand = ({ command, args }: Launch): string => [command, ...args].map(quoted).join(" ");
+const findPackages = (localAppData: string | undefined, home: string): string =>
+  join(localAppData ? resolvePath(localAppData, "/") : join(home, "AppData", "Local"), "Packages");
 
 export function thisSystem(settings: Settings): System {
   const home = homedir();
@@ -25,16 +26,11 @@ export function thisSystem(settings: Settings): System {
     darwin: join(home, "Library", "Application Support"),
   };
   const { claudeFolder: claude, codexFolder: codex, geminiHome: gemini, dataFolder: data } = settings.system;
+  const packages = process.platform === "win32" ? findPackages(settings.system.localAppData, home) : undefined;
   return {
-    folders: { home, config, applications: applications[process.platform] ?? config, claude, codex, gemini, data },
+    folders: { home, config, packages, applications: applications[process.platform] ?? config, claude, codex, gemini, data },
     launch: (own) => own,
-    // Both cmd and Git's bash read double quotes and forward slashes.
-    commandLine: (own) =>
-      process.platform === "win32"
-        ? [own.command, ...own.args]
-            .map((word) => (/^[\w-]+$/.test(word) ? word : `"${word.replaceAll("\\", "/")}"`))
-            .join(" ")
-        : formatCommand(own),
+    commandLine: process.platform === "win32" ? formatForWindows : formatForPosix,
   };
 }
 
@@ -66,11 +62,15 @@ export function windowsAround(settings: Settings): System {
       home,
       config: join(home, ".config"),
       applications: windowsFolder(settings.system.appData, "APPDATA"),
+      packages: findPackages(settings.system.localAppData, home),
       claude: undefined,
       codex: undefined,
     },
     launch,
-    // Git's bash would rewrite each Linux path.
-    commandLine: (own) => `MSYS_NO_PATHCONV=1 ${formatCommand(launch(own))}`,
+    commandLine(own) {
+      const { command, args } = launch(own);
+      // Git's bash rewrites a path that starts with one slash, and Linux reads two as one.
+      return formatForWindows({ command, args: args.map((word) => word.replace(/^\//, "//")) });
+    },
   };
 }

@@ -17,9 +17,11 @@ export interface Prompt {
 
 export interface ToolsetDeclaration {
   tools: Tool<Context>[];
+  /** Those that an agent needs in every conversation, which a host should not hide behind its tool search. */
+  alwaysLoaded?: Tool<Context>[];
   resources?: Resource<Context>[];
   prompts?: Prompt[];
-  /** What a host tells its model about these tools. Hosts cut the whole at 2 KB. */
+  /** What a host tells its model about these tools. Codex repeats the whole for every tool, so keep it short. */
   instructions: string;
   /** The same for a caller on another machine, where it differs. */
   remoteInstructions?: string;
@@ -38,6 +40,7 @@ export interface ToolListing extends Listing, Pick<Tool<Context>, "effect" | "is
   syncs: SyncScope | undefined;
   /** It may wait for a job, and so report progress or be cancelled. */
   waits: boolean;
+  isAlwaysLoaded: boolean;
 }
 
 export interface ResourceListing extends Listing {

@@ -19,6 +19,7 @@ function describe(toolset: ToolsetName, declaration: ToolsetDeclaration): Manife
       inputSchema: publishArguments(tool),
       syncs: declaration.syncs?.(tool),
       waits: "wait_seconds" in tool.input.shape,
+      isAlwaysLoaded: declaration.alwaysLoaded?.includes(tool) ?? false,
     })),
     resources: resources.map(({ name, description, uriTemplate }) => ({ toolset, name, description, uriTemplate })),
     prompts: prompts.map(({ text: _, ...prompt }) => ({ toolset, ...prompt })),

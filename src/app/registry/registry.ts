@@ -31,6 +31,9 @@ export type Served = Omit<Manifest, "remoteInstructions">;
 
 const served = new WeakMap<BaseContext, Served>();
 
+/** Codex shows its model only the first line, so that line holds the general part and the first toolset's opening. */
+const joinInstructions = ([general, ...others]: string[]): string => `${general} ${others.join("\n")}`.trimEnd();
+
 function combineManifests(context: BaseContext): Served {
   const hasModel = Object.keys(context.config.settings.models.providers).length > 0;
   const names: ToolsetName[] = ["general", ...listToolsets(context), ...(hasModel ? ["jobs" as const] : [])];
@@ -40,7 +43,7 @@ function combineManifests(context: BaseContext): Served {
     tools: manifests.flatMap(({ tools }) => tools),
     resources: manifests.flatMap(({ resources }) => resources),
     prompts: manifests.flatMap(({ prompts }) => prompts),
-    instructions: manifests.map((each) => (isLocal ? each.instructions : each.remoteInstructions)).join("\n"),
+    instructions: joinInstructions(manifests.map((each) => (isLocal ? each.instructions : each.remoteInstructions))),
   };
 }
 

@@ -33,17 +33,19 @@ export function createProgram(): Command {
       );
 
   for (const [name, description] of [
-    ["install", "register this server with a host"],
+    ["install", "register this server and its hooks with a host"],
     ["uninstall", "undo install; what is saved stays"],
   ] as const) {
-    program
+    const command = program
       .command(name)
       .description(description)
-      .argument("<host>", "claude-code, claude-desktop, cursor, vscode, codex, gemini or opencode")
+      .argument("[host]", "claude-code, claude-desktop, cursor, vscode, codex, gemini, antigravity or opencode (default: all that are found)")
       .option("--project", "for this repository alone")
       .option("--dry-run", "only show the change")
       .option("--windows", "under WSL: for the host that runs on Windows")
       .action(async (host, options) => (await import("./install.ts"))[name](host, { ...program.opts(), ...options }));
+    if (name === "install")
+      command.option("--capture", "capture conversations again").option("--no-capture", "capture no conversations, until --capture");
   }
   const hook = program
     .command("hook")
@@ -125,9 +127,9 @@ export function createProgram(): Command {
     );
   program
     .command("doctor")
-    .description("check the store and the settings")
-    .option("--json", "print what check_environment answers")
-    .action(from(commands, "doctor"));
+    .description("check the store, the settings and the hosts")
+    .option("--json", "print what check_environment answers, and hosts")
+    .action(from(() => import("./doctor.ts"), "doctor"));
   program
     .command("usage")
     .description("print tokens by day, model and job")

@@ -2,10 +2,9 @@ import { text as readAll } from "node:stream/consumers";
 import { type Config, type Flags, loadConfig } from "../../config/config.ts";
 import type { HookCall } from "../../hosts/hook-call.ts";
 import { recordRun } from "../../hosts/hooks/last-run.ts";
-import { formatAnswer, type HookInput, type HookName, toHookCall } from "../../hosts/hooks/protocol.ts";
+import { formatAnswer, type HookInput, type HookName, isBorrowed, toHookCall } from "../../hosts/hooks/protocol.ts";
 import { explain, InputError } from "../../lib/errors.ts";
 import { parseObject } from "../../lib/importing.ts";
-import { resolvePath } from "../../lib/paths.ts";
 import { capture } from "./capture.ts";
 import { sessionStart } from "./session-start.ts";
 
@@ -41,8 +40,10 @@ async function readInput(waitMs: number): Promise<HookInput> {
 async function answerHost(name: HookName, flags: HookFlags): Promise<void> {
   const loaded = loadConfig(flags);
   const input = await readInput(flags.agent ? INPUT_MS.byHost : INPUT_MS.byHand);
-  const call = toHookCall(input, flags.agent);
-  const config = { ...loaded, workingFolder: resolvePath(call.folder ?? ".", loaded.workingFolder) };
+  const call = toHookCall(input, flags.agent, loaded.workingFolder);
+  const config = { ...loaded, workingFolder: call.folder ?? loaded.workingFolder };
+  if (isBorrowed(call, flags.agent) && (await import("../../hosts/hooks/own-hook.ts")).hasOwnHook(call, name, config))
+    return;
   if (call.host) recordRun(config.home, call.host, name);
   const text = await HOOKS[name].handle(call, config);
   if (text) process.stdout.write(formatAnswer(text, name, call, input));

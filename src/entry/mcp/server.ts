@@ -38,7 +38,12 @@ function addTool(server: McpServer, tool: ToolListing, context: BaseContext): vo
     destructiveHint: tool.effect === "destructive",
     openWorldHint: tool.isOpenWorld ?? false,
   };
-  const config = { description: tool.description, inputSchema: publishSchema(tool.inputSchema), annotations };
+  const config = {
+    description: tool.description,
+    inputSchema: publishSchema(tool.inputSchema),
+    annotations,
+    ...(tool.isAlwaysLoaded && { _meta: { "anthropic/alwaysLoad": true } }),
+  };
   server.registerTool(tool.name, config, (input, request) => answerCall(tool, input, context, toCall(request)));
 }
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { hooksInSettings } from "../hooks/settings-hooks.ts";
 import type { Host } from "../host.ts";
 
 export const cursor: Host = {
@@ -9,4 +10,15 @@ export const cursor: Host = {
   entry: (launch) => ({ ...launch }),
   // biome-ignore lint/suspicious/noTemplateCurlyInString: the host expands it
   openFolder: "${workspaceFolder}",
+  hooks: hooksInSettings({
+    file: ({ home }, top) => join(top ?? home, ".cursor", "hooks.json"),
+    events: [
+      { event: "sessionStart", hook: "session-start" },
+      { event: "stop", hook: "capture" },
+      { event: "preCompact", hook: "capture" },
+      { event: "sessionEnd", hook: "capture" },
+    ],
+    entry: (command, timeout) => ({ command, timeout }),
+    version: 1,
+  }),
 };

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { hooksInPlugin } from "../hooks/plugin-hooks.ts";
 import type { Host } from "../host.ts";
 
 const findSettings = (folder: string): string =>
@@ -13,4 +14,14 @@ export const opencode: Host = {
   section: (file) =>
     file.at(["mcp", "servers"]) && !file.at(["mcp", "servers", "type"]) ? ["mcp", "servers"] : ["mcp"],
   entry: ({ command, args }) => ({ type: "local", command: [command, ...args] }),
+  hooks: hooksInPlugin({
+    file: ({ config }, top) => join(top ? join(top, ".opencode") : join(config, "opencode"), "plugins", "throughline.js"),
+    template: "opencode-plugin.js",
+    // The plugin gives these names to the events of either version.
+    events: [
+      { event: "start", hook: "session-start" },
+      { event: "idle", hook: "capture" },
+      { event: "compaction", hook: "capture" },
+    ],
+  }),
 };

@@ -1,4 +1,5 @@
 // What hosts send to a hook, and take from it. Every start loads this, so it does not import the hosts' own files.
+import { resolvePath } from "../../lib/paths.ts";
 import type { HookCall } from "../hook-call.ts";
 
 export type HookName = "session-start" | "capture";
@@ -25,15 +26,20 @@ function recogniseHost(input: HookInput, named: string | undefined): string | un
   return input.hook_event_name && input.timestamp ? "gemini" : undefined;
 }
 
-/** `named` is the host that the command names, if any. */
-export function toHookCall(input: HookInput, named: string | undefined): HookCall {
+/** The host runs a command that was not written for it. */
+export const isBorrowed = ({ host }: HookCall, named: string | undefined): boolean =>
+  host !== named && (host === "cursor" || host === "vscode");
+
+/** `named` is the host that the command names, if any. Relative paths start at `from`. */
+export function toHookCall(input: HookInput, named: string | undefined, from: string): HookCall {
+  // On Windows, Cursor writes a root as /c:/work.
+  const toPath = (text: string | undefined): string | undefined => text && resolvePath(text.replace(/^\/(?=[a-z]:)/i, ""), from);
   const roots: unknown[] = Array.isArray(input.workspace_roots) ? input.workspace_roots : [];
   return {
     host: recogniseHost(input, named),
-    // On Windows, Cursor writes a root as /c:/work.
-    folder: firstText(input.cwd, ...roots)?.replace(/^\/(?=[a-z]:)/i, ""),
+    folder: toPath(firstText(input.cwd, ...roots)),
     conversation: firstText(input.conversation_id, input.session_id, input.sessionId),
-    transcript: firstText(input.transcript_path),
+    transcript: toPath(firstText(input.transcript_path)),
     isAfterCompaction: input.source === "compact",
   };
 }

@@ -51,7 +51,10 @@ function commaAfter(text: string, offset: number): number | undefined {
 const toValue = (node: Node): unknown => JSON.parse(JSON.stringify(getNodeValue(node)));
 export const read = (text: string): unknown => toValue(parseStrictly(text));
 
-/** An object is merged into the one that is there. A new member goes first. A place in a list that is -1 is a new one. */
+/**
+ * An object is merged into the one that is there, and a new member goes first. In a list, the place -1 makes a new first
+ * item, and the place past the end a new last one.
+ */
 export function set(text: string, path: JSONPath, value: unknown): string {
   const tree = parseStrictly(text);
   const known = findNodeAtLocation(tree, [...path]);
@@ -69,6 +72,8 @@ export function set(text: string, path: JSONPath, value: unknown): string {
   const inner = outer + detectIndent(text);
   const isTight = parent.length === 2;
   const member = `\n${inner}${isList ? "" : `${JSON.stringify(key)}: `}${written(text, value, inner)}`;
+  const last = isList && key >= 0 ? parent.children?.at(-1) : undefined;
+  if (last) return splice(text, findEnd(last), findEnd(last), `,${member}`);
   return splice(
     text,
     parent.offset + 1,

@@ -4,7 +4,7 @@ import type { ToolsetDeclaration } from "../declaration.ts";
 
 export const general: ToolsetDeclaration = {
   tools: [searchMemory, checkEnvironment],
-  instructions:
-    "Throughline is your memory between conversations. Call search_memory before you ask the user something that may have been settled.",
+  alwaysLoaded: [searchMemory],
+  instructions: "Your memory between conversations: search_memory before you ask what may be settled.",
   syncs: (member) => (member === searchMemory ? "everything" : undefined),
 };

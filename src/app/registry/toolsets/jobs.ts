@@ -3,5 +3,5 @@ import type { ToolsetDeclaration } from "../declaration.ts";
 
 export const jobs: ToolsetDeclaration = {
   tools: jobTools,
-  instructions: "When a call answers status=running, collect it with get_job.",
+  instructions: "On status=running, call get_job.",
 };

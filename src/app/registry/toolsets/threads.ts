@@ -5,6 +5,6 @@ export const threads: ToolsetDeclaration = {
   tools: threadTools,
   resources: [threadResource],
   instructions:
-    "chat talks to another model. Pass its thread_id back to go on; list_threads finds a lost one by topic.",
+    "chat talks to another model; pass its thread_id back to go on.",
   syncs: (member) => (member === threadResource ? "every thread" : "thread"),
 };

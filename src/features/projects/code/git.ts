@@ -1,4 +1,5 @@
 import { gitEnvironment } from "../../../config/config.ts";
+import { findProgram } from "../../../lib/programs.ts";
 
 const TIMEOUT_MS = 30_000;
 /** For a question that holds up a transaction. */
@@ -18,7 +19,9 @@ const createOptions = (timeout: number) => ({
 /** What git prints. Undefined if it fails, or is not installed. */
 export function runGit(top: string, args: string[]): Promise<string | undefined> {
   return new Promise((resolve) => {
-    loadChildProcess().execFile("git", ["-C", top, ...args], createOptions(TIMEOUT_MS), (error, output) =>
+    const git = findProgram("git", gitEnvironment(), top);
+    if (!git) return resolve(undefined);
+    loadChildProcess().execFile(git, ["-C", top, ...args], createOptions(TIMEOUT_MS), (error, output) =>
       resolve(error ? undefined : output),
     );
   });
@@ -26,6 +29,8 @@ export function runGit(top: string, args: string[]): Promise<string | undefined>
 
 /** The lines that git prints. It blocks, since a transaction may await nothing but its own queries. */
 export function runGitSync(top: string, args: string[]): string[] {
-  const { stdout } = loadChildProcess().spawnSync("git", ["-C", top, ...args], createOptions(BLOCKING_TIMEOUT_MS));
+  const git = findProgram("git", gitEnvironment(), top);
+  if (!git) return [];
+  const { stdout } = loadChildProcess().spawnSync(git, ["-C", top, ...args], createOptions(BLOCKING_TIMEOUT_MS));
   return stdout?.toString().match(/.+/g) ?? [];
 }
