@@ -20,7 +20,11 @@ export default defineConfig({
     // Some tests wait for the product's own timers, and others can use the cores meanwhile.
     maxWorkers: Math.max(4, availableParallelism()),
     projects: [
-      suite("main", ["test/!(install|publishing|browser|postgres|ecosystem|compatibility)/**/*.test.js"], 120_000),
+      suite(
+        "main",
+        ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents)/**/*.test.js"],
+        120_000,
+      ),
       // These need the package registry or other programs, so they are not part of `npm test`.
       suite("publishing", ["test/publishing/*.test.js"], 180_000),
       suite(
@@ -34,6 +38,7 @@ export default defineConfig({
       suite("compatibility", ["test/compatibility/*.test.js"], 600_000),
       suite("browser", ["test/browser/*.test.js"], 120_000),
       suite("ecosystem", ["test/ecosystem/*.test.js"], 600_000),
+      suite("agents", ["test/agents/*.test.js"], 300_000),
       suite("install", ["test/install/*.test.js"], 600_000),
     ],
   },

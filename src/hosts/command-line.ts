@@ -20,6 +20,7 @@ const quoteParts = (path: string): string =>
  */
 export function formatForWindows({ command, args }: Launch): string {
   const [program = "", ...words] = [command, ...args].map((word) => word.replaceAll("\\", "/"));
-  const quote = (word: string): string => (/^[\w-]+$/.test(word) ? word : EXPANDED.test(word) ? quoteParts(word) : `"${word}"`);
+  const quote = (word: string): string =>
+    /^[\w-]+$/.test(word) ? word : EXPANDED.test(word) ? quoteParts(word) : `"${word}"`;
   return [quoteParts(program), ...words.map(quote)].join(" ");
 }

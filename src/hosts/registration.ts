@@ -100,7 +100,10 @@ export class Registration {
         return { ...event, launch: system.launch(own), commandLine: system.commandLine(own) };
       });
     const allowedTools = this.#setHooks(wanted);
-    return { allowedTools, hasChangedHooks: wanted.length > 0 && this.changedFiles.some(({ path }) => path === this.#hooksPath) };
+    return {
+      allowedTools,
+      hasChangedHooks: wanted.length > 0 && this.changedFiles.some(({ path }) => path === this.#hooksPath),
+    };
   }
 
   remove(): void {

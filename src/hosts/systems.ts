@@ -28,7 +28,16 @@ export function thisSystem(settings: Settings): System {
   const { claudeFolder: claude, codexFolder: codex, geminiHome: gemini, dataFolder: data } = settings.system;
   const packages = process.platform === "win32" ? findPackages(settings.system.localAppData, home) : undefined;
   return {
-    folders: { home, config, packages, applications: applications[process.platform] ?? config, claude, codex, gemini, data },
+    folders: {
+      home,
+      config,
+      packages,
+      applications: applications[process.platform] ?? config,
+      claude,
+      codex,
+      gemini,
+      data,
+    },
     launch: (own) => own,
     commandLine: process.platform === "win32" ? formatForWindows : formatForPosix,
   };

@@ -22,6 +22,7 @@ test.each([
   ["vscode", ".config/Code/User/mcp.json", ".vscode/mcp.json", "servers"],
   ["codex", ".codex/config.toml", ".codex/config.toml", "mcp_servers"],
   ["gemini", ".gemini/settings.json", ".gemini/settings.json", "mcpServers"],
+  ["antigravity", ".gemini/config/mcp_config.json", ".agents/mcp_config.json", "mcpServers"],
   ["opencode", ".config/opencode/opencode.jsonc", "opencode.json", "mcp"],
 ])(
   "%s: the entry starts the server, once, and uninstall gives back the same bytes",

@@ -3,7 +3,6 @@ import * as z from "zod";
 import { callTool } from "../../app/chain.ts";
 import type { Context } from "../../app/context.ts";
 import type { Engine } from "../../app/engine.ts";
-import { checkEnvironment } from "../../app/environment.ts";
 import { ALL_TOOLS, findTool, loadTool } from "../../app/registry/registry.ts";
 import { resumeAsMarkdown } from "../../app/resume.ts";
 import { errorMessage, InputError } from "../../lib/errors.ts";
@@ -18,7 +17,7 @@ const FORGET_PULL_MS = 30_000;
 
 export type Options = Record<string, unknown>;
 
-const printJson = (value: unknown): void => print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
+export const printJson = (value: unknown): void => print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
 
 function parseJson(text: string): unknown {
   try {
@@ -114,23 +113,6 @@ export async function forgetById(context: Context, id: string, options: Options)
 export async function reindex(engine: Engine, options: Options): Promise<void> {
   const entries = await withProgress("Indexing", ({ update }) => engine.finishRebuild(options.all === true, update));
   print(entries > 0 ? `Indexed ${counted(entries, "entry", "entries")}.` : "The index is up to date.");
-}
-
-function outline(value: unknown, indent = ""): string {
-  if (typeof value !== "object" || value === null) return ` ${value ?? "none"}`;
-  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return ` ${value.join(", ") || "none"}`;
-  const label = (name: string): string => (Array.isArray(value) ? "-" : `${name}:`);
-  return Object.entries(value)
-    .filter(([, item]) => item !== undefined)
-    .map(([name, item]) => `\n${indent}${label(name)}${outline(item, `${indent}  `)}`)
-    .join("");
-}
-
-export async function doctor(context: Context, options: Options): Promise<void> {
-  const report = await callTool(checkEnvironment, {}, context);
-  if (options.json) printJson(report);
-  else print(outline(report).trimStart());
-  if (!report.ok) process.exitCode = 1;
 }
 
 export async function printUsage({ models }: Context, options: Options): Promise<void> {

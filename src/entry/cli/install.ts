@@ -81,7 +81,9 @@ export async function install(hostName: string | undefined, options: Options): P
     if (registration.changedFiles.length === 0) print(`Nothing to change in ${registration.servers.path}.`);
     if (allowedTools.length > 0) {
       const verb = options.dryRun ? "Would allow" : "Allowed";
-      print(`${verb} ${host.name} to call these without asking, since none spends or removes: ${allowedTools.join(", ")}.`);
+      print(
+        `${verb} ${host.name} to call these without asking, since none spends or removes: ${allowedTools.join(", ")}.`,
+      );
     }
     if (hasChangedHooks && host.hooksNotice) print(host.hooksNotice);
   }

@@ -39,13 +39,18 @@ export function createProgram(): Command {
     const command = program
       .command(name)
       .description(description)
-      .argument("[host]", "claude-code, claude-desktop, cursor, vscode, codex, gemini, antigravity or opencode (default: all that are found)")
+      .argument(
+        "[host]",
+        "claude-code, claude-desktop, cursor, vscode, codex, gemini, antigravity or opencode (default: all that are found)",
+      )
       .option("--project", "for this repository alone")
       .option("--dry-run", "only show the change")
       .option("--windows", "under WSL: for the host that runs on Windows")
       .action(async (host, options) => (await import("./install.ts"))[name](host, { ...program.opts(), ...options }));
     if (name === "install")
-      command.option("--capture", "capture conversations again").option("--no-capture", "capture no conversations, until --capture");
+      command
+        .option("--capture", "capture conversations again")
+        .option("--no-capture", "capture no conversations, until --capture");
   }
   const hook = program
     .command("hook")

@@ -28,7 +28,10 @@ export const claudeCode: Host = {
   }),
   permissions: {
     list: ["permissions", "allow"],
-    overrides: [["permissions", "ask"], ["permissions", "deny"]],
+    overrides: [
+      ["permissions", "ask"],
+      ["permissions", "deny"],
+    ],
     rule: (server, tool) => `mcp__${server}__${tool}`,
   },
 };

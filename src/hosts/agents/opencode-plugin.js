@@ -1,4 +1,5 @@
 // Written by `throughline install`, which will replace it. It runs Throughline's hooks, in OpenCode 1 and 2.
+// biome-ignore-all lint/style/noProcessEnv: it runs inside OpenCode, apart from our settings
 import { spawn } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";

@@ -15,7 +15,8 @@ export const opencode: Host = {
     file.at(["mcp", "servers"]) && !file.at(["mcp", "servers", "type"]) ? ["mcp", "servers"] : ["mcp"],
   entry: ({ command, args }) => ({ type: "local", command: [command, ...args] }),
   hooks: hooksInPlugin({
-    file: ({ config }, top) => join(top ? join(top, ".opencode") : join(config, "opencode"), "plugins", "throughline.js"),
+    file: ({ config }, top) =>
+      join(top ? join(top, ".opencode") : join(config, "opencode"), "plugins", "throughline.js"),
     template: "opencode-plugin.js",
     // The plugin gives these names to the events of either version.
     events: [

@@ -33,7 +33,8 @@ export const isBorrowed = ({ host }: HookCall, named: string | undefined): boole
 /** `named` is the host that the command names, if any. Relative paths start at `from`. */
 export function toHookCall(input: HookInput, named: string | undefined, from: string): HookCall {
   // On Windows, Cursor writes a root as /c:/work.
-  const toPath = (text: string | undefined): string | undefined => text && resolvePath(text.replace(/^\/(?=[a-z]:)/i, ""), from);
+  const toPath = (text: string | undefined): string | undefined =>
+    text && resolvePath(text.replace(/^\/(?=[a-z]:)/i, ""), from);
   const roots: unknown[] = Array.isArray(input.workspace_roots) ? input.workspace_roots : [];
   return {
     host: recogniseHost(input, named),

@@ -5,7 +5,8 @@ import type { Path, SettingsFile } from "../settings/settings-file.ts";
 const HOOK_SECONDS = 10;
 const NAMES_HOST = /(?:main\.js|throughline).* --agent [\w-]+ hook ([\w-]+)$/;
 /** As a person would write it, or as the first release did. Other programs have hooks of these names too. */
-const BARE = /(?:throughline(?:-mcp)?(?:@\S+)?['"]?(?: --.+)? hook ([\w-]+)|dist\/main\.js['"]?(?: --.+)? hook (session-start))$/;
+const BARE =
+  /(?:throughline(?:-mcp)?(?:@\S+)?['"]?(?: --.+)? hook ([\w-]+)|dist\/main\.js['"]?(?: --.+)? hook (session-start))$/;
 
 interface Layout extends Pick<HookFormat, "file" | "events"> {
   entry(command: string, seconds: number): Record<string, unknown>;
@@ -38,7 +39,11 @@ function findOurs(file: SettingsFile, { isGrouped }: Layout): FoundHook[] {
   );
 }
 
-function add(file: SettingsFile, layout: Layout, { event, matcher, commandLine, seconds = HOOK_SECONDS }: WantedHook): void {
+function add(
+  file: SettingsFile,
+  layout: Layout,
+  { event, matcher, commandLine, seconds = HOOK_SECONDS }: WantedHook,
+): void {
   const entry = layout.entry(commandLine, seconds);
   const place = layout.goesLast ? file.listAt(["hooks", event]).length : -1;
   file.set(["hooks", event, place], layout.isGrouped ? { matcher, hooks: [entry] } : { matcher, ...entry });
@@ -60,7 +65,8 @@ function write(file: SettingsFile, layout: Layout, wanted: WantedHook[]): void {
   }
   // One at a time, since each removal moves the others.
   for (let surplus = findSurplus(); surplus; surplus = findSurplus()) file.remove(surplus.extent);
-  if (layout.version && file.isChanged && Object.keys(Object(file.at([]))).join() === "version") file.remove(["version"]);
+  if (layout.version && file.isChanged && Object.keys(Object(file.at([]))).join() === "version")
+    file.remove(["version"]);
 }
 
 /** For a host whose settings list commands under `hooks`, by event. */

@@ -1,4 +1,9 @@
-import { appendProjectNote, getProjectContext, projectResource, projectTools } from "../../../features/projects/tools.ts";
+import {
+  appendProjectNote,
+  getProjectContext,
+  projectResource,
+  projectTools,
+} from "../../../features/projects/tools.ts";
 import type { ToolsetDeclaration } from "../declaration.ts";
 import { projectPrompts } from "../prompts.ts";
 
