@@ -20,6 +20,12 @@ export interface BookSettings {
   priorCount: number;
 }
 
+export interface CaptureSettings {
+  isOn: boolean;
+  /** Absolute folders. */
+  excluded: string[];
+}
+
 /** Where the system and the hosts keep their own settings. */
 export type SystemSettings = Record<
   | "configFolder"
@@ -82,6 +88,17 @@ export class Settings {
       stateFolder: resolveFolder("STORYWRIGHT_STATE_DIR", "~/.storywright"),
       priorWords: this.#read.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000,
       priorCount: this.#read.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8,
+    };
+  }
+
+  get capture(): CaptureSettings {
+    const word = this.#read.text("THROUGHLINE_CAPTURE") ?? "on";
+    // A folder's name may hold a space, and a colon separates only where it follows no drive letter.
+    const folders = this.#read.text("THROUGHLINE_CAPTURE_EXCLUDE")?.split(/[,;\n]|(?<!(?:^|[,;:\s"'])[a-z]):/i) ?? [];
+    return {
+      // A word that is not understood must not leave it on.
+      isOn: /^(?:1|true|yes|on)$/i.test(word),
+      excluded: folders.filter((folder) => folder.trim()).map((folder) => resolvePath(folder, resolvePath("~", "/"))),
     };
   }
 

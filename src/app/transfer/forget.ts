@@ -4,7 +4,9 @@ import { REMARK } from "../../features/projects/context/conversation.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { versionsToForget } from "../../features/projects/notes/forget.ts";
 import { parseNotes } from "../../features/projects/notes/notes.ts";
-import { findThread } from "../../features/threads/thread.ts";
+import { entriesToForget } from "../../features/threads/forget.ts";
+import type { Stream } from "../../storage/log/stream.ts";
+import { findThread, openThread } from "../../features/threads/thread.ts";
 import { InputError } from "../../lib/errors.ts";
 import { nearest } from "../../lib/text/nearest.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
@@ -15,13 +17,40 @@ import type { BaseContext } from "../context.ts";
 const PREVIEW_TOKENS = 15;
 
 interface Erasure {
-  stream: StreamRef;
-  ids: string[];
+  parts: { stream: StreamRef; ids: string[] }[];
   /** For the person who is asked to confirm it. */
   description: string;
 }
 
-async function planErasure(reader: Reader, id: string): Promise<Erasure> {
+export interface Target {
+  id: string;
+  /** One turn of the thread that `id` names. */
+  turn?: number | undefined;
+}
+
+const preview = (text: string): string => JSON.stringify(shorten(firstLine(text), PREVIEW_TOKENS));
+
+async function planTurn(reader: Reader, id: string, turn: number): Promise<Erasure> {
+  const thread = await openThread(reader, id.replace(/^thread:/, ""));
+  const ids = (await entriesToForget(thread, turn)).map((entry) => entry.id);
+  const [message] = await thread.messages([turn]);
+  const description = `turn ${turn} of thread ${thread.id} (${preview(message?.content ?? "")})`;
+  return { parts: [{ stream: thread.stream, ids }], description };
+}
+
+/** A project takes its conversations, its private memos and its index of commits along. */
+async function planWhole(reader: Reader, whole: Stream, name: string): Promise<Erasure> {
+  const conversations = await reader.placedIn(whole.id, "thread");
+  const placed = [...conversations, ...(await reader.placedIn(whole.id, "project"))].map(({ stream }) => stream);
+  const parts = await Promise.all(
+    [whole, ...placed].map(async (stream) => ({ stream, ids: (await stream.contents()).map((entry) => entry.id) })),
+  );
+  const captured = conversations.length > 0 ? ", and the conversations that were captured there" : "";
+  return { parts, description: `${whole.type} ${name} with all that is saved in it${captured}` };
+}
+
+async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasure> {
+  if (turn !== undefined) return planTurn(reader, id, turn);
   const directory = await readDirectory(reader);
   const project = directory.findByName(id.replace(/^project:/, ""));
   const thread = await findThread(reader, id.replace(/^thread:/, ""));
@@ -30,19 +59,16 @@ async function planErasure(reader: Reader, id: string): Promise<Erasure> {
       next: `Use project:${id} or thread:${id}.`,
     });
   const whole = thread?.stream ?? (project && (await reader.open(project.streamId)));
-  if (whole) {
-    const ids = (await whole.contents()).map((entry) => entry.id);
-    return { stream: whole, ids, description: `${whole.type} ${(thread ?? project)?.id} with all that is saved in it` };
-  }
+  if (whole) return planWhole(reader, whole, (thread ?? project)?.id ?? id);
   for (const stream of await reader.findStreamsWithEntry(id)) {
     const entry = await stream.find(id);
     const [note] = parseNotes(entry ? [entry] : []);
-    if (entry?.kind === REMARK) return { stream, ids: [entry.id], description: `remark ${shortId(entry.id)}` };
+    if (entry?.kind === REMARK) return { parts: [{ stream, ids: [entry.id] }], description: `remark ${shortId(entry.id)}` };
     if (!note) continue;
     const ids = (await versionsToForget(stream, note.entry)).map((version) => version.id);
     const others = ids.length > 1 ? ` and ${ids.length - 1} other version${ids.length > 2 ? "s" : ""}` : "";
-    const preview = JSON.stringify(shorten(firstLine(note.note), PREVIEW_TOKENS));
-    return { stream, ids, description: `${note.entry.kind} ${shortId(note.entry.id)} (${preview})${others}` };
+    const description = `${note.entry.kind} ${shortId(note.entry.id)} (${preview(note.note)})${others}`;
+    return { parts: [{ stream, ids }], description };
   }
   const ids = nearest(
     id,
@@ -54,18 +80,19 @@ async function planErasure(reader: Reader, id: string): Promise<Erasure> {
   });
 }
 
-/** Erases a note, thread or project for good, if `confirm` agrees. Answers how many entries went. */
+/** Erases a note, turn, thread or project for good, if `confirm` agrees. Answers how many entries went. */
 export async function forget(
   { journal, config }: BaseContext,
-  id: string,
+  target: Target,
   confirm: (description: string) => Promise<boolean>,
 ): Promise<number | undefined> {
-  if (!(await confirm((await journal.read((reader) => planErasure(reader, id))).description))) return undefined;
+  const { description } = await journal.read((reader) => planErasure(reader, target));
+  if (!(await confirm(description))) return undefined;
   const count = await journal.write(async (writer) => {
     // Looked up again: more may have been written while the question was open.
-    const { stream, ids } = await planErasure(writer, id);
-    await (await writer.edit(stream)).forget(ids);
-    return ids.length;
+    const { parts } = await planErasure(writer, target);
+    for (const { stream, ids } of parts) await (await writer.edit(stream)).forget(ids);
+    return parts.reduce((sum, { ids }) => sum + ids.length, 0);
   });
   // It may name the origin of a project that is gone.
   rmSync(cacheFolderIn(config.home), { recursive: true, force: true });

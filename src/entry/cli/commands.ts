@@ -61,6 +61,7 @@ export async function printContext(context: Context, project: string | undefined
 
 export async function importFiles(context: Context, path: string, options: Options): Promise<void> {
   const { importPath } = await import("../../app/transfer/import.ts");
+  const { openTranscripts } = await import("../../hosts/transcripts/index.ts");
   const into = readArguments(z.object({ project: Name.optional(), thread: Name.optional() }), options);
   const mayUpload = async (destination: string): Promise<boolean> => {
     warn(`These chats will also be uploaded to ${destination}.`);
@@ -70,7 +71,7 @@ export async function importFiles(context: Context, path: string, options: Optio
     importPath(
       context,
       resolvePath(path, process.cwd()),
-      { ...into, mayUpload },
+      { ...into, mayUpload, openTranscripts },
       { onProgress: progress.update, onWarning: progress.warn },
     ),
   );
@@ -94,11 +95,14 @@ export async function exportFiles(context: Context, folder: string): Promise<voi
 
 export async function forgetById(context: Context, id: string, options: Options): Promise<void> {
   const { forget } = await import("../../app/transfer/forget.ts");
+  const { turn } = readArguments(z.object({ turn: Count.optional() }), { turn: options.turn });
+  // An empty value must not widen the erasure to the whole thread.
+  if (options.turn !== undefined && turn === undefined) throw new InputError("--turn needs a turn's number.");
   // First, so that what other machines have added is erased too.
   await context.remotes?.catchUp({}, FORGET_PULL_MS);
   const count = await forget(
     context,
-    id,
+    { id, turn },
     async (description) => options.yes === true || confirm(`Erase ${description} for good?`),
   );
   if (count === undefined) throw new InputError("Nothing was erased.");
@@ -108,6 +112,11 @@ export async function forgetById(context: Context, id: string, options: Options)
     if (pending !== 0) warn(`${name} holds it until the next sync. ${last_error ?? ""}`);
     else if (name === "github") warn("The repository's git history still holds it.");
   }
+}
+
+export async function publishById(context: Context, id: string): Promise<void> {
+  const { publish } = await import("../../app/transfer/publish.ts");
+  print(await publish(context, id));
 }
 
 export async function reindex(engine: Engine, options: Options): Promise<void> {

@@ -120,8 +120,14 @@ export function createProgram(): Command {
     .command("forget")
     .description("erase a note, thread or project, with its history, for good")
     .argument("<id>")
+    .option("--turn <n>", "only this turn of the thread")
     .option("-y, --yes", "do not ask first")
     .action(from(commands, "forgetById"));
+  program
+    .command("publish")
+    .description("let remotes, tokens and models have a captured conversation or a private memo")
+    .argument("<id>")
+    .action(from(commands, "publishById"));
   program.command("sync").description("pull from and push to every remote now").action(from(commands, "sync"));
   program
     .command("reindex")

@@ -1,0 +1,14 @@
+import type { BaseContext } from "../../app/context.ts";
+import { createEngine } from "../../app/engine.ts";
+import type { Config } from "../../config/config.ts";
+import { localCaller } from "../../storage/log/caller.ts";
+
+/** A hook is too brief for background work: it rebuilds no index, and pushes to no remote. */
+export async function withHookContext<Result>(
+  config: Config,
+  { canWrite }: { canWrite: boolean },
+  work: (context: BaseContext) => Promise<Result>,
+): Promise<Result> {
+  const engine = await createEngine(config, { hasUpkeep: false });
+  return work(engine.contextFor({ ...localCaller(config.userName), canWrite })).finally(() => engine.close(0));
+}

@@ -1,0 +1,139 @@
+import { derivedId } from "../../../storage/log/entry.ts";
+import type { Journal } from "../../../storage/log/journal.ts";
+import { draftPlacement } from "../../../storage/log/placement.ts";
+import type { Reader, Writer } from "../../../storage/log/transaction.ts";
+import type { Masker } from "../../../tool/masking/masker.ts";
+import { threadStreamId } from "../entries.ts";
+import { changeThread, findThread, Thread } from "../thread.ts";
+import { capturedThreadId } from "./digest.ts";
+import type { Excerpt, Transcript, TranscriptEvent } from "./transcript.ts";
+import { cleanEvent, draftTurns, isAction, toEntryId } from "./turns.ts";
+
+/** Where a conversation belongs. */
+export interface Destination {
+  /** Edited files are named from here. */
+  top: string | undefined;
+  /** Answers the stream of its project, which it creates if need be. */
+  openProject(): Promise<string | undefined>;
+}
+
+export interface CaptureJob {
+  journal: Journal;
+  masker: Masker;
+  /** Is given the folder that the transcript names. Answers undefined if the conversation is not to be kept. */
+  locate(folder: string | undefined): Promise<Destination | undefined>;
+}
+
+export interface Captured {
+  threadId: string | undefined;
+  added: number;
+}
+
+/** A stream that is there, but is no thread. */
+async function isForgotten(reader: Reader, streamId: string): Promise<boolean> {
+  const stream = await reader.open(streamId);
+  return stream !== undefined && !(await Thread.of(stream));
+}
+
+/** One reading of one transcript. */
+class Capture {
+  readonly result: Captured = { threadId: undefined, added: 0 };
+  readonly #transcript: Transcript;
+  readonly #job: CaptureJob;
+  readonly #source: string;
+  #cursor: string | undefined;
+  #destination: Destination | undefined;
+
+  constructor(transcript: Transcript, job: CaptureJob) {
+    this.#transcript = transcript;
+    this.#job = job;
+    // A hash, since a path names a project that may be forgotten one day.
+    this.#source = derivedId("transcript", transcript.name);
+  }
+
+  /** Answers false if another process has moved the cursor meanwhile. */
+  async run(): Promise<boolean> {
+    this.#cursor = await this.#job.journal.read(({ cursors }) => cursors.find(this.#source));
+    let held: Excerpt | undefined;
+    for await (const excerpt of this.#transcript.read(this.#cursor)) {
+      const events = [...(held?.events ?? []), ...excerpt.events];
+      // A run of actions is stored whole, wherever an excerpt ends: only then can a later reading recognise it.
+      const last = events.at(-1);
+      held = { ...excerpt, events };
+      if (last && isAction(last)) continue;
+      if (!(await this.#store(held))) return false;
+      held = undefined;
+    }
+    return !held || this.#store(held);
+  }
+
+  async #store({ conversation, folder, events, cursor }: Excerpt): Promise<boolean> {
+    const { journal, masker, locate } = this.#job;
+    const threadId = capturedThreadId(this.#transcript.host, conversation);
+    const streamId = threadStreamId(threadId);
+    const [isNew, isGone] = await journal.read(async (reader) => [
+      !(await reader.open(streamId)),
+      await isForgotten(reader, streamId),
+    ]);
+    this.#destination ??= await locate(folder);
+    // The cursor moves on all the same: what was said while it was not to be kept must not come in later.
+    const destination = isGone ? undefined : this.#destination;
+    const kept = destination ? await Promise.all(events.map((event) => cleanEvent(event, masker, destination.top))) : [];
+    const isWorthStarting = isNew && (await journal.read((reader) => this.#bringsNews(reader, kept)));
+    const project = isWorthStarting ? await destination?.openProject() : undefined;
+    const isStored = await journal.write(
+      async (writer) => {
+        if ((await writer.cursors.find(this.#source)) !== this.#cursor) return false;
+        writer.cursors.save(this.#source, cursor);
+        await this.#append(writer, threadId, project, kept);
+        return true;
+      },
+      [streamId],
+    );
+    this.#cursor = cursor;
+    return isStored;
+  }
+
+  #locate(reader: Reader, events: TranscriptEvent[]): Promise<Map<string, string>> {
+    return reader.locateEntries(events.map((event) => toEntryId(this.#transcript.host, event)));
+  }
+
+  /** A conversation that goes on from a forgotten one, under a new id, begins with a copy of it. */
+  async #continuesForgotten(reader: Reader, known: Map<string, string>): Promise<boolean> {
+    for (const streamId of new Set(known.values())) if (await isForgotten(reader, streamId)) return true;
+    return false;
+  }
+
+  async #bringsNews(reader: Reader, events: TranscriptEvent[]): Promise<boolean> {
+    const known = await this.#locate(reader, events);
+    const turns = draftTurns(this.#transcript.host, events, (id) => known.has(id));
+    return turns.length > 0 && !(await this.#continuesForgotten(reader, known));
+  }
+
+  async #append(writer: Writer, threadId: string, project: string | undefined, events: TranscriptEvent[]): Promise<void> {
+    const { host } = this.#transcript;
+    const ref = { id: threadStreamId(threadId), type: "thread" } as const;
+    if (events.length === 0 || (await isForgotten(writer, ref.id))) return;
+    const known = await this.#locate(writer, events);
+    const drafts = draftTurns(host, events, (id) => known.has(id));
+    const isNew = !(await findThread(writer, threadId));
+    if (isNew && (await this.#continuesForgotten(writer, known))) {
+      // With no id it is forgotten too, and stays so when the copy is no longer in sight.
+      await (await writer.edit(ref)).append(draftPlacement({ visibility: "private" }));
+      return;
+    }
+    if (drafts.length === 0) return;
+    const at = drafts[0]?.at;
+    if (isNew) await (await writer.edit(ref)).append(draftPlacement({ parent: project, visibility: "private" }, at));
+    await changeThread(writer, threadId, { settings: isNew ? { host, project } : {}, drafts, at });
+    this.result.threadId = threadId;
+    this.result.added += drafts.length;
+  }
+}
+
+/** Adds what is new in a transcript to its conversation's thread. It repeats nothing, even if two run at once. */
+export async function captureTranscript(transcript: Transcript, job: CaptureJob): Promise<Captured> {
+  const capture = new Capture(transcript, job);
+  while (!(await capture.run()));
+  return capture.result;
+}
