@@ -54,7 +54,8 @@ export async function importConversations(
   { tally, masker, projectId }: ConversationImport,
 ): Promise<void> {
   const { journal, projects, config } = context;
-  const openNamed = (): Promise<string> => projects.write({ project_id: projectId }, async ({ stream }) => stream.id, true);
+  const openNamed = (): Promise<string> =>
+    projects.write({ project_id: projectId }, async ({ stream }) => stream.id, true);
   // The oldest first, so that a fork does not take the turns of its source.
   for (const transcript of transcripts.toSorted((a, b) => a.changedAt - b.changedAt)) {
     const locate: CaptureJob["locate"] = async (began) => {

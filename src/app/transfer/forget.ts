@@ -5,12 +5,12 @@ import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { versionsToForget } from "../../features/projects/notes/forget.ts";
 import { parseNotes } from "../../features/projects/notes/notes.ts";
 import { entriesToForget } from "../../features/threads/forget.ts";
-import type { Stream } from "../../storage/log/stream.ts";
 import { findThread, openThread } from "../../features/threads/thread.ts";
 import { InputError } from "../../lib/errors.ts";
 import { nearest } from "../../lib/text/nearest.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
 import { type StreamRef, shortId } from "../../storage/log/entry.ts";
+import type { Stream } from "../../storage/log/stream.ts";
 import type { Reader } from "../../storage/log/transaction.ts";
 import type { BaseContext } from "../context.ts";
 
@@ -63,7 +63,8 @@ async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasur
   for (const stream of await reader.findStreamsWithEntry(id)) {
     const entry = await stream.find(id);
     const [note] = parseNotes(entry ? [entry] : []);
-    if (entry?.kind === REMARK) return { parts: [{ stream, ids: [entry.id] }], description: `remark ${shortId(entry.id)}` };
+    if (entry?.kind === REMARK)
+      return { parts: [{ stream, ids: [entry.id] }], description: `remark ${shortId(entry.id)}` };
     if (!note) continue;
     const ids = (await versionsToForget(stream, note.entry)).map((version) => version.id);
     const others = ids.length > 1 ? ` and ${ids.length - 1} other version${ids.length > 2 ? "s" : ""}` : "";

@@ -6,11 +6,13 @@ import {
   type LineFormat,
   projectLineFormats,
 } from "../../features/projects/importers/index.ts";
+import type { Transcript } from "../../features/threads/capture/transcript.ts";
 import { type ThreadSource, threadsInFile, threadsInFolder } from "../../features/threads/importers/index.ts";
 import { InputError } from "../../lib/errors.ts";
 import { readLines } from "../../lib/files.ts";
 import { type ImportObserver, parseObject, Tally } from "../../lib/importing.ts";
 import { Masker } from "../../tool/masking/masker.ts";
+import { importConversations } from "../capture/conversations.ts";
 import type { BaseContext } from "../context.ts";
 import { importArchive } from "./archive.ts";
 
@@ -21,7 +23,7 @@ const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
 const JSON_LINES = /\.(?:jsonl|ndjson)$/i;
 const KNOWN_KINDS =
   "Throughline reads decision records in Markdown, beads' issues.jsonl, server-memory's memory.jsonl, " +
-  "JSON Lines of append_project_note arguments, transcripts, ThreadForge folders, ChatGPT and Claude exports, and its own export.";
+  "JSON Lines of append_project_note arguments, agent hosts' conversations, transcripts, ThreadForge folders, ChatGPT and Claude exports, and its own export.";
 
 const ARCHIVE: LineFormat = {
   recognises: (fields) => fields.has("throughline"),
@@ -57,6 +59,8 @@ export interface Destination {
   thread?: string | undefined;
   /** Asked before chats are imported into a store that sends its threads elsewhere. */
   mayUpload?(destination: string): Promise<boolean>;
+  /** The conversations in an agent host's file, or undefined for any other file. */
+  openTranscripts?(file: string): Promise<Transcript[] | undefined>;
 }
 
 /** What a path holds. */
@@ -77,8 +81,18 @@ async function surveyFile(path: string): Promise<Survey> {
   return survey;
 }
 
-async function surveyFolder(path: string): Promise<Survey> {
-  const files = listFiles(path);
+/** Sets the hosts' transcripts apart from the other files. */
+async function sortOutTranscripts(files: string[], into: Destination): Promise<[Transcript[], string[]]> {
+  const [transcripts, others]: [Transcript[], string[]] = [[], []];
+  for (const file of files) {
+    const found = MARKDOWN.test(file) ? undefined : await into.openTranscripts?.(file);
+    if (found) transcripts.push(...found);
+    else others.push(file);
+  }
+  return [transcripts, others];
+}
+
+async function surveyFolder(files: string[]): Promise<Survey> {
   const lines = new Map<string, LineFormat>();
   const broken = new Map<string, string>();
   for (const file of files.filter((name) => JSON_LINES.test(name))) {
@@ -119,11 +133,15 @@ export async function importPath(
   if (!existsSync(path)) throw new InputError(`${path} does not exist.`);
   const { journal, projects } = context;
   const isFolder = statSync(path).isDirectory();
-  const { lines, threads, markdown, broken } = await (isFolder ? surveyFolder(path) : surveyFile(path));
+  const files = isFolder ? listFiles(path) : [path];
+  const [transcripts, others] = await sortOutTranscripts(files, into);
+  const { lines, threads, markdown, broken } = await (!isFolder && others[0] ? surveyFile(path) : surveyFolder(others));
+  if (into.thread && transcripts.length > 0)
+    throw new InputError("A host's conversation gets a thread of its own.", { next: "Import it without --thread." });
   if (into.project && [...lines.values()].includes(ARCHIVE)) {
     throw new InputError("An export names its own projects.", { next: "Import it without --project." });
   }
-  const isKnown = lines.size + threads.length > 0;
+  const isKnown = lines.size + threads.length > 0 || others.length < files.length;
   if (into.thread && isKnown && (lines.size > 0 || threads.some(({ kind }) => kind !== "transcript"))) {
     throw new InputError("Only a transcript can be given a thread.", { next: "Import this without --thread." });
   }
@@ -136,7 +154,7 @@ export async function importPath(
 
   const sizes = [
     ...[...lines.keys(), ...markdown].map((file) => statSync(file).size),
-    ...threads.map(({ bytes }) => bytes),
+    ...[...threads, ...transcripts].map(({ bytes }) => bytes),
   ];
   const tally = new Tally(
     observer,
@@ -152,6 +170,7 @@ export async function importPath(
     ? await projects.write({ project_id: into.project }, async ({ stream }) => stream.id, true)
     : undefined;
   for (const source of threads) await source.run({ journal, tally, masker, threadId: into.thread, project });
+  await importConversations(context, transcripts, job);
   if (masker.kinds.size > 0) tally.warn(`Credentials were masked: ${[...masker.kinds].join(", ")}.`);
   // A merged `forget` may have erased something.
   await journal.scrub();

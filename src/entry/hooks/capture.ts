@@ -6,7 +6,7 @@ import { withHookContext } from "./context.ts";
 export async function capture({ transcript, conversation }: HookCall, config: Config): Promise<undefined> {
   if (!config.settings.capture.isOn || !config.toolsets.includes("projects")) return;
   const { openTranscripts } = await import("../../hosts/transcripts/index.ts");
-  const { captureTurn } = await import("../../app/capture/turn-end.ts");
+  const { captureTurn } = await import("../../app/hooks/turn-end.ts");
   const transcripts = (transcript && (await openTranscripts(transcript, conversation))) || [];
   await withHookContext(config, { canWrite: true }, (context) => captureTurn(context, transcripts));
 }

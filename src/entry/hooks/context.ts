@@ -1,6 +1,8 @@
 import type { BaseContext } from "../../app/context.ts";
 import { createEngine } from "../../app/engine.ts";
 import type { Config } from "../../config/config.ts";
+import { capturedThreadId } from "../../features/threads/capture/digest.ts";
+import type { HookCall } from "../../hosts/hook-call.ts";
 import { localCaller } from "../../storage/log/caller.ts";
 
 /** A hook is too brief for background work: it rebuilds no index, and pushes to no remote. */
@@ -12,3 +14,7 @@ export async function withHookContext<Result>(
   const engine = await createEngine(config, { hasUpkeep: false });
   return work(engine.contextFor({ ...localCaller(config.userName), canWrite })).finally(() => engine.close(0));
 }
+
+/** The thread into which a call's conversation is captured. A command that names no host was written for Claude Code. */
+export const identifyThread = ({ host = "claude-code", conversation }: HookCall): string | undefined =>
+  conversation && capturedThreadId(host, conversation);

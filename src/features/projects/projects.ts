@@ -18,6 +18,8 @@ const RECENT_PROJECTS = 8;
 export interface WorkRequest {
   project: string;
   limit: number;
+  /** The thread of the conversation in hand, which is left out. */
+  except: string | undefined;
   /** Conversations on this branch come first. */
   findBranch(): string | undefined;
 }
@@ -33,6 +35,8 @@ export interface Reading {
   findWork?: FindWork | undefined;
   /** The agent host that will read the answer, if a hook asks. */
   host?: string | undefined;
+  /** The thread into which that host's conversation is captured. */
+  conversation?: string | undefined;
 }
 
 export interface Writing {

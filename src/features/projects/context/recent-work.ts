@@ -15,13 +15,10 @@ function fit(work: RecentWork, textTokens: number): RecentWork {
   return { ...work, asked, ended, files: kept, files_omitted: omitted || undefined };
 }
 
-export async function gatherRecentWork({
-  reader,
-  project,
-  findTree,
-  findWork,
-}: Reading): Promise<Gathered<RecentWork>> {
+export async function gatherRecentWork(reading: Reading): Promise<Gathered<RecentWork>> {
+  const { reader, project, findTree, findWork, conversation: except } = reading;
   const findBranch = (): string | undefined => findTree?.(project)?.branch;
-  const found = (await findWork?.(reader, { project: project.streamId, limit: SHOWN_CONVERSATIONS, findBranch })) ?? [];
+  const request = { project: project.streamId, limit: SHOWN_CONVERSATIONS, except, findBranch };
+  const found = (await findWork?.(reader, request)) ?? [];
   return { items: found.map((work) => (textTokens) => fit(work, textTokens)), total: found.length };
 }

@@ -29,6 +29,9 @@ export interface Captured {
   added: number;
 }
 
+/** `overtaken`: another process has moved the cursor meanwhile. */
+type Outcome = "stored" | "unwanted" | "overtaken";
+
 /** A stream that is there, but is no thread. */
 async function isForgotten(reader: Reader, streamId: string): Promise<boolean> {
   const stream = await reader.open(streamId);
@@ -51,8 +54,7 @@ class Capture {
     this.#source = derivedId("transcript", transcript.name);
   }
 
-  /** Answers false if another process has moved the cursor meanwhile. */
-  async run(): Promise<boolean> {
+  async run(): Promise<Outcome> {
     this.#cursor = await this.#job.journal.read(({ cursors }) => cursors.find(this.#source));
     let held: Excerpt | undefined;
     for await (const excerpt of this.#transcript.read(this.#cursor)) {
@@ -61,13 +63,14 @@ class Capture {
       const last = events.at(-1);
       held = { ...excerpt, events };
       if (last && isAction(last)) continue;
-      if (!(await this.#store(held))) return false;
+      const outcome = await this.#store(held);
+      if (outcome !== "stored") return outcome;
       held = undefined;
     }
-    return !held || this.#store(held);
+    return held ? this.#store(held) : "stored";
   }
 
-  async #store({ conversation, folder, events, cursor }: Excerpt): Promise<boolean> {
+  async #store({ conversation, folder, events, cursor }: Excerpt): Promise<Outcome> {
     const { journal, masker, locate } = this.#job;
     const threadId = capturedThreadId(this.#transcript.host, conversation);
     const streamId = threadStreamId(threadId);
@@ -75,12 +78,12 @@ class Capture {
       !(await reader.open(streamId)),
       await isForgotten(reader, streamId),
     ]);
-    this.#destination ??= await locate(folder);
-    // The cursor moves on all the same: what was said while it was not to be kept must not come in later.
-    const destination = isGone ? undefined : this.#destination;
-    const kept = destination ? await Promise.all(events.map((event) => cleanEvent(event, masker, destination.top))) : [];
+    const destination = isGone ? undefined : (this.#destination ?? (await locate(folder)));
+    if (!destination) return "unwanted";
+    this.#destination = destination;
+    const kept = await Promise.all(events.map((event) => cleanEvent(event, masker, destination.top)));
     const isWorthStarting = isNew && (await journal.read((reader) => this.#bringsNews(reader, kept)));
-    const project = isWorthStarting ? await destination?.openProject() : undefined;
+    const project = isWorthStarting ? await destination.openProject() : undefined;
     const isStored = await journal.write(
       async (writer) => {
         if ((await writer.cursors.find(this.#source)) !== this.#cursor) return false;
@@ -91,7 +94,7 @@ class Capture {
       [streamId],
     );
     this.#cursor = cursor;
-    return isStored;
+    return isStored ? "stored" : "overtaken";
   }
 
   #locate(reader: Reader, events: TranscriptEvent[]): Promise<Map<string, string>> {
@@ -110,7 +113,12 @@ class Capture {
     return turns.length > 0 && !(await this.#continuesForgotten(reader, known));
   }
 
-  async #append(writer: Writer, threadId: string, project: string | undefined, events: TranscriptEvent[]): Promise<void> {
+  async #append(
+    writer: Writer,
+    threadId: string,
+    project: string | undefined,
+    events: TranscriptEvent[],
+  ): Promise<void> {
     const { host } = this.#transcript;
     const ref = { id: threadStreamId(threadId), type: "thread" } as const;
     if (events.length === 0 || (await isForgotten(writer, ref.id))) return;
@@ -134,6 +142,6 @@ class Capture {
 /** Adds what is new in a transcript to its conversation's thread. It repeats nothing, even if two run at once. */
 export async function captureTranscript(transcript: Transcript, job: CaptureJob): Promise<Captured> {
   const capture = new Capture(transcript, job);
-  while (!(await capture.run()));
+  while ((await capture.run()) === "overtaken");
   return capture.result;
 }

@@ -2,7 +2,7 @@ import { compareText, derivedId, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Reader, StreamPartitions } from "../../../storage/log/transaction.ts";
 import { TURNS } from "../../../storage/projections/projection.ts";
-import { EDITS, type Message, MessageBody, parseBodies, parseMessages } from "../entries.ts";
+import { EDITS, type Message, MessageBody, parseBodies, parseMessages, threadStreamId } from "../entries.ts";
 import { Thread } from "../thread.ts";
 
 /** How far back to look for conversations on the branch in hand. */
@@ -50,9 +50,11 @@ async function digest(stream: Stream, { at, branch }: Message): Promise<Digest[]
 /** A project's last conversations, those on the branch in hand first. */
 export async function digestRecentWork(
   reader: Reader,
-  request: { project: string; limit: number; findBranch(): string | undefined },
+  request: { project: string; limit: number; except: string | undefined; findBranch(): string | undefined },
 ): Promise<Digest[]> {
-  const streams = await reader.placedIn(request.project, "thread", CANDIDATES);
+  const inHand = request.except && threadStreamId(request.except);
+  const latest = await reader.placedIn(request.project, "thread", CANDIDATES);
+  const streams = latest.filter(({ stream }) => stream.id !== inHand);
   if (streams.length === 0) return [];
   const branch = request.findBranch();
   const isHere = (last: Message): number => Number(branch !== undefined && last.branch === branch);

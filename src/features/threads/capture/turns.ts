@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { isAbsolute, relative } from "node:path";
 import { isInside } from "../../../lib/paths.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
@@ -21,11 +21,19 @@ export const isAction = (event: TranscriptEvent): event is Action => event.type 
 export const toEntryId = (host: string, { id }: TranscriptEvent): string => derivedId("captured", host, id);
 
 /** The event as it may be stored. A command is masked before it is cut, since half a credential is not recognised. */
-export async function cleanEvent(event: TranscriptEvent, masker: Masker, top: string | undefined): Promise<TranscriptEvent> {
+export async function cleanEvent(
+  event: TranscriptEvent,
+  masker: Masker,
+  top: string | undefined,
+): Promise<TranscriptEvent> {
   const mask = (text: string): Promise<string> => masker.text(text.slice(0, MAX_TEXT_BYTES));
   if (event.type === "edit") {
-    const toCitation = (file: string): string => (top && isInside(top, file) ? relative(top, file) : file);
-    return { ...event, files: await Promise.all(event.files.map((file) => mask(toCitation(file).replaceAll("\\", "/")))) };
+    const toCitation = (file: string): string =>
+      top && isAbsolute(file) && isInside(top, file) ? relative(top, file) : file;
+    return {
+      ...event,
+      files: await Promise.all(event.files.map((file) => mask(toCitation(file).replaceAll("\\", "/")))),
+    };
   }
   if (event.type === "command")
     return { ...event, command: shorten((await mask(event.command)).trim().replace(/\s+/g, " "), MAX_COMMAND_TOKENS) };

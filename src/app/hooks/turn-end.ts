@@ -1,10 +1,10 @@
 import type { Transcript } from "../../features/threads/capture/transcript.ts";
 import { Masker } from "../../tool/masking/masker.ts";
+import { captureConversation } from "../capture/conversations.ts";
+import { isExcluded } from "../capture/exclusions.ts";
 import type { BaseContext } from "../context.ts";
 import { runOperation } from "../operation.ts";
 import { hasStore } from "../store.ts";
-import { captureConversation } from "./conversations.ts";
-import { isExcluded } from "./exclusions.ts";
 
 /** What a host's hook does when a turn ends. */
 export async function captureTurn(context: BaseContext, transcripts: Transcript[]): Promise<void> {
