@@ -9,15 +9,34 @@ export function keepLease(journal: Journal, name: string): () => void {
   return () => clearInterval(timer);
 }
 
+/** Leases whose work ended while the store was failing. They still name this process, which would wait for itself. */
+const unreleased = new Set<string>();
+
+const markUnreleased =
+  (name: string) =>
+  (error: unknown): never => {
+    unreleased.add(name);
+    throw error;
+  };
+
+function takeLease(journal: Journal, name: string): Promise<boolean> {
+  const isUnreleased = unreleased.delete(name);
+  const taking = journal.bookkeep(async ({ leases }) => {
+    if (isUnreleased) await leases.release(name);
+    return leases.take(name);
+  });
+  return isUnreleased ? taking.catch(markUnreleased(name)) : taking;
+}
+
 /** Runs `work` unless another process is at it. Answers whether it ran. */
 export async function withLease(journal: Journal, name: string, work: () => Promise<void>): Promise<boolean> {
-  if (!(await journal.bookkeep(({ leases }) => leases.take(name)))) return false;
+  if (!(await takeLease(journal, name))) return false;
   const stopRenewing = keepLease(journal, name);
   try {
     await work();
     return true;
   } finally {
     stopRenewing();
-    await journal.bookkeep(({ leases }) => leases.release(name));
+    await journal.bookkeep(({ leases }) => leases.release(name)).catch(markUnreleased(name));
   }
 }
