@@ -1,10 +1,10 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { eventually } from "../support/chat.js";
 import { startServer, tokenOf } from "../support/server.js";
-import { connect, inRepository, MAIN, ROOT, texts, tokens, world } from "../support/world.js";
+import { connect, copyBuild, inRepository, texts, tokens, world } from "../support/world.js";
 
 test("unknown arguments are named under ignored, by every way in, and within the budget", async () => {
   const { app, machine, cwd } = await inRepository();
@@ -78,9 +78,7 @@ test("the log of defects is bounded", async () => {
 
 test("when an upgrade replaces the files of a running server, it says to restart", async () => {
   const machine = world();
-  const installed = machine.folder("package/dist");
-  cpSync(dirname(MAIN), installed, { recursive: true });
-  symlinkSync(join(ROOT, "node_modules"), join(machine.root, "package/node_modules"), "junction");
+  const installed = copyBuild(machine);
   const cwd = machine.repository("api");
   const app = await connect({ command: process.execPath, args: [join(installed, "main.js")], cwd, env: machine.env });
   await app.save("memo", "Before.");

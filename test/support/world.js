@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -131,6 +131,14 @@ export function world(settings = {}) {
               .map((item) => readFileSync(join(item.parentPath, item.name))),
           ),
   };
+}
+
+/** A copy of the built product that a test may damage, with no bytecode yet. Answers its `dist` folder. */
+export function copyBuild(machine) {
+  const dist = machine.folder("package/dist");
+  cpSync(dirname(MAIN), dist, { recursive: true, filter: (path) => !path.endsWith("bytecode") });
+  symlinkSync(join(ROOT, "node_modules"), join(dist, "..", "node_modules"), "junction");
+  return dist;
 }
 
 /** A server started in a repository called `api`. */
