@@ -38,8 +38,10 @@ class WatchedTransport extends StdioServerTransport {
     const deliver = this.onmessage;
     this.onmessage = (message) => {
       if ("method" in message && "id" in message) this.unanswered.add(message.id);
+      if ("method" in message && message.method === "notifications/cancelled")
+        this.unanswered.delete(message.params?.requestId);
       const direct = this.#isInitialised && this.answerDirectly(message);
-      if (direct) direct.then((answer) => this.send(answer)).catch((error) => this.onerror?.(error));
+      if (direct) direct.then((answer) => this.#sendUnlessCancelled(answer)).catch((error) => this.onerror?.(error));
       else deliver?.(message);
     };
     return super.start();
@@ -54,6 +56,11 @@ class WatchedTransport extends StdioServerTransport {
   override async close(): Promise<void> {
     await super.close();
     this.onClosed();
+  }
+
+  /** A client takes an answer to a request that it has cancelled for an error. */
+  async #sendUnlessCancelled(answer: DirectAnswer): Promise<void> {
+    if (this.unanswered.has(answer.id)) await this.send(answer);
   }
 }
 

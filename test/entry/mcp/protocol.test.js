@@ -97,3 +97,14 @@ test("prompts resume, hand off and write the next chapter, and name only tools t
   expect(steps).toContain('book="novel"');
   expect(tools).toEqual(expect.arrayContaining(steps.match(/\b[a-z]+_[a-z]+_[a-z]+/g)));
 });
+
+test("a call that is cancelled gets no answer", async () => {
+  const { app } = await inRepository();
+  const errors = [];
+  app.client.onerror = (error) => errors.push(error.message);
+  const call = { jsonrpc: "2.0", id: "unwanted", method: "tools/call", params: { name: "list_project_contexts" } };
+  const cancel = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: call.id } };
+  await Promise.all([call, cancel].map((message) => app.client.transport.send(message)));
+  await app.save("memo", "Answered after it.");
+  expect(errors).toEqual([]);
+});
