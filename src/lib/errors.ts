@@ -50,7 +50,7 @@ export function explain(error: unknown, { isLocal } = { isLocal: false }): strin
   if (error instanceof ThroughlineError) return [error.message, error.next].filter(Boolean).join(" ");
   if (isSystemError(error)) return `${error.message}. Check the path and its permissions.`;
   if (isMissingCode(error))
-    return "Throughline's files have changed since it started, as they do in an upgrade. Restart the server, and try again.";
+    return "Throughline's files have changed since it started, as they do in an upgrade. Restart the server. If this comes again, install Throughline anew.";
   const log = recordDefect(error);
   const next = "Call check_environment, and report this if it happens again.";
   if (!isLocal) return `Unexpected error. Its stack is in ${DEFECT_LOG}, in the server's data folder. ${next}`;
