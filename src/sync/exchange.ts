@@ -47,12 +47,12 @@ export interface Wanted {
 export class Exchange {
   readonly remote: Remote;
   readonly #journal: Journal;
-  readonly #keeper: SyncAdapter;
+  readonly #adapter: SyncAdapter;
 
   constructor(remote: Remote, journal: Journal, adapter: SyncAdapter) {
     this.remote = remote;
     this.#journal = journal;
-    this.#keeper = adapter;
+    this.#adapter = adapter;
   }
 
   async status(): Promise<{ pending: number; problems: string[] }> {
@@ -62,7 +62,7 @@ export class Exchange {
         parts.flatMap((part) => (part.problem ? `${id}, ${part.id}: ${part.problem}` : [])),
       );
       return {
-        pending: (await findBacklogs(reader, this.remote, this.#keeper, ledger)).reduce(
+        pending: (await findBacklogs(reader, this.remote, this.#adapter, ledger)).reduce(
           (sum, backlog) => sum + countPending(backlog),
           0,
         ),
@@ -115,7 +115,7 @@ export class Exchange {
   async push(signal: AbortSignal): Promise<boolean> {
     const owed = (ledger?: Ledger): Promise<Backlog[]> =>
       this.#journal.read(async (reader) =>
-        findBacklogs(reader, this.remote, this.#keeper, ledger ?? (await readLedger(reader, this.remote))),
+        findBacklogs(reader, this.remote, this.#adapter, ledger ?? (await readLedger(reader, this.remote))),
       );
     let sent: Backlog[] = [];
     let races = 0;
@@ -162,7 +162,7 @@ export class Exchange {
 
   #isDue(container: Container, seen: Seen | undefined, { types, streams, changed }: Wanted): boolean {
     if (container.marker !== undefined && container.marker === seen?.marker) return false;
-    const told = container.isSource ? this.#keeper.identifySource(container) : container.stream;
+    const told = container.isSource ? this.#adapter.identifySource(container) : container.stream;
     const held = told ? [told] : (seen?.parts.flatMap(({ stream }) => stream ?? []) ?? []);
     const isWanted = ({ id, type }: StreamRef): boolean =>
       (!types || types.includes(type)) && (!streams || streams.includes(id));
@@ -187,21 +187,21 @@ export class Exchange {
     return this.#journal.write(async (writer) => {
       let stream = container.stream ?? parts.map(({ id }) => known.get(id)?.stream).find(Boolean);
       for (const part of parts.filter(({ id }) => !known.has(id))) {
-        const adopted = part.said?.length ? await this.#keeper.adoptSaid(writer, container, stream, part) : undefined;
-        const problems = part.files ? await this.#keeper.importSource(writer, container, part.files) : [];
+        const adopted = part.said?.length ? await this.#adapter.adoptSaid(writer, container, stream, part) : undefined;
+        const problems = part.files ? await this.#adapter.importSource(writer, container, part.files) : [];
         stream ??= adopted?.stream;
         known.set(part.id, {
           ...(await this.#merge(writer, part.id, adopted?.stream, adopted?.entries ?? [])),
           problem: problems[0],
         });
       }
-      const source = container.isSource ? this.#keeper.identifySource(container) : undefined;
+      const source = container.isSource ? this.#adapter.identifySource(container) : undefined;
       // A folder that comes after its namesake was forgotten is not that thread, and is left alone.
-      const isImported = source && (seen?.source || (await this.#keeper.readLabel(writer, source)));
+      const isImported = source && (seen?.source || (await this.#adapter.readLabel(writer, source)));
       const now: Seen = {
         stream: stream ?? seen?.stream,
         marker: container.marker,
-        label: stream && (await this.#keeper.readLabel(writer, stream)),
+        label: stream && (await this.#adapter.readLabel(writer, stream)),
         source: isImported ? source : undefined,
         parts: parts.flatMap(({ id }) => known.get(id) ?? []),
       };
@@ -257,8 +257,8 @@ export class Exchange {
         chars += JSON.stringify(page).length;
       }
       const describe = async (reader: Reader) => ({
-        label: await this.#keeper.readLabel(reader, stream),
-        attachments: await this.#keeper.readAttachments(reader, stream, entries),
+        label: await this.#adapter.readLabel(reader, stream),
+        attachments: await this.#adapter.readAttachments(reader, stream, entries),
       });
       const { label, attachments } = await this.#journal.read(describe);
       deliveries.push({ stream, label, container, entries, erase, attachments });

@@ -171,7 +171,7 @@ export class ConversationAccumulator implements ScoreAccumulator {
   #neighbours({ positions, asked }: Postings, scores: Float32Array): void {
     const [offers, totals] = [this.#offers, this.#scores];
     const { neighbours, answers } = this.#weights;
-    // What each turn around a posting gets of its score, from LOAN_REACH before it to as many after.
+    // What each turn around a posting gets of its score, from BOOST_DISTANCE before it to as many after.
     const shares = Float32Array.from({ length: 2 * BOOST_DISTANCE + 1 }, (_, index) => {
       const step = index - BOOST_DISTANCE;
       return step === 0

@@ -48,7 +48,7 @@ export class AnythingLlm implements Remote {
   readonly types = ["project"] as const;
   readonly destination: string;
   readonly #workspace: Workspace;
-  readonly #keeper: SyncAdapter;
+  readonly #adapter: SyncAdapter;
   readonly #memo: Memo;
   /** The digest of each of our messages that has been read back. */
   readonly #stored = new Set<string>();
@@ -56,7 +56,7 @@ export class AnythingLlm implements Remote {
 
   constructor(settings: Settings, adapter: SyncAdapter, openMemo: (destination: string) => Memo) {
     this.#workspace = new Workspace(settings);
-    this.#keeper = adapter;
+    this.#adapter = adapter;
     this.destination = `${this.#workspace.service.base}/workspace/${this.#workspace.slug}`;
     this.#memo = openMemo(this.destination);
   }
@@ -125,7 +125,7 @@ export class AnythingLlm implements Remote {
         next: "It will be tried again shortly.",
       });
     }
-    for (const message of renderMessages(delivery, this.#keeper.describe).map(withoutCommands)) {
+    for (const message of renderMessages(delivery, this.#adapter.describe).map(withoutCommands)) {
       await this.#memo.write({ thread, message: hashText(message), until: Date.now() + IN_FLIGHT_MS });
       // In any other mode, a message may be dropped or handed to an agent.
       await this.#workspace

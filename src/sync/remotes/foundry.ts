@@ -51,7 +51,7 @@ export class Foundry implements Remote {
   readonly types = ["project"] as const;
   readonly destination: string;
   readonly #service: Service;
-  readonly #keeper: SyncAdapter;
+  readonly #adapter: SyncAdapter;
   readonly #sizes = new Map<string, number>();
 
   constructor(settings: Settings, adapter: SyncAdapter) {
@@ -63,7 +63,7 @@ export class Foundry implements Remote {
     ];
     const token = async (): Promise<string> => (await import("../../models/providers/entra.ts")).foundryToken(settings);
     this.#service = { name: "Foundry", base, token, remedies: { 0: address, 401: role, 403: role, 404: address } };
-    this.#keeper = adapter;
+    this.#adapter = adapter;
     this.destination = base;
   }
 
@@ -105,7 +105,7 @@ export class Foundry implements Remote {
     const creation = { method: "POST", path: "/conversations", body: { metadata }, signal };
     const hasRoom = container && (this.#sizes.get(container) ?? 0) < MAX_ITEMS;
     const path = `${toConversationPath(hasRoom ? container : (await fetchJson(this.#service, creation, Conversation)).id)}/items`;
-    const items = renderMessages(delivery, this.#keeper.describe).map((content) => ({
+    const items = renderMessages(delivery, this.#adapter.describe).map((content) => ({
       type: "message",
       role: "user",
       content,

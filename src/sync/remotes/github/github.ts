@@ -63,12 +63,12 @@ export class GitHub implements Remote {
   readonly types: readonly StreamType[];
   readonly destination: string;
   readonly #repository: Repository;
-  readonly #keeper: SyncAdapter;
+  readonly #adapter: SyncAdapter;
   #seen: { snapshot: Snapshot; folders: Folders } | undefined;
 
   constructor(settings: Settings, adapter: SyncAdapter, types: StreamType[], openMemo: (destination: string) => Memo) {
     this.#repository = new Repository(settings, openMemo);
-    this.#keeper = adapter;
+    this.#adapter = adapter;
     this.types = types;
     this.destination = this.#repository.destination;
   }
@@ -148,7 +148,7 @@ export class GitHub implements Remote {
   }
 
   #renderMarkdown(label: Label | undefined, number: number, entries: Entry[]): string {
-    const texts = entries.flatMap((entry) => this.#keeper.describe(entry) ?? []);
+    const texts = entries.flatMap((entry) => this.#adapter.describe(entry) ?? []);
     return `${NOTICE}# ${literal(label?.title ?? "Forgotten")}, part ${number}\n\n${texts.join("\n")}\n`;
   }
 
