@@ -1,10 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { collectNotices } from "../../scripts/notices.mjs";
-import { ROOT, world } from "../support/world.js";
+import { world } from "../support/world.js";
 
 const GRANT = "Permission is hereby granted to anyone.";
 
@@ -37,19 +34,4 @@ test.each([
   ["a source map", { "index.js.map": '{"sources":["../src/index.ts","../node_modules/@a/gadget/index.js"]}' }],
 ])("a package that is copied into another, as %s shows, needs a licence text too", (_, files) => {
   expect(() => collectForWidget({ LICENSE: GRANT, ...files })).toThrow("@a/gadget, inside widget has no licence text");
-});
-
-test("the Claude Desktop bundle holds the licence of all that is bundled or copied into it", () => {
-  const bundle = join(world().root, "throughline.mcpb");
-  execFileSync(process.execPath, [join(ROOT, "scripts", "bundle.mjs"), bundle]);
-  const files = unzipSync(readFileSync(bundle));
-  const notices = Buffer.from(files["dist/THIRD-PARTY-NOTICES.txt"]).toString();
-  const copied = Object.keys(files).flatMap((path) => path.match(/^node_modules\/(.+)\/package\.json$/)?.[1] ?? []);
-  expect(copied).toContain("node-gyp-build");
-  for (const name of [...copied, "node-addon-api", "zod"]) expect(notices).toMatch(new RegExp(`^${name} \\d`, "m"));
-  expect(notices).toContain("content-type, inside @modelcontextprotocol/server");
-  expect(notices).toContain("Copyright Node.js contributors");
-  // Many packages only point to this licence, which asks that its whole text be passed on.
-  expect(notices).toContain("TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION");
-  expect(files).toHaveProperty(["LICENSE"]);
 });

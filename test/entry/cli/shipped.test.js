@@ -7,6 +7,17 @@ import { connect, ROOT, world } from "../../support/world.js";
 
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 
+let bundled;
+
+/** The files of the Claude Desktop bundle, which takes seconds to pack. */
+function readBundle() {
+  if (bundled) return bundled;
+  const bundle = join(world().root, "throughline.mcpb");
+  execFileSync(process.execPath, [join(ROOT, "scripts", "bundle.mjs"), bundle]);
+  bundled = unzipSync(readFileSync(bundle));
+  return bundled;
+}
+
 test("the examples show what they say they do", () => {
   const output = execFileSync(process.execPath, [join(ROOT, "examples", "run.mjs")], { encoding: "utf8" });
   expect(output).toMatch(/in SQLite.*from seed-library.*Yes, 4172.*chapter 2, unsupported/s);
@@ -15,9 +26,7 @@ test("the examples show what they say they do", () => {
 
 test("the Claude Desktop bundle starts once unpacked, with its settings filled in, empty or unexpanded", async () => {
   const machine = world();
-  const bundle = join(machine.root, "throughline.mcpb");
-  execFileSync(process.execPath, [join(ROOT, "scripts", "bundle.mjs"), bundle]);
-  for (const [name, bytes] of Object.entries(unzipSync(readFileSync(bundle)))) machine.file(`unpacked/${name}`, bytes);
+  for (const [name, bytes] of Object.entries(readBundle())) machine.file(`unpacked/${name}`, bytes);
   const __dirname = machine.folder("unpacked");
   const usual = join(machine.root, "Documents", "Throughline");
   for (const [settings, root, hasModel] of [
@@ -37,6 +46,19 @@ test("the Claude Desktop bundle starts once unpacked, with its settings filled i
     const { ok, models } = await app.call("check_environment");
     expect([path, ok, models.length > 0]).toEqual([join(root, "book_projects", "novel"), true, hasModel]);
   }
+});
+
+test("the Claude Desktop bundle holds the licence of all that is bundled or copied into it", () => {
+  const files = readBundle();
+  const notices = Buffer.from(files["dist/THIRD-PARTY-NOTICES.txt"]).toString();
+  const copied = Object.keys(files).flatMap((path) => path.match(/^node_modules\/(.+)\/package\.json$/)?.[1] ?? []);
+  expect(copied).toContain("node-gyp-build");
+  for (const name of [...copied, "node-addon-api", "zod"]) expect(notices).toMatch(new RegExp(`^${name} \\d`, "m"));
+  expect(notices).toContain("content-type, inside @modelcontextprotocol/server");
+  expect(notices).toContain("Copyright Node.js contributors");
+  // Many packages only point to this licence, which asks that its whole text be passed on.
+  expect(notices).toContain("TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION");
+  expect(files).toHaveProperty(["LICENSE"]);
 });
 
 test("server.json names this package and version, within the registry's limits", () => {
