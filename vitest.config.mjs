@@ -14,16 +14,21 @@ const suite = (name, include, testTimeout, ...globalSetup) => ({
   },
 });
 
+/** Node reads extra certificates at every start, which can triple it. A suite that stays on loopback needs none. */
+const offline = ({ test }) => ({ test: { ...test, env: { NODE_EXTRA_CA_CERTS: "" } } });
+
 export default defineConfig({
   test: {
     reporters: ["dot"],
     // Some tests wait for the product's own timers, and others can use the cores meanwhile.
     maxWorkers: Math.max(4, availableParallelism()),
     projects: [
-      suite(
-        "main",
-        ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents)/**/*.test.js"],
-        120_000,
+      offline(
+        suite(
+          "main",
+          ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents)/**/*.test.js"],
+          120_000,
+        ),
       ),
       // These need the package registry or other programs, so they are not part of `npm test`.
       suite("publishing", ["test/publishing/*.test.js"], 180_000),

@@ -68,18 +68,17 @@ async function play(steps, check) {
   const machines = [machine(), machine(), machine()];
   for (const { machine: index, action } of steps) {
     const { edit, merge, entries } = machines[index];
-    const known = await entries();
+    const known = "forget" in action ? await entries() : [];
     if (action.note) await edit((stream) => saveNote(stream, action.note));
     if (action.summary) await edit((stream) => saveSummary(stream, action.summary));
-    if ("forget" in action && known.length > 0)
-      await edit((stream) => stream.forget([known[action.forget % known.length].id]));
+    if (known.length > 0) await edit((stream) => stream.forget([known[action.forget % known.length].id]));
     if ("pull" in action) await merge(await machines[action.pull].entries());
   }
   await check(machines, (await Promise.all(machines.map(({ entries }) => entries()))).flat());
   await Promise.all(machines.map(({ store }) => store.close()));
 }
 
-test("merging in any order, any number of times, gives one view", async () => {
+test("merging in any order, any number of times, gives one view, and so does a rebuild", async () => {
   await fc.assert(
     fc.asyncProperty(history, fc.infiniteStream(fc.nat()), (steps, random) =>
       play(steps, async (machines, all) => {
@@ -94,20 +93,10 @@ test("merging in any order, any number of times, gives one view", async () => {
         await machines[2].merge(shuffled());
         const [first, ...others] = await Promise.all(machines.map(({ view }) => view()));
         expect(others).toEqual([first, first]);
-      }),
-    ),
-  );
-});
-
-test("a rebuilt view equals the maintained one", async () => {
-  await fc.assert(
-    fc.asyncProperty(history, (steps) =>
-      play(steps, async ([{ merge, view, store }], all) => {
-        await merge(all);
-        const maintained = await view();
+        const [{ store, view }] = machines;
         await store.startRebuild(true);
         while (await store.continueRebuild());
-        expect(await view()).toEqual(maintained);
+        expect(await view(), "the rebuilt view").toEqual(first);
       }),
     ),
   );

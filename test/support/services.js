@@ -239,14 +239,17 @@ export async function gitHub({ isEmpty = false, isPrivate = true } = {}) {
     const { sha } = (await api("GET", "git/ref/heads/main")).object;
     return { sha, tree: (await api("GET", `git/commits/${sha}`)).tree.sha };
   };
+  /** By the hash of a blob, which never changes. */
+  const texts = new Map();
   const files = async () => {
     const blobs = (await api("GET", `git/trees/${(await head()).tree}?recursive=1`)).tree.filter(
       ({ type }) => type === "blob",
     );
-    const read = async ({ path, sha }) => [
-      path,
-      Buffer.from((await api("GET", `git/blobs/${sha}`)).content, "base64").toString(),
-    ];
+    const read = async ({ path, sha }) => {
+      if (!texts.has(sha))
+        texts.set(sha, Buffer.from((await api("GET", `git/blobs/${sha}`)).content, "base64").toString());
+      return [path, texts.get(sha)];
+    };
     return Object.fromEntries(await Promise.all(blobs.map(read)));
   };
   /** Null removes a file. */

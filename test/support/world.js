@@ -1,6 +1,16 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -32,6 +42,25 @@ export function git(cwd, ...args) {
     "maintenance.auto=false",
   ].flatMap((setting) => ["-c", setting]);
   return execFileSync("git", [...settings, ...args], { cwd, stdio: "pipe", encoding: "utf8" }).trim();
+}
+
+/** What `git init` made the first time, less its sample hooks. A folder has no content. */
+let emptyRepository;
+
+/** Starting a program from a large test process costs far more than writing these few files. */
+function initRepository(path) {
+  const dotGit = join(path, ".git");
+  if (emptyRepository && !existsSync(dotGit)) {
+    for (const [name, content] of emptyRepository) {
+      if (content) writeFileSync(join(dotGit, name), content);
+      else mkdirSync(join(dotGit, name), { recursive: true });
+    }
+    return;
+  }
+  git(path, "init");
+  emptyRepository ??= ["", ...readdirSync(dotGit, { recursive: true })]
+    .filter((name) => !name.endsWith(".sample"))
+    .map((name) => [name, statSync(join(dotGit, name)).isFile() && readFileSync(join(dotGit, name))]);
 }
 
 export async function connect(server, clientOptions, transport = new StdioClientTransport(server)) {
@@ -92,7 +121,7 @@ export function world(settings = {}) {
     },
     repository(name, { origin, commit = true } = {}) {
       const path = folder(name);
-      git(path, "init");
+      initRepository(path);
       if (commit) git(path, "commit", "--allow-empty", "-m", randomUUID());
       if (origin) git(path, "remote", "add", "origin", origin);
       return path;
