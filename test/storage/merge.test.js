@@ -13,7 +13,7 @@ import { readQuery } from "../../src/search/query.ts";
 import { search } from "../../src/search/search.ts";
 import { localCaller } from "../../src/storage/log/caller.ts";
 import { derivedId } from "../../src/storage/log/entry.ts";
-import { world } from "../support/world.js";
+import { worldInMemory } from "../support/memory.js";
 
 const STREAM = { id: derivedId("a project"), type: "project" };
 const WORDS = ["tabs", "spaces", "tabs and spaces", "語句\0\r\n😀"];
@@ -40,7 +40,7 @@ const step = fc.record({
 const history = fc.array(step, { minLength: 5, maxLength: 30 });
 
 function machine() {
-  const { home, root, env } = world();
+  const { home, root, env } = worldInMemory();
   const store = openStore(home, env.THROUGHLINE_DATABASE_URL);
   const journal = store.journalFor(localCaller("test"));
   const edit = (work) => journal.write(async (writer) => work(await writer.edit(STREAM), writer));

@@ -1,12 +1,12 @@
 import { expect, onTestFinished } from "vitest";
-import { world } from "./world.js";
+import { worldInMemory } from "./memory.js";
 
 /** A service, and as many machines on it as a test asks for. */
 export async function withRemote(start, options) {
   const service = await start(options);
   onTestFinished(service.close);
   const machine = (settings) => {
-    const made = world({ ...service.env, ...settings });
+    const made = worldInMemory({ ...service.env, ...settings });
     return Object.assign(made, {
       async sync() {
         const { code, stdout, stderr } = await made.run(["sync"]);

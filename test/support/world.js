@@ -97,8 +97,8 @@ export async function connect(server, clientOptions, transport = new StdioClient
 }
 
 /** One user's machine: a home folder with a store in it, and the product run as that user. */
-export function world(settings = {}) {
-  const root = mkdtempSync(join(homedir(), "world-"));
+export function world(settings = {}, parent = homedir()) {
+  const root = mkdtempSync(join(parent, "world-"));
   const home = join(root, ".throughline");
   const env = { ...process.env, ...newDatabase(), ...settings, HOME: root, USERPROFILE: root };
   const folder = (name) => {
