@@ -40,7 +40,7 @@ export async function runOperation<Input extends Answer, Result>(
     if (journal.isIndexing) notices.indexing = true;
     return { result, notices };
   } catch (error) {
-    throw toCallerError(error, journal.caller, notices);
+    throw toCallerError(error, journal, notices);
   }
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from "../lib/errors.ts";
+import { BudgetError, InputError } from "../lib/errors.ts";
 import { countJsonTokens, takeTokens } from "../lib/text/tokens.ts";
 import { largestThatFits, pack } from "./pack.ts";
 import type { Truncatable } from "./sections.ts";
@@ -11,9 +11,7 @@ export function parseOffset(cursor: string | undefined): number {
 }
 
 function tooSmall(page: unknown): InputError {
-  return new InputError(`This answer needs at least ${Math.ceil(countJsonTokens(page))} tokens.`, {
-    next: "Raise max_tokens.",
-  });
+  return new BudgetError("This answer", Math.ceil(countJsonTokens(page)));
 }
 
 /** The page with the most items that fits, serialised whole. It never holds none, so that paging always ends. */

@@ -14,6 +14,18 @@ export class ThroughlineError extends Error {
 /** The caller can fix it, by changing an argument or a file. */
 export class InputError extends ThroughlineError {}
 
+/** Not even the least of an answer fits `max_tokens`. */
+export class BudgetError extends InputError {
+  readonly subject: string;
+  readonly neededTokens: number;
+
+  constructor(subject: string, neededTokens: number) {
+    super(`${subject} needs at least ${neededTokens} tokens.`, { next: "Raise max_tokens." });
+    this.subject = subject;
+    this.neededTokens = neededTokens;
+  }
+}
+
 /** The user can fix it, by changing a setting. */
 export class ConfigError extends ThroughlineError {}
 

@@ -23,6 +23,17 @@ test("unknown arguments are named under ignored, by every way in, and within the
   expect(tokens(context)).toBeLessThanOrEqual(300);
 });
 
+test("a budget that is too small is told what it needs, with the notices", async () => {
+  const { app } = await inRepository();
+  await app.save("memo", "word ".repeat(900));
+  await app.save("memo", "Another word.");
+  const search = { query: "word", an_argument_with_a_long_name: 1, and_another: 1 };
+  const refused = await app.error("search_memory", { ...search, max_tokens: 50 });
+  const needed = Number(refused.match(/at least (\d+) tokens/)[1]);
+  expect(needed).toBeGreaterThan(50);
+  expect((await app.call("search_memory", { ...search, max_tokens: needed + 5 })).hits).toHaveLength(1);
+});
+
 test("every tool that writes refuses a dry run or a preview that it does not have", async () => {
   const { app } = await inRepository();
   const { tools } = await app.client.listTools();

@@ -1,4 +1,6 @@
 import { countJsonTokens, shorten } from "../../lib/text/tokens.ts";
+import type { Journal } from "../../storage/log/journal.ts";
+import type { CommonFields } from "../../tool/results.ts";
 import type { Request } from "./request.ts";
 
 const MAX_IGNORED_TOKENS = 100;
@@ -16,12 +18,15 @@ function abridge(names: string[], maxTokens: number): string[] {
   return shown;
 }
 
+export function countNoticeTokens(notices: CommonFields, { isIndexing }: Journal): number {
+  const added = isIndexing ? { ...notices, indexing: true } : notices;
+  return Object.keys(added).length > 0 ? Math.ceil(countJsonTokens(added)) : 0;
+}
+
 /** Takes what the notices will cost out of `max_tokens`, so that the whole result keeps to it. */
 export function budget({ context, input, notices }: Request): void {
   const maxTokens = typeof input.max_tokens === "number" ? input.max_tokens : undefined;
   if (notices.ignored)
     notices.ignored = abridge(notices.ignored, Math.min(MAX_IGNORED_TOKENS, (maxTokens ?? Infinity) / 5));
-  const added = context.journal.isIndexing ? { ...notices, indexing: true } : notices;
-  if (maxTokens !== undefined && Object.keys(added).length > 0)
-    input.max_tokens = maxTokens - Math.ceil(countJsonTokens(added));
+  if (maxTokens !== undefined) input.max_tokens = maxTokens - countNoticeTokens(notices, context.journal);
 }
