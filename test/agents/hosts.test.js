@@ -62,3 +62,29 @@ test("Codex goes on trusting the user's own hook", async () => {
   expect([warnings, errors]).toEqual([[], []]);
   expect(hooks.filter(({ trustStatus }) => trustStatus === "trusted").map(({ command }) => command)).toEqual(["true"]);
 });
+
+test("what is said in one host is in the first request of the other, both ways", async () => {
+  const { machine, cwd } = await install("claude-code", "codex");
+  await trustCodexHooks(machine, cwd);
+  await claudeCode(machine, cwd, "Why does the quokka parser drop rows?", [{ text: "It miscounts the header." }]);
+  const [inCodex] = await codex(machine, cwd, "Rename the wombat table.", [{ text: "It is now called burrows." }]);
+  expect(
+    ["Why does the quokka parser drop rows?", "It miscounts the header."].map((text) => count(inCodex, text)),
+  ).toEqual([1, 1]);
+  const [inClaude] = await claudeCode(machine, cwd, "Where were we?");
+  expect(["Rename the wombat table.", "It is now called burrows."].map((text) => count(inClaude, text))).toEqual([
+    1, 1,
+  ]);
+  // Codex was given this at its start, which must not be captured as if it had been said there.
+  expect(count(inClaude, "It miscounts the header.")).toBe(1);
+});
+
+test("after a compaction, Claude Code is told again what was asked, and no turn is doubled", async () => {
+  const { machine, cwd, app } = await install("claude-code");
+  await claudeCode(machine, cwd, "Keep the quokka column.", [{ text: "Kept." }]);
+  await claudeCode(machine, cwd, "/compact", [{ text: "<summary>Some work.</summary>" }], ["--continue"]);
+  const [first] = await claudeCode(machine, cwd, "Go on.", undefined, ["--continue"]);
+  expect(count(first, "Some work.")).toBe(1);
+  expect(count(first, "Keep the quokka column.")).toBeGreaterThan(0);
+  expect(await app.search("quokka")).toHaveLength(1);
+});
