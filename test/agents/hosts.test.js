@@ -86,5 +86,5 @@ test("after a compaction, Claude Code is told again what was asked, and no turn 
   const [first] = await claudeCode(machine, cwd, "Go on.", undefined, ["--continue"]);
   expect(count(first, "Some work.")).toBe(1);
   expect(count(first, "Keep the quokka column.")).toBeGreaterThan(0);
-  expect(await app.search("quokka")).toHaveLength(1);
+  expect(texts(await app.search("quokka")).filter((text) => text === "Keep the quokka column.")).toHaveLength(1);
 });

@@ -55,6 +55,7 @@ async function apply({ changedFiles }: Registration, config: Config, { dryRun }:
 
 function describeCapture({ home, settings }: Config, captures: boolean): string {
   if (!captures) return "No conversation is captured, until you run install --capture.";
+  if (!settings.capture.isOn) return "No conversation is captured while THROUGHLINE_CAPTURE is off.";
   const place = settings.databaseUrl ? "in your database" : `on this machine, in ${home}`;
   return (
     "In a repository, Throughline captures what you type, the agent's replies, its commands and the names of the files " +
