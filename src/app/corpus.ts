@@ -11,13 +11,16 @@ const LEADING_NOTES = 3;
 const SAME_MATTER = 0.5;
 
 /** A project, its hubs and its children, each with its commits, its private memos and its conversations. */
-export async function openFamily({ reader, directory, project }: Reading): Promise<StreamPartitions[]> {
+export async function openFamily(
+  { reader, directory, project }: Reading,
+  maxThreads?: number,
+): Promise<StreamPartitions[]> {
   const parts = directory
     .listFamily(project)
     .flatMap((member) => [
       openProject(reader, member).then((own) => (own ? [own] : [])),
       reader.placedIn(member.streamId, "project"),
-      reader.placedIn(member.streamId, "thread"),
+      reader.placedIn(member.streamId, "thread", maxThreads),
     ]);
   return (await Promise.all(parts)).flat();
 }

@@ -20,13 +20,15 @@ export interface Query {
   isAboutSelf: boolean;
   /** The trait that an answer is likely to have, or 0. */
   wantedTrait: number;
+  /** The files at hand, from the top of the repository. */
+  files: string[];
 }
 
 export function createTermQuery(terms: string[]): Query {
-  return { terms, followers: new Map(), dates: [], isAboutSelf: false, wantedTrait: 0 };
+  return { terms, followers: new Map(), dates: [], isAboutSelf: false, wantedTrait: 0, files: [] };
 }
 
-export function readQuery(text: string): Query {
+export function readQuery(text: string, { files = [] }: { files?: string[] | undefined } = {}): Query {
   const sequence = tokenizeQuery(text);
   const followers: Query["followers"] = new Map();
   for (const [index, term] of sequence.entries()) {
@@ -40,5 +42,6 @@ export function readQuery(text: string): Query {
     dates: datesIn(text, new Date()),
     isAboutSelf: /\b(?:I|[Mm]y)\b|(?<!\b(?:[Tt]ell|[Gg]ive|[Ss]how) )\bme\b/.test(text),
     wantedTrait: ANSWER_KINDS.find(([pattern]) => pattern.test(text))?.[1] ?? 0,
+    files,
   };
 }
