@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import * as v from "valibot";
 import type { Folders } from "../host.ts";
 import { parseAs } from "./reading/fields.ts";
-import { ignoreSystemError, isInAny, listFolder } from "./reading/folders.ts";
+import { ignoreUnreadable, isInAny, listFolder } from "./reading/folders.ts";
 import { parseLine, readRange } from "./reading/lines.ts";
 
 /** A longer name is cut here, and given a hash. */
@@ -29,7 +29,7 @@ function readWorkingFolder(session: string): string | undefined {
     }
     return undefined;
   } catch (error) {
-    return ignoreSystemError(error);
+    return ignoreUnreadable(error);
   }
 }
 

@@ -3,9 +3,13 @@ import { resolve } from "node:path";
 import type { Transcript } from "../../features/threads/capture/transcript.ts";
 import type { Folders } from "../host.ts";
 import { claudeCode } from "./claude-code.ts";
+import { codex } from "./codex.ts";
+import { cursor } from "./cursor.ts";
 import type { TranscriptFormat } from "./format.ts";
+import { gemini } from "./gemini.ts";
+import { opencode } from "./opencode.ts";
 
-const FORMATS: Record<string, TranscriptFormat> = { "claude-code": claudeCode };
+const FORMATS: Record<string, TranscriptFormat> = { opencode, "claude-code": claudeCode, codex, gemini, cursor };
 
 /** The conversations in a host's file, or undefined for any other file. `conversation` picks one of a database's. */
 export async function openTranscripts(file: string, conversation?: string): Promise<Transcript[] | undefined> {

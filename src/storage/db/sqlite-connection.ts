@@ -23,7 +23,7 @@ const REMEDIES = Object.entries({
 
 const isBusy = (error: unknown): boolean => error instanceof StoreError && errorMessage(error.cause) === BUSY;
 
-function loadDriver(): typeof import("@photostructure/sqlite") {
+export function loadDriver(): typeof import("@photostructure/sqlite") {
   const builtIn = process.versions.sqlite?.split(".").reduce((number, part) => number * 1000 + Number(part), 0) ?? 0;
   return createRequire(import.meta.url)(builtIn >= SAFE_SQLITE ? "node:sqlite" : "@photostructure/sqlite");
 }

@@ -1,11 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "../../../lib/errors.ts";
+import { errorCode, InputError } from "../../../lib/errors.ts";
+import { readText } from "../../../lib/files.ts";
 import { folderKey } from "../../../lib/paths.ts";
 
 /** For a host's files, which it may delete at any time, and of which one that is unreadable must not hide the rest. */
-export function ignoreSystemError(error: unknown): undefined {
-  if (errorCode(error) === undefined) throw error;
+export function ignoreUnreadable(error: unknown): undefined {
+  if (errorCode(error) === undefined && !(error instanceof InputError)) throw error;
   return undefined;
 }
 
@@ -17,7 +18,18 @@ export function listFolder(folder: string, names = /./): string[] {
       .sort()
       .map((name) => join(folder, name));
   } catch (error) {
-    return ignoreSystemError(error) ?? [];
+    return ignoreUnreadable(error) ?? [];
+  }
+}
+
+const MAX_NOTE_BYTES = 4 * 1024 * 1024;
+
+/** One of the small files in which a host notes its projects, if it is there. */
+export function readIfPresent(file: string): string | undefined {
+  try {
+    return readText(file, MAX_NOTE_BYTES);
+  } catch (error) {
+    return ignoreUnreadable(error);
   }
 }
 

@@ -2,10 +2,10 @@ import { statSync } from "node:fs";
 import * as v from "valibot";
 import type { Excerpt, Transcript } from "../../../features/threads/capture/transcript.ts";
 import { parseAs, parseJson } from "./fields.ts";
-import { ignoreSystemError, isInAny } from "./folders.ts";
+import { ignoreUnreadable, isInAny } from "./folders.ts";
 import { parseLine, readRange } from "./lines.ts";
 import { OpenCalls } from "./open-calls.ts";
-import { openSource } from "./source.ts";
+import { openSource, type Source } from "./source.ts";
 import { Batch, type Step } from "./steps.ts";
 
 /** How far to look for a first record of the host's. */
@@ -22,6 +22,8 @@ export interface LineFormat {
   host: string;
   /** Tells by its path a file that is still empty. */
   paths: RegExp;
+  /** For a host that also stores its records in some other way than a line each. */
+  openSource?(file: string): Source;
   /** A preamble is the host's, but says no more. Undefined is a record that need not be the host's. */
   identify(record: unknown, file: string): Header | "preamble" | "subagent" | undefined;
   parse(record: unknown, state: State, transcript: Header & { changedAt: number }): Step[];
@@ -41,7 +43,7 @@ async function* readExcerpts(
   header: Header,
   cursor: string | undefined,
 ): AsyncGenerator<Excerpt> {
-  const source = openSource(file);
+  const source = (format.openSource ?? openSource)(file);
   const transcript = { ...header, changedAt: statSync(file).mtimeMs };
   const saved = parseAs(Cursor, parseJson(cursor));
   const resumed = saved && saved.fingerprint === source.fingerprint(saved.offset) ? saved : undefined;
@@ -76,7 +78,7 @@ async function* readExcerpts(
 async function readHeader(format: LineFormat, file: string): Promise<Header | "none" | undefined> {
   let isHosts = false;
   let count = 0;
-  for await (const { record, end } of openSource(file).lines(0)) {
+  for await (const { record, end } of (format.openSource ?? openSource)(file).lines(0)) {
     const found = format.identify(record, file);
     if (found === "subagent") return "none";
     if (typeof found === "object") return found;
@@ -111,7 +113,7 @@ export async function findLines(format: LineFormat, files: string[], workingFold
       if (typeof header !== "object" || !isInAny(workingFolders, header.folder)) continue;
       found.push(toTranscript(format, file, header));
     } catch (error) {
-      ignoreSystemError(error);
+      ignoreUnreadable(error);
     }
   }
   return found;
