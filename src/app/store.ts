@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../config/config.ts";
+import { commitProjectors } from "../features/projects/commits/entries.ts";
 import { remarkProjectors } from "../features/projects/context/conversation.ts";
 import { profileProjectors } from "../features/projects/identity/profile.ts";
 import { noteProjectors } from "../features/projects/notes/notes.ts";
@@ -16,7 +17,7 @@ const PROJECTION_VERSION = 2;
 
 const RULES: ViewRules = {
   version: PROJECTION_VERSION + TERMS_VERSION,
-  projectors: { ...noteProjectors, ...profileProjectors, ...remarkProjectors, ...threadProjectors },
+  projectors: { ...commitProjectors, ...noteProjectors, ...profileProjectors, ...remarkProjectors, ...threadProjectors },
   analyse,
 };
 

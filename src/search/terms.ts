@@ -39,7 +39,7 @@ const WHOLE_WORD_CHARACTER = /[\p{sc=Han}\p{sc=Hangul}]/u;
 const RUSSIAN_ENDING =
   /(?<=[а-я]{3})(?:[ая]ми|[ое]го|[ое]му|[ыи]ми|[аяыи]х|[аяоеыи]м|[оеыи]и|[ое]в|[ая]я|[оеыи]е|и[яю]|ую|[аяоеыиуюь])$/;
 
-function normaliseTerm(word: string): string {
+export function normaliseTerm(word: string): string {
   const lower = lowerCase(word).slice(0, MAX_TERM_CHARS);
   return /^[a-z]+$/.test(lower) ? stem(lower) : lower.replace(RUSSIAN_ENDING, "");
 }

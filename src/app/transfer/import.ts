@@ -1,8 +1,11 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import {
+  findMemoryHost,
   type ImportJob,
   importDecisionRecords,
+  importInstructions,
+  isInstructionFile,
   type LineFormat,
   projectLineFormats,
 } from "../../features/projects/importers/index.ts";
@@ -22,7 +25,8 @@ const LINES_TO_RECOGNISE = 50;
 const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
 const JSON_LINES = /\.(?:jsonl|ndjson)$/i;
 const KNOWN_KINDS =
-  "Throughline reads decision records in Markdown, beads' issues.jsonl, server-memory's memory.jsonl, " +
+  "Throughline reads decision records in Markdown, CLAUDE.md, AGENTS.md, GEMINI.md, Cursor's rules, Cline's memory bank, " +
+  "Claude Code's memory, beads' issues.jsonl, server-memory's memory.jsonl, " +
   "JSON Lines of append_project_note arguments, agent hosts' conversations, transcripts, ThreadForge folders, ChatGPT and Claude exports, and its own export.";
 
 const ARCHIVE: LineFormat = {
@@ -30,11 +34,21 @@ const ARCHIVE: LineFormat = {
   run: (file, { projects, tally }) => importArchive(file, projects.journal, tally),
 };
 
-function listFiles(folder: string, found: string[] = []): string[] {
+const holdsPoints = (file: string): boolean => isInstructionFile(resolve(file)) || findMemoryHost(resolve(file)) !== undefined;
+
+/** Of what is hidden, only the places where tools keep something that can be imported. */
+function isPassedOver(folder: string, name: string): boolean {
+  const parent = basename(folder).toLowerCase();
+  if (parent === ".claude") return !/^claude\.md$/i.test(name);
+  if (parent === ".cursor") return !/^rules$/i.test(name);
+  return name === "node_modules" || (name.startsWith(".") && !/^\.(?:beads|claude|cursor|cursorrules)$/i.test(name));
+}
+
+function listFiles(folder: string, found: string[] = [], isTop = true): string[] {
   for (const item of readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = join(folder, item.name);
-    if (item.name === "node_modules" || (item.name.startsWith(".") && item.name !== ".beads")) continue;
-    if (item.isDirectory()) listFiles(path, found);
+    if (isPassedOver(isTop ? "" : folder, item.name)) continue;
+    if (item.isDirectory()) listFiles(path, found, false);
     else if (statSync(path, { throwIfNoEntry: false })?.isFile()) found.push(path);
     if (found.length > MAX_FILES)
       throw new InputError(`The folder is over the limit of ${MAX_FILES} files.`, {
@@ -68,12 +82,15 @@ interface Survey {
   lines: Map<string, LineFormat>;
   threads: ThreadSource[];
   markdown: string[];
+  /** What agents are told, and what hosts remember. */
+  instructions: string[];
   /** Files that cannot be read, with the cause. */
   broken: Map<string, string>;
 }
 
 async function surveyFile(path: string): Promise<Survey> {
-  const survey: Survey = { lines: new Map(), threads: [], markdown: [], broken: new Map() };
+  const survey: Survey = { lines: new Map(), threads: [], markdown: [], instructions: [], broken: new Map() };
+  if (holdsPoints(path)) return { ...survey, instructions: [path] };
   if (MARKDOWN.test(path)) return { ...survey, markdown: [path] };
   if (!JSON_LINES.test(path)) survey.threads = await threadsInFile(path);
   const format = survey.threads.length === 0 && !/\.zip$/i.test(path) && (await detectFormat(path));
@@ -113,14 +130,9 @@ async function surveyFolder(files: string[]): Promise<Survey> {
   const chatFolders = threads.flatMap(({ kind, name }) =>
     kind === "transcript" ? [] : `${kind === "export" ? dirname(name) : name}${sep}`,
   );
-  return {
-    lines,
-    threads,
-    broken,
-    markdown: files.filter(
-      (file) => MARKDOWN.test(file) && !copies.has(file) && !chatFolders.some((folder) => file.startsWith(folder)),
-    ),
-  };
+  const own = files.filter((file) => !copies.has(file) && !chatFolders.some((folder) => file.startsWith(folder)));
+  const markdown = own.filter((file) => MARKDOWN.test(file) && !holdsPoints(file));
+  return { lines, threads, broken, markdown, instructions: own.filter(holdsPoints) };
 }
 
 /** Imports a file, or the files of known kinds in a folder. */
@@ -135,14 +147,14 @@ export async function importPath(
   const isFolder = statSync(path).isDirectory();
   const files = isFolder ? listFiles(path) : [path];
   const [transcripts, others] = await sortOutTranscripts(files, into);
-  const { lines, threads, markdown, broken } = await (!isFolder && others[0] ? surveyFile(path) : surveyFolder(others));
+  const { lines, threads, markdown, instructions, broken } = await (!isFolder && others[0] ? surveyFile(path) : surveyFolder(others));
   if (into.thread && transcripts.length > 0)
     throw new InputError("A host's conversation gets a thread of its own.", { next: "Import it without --thread." });
   if (into.project && [...lines.values()].includes(ARCHIVE)) {
     throw new InputError("An export names its own projects.", { next: "Import it without --project." });
   }
-  const isKnown = lines.size + threads.length > 0 || others.length < files.length;
-  if (into.thread && isKnown && (lines.size > 0 || threads.some(({ kind }) => kind !== "transcript"))) {
+  const isKnown = lines.size + threads.length + instructions.length > 0 || others.length < files.length;
+  if (into.thread && isKnown && (lines.size + instructions.length > 0 || threads.some(({ kind }) => kind !== "transcript"))) {
     throw new InputError("Only a transcript can be given a thread.", { next: "Import this without --thread." });
   }
 
@@ -153,7 +165,7 @@ export async function importPath(
   await context.remotes?.catchUp({}, PULL_MS);
 
   const sizes = [
-    ...[...lines.keys(), ...markdown].map((file) => statSync(file).size),
+    ...[...lines.keys(), ...markdown, ...instructions].map((file) => statSync(file).size),
     ...[...threads, ...transcripts].map(({ bytes }) => bytes),
   ];
   const tally = new Tally(
@@ -165,6 +177,7 @@ export async function importPath(
   for (const [file, cause] of broken) tally.skip({ file, item: "the whole file" }, cause);
   for (const [file, format] of lines) await format.run(file, job);
   await importDecisionRecords(isFolder ? path : dirname(path), markdown, job);
+  await importInstructions(instructions, job);
   const isLinked = into.project && threads.length > 0;
   const project = isLinked
     ? await projects.write({ project_id: into.project }, async ({ stream }) => stream.id, true)

@@ -34,9 +34,10 @@ export type ShownNote = z.output<typeof ShownNote>;
 
 /** What a search says of a match in a project. */
 export const ProjectMatch = result(() => ({
+  id: text("The id of the note or remark, or a commit's short hash."),
   text: text("Its text, or the passage of it that matches best."),
   project_id: text("The project that holds it.").optional(),
-  kind: text("In a project, a note's kind, `summary`, or `remark` for a part of a conversation about it."),
+  kind: text("In a project, a note's kind, `summary`, `commit`, or `remark` for a part of a conversation about it."),
   status: fields(ShownNote).status,
   topic: fields(ShownNote).topic,
   private: fields(ShownNote).private,
@@ -44,6 +45,10 @@ export const ProjectMatch = result(() => ({
   history: flag("It is no longer current."),
   replaced: flag("A later version has taken its place."),
   replaced_by: text("The id of that version.").optional(),
+  files: texts("The first of the files that a commit changed. A merge has none.").optional(),
+  files_omitted: number("How many more it changed.").optional(),
+  reverted: flag("A later commit has undone this one."),
+  reverted_by: text("The short hash of that commit.").optional(),
 }));
 export type ProjectMatch = z.output<typeof ProjectMatch>;
 

@@ -11,6 +11,8 @@ export interface Projection {
   sortKey?: string;
   /** What search finds it by. */
   text?: string;
+  /** Words that find it only when given whole, such as a hash, whose pieces mean nothing. */
+  identifiers?: string[];
   /** For a turn of a conversation: who spoke, what they asked, and six bits that ranking may use as it likes. */
   turn?: { speaker: string | undefined; questions: string; traits: number };
   /** Ids, from `derivedId`, by which it can be looked up even after it is replaced. Only writes need them. */

@@ -14,6 +14,7 @@ const HITS_IN_A_BOOK = 5;
 function linkHit(hit: SearchHit): Html {
   if (!("thread_id" in hit)) {
     const { id, kind, project_id } = hit;
+    if (kind === "commit") return link(projectUrl(project_id), `${project_id}, ${id}`);
     return link(kind === "remark" ? projectUrl(project_id) : noteUrl(project_id, id), project_id);
   }
   const { thread_id, turn, filename } = hit;

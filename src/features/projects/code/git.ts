@@ -17,13 +17,15 @@ const createOptions = (timeout: number) => ({
 });
 
 /** What git prints. Undefined if it fails, or is not installed. */
-export function runGit(top: string, args: string[]): Promise<string | undefined> {
+export function runGit(top: string, args: string[], input = ""): Promise<string | undefined> {
   return new Promise((resolve) => {
     const git = findProgram("git", gitEnvironment(), top);
     if (!git) return resolve(undefined);
-    loadChildProcess().execFile(git, ["-C", top, ...args], createOptions(TIMEOUT_MS), (error, output) =>
+    const { stdin } = loadChildProcess().execFile(git, ["-C", top, ...args], createOptions(TIMEOUT_MS), (error, output) =>
       resolve(error ? undefined : output),
     );
+    // Git may fail before it has read everything, which its exit status tells.
+    stdin?.on("error", () => {}).end(input);
   });
 }
 

@@ -87,7 +87,7 @@ async function findDisplaced(
 }
 
 export async function gatherNotes(
-  { reader, project, findTree }: Reading,
+  { reader, project, findTree, host }: Reading,
   own: StreamPartitions | undefined,
   holds: (partition: NotePartition) => boolean,
   wanted: Wanted,
@@ -95,7 +95,10 @@ export async function gatherNotes(
   if (!own) return { items: [], total: 0 };
   const { stream } = own;
   const tree = findTree?.(project);
-  const partitions = selectNotePartitions(own.partitions, holds);
+  // A personal memo that is in the project's own stream was published, for people whose hosts do not have it.
+  const isLoaded = ({ hosts, isPersonal }: NotePartition): boolean =>
+    hosts.some((name) => name === host) && (!isPersonal || stream.visibility === "private");
+  const partitions = selectNotePartitions(own.partitions, (partition) => holds(partition) && !isLoaded(partition));
   const candidates = await findCandidates(reader, { stream, partitions }, wanted);
   const closed = selectNotePartitions(
     own.partitions,

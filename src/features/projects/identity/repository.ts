@@ -57,6 +57,12 @@ export function stampRefs(top: string): string {
   return stampFiles(gitFolderAt(top) ?? top, ["HEAD", "reftable"]) + shared;
 }
 
+/** The commits whose parents a shallow clone lacks. */
+export function readShallowBoundary(top: string): string[] {
+  const file = join(commonFolderAt(top) ?? top, "shallow");
+  return (existsSync(file) && readFileSync(file, "utf8").match(/\w+/g)) || [];
+}
+
 /** The branch that is checked out, if any. */
 export function readBranch(top: string): string | undefined {
   const own = gitFolderAt(top);

@@ -2,6 +2,7 @@ import { parse } from "yaml";
 import { readDate } from "../../../lib/dates.ts";
 import { errorMessage, InputError } from "../../../lib/errors.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
+import { FRONT_MATTER } from "./front-matter.ts";
 
 const GIST_TOKENS = 120;
 const LABEL_TOKENS = 20;
@@ -28,7 +29,6 @@ interface Section {
   lines: string[];
 }
 
-const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
 const SUPERSEDED = "(?:super[sc]eded|replaced)";
 const ENDING = `(?:${SUPERSEDED}|rejected|declined|not accepted|deprecated|obsoleted?|withdrawn|abandoned|retired)`;
 const LEAD_IN = String.raw`(?:[.,;(–—:\d-] ?|\b(?:now|then|later|but|and|since) )(?:(?:(?:it|this|this \w+) )?(?:was|is|has been) )?`;

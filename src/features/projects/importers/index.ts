@@ -4,6 +4,8 @@ import { importServerMemory } from "./server-memory.ts";
 import type { ImportJob } from "./sourced.ts";
 
 export { importDecisionRecords } from "./decision-records.ts";
+export { findMemoryHost, isInstructionFile } from "./instructions/files.ts";
+export { importHostMemory, importInstructions } from "./instructions/import.ts";
 export type { ImportJob };
 
 export interface LineFormat {

@@ -9,6 +9,7 @@ import {
   type NoteBody,
   type NoteKind,
   parseNotes,
+  type Source,
   sourceKey,
   topicKey,
 } from "../notes/notes.ts";
@@ -38,6 +39,13 @@ function isNamesake({ file, body }: SourcedNote & Origin, last: Note | undefined
   return earlier !== undefined && earlier !== file && last?.gist !== body.gist && existsSync(earlier);
 }
 
+/** An item's next version, which keeps what the user has added to the current one. */
+export function draftVersion({ kind, at, body }: Omit<SourcedNote, "sourceId">, source: Source, current?: Note): Draft {
+  const { topic, pinned, files } = current ?? {};
+  const key = topic ? topicKey(topic) : sourceKey(source.id);
+  return { kind, at, key, body: { ...body, topic, pinned, files, source } };
+}
+
 /** Undefined while the source is as last imported, whatever has been done to its note since. */
 async function draftFor(
   stream: WritableStream,
@@ -52,9 +60,7 @@ async function draftFor(
   const last = findLatest(sourceId);
   if (last?.source?.digest === source.digest) return undefined;
   const [current] = last ? parseNotes(await stream.lineage([last.entry], "later")) : [];
-  const { topic, pinned, files } = current ?? {};
-  const key = topic ? topicKey(topic) : sourceKey(sourceId);
-  return { kind, at, key, body: { ...body, topic, pinned, files, source } };
+  return draftVersion(item, source, current);
 }
 
 /** Writes each item that is new or has changed since the last import. */

@@ -17,7 +17,16 @@ export const SUMMARY_KEY = derivedId(SUMMARY);
 /** Records that an imported line needed no note of its own, so that the next import passes over it too. */
 export const RECEIPT = "receipt";
 
-const Source = v.object({ id: v.string(), digest: v.optional(v.string()), file: v.optional(v.string()) });
+const Source = v.object({
+  id: v.string(),
+  digest: v.optional(v.string()),
+  file: v.optional(v.string()),
+  /** The agent hosts that load that file by themselves. */
+  hosts: v.optional(v.array(v.string())),
+  /** The file is one person's, so other people's hosts do not have it. */
+  personal: v.optional(v.boolean()),
+});
+export type Source = v.InferOutput<typeof Source>;
 
 /** `fresh` says that it had no commit of its own yet. */
 const Branch = v.object({ name: v.string(), commit: v.string(), fresh: v.optional(v.boolean()) });
@@ -106,6 +115,9 @@ export interface NotePartition {
   isConflict: boolean;
   /** Closed on a branch, and so perhaps still open on others. */
   isBranched: boolean;
+  /** As their sources say. */
+  hosts: string[];
+  isPersonal: boolean;
 }
 
 /** By name, of which there are few. Undefined for a partition that holds no notes. */
@@ -119,7 +131,9 @@ function describePartition(name: string): NotePartition | undefined {
     flags.includes("conflict"),
     flags.includes("branch"),
   ];
-  return kind && { kind, state: toState(state), isPinned, isConflict, isBranched };
+  const hosts = flags.flatMap((flag) => (flag.startsWith("@") ? flag.slice(1) : []));
+  const isPersonal = flags.includes("personal");
+  return kind && { kind, state: toState(state), isPinned, isConflict, isBranched, hosts, isPersonal };
 }
 
 export function selectNotePartitions(
@@ -145,11 +159,13 @@ function listSecondaryKeys(kind: string, { note, status, source, successor }: No
 function projectNote(entry: Entry): Projection | undefined {
   const body = parseBody(entry);
   if (!body) return undefined;
-  const { note, status, topic, pinned, files = [] } = body;
+  const { note, status, topic, pinned, files = [], source } = body;
   const secondaryKeys = (): string[] => listSecondaryKeys(entry.kind, body);
   if (entry.kind === SUMMARY) return { partition: SUMMARY, text: note, secondaryKeys };
   const isBranched = body.branch && entry.replaces.length > 0 && !isLive(toState(status));
-  const partition = `${entry.kind}:${toState(status)}${pinned ? ":pinned" : ""}${isBranched ? ":branch" : ""}`;
+  const hosts = source?.hosts?.map((host) => `@${host}`) ?? [];
+  const flags = [pinned && "pinned", isBranched && "branch", source?.personal && "personal", ...hosts];
+  const partition = [entry.kind, toState(status), ...flags].filter(Boolean).join(":");
   return {
     partition,
     conflictPartition: `${partition}:conflict`,

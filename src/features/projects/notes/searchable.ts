@@ -4,6 +4,8 @@ import type { Stream } from "../../../storage/log/stream.ts";
 import type { Partition } from "../../../storage/log/stream-state.ts";
 import { HISTORY } from "../../../storage/projections/projection.ts";
 import type { FindTree } from "../code/working-tree.ts";
+import { COMMIT, TOMBSTONE } from "../commits/entries.ts";
+import { describeCommit } from "../commits/matches.ts";
 import { parseRemarks, REMARK } from "../context/conversation.ts";
 import type { Directory } from "../identity/directory.ts";
 import type { ProjectMatch } from "../results.ts";
@@ -12,6 +14,9 @@ import { showStatus } from "./show.ts";
 
 /** A finished task is still true, so it is found. A dropped note is history. */
 export function searchablePartitions(partitions: Partition[], includeHistory: boolean): Partition[] {
+  // A commit that git has lost is not history: an index made afresh would not have it.
+  if (partitions.some(({ name }) => name === COMMIT || name === TOMBSTONE))
+    return partitions.filter(({ name }) => name === COMMIT);
   const others = partitions.filter(
     ({ name }) => name === SUMMARY || name === REMARK || (includeHistory && name === HISTORY),
   );
@@ -32,6 +37,7 @@ export async function describeProjectHits(
     const successor = successors.get(entry.id);
     const isReplaced = successor !== undefined || note?.successor !== undefined;
     return {
+      id: shortId(entry.id),
       text: note?.note ?? parseRemarks([entry])[0]?.content ?? "",
       project_id: project?.id,
       kind: entry.kind,
@@ -44,5 +50,9 @@ export async function describeProjectHits(
       replaced_by: successor && shortId(successor),
     };
   };
-  return new Map(hits.map((hit) => [hit, describe(hit)]));
+  const matches = hits.map(async (hit): Promise<[Hit, ProjectMatch]> => {
+    const commit = await describeCommit(stream, hit.entry);
+    return [hit, commit ? { ...commit, project_id: project?.id } : describe(hit)];
+  });
+  return new Map(await Promise.all(matches));
 }
