@@ -17,7 +17,13 @@ const PROJECTION_VERSION = 2;
 
 const RULES: ViewRules = {
   version: PROJECTION_VERSION + TERMS_VERSION,
-  projectors: { ...commitProjectors, ...noteProjectors, ...profileProjectors, ...remarkProjectors, ...threadProjectors },
+  projectors: {
+    ...commitProjectors,
+    ...noteProjectors,
+    ...profileProjectors,
+    ...remarkProjectors,
+    ...threadProjectors,
+  },
   analyse,
 };
 

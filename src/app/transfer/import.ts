@@ -34,7 +34,8 @@ const ARCHIVE: LineFormat = {
   run: (file, { projects, tally }) => importArchive(file, projects.journal, tally),
 };
 
-const holdsPoints = (file: string): boolean => isInstructionFile(resolve(file)) || findMemoryHost(resolve(file)) !== undefined;
+const holdsPoints = (file: string): boolean =>
+  isInstructionFile(resolve(file)) || findMemoryHost(resolve(file)) !== undefined;
 
 /** Of what is hidden, only the places where tools keep something that can be imported. */
 function isPassedOver(folder: string, name: string): boolean {
@@ -147,14 +148,20 @@ export async function importPath(
   const isFolder = statSync(path).isDirectory();
   const files = isFolder ? listFiles(path) : [path];
   const [transcripts, others] = await sortOutTranscripts(files, into);
-  const { lines, threads, markdown, instructions, broken } = await (!isFolder && others[0] ? surveyFile(path) : surveyFolder(others));
+  const { lines, threads, markdown, instructions, broken } = await (!isFolder && others[0]
+    ? surveyFile(path)
+    : surveyFolder(others));
   if (into.thread && transcripts.length > 0)
     throw new InputError("A host's conversation gets a thread of its own.", { next: "Import it without --thread." });
   if (into.project && [...lines.values()].includes(ARCHIVE)) {
     throw new InputError("An export names its own projects.", { next: "Import it without --project." });
   }
   const isKnown = lines.size + threads.length + instructions.length > 0 || others.length < files.length;
-  if (into.thread && isKnown && (lines.size + instructions.length > 0 || threads.some(({ kind }) => kind !== "transcript"))) {
+  if (
+    into.thread &&
+    isKnown &&
+    (lines.size + instructions.length > 0 || threads.some(({ kind }) => kind !== "transcript"))
+  ) {
     throw new InputError("Only a transcript can be given a thread.", { next: "Import this without --thread." });
   }
 

@@ -21,8 +21,11 @@ export function runGit(top: string, args: string[], input = ""): Promise<string 
   return new Promise((resolve) => {
     const git = findProgram("git", gitEnvironment(), top);
     if (!git) return resolve(undefined);
-    const { stdin } = loadChildProcess().execFile(git, ["-C", top, ...args], createOptions(TIMEOUT_MS), (error, output) =>
-      resolve(error ? undefined : output),
+    const { stdin } = loadChildProcess().execFile(
+      git,
+      ["-C", top, ...args],
+      createOptions(TIMEOUT_MS),
+      (error, output) => resolve(error ? undefined : output),
     );
     // Git may fail before it has read everything, which its exit status tells.
     stdin?.on("error", () => {}).end(input);

@@ -52,6 +52,8 @@ export async function releaseCommits(stream: WritableStream, clone: string, hash
   const released = claims.filter((claim) => claim.clone === clone).map(({ hash }) => hash);
   const kept = new Set(claims.filter((claim) => claim.clone !== clone).map(({ hash }) => hash));
   const lost = released.filter((hash) => !kept.has(hash));
-  await stream.appendAll([...released.map((hash) => claimKey(clone, hash)), ...lost.map(commitKey)].map(draftTombstone));
+  await stream.appendAll(
+    [...released.map((hash) => claimKey(clone, hash)), ...lost.map(commitKey)].map(draftTombstone),
+  );
   return lost.length;
 }

@@ -75,7 +75,11 @@ export async function readCommits(top: string, hashes: string[]): Promise<Logged
   if (output) return parseLog(output);
   // A clone without trees can tell only the messages. `diff-tree` would read the trees even so.
   const format = "--format=%x00%H %h %at%n%B%x00";
-  const plain = await ask(top, ["rev-list", "--no-walk=unsorted", "--abbrev=9", "--encoding=UTF-8", format, "--stdin"], hashes);
+  const plain = await ask(
+    top,
+    ["rev-list", "--no-walk=unsorted", "--abbrev=9", "--encoding=UTF-8", format, "--stdin"],
+    hashes,
+  );
   if (!plain) refuseUnreadable(top);
   return plain.split("\0").flatMap((record, index) => (index % 2 === 1 ? parseLog(`\0${record}\0`) : []));
 }

@@ -43,7 +43,8 @@ interface Run {
   isContended?: boolean;
 }
 
-const cursorSource = ({ project, clone }: Pick<Run, "project" | "clone">): string => derivedId("commits", project, clone);
+const cursorSource = ({ project, clone }: Pick<Run, "project" | "clone">): string =>
+  derivedId("commits", project, clone);
 
 function inSteps(hashes: string[]): string[][] {
   return Array.from({ length: Math.ceil(hashes.length / COMMITS_PER_STEP) }, (_, step) =>
@@ -118,7 +119,8 @@ export async function indexCommits({ journal }: Projects, site: Site, job: Commi
   const here: Clone = { top, tips: await listTips(top), boundary: readShallowBoundary(top) };
   const saved = readBody(Checkpoint, parseObject(found.cursor ?? ""));
   const last = saved?.claims === found.claims ? saved : undefined;
-  const readAllClaims = () => journal.read(async (reader) => readClaims(await openAnnex(reader, run.project, "commits"), clone));
+  const readAllClaims = () =>
+    journal.read(async (reader) => readClaims(await openAnnex(reader, run.project, "commits"), clone));
   const { gained, lost, isComplete } =
     (last && (await compareWithCheckpoint(here, last, limit))) ??
     (await compareWithClaims(here, await readAllClaims(), limit));
@@ -138,6 +140,8 @@ export async function indexCommits({ journal }: Projects, site: Site, job: Commi
     onProgress?.(done, gained.length);
   }
   if (gained.length === 0) await writeBatch(run, async () => 0, reached);
-  const claims = await journal.read(async (reader) => countClaims(await openAnnex(reader, run.project, "commits"), clone));
+  const claims = await journal.read(async (reader) =>
+    countClaims(await openAnnex(reader, run.project, "commits"), clone),
+  );
   return { ...counts, unchanged: Math.max(0, claims - counts.added) };
 }

@@ -27,7 +27,8 @@ function parseRevertedSubject(message: string): string | undefined {
 }
 
 /** A commit from a wrong clock must not stay the newest thing in the project. */
-const toDate = (seconds: number): string => new Date(Math.min(Math.max(0, seconds * 1000 || 0), Date.now())).toISOString();
+const toDate = (seconds: number): string =>
+  new Date(Math.min(Math.max(0, seconds * 1000 || 0), Date.now())).toISOString();
 
 export async function draftCommit(logged: LoggedCommit, isShallow: boolean, masker: Masker): Promise<Draft> {
   const { hash, short, seconds } = logged;

@@ -63,7 +63,17 @@ async function readFile(found: Found, path: string, { tally, masker }: ImportJob
   const hosts = found.listHosts(text);
   // A checkout dates a repository's files anew, so only one's own tell when they were written.
   const at = personal && new Date(Math.min(mtimeMs, Date.now())).toISOString();
-  return points && { scope, path, name: prefix + path, points, personal, at: at || undefined, hosts: hosts.length > 0 ? hosts : undefined };
+  return (
+    points && {
+      scope,
+      path,
+      name: prefix + path,
+      points,
+      personal,
+      at: at || undefined,
+      hosts: hosts.length > 0 ? hosts : undefined,
+    }
+  );
 }
 
 /** The files that were once imported from the same folder, and are no longer there. */
@@ -123,7 +133,8 @@ async function findInstructions(given: string, job: ImportJob): Promise<Found> {
   const file = realPath(resolve(given));
   const own = await findProjectRoot(folder, job);
   const root = own ?? (await job.projects.inspect(folder)).repository?.top ?? folder;
-  const personal = [join(folder, basename(given)), file].some((path) => isPersonal(path, own !== undefined)) || undefined;
+  const personal =
+    [join(folder, basename(given)), file].some((path) => isPersonal(path, own !== undefined)) || undefined;
   const listHosts = (text: string): string[] => (own ? listLoadingHosts(root, file, text) : []);
   const place = own ? { scope: PROJECT_SCOPE, prefix: "" } : { scope: scopeFor(root), prefix: `${basename(root)}/` };
   const named = isInside(root, file) ? file : join(folder, basename(given));

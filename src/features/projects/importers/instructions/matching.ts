@@ -53,7 +53,10 @@ export function matchPoints<Old extends Earlier, New extends Placed>(olds: Old[]
     if (old && !matched.has(next) && free.delete(old)) matched.set(next, old);
   };
   const unmatched = (): New[] => news.filter((next) => !matched.has(next));
-  for (const identify of [({ label, text }: Placed) => `${label}\n${foldSpace(text)}`, ({ text }: Placed) => foldSpace(text)]) {
+  for (const identify of [
+    ({ label, text }: Placed) => `${label}\n${foldSpace(text)}`,
+    ({ text }: Placed) => foldSpace(text),
+  ]) {
     const waiting = new Map<string, Old[]>();
     for (const old of free) waiting.get(identify(old))?.push(old) ?? waiting.set(identify(old), [old]);
     for (const next of unmatched()) pair(next, waiting.get(identify(next))?.shift());

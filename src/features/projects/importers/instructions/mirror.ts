@@ -89,10 +89,14 @@ export interface Mirroring {
 /** What makes the stream's memos say what a file does. */
 export async function mirrorFile(stream: Stream, file: PointFile, receipts: Receipt[]): Promise<Mirroring> {
   const { scope, path, name, at, hosts, personal } = file;
-  const written = receipts.flatMap(({ source, points }) => (source.file.toLowerCase() === path.toLowerCase() ? points : []));
+  const written = receipts.flatMap(({ source, points }) =>
+    source.file.toLowerCase() === path.toLowerCase() ? points : [],
+  );
   const ids = new Set(written.map(({ id }) => id));
   const versions = await stream.findBySecondaryKeys([...ids].map(sourceKey));
-  const stored = new Set(parseNotes([...versions.values()].flat()).map(({ source }) => `${source?.id} ${source?.digest}`));
+  const stored = new Set(
+    parseNotes([...versions.values()].flat()).map(({ source }) => `${source?.id} ${source?.digest}`),
+  );
   const forgotten = new Set(written.flatMap(({ id, digest }) => (stored.has(`${id} ${digest}`) ? [] : digest)));
   const mirrored = await readMirrored(stream, versions);
   const placed = file.points.map(({ headings, text }): Placed => ({ label: toLabel(name, headings), text }));

@@ -10,8 +10,9 @@ const MAX_LEAD_IN_CHARS = 100;
 /** A host's memory file of up to this length is one fact with its reasons. */
 const MAX_MEMORY_CHARS = 2000;
 
-/** An import of another file, and the line with which Claude Code opens every file that it writes. */
-const SAYS_NOTHING = /^(?:@\S+\s*)+$|^This file provides guidance to Claude Code\b[^\n]*$|^[^\p{L}\p{N}]*$/u;
+/** An import of another file, a private passage, and the line with which Claude Code opens every file that it writes. */
+const SAYS_NOTHING =
+  /^(?:(?:@\S+|\[private\])(?:\s+|$))+$|^This file provides guidance to Claude Code\b[^\n]*$|^[^\p{L}\p{N}]*$/u;
 /** A line of `MEMORY.md` that only points to a file beside it. */
 const INDEX_LINE = /^[*_]*\[[^\]\n]*\]\([^:)\n]*\.md\)[^\n]*$/i;
 
@@ -47,13 +48,26 @@ function splitBlocks(text: string): Block[] {
     if (type === "heading_open") return { type, text: tokens[index + 1]?.content ?? "", level: Number(tag.slice(1)) };
     const source = lines.slice(...map).join("\n");
     const own = isItem ? unwrapItem(source) : source;
-    const shown = type === "html_block" ? own.replace(/<!--.*?(?:-->|$)/gs, "").replace(/^\s*<\/?[\w-]+>\s*$/, "") : own;
-    return shown.trim() ? { type, text: shown.replace(/(?<![ \t])[ \t]+$/gm, "").replace(/^\n+/, "").trimEnd(), level: 0 } : [];
+    const shown =
+      type === "html_block" ? own.replace(/<!--.*?(?:-->|$)/gs, "").replace(/^\s*<\/?[\w-]+>\s*$/, "") : own;
+    return shown.trim()
+      ? {
+          type,
+          text: shown
+            .replace(/(?<![ \t])[ \t]+$/gm, "")
+            .replace(/^\n+/, "")
+            .trimEnd(),
+          level: 0,
+        }
+      : [];
   });
 }
 
 function tidyHeading(text: string): string {
-  const plain = text.replace(/\*\*|`/g, "").replace(/\s+/g, " ").trim();
+  const plain = text
+    .replace(/\*\*|`/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
   return shorten(plain.replace(/ ?:$/, ""), MAX_HEADING_TOKENS);
 }
 
