@@ -68,6 +68,16 @@ output:
                 type: boolean
               replaced_by:
                 type: string
+              files:
+                type: array
+                items:
+                  type: string
+              files_omitted:
+                type: number
+              reverted:
+                type: boolean
+              reverted_by:
+                type: string
             required:
               - id
               - at

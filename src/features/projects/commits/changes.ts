@@ -32,11 +32,14 @@ export async function compareWithCheckpoint(
   limit: number,
 ): Promise<Changes | undefined> {
   if (last.boundary.join() !== boundary.join() || !(last.isComplete || Number.isFinite(limit))) return undefined;
-  const [gained, lost] = await Promise.all([
+  const [gained, suspects] = await Promise.all([
     listReachable(top, tips, last.tips, limit + 1),
     listReachable(top, last.tips, tips),
   ]);
-  if (!gained || !lost) return undefined;
+  if (!gained || !suspects) return undefined;
+  // Where commit dates are out of order, git lists too much as a difference. A whole history is always right.
+  const reachable = new Set(suspects.length > 0 ? ((await listReachable(top, tips)) ?? refuseUnreadable(top)) : []);
+  const lost = suspects.filter((hash) => !reachable.has(hash));
   return { gained: gained.slice(0, limit), lost, isComplete: last.isComplete && gained.length <= limit };
 }
 
