@@ -51,10 +51,14 @@ export class Comparison {
     this.set(row, side, formatLatency(times), percentile(times, 0.5));
   }
 
-  /** Times `work` on each side in turn. A side's own `callsPerTurn` holds over the plan's. */
+  /** Times `work` on each side in turn. A side's own `callsPerTurn` holds over the plan's. `before` is not timed. */
   async time(row, sides, plan, work) {
     console.error(`Timing: ${row}`);
-    const turn = (side) => repeat(side.callsPerTurn ?? plan.callsPerTurn ?? 1, () => elapsedMs(() => work(side)));
+    const turn = (side) =>
+      repeat(side.callsPerTurn ?? plan.callsPerTurn ?? 1, () => {
+        plan.before?.(side);
+        return elapsedMs(() => work(side));
+      });
     for (const [side, times] of await takeTurns(sides, plan, turn)) this.setLatency(row, side, times.flat());
   }
 

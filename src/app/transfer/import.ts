@@ -19,7 +19,7 @@ import { importConversations } from "../capture/conversations.ts";
 import type { BaseContext } from "../context.ts";
 import { importArchive } from "./archive.ts";
 
-const PULL_MS = 10_000;
+export const PULL_BEFORE_IMPORT_MS = 10_000;
 const MAX_FILES = 100_000;
 const LINES_TO_RECOGNISE = 50;
 const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
@@ -169,7 +169,7 @@ export async function importPath(
     if ((await into.mayUpload?.(destination)) === false) throw new InputError("Nothing was imported.");
   }
   // What another machine has imported already must not be imported again.
-  await context.remotes?.catchUp({}, PULL_MS);
+  await context.remotes?.catchUp({}, PULL_BEFORE_IMPORT_MS);
 
   const sizes = [
     ...[...lines.keys(), ...markdown, ...instructions].map((file) => statSync(file).size),

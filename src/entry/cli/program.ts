@@ -66,6 +66,11 @@ export function createProgram(): Command {
       .action(() => runHook(name, hook.optsWithGlobals()));
   }
   program
+    .command("init")
+    .description("import what this repository and your hosts already know of it")
+    .option("--dry-run", "only list what was found")
+    .action(from(() => import("./init.ts"), "init"));
+  program
     .command("serve")
     .description("serve MCP at /mcp, the web view at / and /healthz")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
