@@ -35,7 +35,9 @@ export const fields = <Shape extends z.ZodRawShape>(schema: z.ZodLazy<z.ZodObjec
 /** What the chain may add to the result of any tool. */
 export const CommonFields = result(() => ({
   ignored: texts("The arguments that the tool does not have. They had no effect.").optional(),
-  masked: texts("What was taken out of the text before it was stored or sent: kinds of credential, or `private text`.").optional(),
+  masked: texts(
+    "What was taken out of the text before it was stored or sent: kinds of credential, or `private text`.",
+  ).optional(),
   behind: text("Says which remotes could not be read in time, so that the result may be out of date.").optional(),
   indexing: flag("The search index is being rebuilt, so a search may miss some matches."),
 }));

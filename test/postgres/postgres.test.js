@@ -91,8 +91,6 @@ test("a write that holds one project makes only that project's writers wait", as
   const machine = world();
   const app = await machine.serve();
   for (const project_id of ["api", "web"]) await app.call("create_project_context", { project_id });
-  // A process's first write to a project that is new to it may lock the whole store.
-  await app.save("memo", "Known.", { project_id: "web" });
   const { journal } = openMachineStore(machine);
   const { streamId } = (await journal.read(readDirectory)).findByName("api");
   const order = [];

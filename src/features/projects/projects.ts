@@ -204,8 +204,11 @@ export class Projects {
       );
 
     // Most writes need lock only their own stream. Which that is may change before the lock is held.
-    const seen = mayCreate ? undefined : (this.#lastDirectory ?? (await this.journal.read(readDirectory)));
-    const expected = seen && guessStream(seen, address, site);
+    const guess = (directory: Directory | undefined): string | undefined =>
+      directory && guessStream(directory, address, site);
+    const expected = mayCreate
+      ? undefined
+      : (guess(this.#lastDirectory) ?? guess(await this.journal.read(readDirectory)));
     let done = await attempt(expected);
     while (!done) done = await attempt();
     return done.result;

@@ -183,3 +183,16 @@ test("setting up under a folder's name leaves its namesake alone", async () => {
   });
   expect((await app.context({ project_id: "api" })).currentContext).toBe("X");
 });
+
+test("a first commit that is amended between two commands still ties a clone to the project", async () => {
+  const machine = world();
+  const cwd = machine.repository("api");
+  const save = (note) =>
+    machine.runProcess(["call", "append_project_note", JSON.stringify({ kind: "memo", note })], { cwd });
+  await save("First.");
+  await save("Second.");
+  git(cwd, "commit", "--amend", "--allow-empty", "-m", "Another root");
+  await save("Third.");
+  git(machine.root, "clone", cwd, "copy");
+  expect((await machine.run(["resume", "--path", "copy"])).stdout).toContain("First.");
+});

@@ -1,5 +1,5 @@
 import { packSections, type Section, type Truncatable } from "../../../context/sections.ts";
-import { InputError } from "../../../lib/errors.ts";
+import { BudgetError } from "../../../lib/errors.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import { openAnnex } from "../annexes.ts";
@@ -176,5 +176,5 @@ function packContext(
     }
   }
   const least = Math.ceil(countJsonTokens(assemble(0, false)));
-  throw new InputError(`This project's context needs at least ${least} tokens.`, { next: "Raise max_tokens." });
+  throw new BudgetError("This project's context", least);
 }

@@ -48,7 +48,7 @@ async function askGit(top: string, common: string): Promise<Lineage> {
 
 /** Finding the root walks the whole history, and a hook is a new process each time, so the answer is kept on disk. */
 async function askOnce(top: string, common: string, settings: string, cacheFolder: string): Promise<Lineage> {
-  const file = join(cacheFolder, `${derivedId(common)}.json`);
+  const file = join(cacheFolder, `${derivedId(top)}.json`);
   try {
     const { settings: before, origin, root } = v.parse(Cached, JSON.parse(readFileSync(file, "utf8")));
     if (before === settings) return { origin, root };
@@ -76,8 +76,12 @@ export async function readLineage(top: string, common: string, cacheFolder: stri
   if (cached?.settings === settings && (cached.commits === commits || (await cached.lineage).root)) {
     return cached.lineage;
   }
-  // The user's own settings may rewrite an origin's address.
-  const allSettings = settings + stampFiles(homedir(), [".gitconfig", ".config/git/config"]);
+  // The user's own settings may rewrite an origin's address, and an amended first commit is another root.
+  const allSettings =
+    settings +
+    commits +
+    stampFiles(common, ["HEAD", "logs/HEAD"]) +
+    stampFiles(homedir(), [".gitconfig", ".config/git/config"]);
   const lineage = cacheFolder ? askOnce(top, common, allSettings, cacheFolder) : askGit(top, common);
   known.set(common, { settings, commits, lineage });
   return lineage;

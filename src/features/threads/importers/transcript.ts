@@ -27,7 +27,7 @@ export const turnIn = (element: unknown): z.infer<typeof Turn> | undefined =>
  * its first turns still matches. An untimed one is known by all that came before it: "ok" alone could be any "ok".
  */
 export class Transcript {
-  readonly #threadOf: (at: string | undefined) => ImportedThread;
+  readonly #findThread: (at: string | undefined) => ImportedThread;
   readonly #repeats = new Map<string, number>();
   #thread: ImportedThread | undefined;
   #previous = "";
@@ -36,7 +36,7 @@ export class Transcript {
   unreadableTimes = 0;
 
   constructor(describeThread: (at: string | undefined) => ImportedThread) {
-    this.#threadOf = describeThread;
+    this.#findThread = describeThread;
   }
 
   read(element: unknown): ImportedItem {
@@ -48,7 +48,7 @@ export class Transcript {
     if (at) this.#repeats.set(id, repeats + 1);
     this.#previous = id;
     this.#lastAt = at ?? this.#lastAt;
-    this.#thread ??= this.#threadOf(at);
+    this.#thread ??= this.#findThread(at);
     return turnItem(this.#thread, [id, repeats], body, this.#lastAt);
   }
 }
