@@ -65,7 +65,7 @@ test("settings come from the environment, then one file, and never from the work
 test("forget leaves a note's text in no file of the store, while a server has it open", async () => {
   const { app, machine } = await inRepository();
   await app.save("memo", "Stays.");
-  await app.save("memo", "The password is zanzibarquux.", { topic: "plughtopic" });
+  await app.save("memo", "The code name is zanzibarquux.", { topic: "plughtopic" });
   const { id } = await app.save("memo", `Now it is xyzzyfrobnitz. ${"padding ".repeat(3000)}`, { topic: "plughtopic" });
   const traces = () =>
     ["zanzibarquux", "xyzzyfrobnitz", "plughtop"].filter((word) => machine.storedBytes().includes(word));
