@@ -9,7 +9,11 @@ import { parseLine, readRange } from "./reading/lines.ts";
 const NAME_CHARS = 200;
 const HEAD_BYTES = 256 * 1024;
 
-const encode = (folder: string): string => folder.replace(/[^a-zA-Z0-9]/g, "-").toLowerCase();
+const encode = (folder: string): string =>
+  folder
+    .replace(/[\\/]$/, "")
+    .replace(/[^a-zA-Z0-9]/g, "-")
+    .toLowerCase();
 
 export const listSessions = (project: string): string[] => listFolder(project, /\.jsonl$/);
 

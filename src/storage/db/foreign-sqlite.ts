@@ -5,7 +5,7 @@ const BUSY_TIMEOUT_MS = 2000;
 
 export type Select = (sql: string, ...values: (string | number)[]) => unknown[];
 
-/** Reads one snapshot of another program's database, which is never written to and is closed again at once. */
+/** Reads another program's database, which is never written to and is closed again at once. */
 export function readForeignDatabase<Result>(path: string, read: (select: Select) => Result): Result {
   const explaining = <Value>(act: () => Value): Value => {
     try {
@@ -17,7 +17,6 @@ export function readForeignDatabase<Result>(path: string, read: (select: Select)
   const { DatabaseSync } = loadDriver();
   const database = explaining(() => new DatabaseSync(path, { readOnly: true, timeout: BUSY_TIMEOUT_MS }));
   try {
-    explaining(() => database.exec("begin"));
     return read((sql, ...values) => explaining(() => database.prepare(sql).all(...values)));
   } finally {
     database.close();
