@@ -12,16 +12,21 @@ interface RecordFile extends DecisionRecord {
   sourceId: string;
 }
 
+async function readRecordFile(file: string, name: string, { masker }: ImportJob): Promise<DecisionRecord> {
+  if (/^(?:(?:adr|0+|x+|n+)[-_])*template\./.test(name))
+    throw new InputError("It is a template, not a decision record.");
+  // Masked whole, since a gist may begin inside private text, or end inside a credential.
+  return readDecisionRecord(await masker.text(readText(file, MAX_TEXT_BYTES)), name);
+}
+
 /** Imports the decision records among some Markdown files. A record is known by its file's name. */
 export async function importDecisionRecords(folder: string, files: string[], job: ImportJob): Promise<void> {
   const records: RecordFile[] = [];
   for (const file of files) {
     const name = basename(file).normalize("NFC").toLowerCase();
-    const record = job.tally.attempt({ file, line: 1 }, () => {
-      if (/^(?:(?:adr|0+|x+|n+)[-_])*template\./.test(name))
-        throw new InputError("It is a template, not a decision record.");
-      return readDecisionRecord(readText(file, MAX_TEXT_BYTES), name);
-    });
+    const record = await readRecordFile(file, name, job).catch((error: unknown) =>
+      job.tally.skipIfBad({ file, line: 1 }, error),
+    );
     job.tally.advance(statSync(file).size);
     const isTaken = records.some((other) => other.name === name);
     const sourceId = `adr:${isTaken ? relative(folder, file).replaceAll("\\", "/").toLowerCase() : name}`;

@@ -128,3 +128,13 @@ test("each folder has its own names and numbers", async () => {
   const { stdout } = await machine.run(["resume", "p"]);
   expect(stdout.match(/Postgres|REST|gRPC|MySQL/g).sort()).toEqual(["MySQL", "Postgres", "gRPC"]);
 });
+
+test("private text that spans a heading stays out of the gist too", async () => {
+  const machine = world();
+  const file = machine.file(
+    "0001-a.md",
+    "# Pay\n\nStatus: Accepted\n\n<private>\n\n## Decision\n\nQuokka rates.\n</private>\n",
+  );
+  expect((await machine.run(["import", file, "--project", "api"])).stdout).toContain("1 imported");
+  expect(machine.storedBytes().includes("Quokka")).toBe(false);
+});
