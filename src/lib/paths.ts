@@ -40,3 +40,14 @@ export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
+
+/** As in `db.ts:12` or `db.ts#L12-L20`. */
+export const CITED_LINES = /(?::|#L)\d+(?:[-:]L?\d+)?$/;
+
+/** A cited file or folder in one spelling, whichever of its lines are meant. */
+export const toBarePath = (cited: string): string =>
+  cited
+    .replace(CITED_LINES, "")
+    .replaceAll("\\", "/")
+    .replace(/^\.\/|(?<=[^/])\/+$/g, "")
+    .normalize("NFC");

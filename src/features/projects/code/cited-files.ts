@@ -2,13 +2,11 @@ import { hash } from "node:crypto";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { isAbsolute, relative, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
-import { isInside, resolvePath, unquote } from "../../../lib/paths.ts";
+import { CITED_LINES, isInside, resolvePath, unquote } from "../../../lib/paths.ts";
 
 /** A larger file is known by its size alone. */
 const MAX_HASHED_BYTES = 8 * 1024 * 1024;
 const DIGEST_CHARS = 12;
-/** As in `db.ts:12` or `db.ts#L12-L20`. */
-const LINES = /(?::|#L)\d+(?:[-:]L?\d+)?$/;
 
 const digests = new LRUCache<string, string>({ max: 10_000 });
 
@@ -41,7 +39,7 @@ function contentDigest(path: string): string {
 export function hashFile(top: string, file: string): string | undefined {
   const path = resolve(top, file);
   const stat = isInside(top, path) ? statIfPresent(path) : undefined;
-  if (!stat) return LINES.test(file) ? hashFile(top, file.replace(LINES, "")) : undefined;
+  if (!stat) return CITED_LINES.test(file) ? hashFile(top, file.replace(CITED_LINES, "")) : undefined;
   if (!stat.isFile()) return "folder";
   if (stat.size > MAX_HASHED_BYTES) return `${stat.size} bytes`;
   const key = [path, stat.ino, stat.size, stat.mtimeMs, stat.ctimeMs].join();

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { toBarePath } from "../../../lib/paths.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { readBody } from "../../../storage/log/body.ts";
 import { derivedId, type Entry, type StoredEntry } from "../../../storage/log/entry.ts";
@@ -104,6 +105,7 @@ export function storedStatus(status: string | undefined): string | undefined {
 export const topicKey = (topic: string): string => derivedId("topic", foldName(topic));
 export const textKey = (kind: string, text: string): string => derivedId("text", kind, text);
 export const labelKey = (label: string): string => derivedId("label", foldName(label));
+export const fileKey = (path: string): string => derivedId("file", toBarePath(path));
 export const sourceKey = (sourceId: string): string => derivedId("source", sourceId);
 export const successorKey = (sourceId: string): string => derivedId("successor", sourceId);
 
@@ -147,13 +149,13 @@ export function selectNotePartitions(
   });
 }
 
-function listSecondaryKeys(kind: string, { note, status, source, successor }: NoteBody): string[] {
+function listSecondaryKeys(kind: string, { note, status, source, successor, files }: NoteBody): string[] {
   const keys = [textKey(kind, note)];
   if (kind === SUMMARY) return keys;
   if (status && isLabel(status)) keys.push(labelKey(status));
   if (source) keys.push(sourceKey(source.id));
   if (successor) keys.push(successorKey(successor));
-  return keys;
+  return [...keys, ...new Set(files?.map(fileKey))];
 }
 
 function projectNote(entry: Entry): Projection | undefined {
