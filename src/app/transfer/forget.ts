@@ -13,6 +13,7 @@ import { type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
 import type { Reader } from "../../storage/log/transaction.ts";
 import type { BaseContext } from "../context.ts";
+import { conversationsFolderIn } from "../recall/conversation-state.ts";
 
 const PREVIEW_TOKENS = 15;
 
@@ -20,6 +21,7 @@ interface Erasure {
   parts: { stream: StreamRef; ids: string[] }[];
   /** For the person who is asked to confirm it. */
   description: string;
+  isProject?: boolean;
 }
 
 export interface Target {
@@ -46,7 +48,11 @@ async function planWhole(reader: Reader, whole: Stream, name: string): Promise<E
     [whole, ...placed].map(async (stream) => ({ stream, ids: (await stream.contents()).map((entry) => entry.id) })),
   );
   const captured = conversations.length > 0 ? ", and the conversations that were captured there" : "";
-  return { parts, description: `${whole.type} ${name} with all that is saved in it${captured}` };
+  return {
+    parts,
+    isProject: whole.type === "project",
+    description: `${whole.type} ${name} with all that is saved in it${captured}`,
+  };
 }
 
 async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasure> {
@@ -87,7 +93,7 @@ export async function forget(
   target: Target,
   confirm: (description: string) => Promise<boolean>,
 ): Promise<number | undefined> {
-  const { description } = await journal.read((reader) => planErasure(reader, target));
+  const { description, isProject } = await journal.read((reader) => planErasure(reader, target));
   if (!(await confirm(description))) return undefined;
   const count = await journal.write(async (writer) => {
     // Looked up again: more may have been written while the question was open.
@@ -95,8 +101,9 @@ export async function forget(
     for (const { stream, ids } of parts) await (await writer.edit(stream)).forget(ids);
     return parts.reduce((sum, { ids }) => sum + ids.length, 0);
   });
-  // It may name the origin of a project that is gone.
-  rmSync(cacheFolderIn(config.home), { recursive: true, force: true });
+  // These may name the origin and the files of a project that is gone.
+  const leftovers = isProject ? [cacheFolderIn(config.home), conversationsFolderIn(config.home)] : [];
+  for (const folder of leftovers) rmSync(folder, { recursive: true, force: true });
   await journal.scrub();
   return count;
 }

@@ -59,12 +59,24 @@ export function createProgram(): Command {
   for (const [name, description] of [
     ["session-start", "print the project's context, or nothing outside a known project"],
     ["capture", "keep what is new in the conversation that the host names"],
+    ["prompt", "print what bears on the prompt that the host sends, if anything does"],
+    ["file", "print the notes on a file that the agent reads or edits"],
+    ["subagent-start", "print the pinned notes and the decisions"],
   ] as const) {
     hook
       .command(name)
       .description(description)
       .action(() => runHook(name, hook.optsWithGlobals()));
   }
+  program
+    .command("why")
+    .description("show what the prompt hook would give for a prompt, and the scores that decide it")
+    .argument("<prompt...>")
+    .option("--file <path>", "a file that the conversation has touched; may be repeated", (path, before?: string[]) => [
+      ...(before ?? []),
+      path,
+    ])
+    .action(from(() => import("./why.ts"), "why"));
   program
     .command("init")
     .description("import what this repository and your hosts already know of it")

@@ -1,5 +1,7 @@
 import type { BaseContext } from "../../app/context.ts";
 import { createEngine } from "../../app/engine.ts";
+import { ConversationState } from "../../app/recall/conversation-state.ts";
+import type { Audience } from "../../app/recall/operation.ts";
 import type { Config } from "../../config/config.ts";
 import { capturedThreadId } from "../../features/threads/capture/digest.ts";
 import type { HookCall } from "../../hosts/hook-call.ts";
@@ -15,6 +17,11 @@ export async function withHookContext<Result>(
   return work(engine.contextFor({ ...localCaller(config.userName), canWrite })).finally(() => engine.close(0));
 }
 
-/** The thread into which a call's conversation is captured. A command that names no host was written for Claude Code. */
-export const identifyThread = ({ host = "claude-code", conversation }: HookCall): string | undefined =>
-  conversation && capturedThreadId(host, conversation);
+/** A command that names no host was written for Claude Code. */
+export function identifyAudience({ host, conversation, subagent = "" }: HookCall, { home }: Config): Audience {
+  return {
+    host,
+    conversation: conversation && capturedThreadId(host ?? "claude-code", conversation),
+    state: new ConversationState(home, conversation ? [conversation, subagent] : undefined),
+  };
+}

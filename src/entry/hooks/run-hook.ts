@@ -6,6 +6,7 @@ import { formatAnswer, type HookInput, type HookName, isBorrowed, toHookCall } f
 import { explain, InputError } from "../../lib/errors.ts";
 import { parseObject } from "../../lib/importing.ts";
 import { capture } from "./capture.ts";
+import { file, prompt, subagentStart } from "./recall.ts";
 import { sessionStart } from "./session-start.ts";
 
 interface Hook {
@@ -23,6 +24,9 @@ export interface HookFlags extends Flags {
 const HOOKS: Record<HookName, Hook> = {
   "session-start": { handle: sessionStart, deadlineMs: 5000 },
   capture: { handle: capture, deadlineMs: 8000 },
+  prompt: { handle: prompt, deadlineMs: 3000 },
+  file: { handle: file, deadlineMs: 3000 },
+  "subagent-start": { handle: subagentStart, deadlineMs: 3000 },
 };
 
 /** Run by hand, there is no input to wait for. A host is sure to send some. */

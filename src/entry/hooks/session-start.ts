@@ -1,8 +1,8 @@
-import { startConversation } from "../../app/hooks/start.ts";
+import { startConversation } from "../../app/recall/at-start.ts";
 import { hasStore } from "../../app/store.ts";
 import type { Config } from "../../config/config.ts";
 import type { HookCall } from "../../hosts/hook-call.ts";
-import { identifyThread, withHookContext } from "./context.ts";
+import { identifyAudience, withHookContext } from "./context.ts";
 
 /** The project's context. Undefined outside a known project. */
 export async function sessionStart(call: HookCall, config: Config): Promise<string | undefined> {
@@ -11,6 +11,6 @@ export async function sessionStart(call: HookCall, config: Config): Promise<stri
     // On a new machine, a remote may know this repository.
     if (!hasStore(config) && !(context.remotes && (await context.projects.inspect(undefined)).repository))
       return undefined;
-    return startConversation(context, { ...call, conversation: identifyThread(call) });
+    return startConversation(context, identifyAudience(call, config), call.occasion);
   });
 }

@@ -18,6 +18,10 @@ export const claudeCode: Host = {
     events: [
       // With no matcher it also runs after a compaction.
       { event: "SessionStart", hook: "session-start" },
+      { event: "UserPromptSubmit", hook: "prompt" },
+      // Its text arrives with the tool's result either way, and by then a failed edit is known to have touched nothing.
+      { event: "PostToolUse", hook: "file", matcher: "Read|Edit|MultiEdit|Write|NotebookEdit" },
+      { event: "SubagentStart", hook: "subagent-start" },
       { event: "Stop", hook: "capture" },
       { event: "PreCompact", hook: "capture" },
       // It would wait 1.5 seconds here, but for the timeout in our entry.

@@ -12,6 +12,9 @@ export const codex: Host = {
     file: ({ home, codex = join(home, ".codex") }, top) => join(top ? join(top, ".codex") : codex, "hooks.json"),
     events: [
       { event: "SessionStart", hook: "session-start" },
+      { event: "UserPromptSubmit", hook: "prompt" },
+      { event: "PostToolUse", hook: "file", matcher: "apply_patch|Bash" },
+      { event: "SubagentStart", hook: "subagent-start" },
       { event: "Stop", hook: "capture" },
       { event: "PreCompact", hook: "capture" },
       { event: "SessionEnd", hook: "capture", seconds: 3 },

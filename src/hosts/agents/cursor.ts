@@ -14,6 +14,8 @@ export const cursor: Host = {
     file: ({ home }, top) => join(top ?? home, ".cursor", "hooks.json"),
     events: [
       { event: "sessionStart", hook: "session-start" },
+      // It takes no text with a prompt, nor for a subagent.
+      { event: "postToolUse", hook: "file", matcher: "Read|Write|Edit|StrReplace" },
       { event: "stop", hook: "capture" },
       { event: "preCompact", hook: "capture" },
       { event: "sessionEnd", hook: "capture" },

@@ -23,6 +23,8 @@ export const gemini: Host = {
     file: (folders, top) => findSettings(top ?? findHome(folders)),
     events: [
       { event: "SessionStart", hook: "session-start" },
+      { event: "BeforeAgent", hook: "prompt" },
+      { event: "AfterTool", hook: "file", matcher: "read_file|write_file|replace" },
       { event: "AfterAgent", hook: "capture" },
       { event: "PreCompress", hook: "capture" },
       { event: "SessionEnd", hook: "capture" },

@@ -16,7 +16,10 @@ export const vscode: Host = {
   hooks: hooksInSettings({
     file: ({ home }, top) => join(top ? join(top, ".github") : join(home, ".copilot"), "hooks", "throughline.json"),
     // Nothing reads its transcripts, so there is no capture.
-    events: [{ event: "SessionStart", hook: "session-start" }],
+    events: [
+      { event: "SessionStart", hook: "session-start" },
+      { event: "PostToolUse", hook: "file" },
+    ],
     entry: (command, timeout) => ({ type: "command", command, timeout }),
   }),
 };

@@ -1,9 +1,19 @@
 // What hosts send to a hook, and take from it. Every start loads this, so it does not import the hosts' own files.
 import { resolvePath } from "../../lib/paths.ts";
 import type { HookCall } from "../hook-call.ts";
+import { listToolFiles } from "./tool-files.ts";
 
-export type HookName = "session-start" | "capture";
+export type HookName = "session-start" | "capture" | "prompt" | "file" | "subagent-start";
 export type HookInput = Record<string, unknown>;
+
+/** For an input that does not name its event. */
+const USUAL_EVENTS: Record<HookName, string> = {
+  "session-start": "SessionStart",
+  capture: "Stop",
+  prompt: "UserPromptSubmit",
+  file: "PostToolUse",
+  "subagent-start": "SubagentStart",
+};
 
 /** Past this, Claude Code shows its model only a preview. */
 const MAX_CHARS = 10_000;
@@ -26,6 +36,15 @@ function recogniseHost(input: HookInput, named: string | undefined): string | un
   return input.hook_event_name && input.timestamp ? "gemini" : undefined;
 }
 
+function recogniseOccasion(input: HookInput, host: string | undefined): HookCall["occasion"] {
+  const event = firstText(input.hook_event_name, input.hookEventName) ?? "";
+  // Gemini CLI sends its event before every turn, and only then looks whether there is anything to compress.
+  const isCompacting = /^preCompact$/i.test(event) || (event === "PreCompress" && input.trigger === "manual");
+  if (isCompacting || input.source === "compact") return "compaction";
+  // Only these are known to keep a hook's text in their transcript.
+  return input.source === "resume" && (host === "claude-code" || host === "codex") ? "resumption" : undefined;
+}
+
 /** The host runs a command that was not written for it. */
 export const isBorrowed = ({ host }: HookCall, named: string | undefined): boolean =>
   host !== named && (host === "cursor" || host === "vscode");
@@ -36,12 +55,17 @@ export function toHookCall(input: HookInput, named: string | undefined, from: st
   const toPath = (text: string | undefined): string | undefined =>
     text && resolvePath(text.replace(/^\/(?=[a-z]:)/i, ""), from);
   const roots: unknown[] = Array.isArray(input.workspace_roots) ? input.workspace_roots : [];
+  const [host, folder] = [recogniseHost(input, named), toPath(firstText(input.cwd, ...roots))];
   return {
-    host: recogniseHost(input, named),
-    folder: toPath(firstText(input.cwd, ...roots)),
+    host,
+    folder,
     conversation: firstText(input.conversation_id, input.session_id, input.sessionId),
     transcript: toPath(firstText(input.transcript_path)),
-    isAfterCompaction: input.source === "compact",
+    subagent: firstText(input.agent_id, input.subagent_id),
+    occasion: recogniseOccasion(input, host),
+    // A host also sends its own notices as prompts.
+    prompt: firstText(input.prompt)?.replace(/^\s*<task-notification>.*/s, ""),
+    files: listToolFiles(input.tool_input ?? input).map((file) => resolvePath(file, folder ?? from)),
   };
 }
 
@@ -57,6 +81,6 @@ export function formatAnswer(text: string, name: HookName, { host }: HookCall, i
   if (host === "cursor") return JSON.stringify({ additional_context: context });
   const takesPlainText = name === "session-start" ? host !== "gemini" && host !== "vscode" : host === "opencode";
   if (takesPlainText) return context;
-  const hookEventName = firstText(input.hook_event_name, input.hookEventName) ?? "SessionStart";
+  const hookEventName = firstText(input.hook_event_name, input.hookEventName) ?? USUAL_EVENTS[name];
   return JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: context } });
 }

@@ -141,6 +141,18 @@ export class Stream implements StreamRef {
     return found;
   }
 
+  /** The last entries to arrive with a secondary key, current or not, latest first. */
+  async latestBySecondaryKey(secondaryKey: string, limit: number): Promise<StoredEntry[]> {
+    const { tx, stream } = this.scope;
+    const rows = await selectEntries(
+      tx,
+      sql`
+      select ${SOURCE_ENTRY} as line from marks as source
+      where stream = ${stream.num} and mark = ${secondaryKey} order by position desc limit ${limit}`,
+    );
+    return rows.map(([entry]) => entry).sort((a, b) => byClock(b, a));
+  }
+
   /** For each of these entries that has been replaced, the id of an entry that replaced it. */
   async successors(entries: Entry[]): Promise<Map<string, string>> {
     const edges = await readSuccessors(

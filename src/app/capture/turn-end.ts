@@ -1,11 +1,11 @@
 import { indexCommits } from "../../features/projects/commits/index-commits.ts";
 import type { Transcript } from "../../features/threads/capture/transcript.ts";
 import { Masker } from "../../tool/masking/masker.ts";
-import { captureConversation } from "../capture/conversations.ts";
-import { isExcluded } from "../capture/exclusions.ts";
 import type { BaseContext } from "../context.ts";
 import { runOperation } from "../operation.ts";
 import { hasStore } from "../store.ts";
+import { captureConversation } from "./conversations.ts";
+import { isExcluded } from "./exclusions.ts";
 
 /** A host waits for this. `init` takes the rest of a long history. */
 const MAX_NEW_COMMITS = 300;

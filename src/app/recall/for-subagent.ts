@@ -1,0 +1,40 @@
+import { gatherInherited, gatherNotes } from "../../features/projects/context/gather.ts";
+import { isLive } from "../../features/projects/notes/notes.ts";
+import { openProject, type Reading } from "../../features/projects/projects.ts";
+import type { BaseContext } from "../context.ts";
+import { frame, recallNote } from "./frame.ts";
+import { type Audience, readForRecall } from "./operation.ts";
+
+const SUBAGENT_TOKENS = 600;
+/** More than can fit. */
+const WANTED = { focus: undefined, limit: 40 };
+
+/** The pinned notes and the decisions. A subagent gets neither the start hook's text nor the server's instructions. */
+export function recallForSubagent(context: BaseContext, audience: Audience): Promise<string> {
+  const recall = async (reading: Reading): Promise<string> => {
+    const own = await openProject(reading.reader, reading.project);
+    const parts = await Promise.all([
+      gatherNotes(reading, own, ({ state, isPinned }) => isLive(state) && isPinned, WANTED),
+      gatherNotes(
+        reading,
+        own,
+        ({ kind, state, isPinned }) => isLive(state) && !isPinned && kind === "decision",
+        WANTED,
+      ),
+      gatherInherited(reading, own, WANTED),
+    ]);
+    const { given } = audience.state;
+    const all = parts.flatMap(({ items }) =>
+      items.map((show) => ({ isPinned: show(1).pinned === true, record: recallNote(show) })),
+    );
+    const records = all.sort((a, b) => Number(b.isPinned) - Number(a.isPinned)).map(({ record }) => record);
+    const fresh = records.filter(({ id }) => !given.has(id));
+    return frame(fresh, {
+      maxTokens: SUBAGENT_TOKENS,
+      total: parts.reduce((sum, { total }) => sum + total, fresh.length - records.length),
+      claim: (ids) => audience.state.claim(ids),
+      describeRest: (count) => `${count} more are in list_project_notes.\n`,
+    });
+  };
+  return readForRecall(context, audience, recall);
+}
