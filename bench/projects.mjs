@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { createCorpus } from "./corpus.mjs";
 import { createClient, formatMegabytes, withMachines } from "./machine.mjs";
@@ -14,6 +15,7 @@ const PEER_LIMIT = 100_000;
 const MAIN_CALLS = { rounds: 16, warmUps: 2, callsPerTurn: 16 };
 const OTHER_CALLS = { rounds: 8, callsPerTurn: 8 };
 const STARTS = { rounds: 21 };
+const CITED_FILE = "src/index.ts";
 const IMPORTED_NOTES = 5000;
 const [WRITE, SEARCH, START, HOOK] = ["Write a note", "Search", "Start", "`hook session-start`"];
 
@@ -33,11 +35,23 @@ async function timeStart({ command }) {
   return elapsedMs(() => connect().then(listTools)).finally(close);
 }
 
-function runHook({ command, isThroughline }) {
-  const args = isThroughline ? [...command.args, "hook", "session-start"] : ["-e", ""];
-  const output = execFileSync(process.execPath, args, { cwd: command.cwd, env: command.env, input: "{}" });
-  // A hook that fails exits 0, and sooner.
-  if (isThroughline) assert.match(String(output), /## Decisions/);
+/** By hook: its input, and what it must print. A hook that fails exits 0, and sooner. */
+const HOOKS = {
+  "session-start": () => [{}, /## Decisions/],
+  prompt: ({ corpus }) => [
+    { prompt: `From now on: ${corpus.text(1, 1)}`.slice(0, 300).replaceAll("?", "") },
+    /append_project_note/,
+  ],
+  file: () => [{ tool_input: { file_path: CITED_FILE } }, /throughline-recall/],
+  "subagent-start": () => [{ agent_id: "a" }, /throughline-recall/],
+};
+
+function runHook(side, hook) {
+  const { command, isThroughline } = side;
+  const [fields, expected] = isThroughline ? HOOKS[hook](side) : [{}, /^$/];
+  const args = isThroughline ? [...command.args, "hook", hook] : ["-e", ""];
+  const input = JSON.stringify({ session_id: randomUUID(), ...fields });
+  assert.match(String(execFileSync(process.execPath, args, { cwd: command.cwd, env: command.env, input })), expected);
 }
 
 /** Further notes, imported by the command into the full store. The time includes the command's start. */
@@ -61,7 +75,13 @@ async function compare(sides, bareNode, stores) {
   await figures.time(WRITE, sides, MAIN_CALLS, (side) => side.write(side, note(side, "memo")));
   await figures.time(SEARCH, sides, MAIN_CALLS, (side) => side.search(side, side.corpus.question()));
   for (const [side, times] of await takeTurns(sides, STARTS, timeStart)) figures.setLatency(START, side, times);
-  await figures.time(HOOK, [...builds, bareNode], STARTS, runHook);
+  const latest = builds.filter(({ name }) => name === builds[0].name);
+  for (const side of latest) await side.write(side, { ...note(side, "risk"), files: [CITED_FILE] });
+  for (const hook of Object.keys(HOOKS)) {
+    const row = `\`hook ${hook}\``;
+    // The release has only the first.
+    await figures.time(row, [...(row === HOOK ? builds : latest), bareNode], STARTS, (side) => runHook(side, hook));
+  }
   // The usual questions come again and again, and so meet a warm cache.
   await figures.time("Search, in words drawn anew each time", builds, OTHER_CALLS, (side) =>
     side.call("search_memory", { query: side.corpus.words(8, 14) }),
