@@ -8,7 +8,7 @@ import { MAIN } from "../scripts/run.mjs";
 import { printTable } from "./measure.mjs";
 import { Stores } from "./stores.mjs";
 
-const SUITES = ["projects", "server", "capture", "threads", "books", "remotes"];
+const SUITES = ["projects", "server", "capture", "commits", "threads", "books", "remotes"];
 const STORES = ["sqlite", "postgres"];
 
 const { values, positionals } = parseArgs({

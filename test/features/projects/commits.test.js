@@ -173,6 +173,15 @@ test("a run that is cut short, or two at once, leave nothing wrong", async () =>
   expect(await app.search("walrus")).toHaveLength(5);
 });
 
+test("a project that was forgotten and started again is indexed afresh", async () => {
+  const { machine, app, index } = await setUp();
+  await index();
+  expect(await machine.run(["forget", "api", "--yes"])).toMatchObject({ code: 0 });
+  expect(await index()).toEqual({ added: 0, removed: 0, unchanged: 0 });
+  await app.save("memo", "Started again.");
+  expect(await index()).toEqual({ added: 1, removed: 0, unchanged: 0 });
+});
+
 test("a revert is told, also after a rebase, until it is reverted itself", async () => {
   const { cwd, app, index, commit } = await setUp();
   const find = async () => {

@@ -9,10 +9,11 @@ import { editAnnex, openAnnex } from "../../annexes.ts";
 import { readDirectory } from "../../identity/directory.ts";
 import { locateSite, realPath } from "../../identity/locate.ts";
 import { listAncestorFolders } from "../../identity/repository.ts";
+import type { Writing } from "../../projects.ts";
 import type { ImportJob } from "../sourced.ts";
 import { findMemoryHost, isPersonal } from "./files.ts";
 import { listLoadingHosts } from "./loaded-by.ts";
-import { mirrorFile, type PointFile, readReceipts } from "./mirror.ts";
+import { type Mirroring, mirrorFile, type PointFile, readReceipts } from "./mirror.ts";
 import { type Point, readInstructionPoints, readMemoryPoints } from "./points.ts";
 
 const PROJECT_SCOPE = "points";
@@ -29,28 +30,22 @@ interface Found extends Pick<PointFile, "scope" | "personal"> {
 
 const scopeFor = (folder: string): string => `${PROJECT_SCOPE}:${derivedId(folderKey(folder))}`;
 
-function writeFile(file: PointFile, { projects, projectId, tally }: ImportJob): Promise<void> {
-  return projects
-    .write(
-      { project_id: projectId },
-      async ({ writer, stream: own, project }) => {
-        const stream = file.personal ? await editAnnex(writer, own.id, "memory") : own;
-        const mirroring = await mirrorFile(stream, file, await readReceipts(stream, file.scope));
-        await stream.appendAll(mirroring.drafts);
-        tally.targets.add(project.id);
-        return mirroring;
-      },
-      true,
-    )
-    .then(({ changed, unchanged, overruled }) => {
-      tally.imported += changed;
-      tally.unchanged += unchanged;
-      for (const label of overruled)
-        tally.warn(`${label}: an edited point was left out, since its memo has been replaced or published.`);
-    });
+async function mirror(file: PointFile, { projects, projectId, tally }: ImportJob): Promise<void> {
+  const write = async ({ writer, stream: own, project }: Writing): Promise<Mirroring> => {
+    const stream = file.personal ? await editAnnex(writer, own.id, "memory") : own;
+    const mirroring = await mirrorFile(stream, file, await readReceipts(stream, file.scope));
+    await stream.appendAll(mirroring.drafts);
+    tally.targets.add(project.id);
+    return mirroring;
+  };
+  const { changed, unchanged, overruled } = await projects.write({ project_id: projectId }, write, true);
+  tally.imported += changed;
+  tally.unchanged += unchanged;
+  for (const label of overruled)
+    tally.warn(`${label}: an edited point was left out, since its memo has been replaced or published.`);
 }
 
-async function readFile(found: Found, path: string, { tally, masker }: ImportJob): Promise<PointFile | undefined> {
+async function readPoints(found: Found, path: string, { tally, masker }: ImportJob): Promise<PointFile | undefined> {
   const { file, scope, personal, prefix } = found;
   const origin = { file, item: "the whole file" };
   const text = tally.attempt(origin, () => readText(file, MAX_TEXT_BYTES));
@@ -60,20 +55,11 @@ async function readFile(found: Found, path: string, { tally, masker }: ImportJob
   // As a whole, since a key or a private passage may span several points.
   const masked = await masker.text(text);
   const points = tally.attempt(origin, () => found.split(masked));
+  if (!points) return undefined;
   const hosts = found.listHosts(text);
   // A checkout dates a repository's files anew, so only one's own tell when they were written.
-  const at = personal && new Date(Math.min(mtimeMs, Date.now())).toISOString();
-  return (
-    points && {
-      scope,
-      path,
-      name: prefix + path,
-      points,
-      personal,
-      at: at || undefined,
-      hosts: hosts.length > 0 ? hosts : undefined,
-    }
-  );
+  const at = personal ? new Date(Math.min(mtimeMs, Date.now())).toISOString() : undefined;
+  return { scope, path, name: prefix + path, points, personal, at, hosts: hosts.length > 0 ? hosts : undefined };
 }
 
 /** The files that were once imported from the same folder, and are no longer there. */
@@ -98,13 +84,13 @@ async function importFound(files: Found[], job: ImportJob): Promise<void> {
     const other = imported.get(identity)?.file;
     if (other && other !== found.file)
       job.tally.skip({ file: found.file, item: "the whole file" }, `It has the same name as ${other}.`);
-    const file = other ? undefined : await readFile(found, path, job);
+    const file = other ? undefined : await readPoints(found, path, job);
     if (!file) continue;
-    await writeFile(file, job);
+    await mirror(file, job);
     imported.set(identity, found);
   }
   const folders = new Map([...imported.values()].map((found) => [found.scope, found]));
-  for (const found of folders.values()) for (const file of await listDeleted(found, job)) await writeFile(file, job);
+  for (const found of folders.values()) for (const file of await listDeleted(found, job)) await mirror(file, job);
 }
 
 /** The top of the project's folder or working tree that holds a folder. Undefined if none does. */

@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { carry, everyNote, inRepository, texts, world } from "../../../support/world.js";
+import { carry, everyNote, inRepository, texts, world } from "../../support/world.js";
 
 const MEMORY = ".claude/projects/-home-api/memory";
 
@@ -164,6 +164,17 @@ test("a host's memory and CLAUDE.local.md are private", async () => {
   rmSync(file);
   await load({}, join(machine.root, MEMORY));
   expect(await app.search("mock")).toEqual([]);
+});
+
+test("a published memo does not come back, and is given to every host", async () => {
+  const { machine, app, load, find, start } = await setUp();
+  const file = machine.file(`${MEMORY}/MEMORY.md`, "- Deploys go through the walrus gateway");
+  await load({}, file);
+  expect(await machine.run(["publish", (await find("walrus")).id])).toMatchObject({ code: 0 });
+  machine.file(`${MEMORY}/MEMORY.md`, "# Deploys\n- Deploys go through the walrus gateway");
+  expect((await load({}, file)).stdout).toContain("0 imported, 1 unchanged");
+  expect((await everyNote(app)).map((note) => note.private)).toEqual([undefined]);
+  expect(await start("claude-code")).toContain("walrus");
 });
 
 test("the start hook leaves out what the host loads itself, which crowds out nothing", async () => {
