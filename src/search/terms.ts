@@ -35,6 +35,8 @@ function chooseTokenPattern(text: string): RegExp {
 
 const WORD_PARTS = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}]+|\p{N}+/gu;
 const CONTRACTION = /(?:n['’]t|['’](?:s|d|m|ll|re|ve))$/i;
+/** The runs of digits and letters in a hash mean nothing, and together would outweigh the whole. */
+const HASH = /^(?=.*\d)[\da-f]{7,64}$/i;
 const WHOLE_WORD_CHARACTER = /[\p{sc=Han}\p{sc=Hangul}]/u;
 const RUSSIAN_ENDING =
   /(?<=[а-я]{3})(?:[ая]ми|[ое]го|[ое]му|[ыи]ми|[аяыи]х|[аяоеыи]м|[оеыи]и|[ое]в|[ая]я|[оеыи]е|и[яю]|ую|[аяоеыиуюь])$/;
@@ -121,6 +123,10 @@ function split(text: string, isQuery: boolean): string[] {
   pattern.lastIndex = 0;
   for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
     const { 0: token, 1: run, 2: word } = match;
+    if (isQuery && HASH.test(token)) {
+      terms.push(normaliseTerm(token));
+      continue;
+    }
     for (const term of word ? rememberedWordTerms(word) : run ? unspacedTerms(run, isQuery) : [token]) terms.push(term);
   }
   return terms;

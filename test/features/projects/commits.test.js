@@ -78,6 +78,8 @@ test("a commit is found by its subject, body, paths and hash, whatever the user'
       files: ["src/café menu.ts", "src/queue.ts"],
     });
   }
+  await app.save("memo", `Pieces: ${hash.match(/\d+|\D+/g).join(" ")}`);
+  expect(await app.search(hash)).toMatchObject([{ id }]);
   expect(await app.search("annotation Zed")).toEqual([]);
   expect(await index()).toEqual({ added: 0, removed: 0, unchanged: 2 });
   expect(JSON.stringify(await machine.exported())).not.toContain("uploads");

@@ -45,6 +45,7 @@ In production:
 
 test.each([
   ["plain", GUIDE],
+  ["no-break spaces", GUIDE.replaceAll(" ", "\u00a0")],
   ["BOM and CRLF", `\ufeff${GUIDE.replaceAll("\n", "\r\n")}`],
 ])("each point is a memo that names its file and heading (%s)", async (_, guide) => {
   const { result, memos, load } = await setUp({ "CLAUDE.md": guide });

@@ -79,7 +79,8 @@ const isLeadIn = ({ type, text }: Block, next: Block | undefined): boolean =>
 
 /** A list item with its sub-items, or a paragraph with the code or table that follows it. */
 function splitPoints(text: string, outer: string[]): Point[] {
-  const blocks = splitBlocks(text);
+  // Pasted text has no-break spaces, after which a list marker would be none.
+  const blocks = splitBlocks(text.replaceAll("\u00a0", " "));
   const points: Point[] = [];
   let headings: Block[] = [];
   let leadIn: string[] = [];
