@@ -1,4 +1,5 @@
 import { openProject, type Reading } from "../features/projects/projects.ts";
+import { isUserProject, openUserStreams } from "../features/projects/user.ts";
 import type { Query } from "../search/query.ts";
 import { type Found, type Hit, search } from "../search/search.ts";
 import { tokenize } from "../search/terms.ts";
@@ -22,6 +23,7 @@ export async function openFamily(
       reader.placedIn(member.streamId, "project"),
       reader.placedIn(member.streamId, "thread", maxThreads),
     ]);
+  if (!isUserProject(project, reader.caller)) parts.push(openUserStreams(reader));
   return (await Promise.all(parts)).flat();
 }
 

@@ -3,6 +3,7 @@ import { noteMarkdown } from "../features/projects/context/markdown.ts";
 import { readDirectory } from "../features/projects/identity/directory.ts";
 import { draftFact } from "../features/projects/identity/profile.ts";
 import { parseNotes } from "../features/projects/notes/notes.ts";
+import { PUBLISHED_STREAM, USER_TITLE } from "../features/projects/user.ts";
 import { Artifacts } from "../features/threads/artifacts/artifacts.ts";
 import {
   ARTIFACT,
@@ -19,7 +20,7 @@ import { readThreadForge } from "../features/threads/importers/threadforge.ts";
 import { turnMarkdown } from "../features/threads/markdown.ts";
 import { Thread } from "../features/threads/thread.ts";
 import { Tally } from "../lib/importing.ts";
-import { foldName } from "../lib/text/fold.ts";
+import { foldName, slugify } from "../lib/text/fold.ts";
 import { readBody } from "../storage/log/body.ts";
 import { derivedId, type Entry, shortId } from "../storage/log/entry.ts";
 import type { SyncAdapter } from "../sync/remote.ts";
@@ -45,6 +46,7 @@ export const adapter: SyncAdapter = {
   describe,
 
   async readLabel(reader, { id, type }) {
+    if (id === PUBLISHED_STREAM) return { name: slugify(USER_TITLE), title: USER_TITLE };
     const project = type === "project" ? (await readDirectory(reader)).findByStream(id) : undefined;
     if (project) return { name: project.id, title: project.title ?? project.id };
     const stream = await reader.open(id);
@@ -73,12 +75,13 @@ export const adapter: SyncAdapter = {
     const namesake = directory.findByName(name)?.streamId;
     const stream = known ?? { id: namesake ?? derivedId("project", foldName(name)), type: "project" as const };
     const title = Label.parse(container.name);
-    const founding = directory.findByStream(stream.id)
-      ? []
-      : [
-          draftFact({ kind: "name", body: { name } }),
-          ...(title ? [draftFact({ kind: "title", body: { title } })] : []),
-        ];
+    const founding =
+      directory.findByStream(stream.id) || stream.id === PUBLISHED_STREAM
+        ? []
+        : [
+            draftFact({ kind: "name", body: { name } }),
+            ...(title ? [draftFact({ kind: "title", body: { title } })] : []),
+          ];
     const remarks = said
       .filter(({ content }) => content.trim())
       .map(({ at, ...body }) => ({ ...remarkDraft(body), at: at ?? new Date().toISOString() }));

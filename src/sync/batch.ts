@@ -4,9 +4,12 @@ import { MAX_LINE_CHARS } from "../lib/files.ts";
 import { shorten } from "../lib/text/tokens.ts";
 import { type Entry, STREAM_TYPES, type StreamRef } from "../storage/log/entry.ts";
 import { EntrySchema, Id } from "../storage/log/entry-schema.ts";
+import type { SyncedStream } from "../storage/log/transaction.ts";
 import type { Delivery, SyncAdapter } from "./remote.ts";
 
 export const BATCH_FORMAT = 1;
+/** For a stream that no token may see: a release that knows nothing of that must pass over it. */
+const ROAMING_FORMAT = 2;
 export const FROM_NEWER_RELEASE = "It is from a newer release. Upgrade throughline-mcp.";
 
 const OPENING = "Throughline record of ";
@@ -30,10 +33,10 @@ export interface Batch {
 }
 
 /** JSON with a line for each entry, so that git shows what was added. */
-export function batchText({ id, type }: StreamRef, entries: Entry[]): string {
+export function batchText({ id, type, visibility }: SyncedStream, entries: Entry[]): string {
   const head = JSON.stringify({
     generated: "By Throughline. Do not edit.",
-    throughline: BATCH_FORMAT,
+    throughline: visibility === "roaming" ? ROAMING_FORMAT : BATCH_FORMAT,
     stream: id,
     type,
   });
@@ -56,7 +59,7 @@ export function readBatch(text: string, isDamaged: (entry: Entry) => boolean = (
     const stream = id ? { id, type: type === "thread" ? ("thread" as const) : ("project" as const) } : undefined;
     return { stream, entries: [], problem: "It is damaged." };
   }
-  if (envelope.throughline > BATCH_FORMAT) return { stream: undefined, entries: [], problem: FROM_NEWER_RELEASE };
+  if (envelope.throughline > ROAMING_FORMAT) return { stream: undefined, entries: [], problem: FROM_NEWER_RELEASE };
   const entries = envelope.entries
     .flatMap((entry) => EntrySchema.safeParse(entry).data ?? [])
     .filter((entry) => !isDamaged(entry));

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { STREAM_TYPES, type StreamRef } from "../storage/log/entry.ts";
-import type { Reader } from "../storage/log/transaction.ts";
+import { STREAM_TYPES } from "../storage/log/entry.ts";
+import type { Reader, SyncedStream } from "../storage/log/transaction.ts";
 import { FROM_NEWER_RELEASE } from "./batch.ts";
 import type { Remote, SyncAdapter } from "./remote.ts";
 
@@ -63,7 +63,7 @@ function gapsIn(runs: Runs, last: number): Runs {
 
 /** What is still to be sent of one stream. */
 export interface Backlog {
-  stream: StreamRef;
+  stream: SyncedStream;
   container: string | undefined;
   missing: Runs;
   erase: string[];

@@ -1,6 +1,6 @@
 import { ServiceError } from "../lib/http-client.ts";
 import type { Entry, StreamRef, StreamType } from "../storage/log/entry.ts";
-import type { Reader, Writer } from "../storage/log/transaction.ts";
+import type { Reader, SyncedStream, Writer } from "../storage/log/transaction.ts";
 
 /** Where a service keeps a stream: a thread, a conversation, a folder. */
 export interface Container {
@@ -40,7 +40,7 @@ export interface Label {
 }
 
 export interface Delivery {
-  stream: StreamRef;
+  stream: SyncedStream;
   /** Undefined once the stream is forgotten. */
   label: Label | undefined;
   /** Where the stream is kept already. */

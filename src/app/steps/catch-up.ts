@@ -1,4 +1,5 @@
 import type { Address } from "../../features/projects/identity/locate.ts";
+import { PUBLISHED_STREAM } from "../../features/projects/user.ts";
 import { threadStreamId } from "../../features/threads/entries.ts";
 import { findThread } from "../../features/threads/thread.ts";
 import type { Wanted } from "../../sync/exchange.ts";
@@ -10,7 +11,7 @@ const asText = (value: unknown): string | undefined => (typeof value === "string
 /** A write waits for a pull only if its project is unknown here. */
 async function wantProject({ projects }: BaseContext, address: Address, isRead: boolean): Promise<Wanted[]> {
   const family = await projects.familyAt(address);
-  return family && !isRead ? [] : [{ types: ["project"], streams: family }];
+  return family && !isRead ? [] : [{ types: ["project"], streams: family && [...family, PUBLISHED_STREAM] }];
 }
 
 async function wantThread({ journal }: BaseContext, id: string | undefined, isRead: boolean): Promise<Wanted[]> {

@@ -3,6 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { projectDocument } from "../../features/projects/context/markdown.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
+import { isUserStream, USER_TITLE } from "../../features/projects/user.ts";
 import { threadDocument } from "../../features/threads/markdown.ts";
 import { Thread } from "../../features/threads/thread.ts";
 import { slugify } from "../../lib/text/fold.ts";
@@ -66,12 +67,13 @@ export async function exportAll(
   const streams = await journal.read(async (reader) => {
     const directory = await readDirectory(reader);
     const found = [];
-    for (const { stream } of await reader.streams()) {
+    for (const stream of await reader.streamsOfAllAccounts()) {
       if (stream.visibility === "derived") continue;
       const positions = (await stream.contents()).map(({ position }) => position);
       found.push({
         ref: { id: stream.id, type: stream.type },
-        isPrivate: stream.visibility === "private",
+        isPrivate: stream.visibility !== "shared",
+        isAboutUser: isUserStream(stream),
         project: directory.findByStream(stream.id),
         annexOf: stream.type === "project" ? directory.findByStream(stream.parent ?? "") : undefined,
         threadId: (await Thread.of(stream))?.id,
@@ -85,13 +87,14 @@ export async function exportAll(
   mkdirSync(target, { recursive: true });
   const earlier = findEarlierFiles(target);
 
-  for (const { ref, isPrivate, project, annexOf, threadId, positions } of streams) {
+  for (const { ref, isPrivate, isAboutUser, project, annexOf, threadId, positions } of streams) {
     const folder = join(target, `${ref.type}s`);
     mkdirSync(folder, { recursive: true });
     // A forgotten stream is exported too, without text: restoring it must erase the same things elsewhere.
-    const name = project?.id ?? threadId ?? (annexOf ? `${annexOf.id} private` : "forgotten");
+    const name =
+      project?.id ?? threadId ?? (annexOf ? `${annexOf.id} private` : isAboutUser ? USER_TITLE : "forgotten");
     const stem = `${slugify(name) || ref.type}-${shortId(ref.id)}`;
-    const document = project ? projectDocument(project) : annexOf && projectDocument({ ...annexOf, title: name });
+    const document = project || annexOf || isAboutUser ? projectDocument(project?.title ?? name) : undefined;
     async function* lines(): AsyncGenerator<string> {
       yield `${JSON.stringify(createHeader(ref, positions.length, isPrivate))}\n`;
       for await (const { entries, replaced } of readPages(journal, ref, positions)) {

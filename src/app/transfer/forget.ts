@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { cacheFolderIn } from "../../config/config.ts";
+import { openAnnex } from "../../features/projects/annexes.ts";
 import { REMARK } from "../../features/projects/context/conversation.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { versionsToForget } from "../../features/projects/notes/forget.ts";
@@ -9,7 +10,7 @@ import { findThread, openThread } from "../../features/threads/thread.ts";
 import { InputError } from "../../lib/errors.ts";
 import { nearest } from "../../lib/text/nearest.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
-import { type StreamRef, shortId } from "../../storage/log/entry.ts";
+import { type StoredEntry, type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
 import type { Reader } from "../../storage/log/transaction.ts";
 import type { BaseContext } from "../context.ts";
@@ -55,6 +56,15 @@ async function planWhole(reader: Reader, whole: Stream, name: string): Promise<E
   };
 }
 
+/** A note that was published has left its earlier versions in the annex that it came from. */
+async function planVersions(reader: Reader, stream: Stream, entry: StoredEntry): Promise<Erasure["parts"]> {
+  const ids = (await versionsToForget(stream, entry)).map(({ id }) => id);
+  const annex = (await openAnnex(reader, stream.id, "memory"))?.stream;
+  const earlier = await annex?.lineage(await annex.at(await annex.findPositions(ids)), "earlier");
+  const left = parseNotes(earlier ?? []).map((version) => version.entry.id);
+  return [{ stream, ids }, ...(annex && left.length > 0 ? [{ stream: annex, ids: left }] : [])];
+}
+
 async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasure> {
   if (turn !== undefined) return planTurn(reader, id, turn);
   const directory = await readDirectory(reader);
@@ -72,10 +82,11 @@ async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasur
     if (entry?.kind === REMARK)
       return { parts: [{ stream, ids: [entry.id] }], description: `remark ${shortId(entry.id)}` };
     if (!note) continue;
-    const ids = (await versionsToForget(stream, note.entry)).map((version) => version.id);
-    const others = ids.length > 1 ? ` and ${ids.length - 1} other version${ids.length > 2 ? "s" : ""}` : "";
+    const parts = await planVersions(reader, stream, note.entry);
+    const count = parts.flatMap(({ ids }) => ids).length - 1;
+    const others = count > 0 ? ` and ${count} other version${count > 1 ? "s" : ""}` : "";
     const description = `${note.entry.kind} ${shortId(note.entry.id)} (${preview(note.note)})${others}`;
-    return { parts: [{ stream, ids }], description };
+    return { parts, description };
   }
   const ids = nearest(
     id,

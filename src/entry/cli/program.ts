@@ -142,7 +142,9 @@ export function createProgram(): Command {
     .action(from(commands, "forgetById"));
   program
     .command("publish")
-    .description("let remotes, tokens and models have a captured conversation or a private memo")
+    .description(
+      "let remotes, tokens and models have a captured conversation or a private memo, or remotes a note about you",
+    )
     .argument("<id>")
     .action(from(commands, "publishById"));
   program.command("sync").description("pull from and push to every remote now").action(from(commands, "sync"));

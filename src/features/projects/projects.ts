@@ -12,6 +12,7 @@ import { type Directory, readDirectory } from "./identity/directory.ts";
 import { type Address, inspectSite, type Located, locateName, locateSite, type Site } from "./identity/locate.ts";
 import { draftFact, type Fact, type Location, type Project } from "./identity/profile.ts";
 import type { RecentWork } from "./results.ts";
+import { isUserProject, USER_ID, userProject } from "./user.ts";
 
 const RECENT_PROJECTS = 8;
 
@@ -54,6 +55,11 @@ export async function openProject(reader: Reader, project: Project): Promise<Str
   return stream && { stream, partitions: stream.partitions() };
 }
 
+/** The caller's notes about themselves, to be read as a project's are. */
+export async function readUser(reader: Reader): Promise<Reading> {
+  return { reader, directory: await readDirectory(reader), project: userProject(reader.caller) };
+}
+
 /** Opens a project for writing, and records its name if it is new, and any new location. */
 export async function editProject(
   writer: Writer,
@@ -61,6 +67,8 @@ export async function editProject(
   exists: boolean,
   newLocation?: Location,
 ): Promise<WritableStream> {
+  if (isUserProject(project, writer.caller))
+    throw new InputError(`${USER_ID} holds only notes about the user.`, { next: "Name a project." });
   if (!exists) refuseUnlisted(writer.caller, project.id);
   const stream = await writer.edit({ id: project.streamId, type: "project" });
   const locations = exists ? (newLocation ? [newLocation] : []) : project.locations;
@@ -139,15 +147,17 @@ export class Projects {
     return inspectSite(path, this.workingFolder, this.#cacheFolder);
   }
 
-  /** `elsewhere` answers in place of an error where the call's folder has no project. */
+  /** `elsewhere` answers in place of an error where the call's folder has no project, unless it has no answer. */
   async read<Result>(
     address: Address,
     work: (reading: Reading) => Promise<Result>,
-    elsewhere?: (reader: Reader) => Promise<Result>,
+    elsewhere?: (reader: Reader) => Promise<Result | undefined>,
   ): Promise<Result> {
     const site = await this.inspect(address.path);
     const { result, isNewLocation } = await this.journal.read(async (reader) => {
       const directory = await readDirectory(reader);
+      if (address.project_id === USER_ID && !directory.findByName(USER_ID))
+        return { result: await work(await readUser(reader)) };
       const located = locate(directory, address, site, false);
       if (located)
         return {
@@ -160,8 +170,8 @@ export class Projects {
           }),
           isNewLocation: located.newLocation,
         };
-      if (elsewhere && (site.isOnDisk ? existsSync(site.path) : !site.isNamed))
-        return { result: await elsewhere(reader) };
+      const result = (site.isOnDisk ? existsSync(site.path) : !site.isNamed) ? await elsewhere?.(reader) : undefined;
+      if (result !== undefined) return { result };
       throw await noProjectAt(reader, site);
     });
     if (isNewLocation && site.isOnDisk && this.journal.caller.canWrite) await this.#rememberLocation(address);

@@ -4,19 +4,16 @@ import { shortId } from "../../storage/log/entry.ts";
 import { Cursor, commaSeparated, limitedList, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
 import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
 import { CONTEXT_TOKENS } from "../../tool/limits.ts";
-import { omitEmpty } from "../../tool/omit.ts";
-import { normaliseCitation } from "./code/cited-files.ts";
 import { contextMarkdown, renderNotes } from "./context/markdown.ts";
 import { resume } from "./context/resume.ts";
 import { continueStory, writeSummary } from "./context/story.ts";
 import { readDirectory } from "./identity/directory.ts";
 import { setUpProject } from "./identity/setup.ts";
+import { appendNote } from "./notes/append.ts";
 import { listHistory, listNotes, listProjects, readNote } from "./notes/listing.ts";
-import { isLive, NOTE_KINDS, toState } from "./notes/notes.ts";
-import { saveNote, saveSummary } from "./notes/save.ts";
-import { truncatableNote } from "./notes/show.ts";
-import { findSimilarDecisions } from "./notes/similar.ts";
-import type { Projects } from "./projects.ts";
+import { NOTE_KINDS } from "./notes/notes.ts";
+import { saveSummary } from "./notes/save.ts";
+import { type Projects, type Reading, readUser } from "./projects.ts";
 import {
   NotePage,
   ProjectContext,
@@ -28,15 +25,12 @@ import {
   SummaryResult,
   type WrittenSummary,
 } from "./results.ts";
+import { openUserStreams } from "./user.ts";
 
 export interface ProjectsContext {
   projects: Projects;
   models: Models;
 }
-
-const SIMILAR_NOTE_TOKENS = 60;
-const MAX_NOT_FOUND = 5;
-const MAX_ALSO_REPLACED = 20;
 
 const PROJECT_DOC = "The project's id. By default, the project at `path`.";
 const PATH_DOC = "The folder that you work in, or for a remote server the URL of its repository's origin.";
@@ -61,6 +55,7 @@ export const NoteArguments = z.object({
   topic: Name.optional().describe("Short subject. Retires the current note with the same topic."),
   pinned: z.boolean().optional().describe("Shown first, and inherited by a hub's children."),
   files: limitedList(Path).optional().describe("Files that the note is about."),
+  everywhere: z.boolean().optional().describe("About the user: holds in all their projects."),
 });
 
 const createProjectContext = defineTool({
@@ -120,26 +115,7 @@ export const appendProjectNote = defineTool({
   masked: ["note", "topic", "status", "files"],
   input: NoteArguments,
   output: SavedNote,
-  run: (input, { projects }: ProjectsContext) =>
-    projects.write(input, async ({ writer, stream, project, findTree }): Promise<SavedNote> => {
-      const tree = findTree(project);
-      const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
-      const observed = tree?.observe(files);
-      const missing = files?.filter((file) => observed && !observed.digests?.[file]) ?? [];
-      const { id, isDuplicate, replaced } = await saveNote(stream, { ...input, files, ...observed });
-      const [first, ...others] = replaced.map(shortId);
-      const mayContradict = input.kind === "decision" && !isDuplicate && isLive(toState(input.status));
-      const similar = mayContradict ? await findSimilarDecisions(writer, stream, input.note, id) : [];
-      return {
-        id: shortId(id),
-        project_id: project.id,
-        replaced: first,
-        also_replaced: omitEmpty(others.slice(0, MAX_ALSO_REPLACED)),
-        duplicate: isDuplicate || undefined,
-        files_not_found: omitEmpty(missing.slice(0, MAX_NOT_FOUND)),
-        similar: omitEmpty(similar.map((note) => truncatableNote(note, { files: undefined })(SIMILAR_NOTE_TOKENS))),
-      };
-    }),
+  run: (input, { projects }: ProjectsContext) => appendNote(projects, input),
 });
 
 const updateProjectSummary = defineTool({
@@ -201,16 +177,22 @@ export const listProjectNotes = defineTool({
     status: Name.optional().describe('One status, or "all". Default: open and blocked.'),
     id: Name.optional().describe("Read this note whole."),
     history_of: Name.optional().describe("An id or topic. Lists its versions, latest first."),
+    everywhere: z.boolean().optional().meta({ doc: "List the notes about the user, and not a project's." }),
     cursor: Cursor.optional(),
     max_tokens: maxTokens(8000),
   }),
   output: NotePage,
-  run: (input, { projects }: ProjectsContext) =>
-    projects.read(input, (reading) => {
+  run: (input, { projects }: ProjectsContext) => {
+    const list = (reading: Reading): Promise<NotePage> => {
       const paging = { cursor: input.cursor, maxTokens: input.max_tokens };
       if (input.history_of) return listHistory(reading, input.history_of, paging);
       return input.id ? readNote(reading, input.id, paging) : listNotes(reading, input, paging);
-    }),
+    };
+    if (input.everywhere) return projects.journal.read(async (reader) => list(await readUser(reader)));
+    return projects.read(input, list, async (reader) =>
+      !input.path && (await openUserStreams(reader)).length > 0 ? list(await readUser(reader)) : undefined,
+    );
+  },
 });
 
 export const projectTools: Tool<ProjectsContext>[] = [

@@ -132,6 +132,7 @@ const createState: Migration = (builder) => [
 const addPlacement: Migration = (builder) => [
   builder.addColumn("streams", "parent", "text?"),
   builder.addColumn("streams", "visibility", "text?"),
+  builder.addColumn("streams", "account", "text?"),
   builder.schema
     .createIndex("streams_by_parent")
     .on("streams")

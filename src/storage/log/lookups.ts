@@ -59,3 +59,20 @@ export async function readSuccessors(
   if (ids.length === 0) return [];
   return tx.all(sql`select id, successor from successors where stream = ${stream.num} and id ${tx.isIn(ids)}`);
 }
+
+export async function readLastVersions({ tx, stream }: Scope, shortIds: string[]): Promise<Map<string, number>> {
+  if (shortIds.length === 0) return new Map();
+  // No id has a character above "z". `union` ends the walk even if merged entries replace each other in a circle.
+  const found = await tx.all<{ short: string; position: number }>(sql`
+    with recursive versions (short, id) as (
+      select value, (select id from entries where id >= value and id <= value || 'zzzzzzzzzzzzzzzz' and stream + 0 = ${stream.num} limit 1)
+      from ${tx.asRows(shortIds)}
+      union
+      select short, (select max(successor) from successors where stream = ${stream.num} and successors.id = versions.id)
+      from versions where id is not null
+    )
+    select short, (select position from entries where entries.id = versions.id and stream + 0 = ${stream.num}) as position
+    from versions where id is not null
+      and not exists (select 1 from successors where stream = ${stream.num} and successors.id = versions.id)`);
+  return new Map(found.map(({ short, position }) => [short, position]));
+}

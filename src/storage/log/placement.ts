@@ -10,10 +10,13 @@ const Placement = v.object({
   parent: v.optional(v.pipe(v.string(), v.regex(ID))),
   /**
    * - `shared`: as any stream without a placement.
+   * - `roaming`: for the local user, on all their machines. Remotes are sent it, and no token sees it.
    * - `private`: for the local user. No token sees it, and no remote is sent it.
    * - `derived`: private, and left out of exports, since it can be made again.
    */
-  visibility: v.picklist(["shared", "private", "derived"]),
+  visibility: v.picklist(["shared", "roaming", "private", "derived"]),
+  /** The token that a private stream is for. The local user can still export and erase it. */
+  account: v.optional(v.string()),
 });
 export type Placement = v.InferOutput<typeof Placement>;
 

@@ -22,9 +22,10 @@ export interface StreamState extends StreamRef {
   /** That of its last entry. */
   position: number;
   updatedAt: string;
-  /** From its placement. Both outlast the erasure of that entry, so that what was private stays so. */
+  /** From its placement. These outlast the erasure of that entry, so that what was private stays so. */
   parent: string | null;
   visibility: Placement["visibility"];
+  account: string | null;
   partitions: Partition[];
   /** Entries up to this position still await a rebuild of the view. 0 when none does. */
   outdatedUpTo: number;
@@ -49,6 +50,7 @@ function parsePartition(line: string): Partition {
 export async function readStreamStates(tx: Transaction, condition: Sql): Promise<StreamState[]> {
   const rows = await tx.all<StateRow>(sql`
     select num, id, type, clock, position, updated_at as "updatedAt", parent, coalesce(visibility, 'shared') as visibility,
+      account,
       (select string_agg(concat_ws('\t', name, shelves.num, entries, documents, terms, reach), '\n')
         from shelves where shelves.stream = streams.num) as partitions,
       (select value from meta where name = cast(${REBUILD_CURSOR} as text) || streams.num) as cursor

@@ -1,6 +1,6 @@
 import sql from "sql-template-tag";
 import { InputError } from "../../lib/errors.ts";
-import { type HeadCache, type Page, readLatest, type SortedEntry } from "../projections/latest.ts";
+import { type HeadCache, type Page, readCurrentAt, readLatest, type SortedEntry } from "../projections/latest.ts";
 import { projectEntry } from "../projections/projection.ts";
 import { type NumberedEntry, readTurnNumbers, readTurns } from "../projections/turns.ts";
 import {
@@ -12,8 +12,8 @@ import {
   type StreamRef,
   type StreamType,
 } from "./entry.ts";
-import { ENTRY_FIELDS, SOURCE_ENTRY, selectEntries } from "./entry-rows.ts";
-import { readEntriesAt, readEntriesById, readHeads, readSuccessors } from "./lookups.ts";
+import { ENTRY_FIELDS, SOURCE_ENTRY, selectEntries, selectLines } from "./entry-rows.ts";
+import { readEntriesAt, readEntriesById, readHeads, readLastVersions, readSuccessors } from "./lookups.ts";
 import type { Placement } from "./placement.ts";
 import type { Scope } from "./scope.ts";
 import type { Partition } from "./stream-state.ts";
@@ -60,6 +60,16 @@ export class Stream implements StreamRef {
     return this.scope.stream.visibility;
   }
 
+  /** The token whose own it is, if any. */
+  get account(): string | undefined {
+    return this.scope.stream.account ?? undefined;
+  }
+
+  /** Some of its entries are still in the view by an older release's rules. */
+  get isOutdated(): boolean {
+    return this.scope.stream.outdatedUpTo > 0;
+  }
+
   /** What search finds an entry by. */
   extractText(entry: Entry): string {
     return projectEntry(entry, this.scope.rules.projectors).projection.text ?? "";
@@ -76,6 +86,28 @@ export class Stream implements StreamRef {
   /** The last entries of some partitions, latest first. They are shared with other calls, and must not be altered. */
   latest(partitions: Partition[], page: Page): Promise<SortedEntry[]> {
     return readLatest(this.scope, this.#heads, partitions, page);
+  }
+
+  /** As `latest`, for those of some positions that are in these partitions. They come in the order given. */
+  currentAt(partitions: Partition[], positions: number[], limit: number): Promise<SortedEntry[]> {
+    return readCurrentAt(this.scope, this.#heads, partitions, positions, limit);
+  }
+
+  /** The positions of the last entries to arrive with a secondary key, current or not. */
+  async findPositionsWith(secondaryKey: string, limit: number): Promise<number[]> {
+    const { tx, stream } = this.scope;
+    const lines = await selectLines(
+      tx,
+      sql`
+      select cast(position as text) as line from marks
+      where stream = ${stream.num} and mark = ${secondaryKey} order by position desc limit ${limit}`,
+    );
+    return lines.map(([position]) => Number(position));
+  }
+
+  /** For each short id that is of this stream, the position of its entry's last version. It reads no entry. */
+  findLastVersions(shortIds: string[]): Promise<Map<string, number>> {
+    return readLastVersions(this.scope, shortIds);
   }
 
   /** What nothing has replaced under these keys, the winner first. */

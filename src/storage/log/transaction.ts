@@ -31,6 +31,12 @@ export interface StreamPartitions {
   partitions: Partition[];
 }
 
+export interface SyncedStream extends StreamRef {
+  visibility?: StreamState["visibility"] | null;
+}
+
+type Extent = SyncedStream & { position: number };
+
 /** One consistent view of the streams that a caller may open. The others do not exist for it. */
 export class Reader {
   readonly caller: Caller;
@@ -74,7 +80,7 @@ export class Reader {
 
   /** The same view without private streams, for whatever is to be sent to a model. */
   withoutPrivate(): Reader {
-    return new Reader(this.scope, this.caches, { ...this.caller, isOwner: false }, this.allowed);
+    return new Reader(this.scope, this.caches, { ...this.caller, isOwner: false, account: "" }, this.allowed);
   }
 
   remote(destination: string): RemoteTable {
@@ -86,10 +92,10 @@ export class Reader {
   }
 
   /** The streams that may go to a remote, with the position of their last entry. */
-  async extents(types: readonly StreamType[]): Promise<(StreamRef & { position: number })[]> {
+  async extents(types: readonly StreamType[]): Promise<Extent[]> {
     const { tx } = this.scope;
-    const rows = await tx.all<StreamRef & { position: number }>(
-      sql`select id, type, position from streams where type ${tx.isIn(types)} and coalesce(visibility, 'shared') = 'shared' order by num`,
+    const rows = await tx.all<Extent>(
+      sql`select id, type, position, visibility from streams where type ${tx.isIn(types)} and coalesce(visibility, 'shared') in ('shared', 'roaming') order by num`,
     );
     return rows.filter(({ id }) => this.#isAllowed(id));
   }
@@ -111,10 +117,16 @@ export class Reader {
     return state && this.#canOpen(state) ? this.#toStream(state) : undefined;
   }
 
-  /** Every stream, or every one of a type, with the partitions that hold anything. */
+  /** Every stream, or every one of a type, with the partitions that hold anything. None is another account's own. */
   async streams(type?: StreamType): Promise<StreamPartitions[]> {
-    const streams = await this.#openAll(type ? sql`type = ${type}` : sql`true`);
-    return streams.map((stream) => ({ stream, partitions: stream.partitions() }));
+    return (await this.#openAll(type ? sql`type = ${type}` : sql`true`))
+      .filter(({ account }) => account === undefined || account === this.caller.account)
+      .map((stream) => ({ stream, partitions: stream.partitions() }));
+  }
+
+  /** For a backup: also the tokens' own streams, if the caller owns the store. */
+  streamsOfAllAccounts(): Promise<Stream[]> {
+    return this.#openAll(sql`true`);
   }
 
   /** The streams of one type that are placed in a project, the last changed first. */
@@ -165,7 +177,8 @@ export class Reader {
     return !this.allowed || this.allowed.has(id);
   }
 
-  #canOpen({ id, visibility }: StreamState): boolean {
+  #canOpen({ id, visibility, account }: StreamState): boolean {
+    if (account === this.caller.account) return true;
     return this.#isAllowed(id) && (visibility === "shared" || this.caller.isOwner === true);
   }
 

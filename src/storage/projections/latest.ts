@@ -20,6 +20,8 @@ export interface Page {
   before?: string | undefined;
   /** Only entries that carry this secondary key. */
   secondaryKey?: string | undefined;
+  /** Reads from the other end: the first entries, earliest first. */
+  isFromStart?: boolean;
 }
 
 /**
@@ -34,7 +36,7 @@ export const createHeadCache = (): HeadCache =>
 function listLatest(
   { tx, stream }: Scope,
   partition: Partition,
-  { limit, before, secondaryKey }: Page,
+  { limit, before, secondaryKey, isFromStart }: Page,
 ): Promise<string[][]> {
   const withKey = sql`and position in (select position from marks where stream = ${stream.num} and mark = ${secondaryKey})`;
   return selectLines(
@@ -42,7 +44,7 @@ function listLatest(
     sql`
     select concat_ws('\t', place, position) as line from heads
     where shelf = ${partition.num} ${before ? sql`and place < ${before}` : sql``} ${secondaryKey ? withKey : sql``}
-    order by place desc limit ${limit}`,
+    order by place ${isFromStart ? sql`asc` : sql`desc`} limit ${limit}`,
   );
 }
 
@@ -55,12 +57,39 @@ export async function readLatest(
 ): Promise<SortedEntry[]> {
   const heads = (await Promise.all(partitions.map((partition) => listLatest(scope, partition, page))))
     .flat()
-    .sort(([a = ""], [b = ""]) => compareText(b, a))
-    .slice(0, page.limit)
-    .map(([sortKey = "", position]) => {
-      const key = `${scope.stream.num} ${position} ${sortKey}`;
-      return { key, sortKey, position: Number(position), cached: cache.get(key) };
-    });
+    .sort(([a = ""], [b = ""]) => (page.isFromStart ? compareText(a, b) : compareText(b, a)));
+  return loadHeads(scope, cache, heads.slice(0, page.limit));
+}
+
+/** The first `limit` of the entries at these positions that are current in these partitions, in the order given. */
+export async function readCurrentAt(
+  scope: Scope,
+  cache: HeadCache,
+  partitions: Partition[],
+  positions: number[],
+  limit: number,
+): Promise<SortedEntry[]> {
+  if (positions.length === 0) return [];
+  const { tx, stream } = scope;
+  const found = await selectLines(
+    tx,
+    sql`
+    select (select concat_ws('\t', place, position, shelf) from heads
+      where heads.stream = entries.stream and heads.key = entries.key and heads.position = entries.position) as line
+    from entries where stream = ${stream.num} and position ${tx.isIn(positions)}`,
+  );
+  const wanted = found.filter(([, , partition]) => partitions.some(({ num }) => num === Number(partition)));
+  const byPosition = new Map(wanted.map((head) => [Number(head[1]), head]));
+  const heads = [...new Set(positions)].map((position) => byPosition.get(position)).filter((head) => head !== undefined);
+  return loadHeads(scope, cache, heads.slice(0, limit));
+}
+
+/** Each line is a sort key and a position. */
+async function loadHeads(scope: Scope, cache: HeadCache, lines: string[][]): Promise<SortedEntry[]> {
+  const heads = lines.map(([sortKey = "", position]) => {
+    const key = `${scope.stream.num} ${position} ${sortKey}`;
+    return { key, sortKey, position: Number(position), cached: cache.get(key) };
+  });
   const missing = await readEntriesAt(
     scope,
     heads.flatMap(({ position, cached }) => (cached ? [] : position)),

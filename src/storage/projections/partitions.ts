@@ -91,9 +91,11 @@ export class PartitionWriter {
 
   #place(placement: Placement | undefined): void {
     const { tx, stream } = this.#scope;
-    const { parent = null, visibility = "private" } = placement ?? {};
-    const { num } = Object.assign(stream, { parent, visibility });
-    tx.send(sql`update streams set parent = ${parent}, visibility = ${visibility} where num = ${num}`);
+    const { parent = null, visibility = "private", account = null } = placement ?? {};
+    const { num } = Object.assign(stream, { parent, visibility, account });
+    tx.send(
+      sql`update streams set parent = ${parent}, visibility = ${visibility}, account = ${account} where num = ${num}`,
+    );
   }
 
   #isOutdated({ entry }: StoredProjected): boolean {

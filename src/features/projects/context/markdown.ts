@@ -1,5 +1,4 @@
 import type { ReadableExport } from "../../../storage/log/stream.ts";
-import type { Project } from "../identity/profile.ts";
 import { type Note, parseNotes } from "../notes/notes.ts";
 import { showNote } from "../notes/show.ts";
 import type { Child, ProjectContext, RecentWork, ShownNote } from "../results.ts";
@@ -12,12 +11,13 @@ function bullet(text: string, details: (string | false | undefined)[]): string {
 function noteLine(shown: ShownNote): string {
   const { id, note, at, kind, status, topic, pinned, from, shortened, stale, branch, replaced_on } = shown;
   const details = [id, at.slice(0, 10), kind, status !== "open" && status, topic && `topic ${topic}`];
+  const origin = shown.everywhere ? "about the user, everywhere" : from && `from ${from}`;
   const code = [
     branch && `on branch ${branch}`,
     replaced_on && `replaced on branch ${replaced_on}`,
     stale && `stale: ${stale.join(" ")}`,
   ];
-  return bullet(note, [...details, pinned && "pinned", from && `from ${from}`, shortened && "shortened", ...code]);
+  return bullet(note, [...details, pinned && "pinned", origin, shortened && "shortened", ...code]);
 }
 
 export const noteMarkdown = (note: Note): string => noteLine(showNote(note));
@@ -74,7 +74,7 @@ const EXPORT_HEADINGS = {
 };
 
 /** Collects a project's entries into one readable document, with every note whole. */
-export function projectDocument({ id, title }: Project): ReadableExport {
+export function projectDocument(title: string): ReadableExport {
   const sections = new Map(Object.keys(EXPORT_HEADINGS).map((name): [string, string[]] => [name, []]));
   return {
     add(entry, isReplaced) {
@@ -85,7 +85,7 @@ export function projectDocument({ id, title }: Project): ReadableExport {
       }
     },
     *parts() {
-      yield `# ${title ?? id}\n`;
+      yield `# ${title}\n`;
       for (const [name, heading] of Object.entries(EXPORT_HEADINGS)) {
         const lines = sections.get(name) ?? [];
         if (lines.length > 0) yield* [`\n## ${heading}\n\n`, ...lines];

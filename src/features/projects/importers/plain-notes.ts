@@ -8,6 +8,7 @@ import { normaliseCitation } from "../code/cited-files.ts";
 import { NOTE_KINDS, NOTE_TEXT_FIELDS, parseNotes, RECEIPT, sourceKey, textKey, topicKey } from "../notes/notes.ts";
 import { draftNote, type NoteInput, saveNote } from "../notes/save.ts";
 import { NoteArguments } from "../tools.ts";
+import { editUserStream, USER_ID } from "../user.ts";
 import type { ImportJob } from "./sourced.ts";
 
 const NoteLine = NoteArguments.extend({ at: Name.optional() });
@@ -86,12 +87,14 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
       project_id,
       path,
       files,
+      everywhere,
       at: written,
       ...note
     } = await masker.fields(readArguments(NoteLine, record), NOTE_TEXT_FIELDS);
     const at = written && readDate(written);
     if (written && !at) throw new InputError(`at is not a date that can be read one way only: ${written}.`);
-    const address = projectId ? { project_id: projectId } : { project_id, path };
+    const named = projectId ? { project_id: projectId } : { project_id, path };
+    const address = everywhere ? undefined : named;
     const content = derivedId(note.kind, note.note, note.status, note.topic, note.replaces, note.pinned, files, at);
     const repeat = `${JSON.stringify(address)}${content}`;
     repeats.set(repeat, (repeats.get(repeat) ?? 0) + 1);
@@ -106,20 +109,20 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
   for await (const batch of inBatches(readRecords(file, tally, read))) {
     const byAddress = new Map<string, typeof batch>();
     for (const line of batch) {
-      const key = JSON.stringify(line.address);
+      const key = JSON.stringify(line.address ?? USER_ID);
       byAddress.get(key)?.push(line) ?? byAddress.set(key, [line]);
     }
     for (const lines of byAddress.values()) {
-      const { imported, skips } = await projects.write(
-        lines[0]?.address ?? {},
-        ({ stream, project }) => {
-          tally.targets.add(project.id);
-          const subjects = touched.get(stream.id) ?? new Map();
-          touched.set(stream.id, subjects);
-          return saveLines(stream, lines, subjects);
-        },
-        true,
-      );
+      const save = (stream: WritableStream, target: string): ReturnType<typeof saveLines> => {
+        tally.targets.add(target);
+        const subjects = touched.get(stream.id) ?? new Map();
+        touched.set(stream.id, subjects);
+        return saveLines(stream, lines, subjects);
+      };
+      const address = lines[0]?.address;
+      const { imported, skips } = await (address
+        ? projects.write(address, ({ stream, project }) => save(stream, project.id), true)
+        : projects.journal.write(async (writer) => save(await editUserStream(writer), USER_ID)));
       for (const skip of skips) tally.skip(skip, skip.cause);
       tally.imported += imported;
       tally.unchanged += lines.length - imported - skips.length;

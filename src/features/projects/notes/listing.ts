@@ -11,6 +11,7 @@ import { readDirectory } from "../identity/directory.ts";
 import type { Project } from "../identity/profile.ts";
 import { openProject, type Reading, recentProjects } from "../projects.ts";
 import type { ListedProject, NotePage, ProjectPage, ShownNote } from "../results.ts";
+import { listUserStreams, userProject } from "../user.ts";
 import {
   isLabel,
   isLive,
@@ -103,6 +104,7 @@ async function findNote(
   const streams = [
     ...family.map((member) => ({ member, id: member.streamId })),
     ...family.map((member) => ({ member, id: annexStreamId(member.streamId, "memory") })),
+    ...listUserStreams(reader.caller).map((id) => ({ member: userProject(reader.caller), id })),
   ];
   for (const { member, id } of streams) {
     const stream = await reader.open(id);

@@ -103,7 +103,11 @@ export function storedStatus(status: string | undefined): string | undefined {
 }
 
 export const topicKey = (topic: string): string => derivedId("topic", foldName(topic));
-export const textKey = (kind: string, text: string): string => derivedId("text", kind, text);
+/** The form in which two notes are compared: letter case, spacing and a last full stop do not count. */
+export const foldText = (text: string): string => foldName(text).replace(/ ?[.。．]$/, "");
+export const exactTextKey = (kind: string, text: string): string => derivedId("text", kind, text);
+export const textKey = (kind: string, text: string): string =>
+  exactTextKey(kind, kind === SUMMARY ? text : foldText(text));
 export const labelKey = (label: string): string => derivedId("label", foldName(label));
 export const fileKey = (path: string): string => derivedId("file", toBarePath(path));
 export const sourceKey = (sourceId: string): string => derivedId("source", sourceId);

@@ -5,11 +5,14 @@ import { type Draft, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import {
+  exactTextKey,
+  foldText,
   isLive,
   type Note,
   type NoteBody,
   type NoteKind,
   parseNotes,
+  RECEIPT,
   SUMMARY,
   SUMMARY_KEY,
   storedStatus,
@@ -38,12 +41,14 @@ export interface Saved {
 }
 
 /** The current notes that have this text. Under another topic, the same words say something else. */
-async function findDuplicates(stream: Stream, { kind, note, status, topic }: NoteInput): Promise<Note[]> {
-  // A stray space must not keep a task open.
-  const secondaryKeys = (status ? [note, note.trim()] : [note]).map((text) => textKey(kind, text));
-  const versions = [...(await stream.findBySecondaryKeys(secondaryKeys)).values()].flat();
+export async function findDuplicates(stream: Stream, { kind, note, topic }: NoteInput): Promise<Note[]> {
+  // Until a rebuild reaches it, a note from an older release is known only by its exact text.
+  const olderKeys = stream.isOutdated ? [note, note.trim()].map((text) => exactTextKey(kind, text)) : [];
+  const versions = [...(await stream.findBySecondaryKeys([textKey(kind, note), ...olderKeys])).values()].flat();
   const successors = await stream.successors(versions);
-  const duplicates = parseNotes(versions.filter(({ id }) => !successors.has(id)));
+  const duplicates = parseNotes(versions.filter(({ id }) => !successors.has(id))).sort(
+    (a, b) => Number(b.note === note) - Number(a.note === note),
+  );
   if (topic) return duplicates.filter((duplicate) => !duplicate.topic || topicKey(duplicate.topic) === topicKey(topic));
   const first = duplicates.find((duplicate) => duplicate.topic);
   return duplicates.filter((duplicate) => !duplicate.topic || duplicate.entry.key === first?.entry.key);
@@ -113,7 +118,14 @@ function bringsNothingNew(body: NoteBody, duplicate: Note): boolean {
 }
 
 function isSameNote(a: Note, b: Note): boolean {
-  return a.entry.kind === b.entry.kind && a.note === b.note && bringsNothingNew(a, b);
+  // Two spellings under one key are a conflict, which a write must settle.
+  const isSameText = a.entry.key === b.entry.key ? a.note === b.note : foldText(a.note) === foldText(b.note);
+  return a.entry.kind === b.entry.kind && isSameText && bringsNothingNew(a, b);
+}
+
+/** Retires a note whose next version is in another stream. If it was imported, the next import passes over it. */
+export function draftRetirement({ entry: { id, key }, source }: Note): Draft {
+  return { kind: RECEIPT, key, body: { source: source ?? { id } } };
 }
 
 /** Saves a note, and retires the one that it names, the one on its topic, and the one with its text. */
@@ -129,8 +141,10 @@ export async function saveNote(stream: WritableStream, input: NoteInput): Promis
   const predecessors = [...new Map(candidates.map((note) => [note.entry.id, note])).values()];
 
   const draft = draftNote(input, predecessors, duplicate);
+  const isRespelling = target !== undefined && target.note !== input.note;
   if (
     duplicate &&
+    !isRespelling &&
     predecessors.every((note) => isSameNote(note, duplicate)) &&
     bringsNothingNew(draft.body, duplicate)
   ) {

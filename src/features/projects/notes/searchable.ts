@@ -9,6 +9,7 @@ import { describeCommit } from "../commits/matches.ts";
 import { parseRemarks, REMARK } from "../context/conversation.ts";
 import type { Directory } from "../identity/directory.ts";
 import type { ProjectMatch } from "../results.ts";
+import { isUserStream, USER_ID } from "../user.ts";
 import { parseNotes, SUMMARY, selectNotePartitions } from "./notes.ts";
 import { showStatus } from "./show.ts";
 
@@ -39,7 +40,7 @@ export async function describeProjectHits(
     return {
       id: shortId(entry.id),
       text: note?.note ?? parseRemarks([entry])[0]?.content ?? "",
-      project_id: project?.id,
+      project_id: isUserStream(stream) ? USER_ID : project?.id,
       kind: entry.kind,
       status: note && showStatus(note),
       topic: note?.topic,
