@@ -27,6 +27,8 @@ input:
       type: array
       items:
         type: string
+    everywhere:
+      type: boolean
   required:
     - kind
     - note
@@ -37,6 +39,8 @@ output:
       type: string
     project_id:
       type: string
+    everywhere:
+      type: boolean
     replaced:
       type: string
     also_replaced:
@@ -76,6 +80,8 @@ output:
             type: number
           from:
             type: string
+          everywhere:
+            type: boolean
           shortened:
             type: boolean
           private:

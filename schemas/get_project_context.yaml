@@ -8,6 +8,10 @@ input:
       type: string
     focus:
       type: string
+    files:
+      type: array
+      items:
+        type: string
     max_tokens:
       default: 2000
       type: number
@@ -47,6 +51,8 @@ output:
             type: number
           from:
             type: string
+          everywhere:
+            type: boolean
           shortened:
             type: boolean
           private:
@@ -95,6 +101,8 @@ output:
             type: number
           from:
             type: string
+          everywhere:
+            type: boolean
           shortened:
             type: boolean
           private:
@@ -143,6 +151,8 @@ output:
             type: number
           from:
             type: string
+          everywhere:
+            type: boolean
           shortened:
             type: boolean
           private:
@@ -248,6 +258,8 @@ output:
             type: number
           from:
             type: string
+          everywhere:
+            type: boolean
           shortened:
             type: boolean
           private:
@@ -328,6 +340,8 @@ output:
             type: number
           from:
             type: string
+          everywhere:
+            type: boolean
           shortened:
             type: boolean
           private:

@@ -19,6 +19,8 @@ input:
       type: string
     history_of:
       type: string
+    everywhere:
+      type: boolean
     cursor:
       type: string
     max_tokens:
@@ -56,6 +58,8 @@ output:
             type: number
           from:
             type: string
+          everywhere:
+            type: boolean
           shortened:
             type: boolean
           private:

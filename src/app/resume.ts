@@ -8,6 +8,7 @@ interface ResumeInput {
   project_id?: string | undefined;
   path?: string | undefined;
   focus?: string | undefined;
+  files?: string[] | undefined;
   max_tokens?: number;
 }
 
@@ -20,7 +21,7 @@ export function resumeAsMarkdown(given: ResumeInput, context: BaseContext): Prom
       parse: () => ({ input: { max_tokens: CONTEXT_TOKENS, ...given } }),
       run: (input) =>
         context.projects.read(input, async (reading) =>
-          contextMarkdown(await resume(reading, input.focus, input.max_tokens)),
+          contextMarkdown(await resume(reading, input.focus, input.max_tokens, input.files)),
         ),
     },
     context,

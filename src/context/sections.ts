@@ -23,6 +23,8 @@ export function rememberSizes<Item extends object>(render: Truncatable<Item>): T
 export interface Section<Item> {
   /** Most important first. */
   items: Truncatable<Item>[];
+  /** Every item in its briefest form, in which those that do not fit whole follow the others. */
+  listLines?: () => Item[];
   share: number;
   /** Gives up its share when that lets every other section in whole. */
   yields?: boolean;
@@ -37,6 +39,8 @@ const SHORT_TEXT_TOKENS = 60;
 /** The least that says what a long text is about. */
 const GLIMPSE_TOKENS = 22;
 const MIN_TEXT_TOKENS = 6;
+/** What whole items keep of a section, however many lines are waiting. */
+const WHOLE_PART = 0.5;
 
 const costs = new WeakMap<object, number>();
 
@@ -71,14 +75,25 @@ function keepingShortTexts<Item>(item: Truncatable<Item>): Truncatable<Item> {
   };
 }
 
+/** The first items as they were packed, and as many of the others as fit as lines. */
+function packWithLines<Item>({ kept: whole }: Packed<Item>, lines: Item[], maxTokens: number): Packed<Item> {
+  const mix = (count: number): Packed<Item> =>
+    pack([...whole.slice(0, count), ...lines.slice(count)], maxTokens, measureItem);
+  const least = Math.max(1, pack(whole, maxTokens * WHOLE_PART, measureItem).kept.length);
+  return mix(largestThatFits(least, whole.length, (count) => mix(count).omitted === 0) ?? least);
+}
+
 /** Shows every item if long ones can be shortened enough; else as many as fit; else a little of the first. */
 function packSection<Item>(section: Section<Item>, room: number): Packed<Item> {
-  const { items, maxTextTokens } = section;
+  const { items, maxTextTokens, listLines } = section;
   const maxTokens = Math.min(room, section.maxTokens ?? room);
   const flexible = items.map(keepingShortTexts);
   const fitsAll = (size: number): boolean => packAt(flexible, maxTokens, size).omitted === 0;
   const size = largestThatFits(GLIMPSE_TOKENS, Math.min(maxTextTokens, Math.ceil(maxTokens)), fitsAll);
   const packed = packAt(flexible, maxTokens, size ?? GLIMPSE_TOKENS * 1.5);
+  if (listLines && packed.omitted > 0 && packed.kept.length > 0) {
+    return packWithLines(packed, listLines(), maxTokens);
+  }
   if (packed.kept.length > 0) return packed;
   const first = items.slice(0, 1);
   const cut = largestThatFits(
@@ -113,8 +128,9 @@ export function packSections<Item>(sections: Section<Item>[], maxTokens: number)
   let spare = maxTokens - packed.reduce((sum, { tokens }) => sum + tokens, 0);
   return sections.map((section, index) => {
     const before = packed[index] ?? { kept: [], omitted: 0, tokens: 0 };
-    if (before.omitted === 0) return before;
+    if (before.omitted === 0 && !section.listLines) return before;
     const after = packSection(section, before.tokens + spare);
+    if (section.listLines && after.omitted > before.omitted) return before;
     spare -= after.tokens - before.tokens;
     return after;
   });

@@ -24,8 +24,7 @@ async function publishNote(writer: Writer, stream: Stream, typedId: string): Pro
   if (stream.account)
     throw new InputError(`Note ${shortId(id)} was saved with a token, which only this store knows, so it stays here.`);
   if (stream.visibility === "shared" || !stream.parent) return `Note ${shortId(id)} is not private.`;
-  if ((await stream.successors([memo.entry])).size > 0)
-    throw new InputError(`Note ${shortId(id)} has been replaced.`);
+  if ((await stream.successors([memo.entry])).size > 0) throw new InputError(`Note ${shortId(id)} has been replaced.`);
   const isAboutUser = isUserStream(stream);
   const target = await (isAboutUser
     ? editPublishedStream(writer)

@@ -9,7 +9,7 @@ import { errorMessage, InputError } from "../../lib/errors.ts";
 import { resolvePath } from "../../lib/paths.ts";
 import { nearest } from "../../lib/text/nearest.ts";
 import { DAY_MS, toUtcDay } from "../../models/usage.ts";
-import { Count, maxTokens, Name, Path, Query, readArguments } from "../../tool/arguments.ts";
+import { Count, limitedList, maxTokens, Name, Path, Query, readArguments } from "../../tool/arguments.ts";
 import { CONTEXT_TOKENS } from "../../tool/limits.ts";
 import { confirm, counted, print, table, warn, withProgress } from "./terminal.ts";
 
@@ -49,11 +49,12 @@ const ResumeOptions = z.object({
   project_id: Name.optional(),
   path: Path.optional(),
   focus: Query.optional(),
+  files: limitedList(Path).optional(),
   max_tokens: maxTokens(CONTEXT_TOKENS),
 });
 
 export async function printContext(context: Context, project: string | undefined, options: Options): Promise<void> {
-  const input = readArguments(ResumeOptions, { ...options, project_id: project });
+  const input = readArguments(ResumeOptions, { ...options, files: options.file, project_id: project });
   const { result, notices } = await resumeAsMarkdown(input, context);
   if (notices.behind) warn(notices.behind);
   print(result);

@@ -118,6 +118,10 @@ export function createProgram(): Command {
     .argument("[project]", "default: the project of this folder")
     .option("--path <folder>", "use the project of this folder")
     .option("--focus <text>", "rank notes by relevance to this")
+    .option("--file <path>", "put the notes about this file first; may be repeated", (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
     .option("--max-tokens <n>", "the budget (default: 2000)")
     .action(from(commands, "printContext"));
   program

@@ -8,6 +8,7 @@ import type { Journal } from "../../storage/log/journal.ts";
 import type { Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
 import type { WritableStream } from "../../storage/log/writable-stream.ts";
 import { createTreeFinder, type FindTree } from "./code/working-tree.ts";
+import { type RecallCounts, readRecallCounts } from "./context/recall-counts.ts";
 import { type Directory, readDirectory } from "./identity/directory.ts";
 import { type Address, inspectSite, type Located, locateName, locateSite, type Site } from "./identity/locate.ts";
 import { draftFact, type Fact, type Location, type Project } from "./identity/profile.ts";
@@ -34,6 +35,7 @@ export interface Reading {
   project: Project;
   findTree?: FindTree;
   findWork?: FindWork | undefined;
+  readRecalls?: () => RecallCounts;
   /** The agent host that will read the answer, if a hook asks. */
   host?: string | undefined;
   /** The thread into which that host's conversation is captured. */
@@ -132,7 +134,7 @@ export class Projects {
   readonly journal: Journal;
   /** Undefined for a caller on another machine. */
   readonly workingFolder: string | undefined;
-  readonly #cacheFolder: string;
+  readonly #home: string;
   readonly #findWork: FindWork;
   #lastDirectory: Directory | undefined;
 
@@ -140,11 +142,11 @@ export class Projects {
     this.#findWork = findWork;
     this.journal = journal;
     this.workingFolder = journal.caller.isLocal ? workingFolder : undefined;
-    this.#cacheFolder = cacheFolderIn(home);
+    this.#home = home;
   }
 
   inspect(path: string | undefined): Promise<Site> {
-    return inspectSite(path, this.workingFolder, this.#cacheFolder);
+    return inspectSite(path, this.workingFolder, cacheFolderIn(this.#home));
   }
 
   /** `elsewhere` answers in place of an error where the call's folder has no project, unless it has no answer. */
@@ -167,6 +169,7 @@ export class Projects {
             project: located.project,
             findTree: createTreeFinder(directory, site),
             findWork: this.#findWork,
+            readRecalls: () => readRecallCounts(this.#home),
           }),
           isNewLocation: located.newLocation,
         };

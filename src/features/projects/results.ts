@@ -15,7 +15,7 @@ export type Standing = z.output<typeof Standing>;
 const ShownNote = result(() => ({
   id: text("The note's id."),
   note: text("Its text."),
-  at: text("When it was saved, in ISO 8601."),
+  at: text("When it was saved, in ISO 8601. A note that is cut to one line has only the day."),
   kind: text("`decision`, `task`, `risk`, `memo` or `summary`. Left out where the list's name says it.").optional(),
   status: text("`open`, `blocked`, `done`, `dropped` or a label of your own. A task always has one.").optional(),
   topic: text("Its subject. A later note on the same topic replaces it.").optional(),
@@ -111,7 +111,10 @@ export const ProjectContext = result(() => ({
   project_id: projectId(),
   title: text("Its title, or else its id."),
   currentContext: text("Its summary. Empty if it has none."),
-  latestDecisions: list(ShownNote, "The decisions that hold now."),
+  latestDecisions: list(
+    ShownNote,
+    "The decisions that hold now. Those that do not fit whole come last, a few words of each.",
+  ),
   openTasks: list(ShownNote, "The open and blocked tasks."),
   notes: list(ShownNote, "The current risks and memos."),
   recentConversation: list(Remark, "The latest messages of `continue_project_story`, oldest first."),

@@ -94,15 +94,18 @@ export const getProjectContext = defineTool({
   name: "get_project_context",
   description: "Resume work: a project's summary, current decisions, open tasks, risks and memos. Call it first.",
   effect: "read",
-  paths: ["path"],
+  paths: ["path", "files"],
   input: z.object({
     ...address,
     focus: Query.optional().describe("The task at hand. Ranks notes by relevance, not recency."),
+    files: limitedList(Path).optional().describe("The files at hand.").meta({
+      doc: "The files at hand. Notes that cite them, or a folder above them, come first.",
+    }),
     max_tokens: maxTokens(CONTEXT_TOKENS),
   }),
   output: ProjectContext,
   run: (input, { projects }: ProjectsContext) =>
-    projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens)),
+    projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens, input.files)),
 });
 
 export const appendProjectNote = defineTool({

@@ -1,5 +1,5 @@
 import sql from "sql-template-tag";
-import type { StoredEntry } from "./entry.ts";
+import { ID_CHARS, type StoredEntry } from "./entry.ts";
 import { ENTRY_FIELDS, SOURCE_ENTRY, selectEntries } from "./entry-rows.ts";
 import type { Scope } from "./scope.ts";
 
@@ -62,11 +62,12 @@ export async function readSuccessors(
 
 export async function readLastVersions({ tx, stream }: Scope, shortIds: string[]): Promise<Map<string, number>> {
   if (shortIds.length === 0) return new Map();
-  // No id has a character above "z". `union` ends the walk even if merged entries replace each other in a circle.
+  const ranges = new Map(shortIds.map((short) => [short, short.padEnd(ID_CHARS, "z")]));
+  // `union` ends the walk even if merged entries replace each other in a circle.
   const found = await tx.all<{ short: string; position: number }>(sql`
     with recursive versions (short, id) as (
-      select value, (select id from entries where id >= value and id <= value || 'zzzzzzzzzzzzzzzz' and stream + 0 = ${stream.num} limit 1)
-      from ${tx.asRows(shortIds)}
+      select short, (select id from entries where id >= short and id <= highest and stream + 0 = ${stream.num} limit 1)
+      from (select key as short, value as highest from ${tx.pairs(ranges)}) as ranges
       union
       select short, (select max(successor) from successors where stream = ${stream.num} and successors.id = versions.id)
       from versions where id is not null

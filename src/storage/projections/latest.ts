@@ -80,7 +80,9 @@ export async function readCurrentAt(
   );
   const wanted = found.filter(([, , partition]) => partitions.some(({ num }) => num === Number(partition)));
   const byPosition = new Map(wanted.map((head) => [Number(head[1]), head]));
-  const heads = [...new Set(positions)].map((position) => byPosition.get(position)).filter((head) => head !== undefined);
+  const heads = [...new Set(positions)]
+    .map((position) => byPosition.get(position))
+    .filter((head) => head !== undefined);
   return loadHeads(scope, cache, heads.slice(0, limit));
 }
 

@@ -56,6 +56,11 @@ test("a section has no count limit, and uses what the others leave", async () =>
 
 test("focus ranks by relevance, and shows the part of a long note that bears on it", async () => {
   const { app, machine } = await inRepository();
+  await importNotes(
+    machine,
+    "api",
+    many(30, (index) => ({ kind: "decision", note: `Early matter ${index}.` })),
+  );
   await app.save("decision", "Invoices round half to even.");
   await app.save("memo", `${"Nothing here. ".repeat(900)}The invoice total is computed in cents.`);
   await importNotes(

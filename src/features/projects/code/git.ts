@@ -33,9 +33,9 @@ export function runGit(top: string, args: string[], input = ""): Promise<string 
 }
 
 /** The lines that git prints. It blocks, since a transaction may await nothing but its own queries. */
-export function runGitSync(top: string, args: string[]): string[] {
+export function runGitSync(top: string, args: string[], timeoutMs = BLOCKING_TIMEOUT_MS): string[] {
   const git = findProgram("git", gitEnvironment(), top);
   if (!git) return [];
-  const { stdout } = loadChildProcess().spawnSync(git, ["-C", top, ...args], createOptions(BLOCKING_TIMEOUT_MS));
+  const { stdout } = loadChildProcess().spawnSync(git, ["-C", top, ...args], createOptions(timeoutMs));
   return stdout?.toString().match(/.+/g) ?? [];
 }

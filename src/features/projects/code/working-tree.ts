@@ -9,6 +9,7 @@ import { readBranch } from "../identity/repository.ts";
 import { isLive, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
 import type { Standing } from "../results.ts";
 import { Branches } from "./branches.ts";
+import { listChanges } from "./changes.ts";
 import { hashFile, normaliseCitation } from "./cited-files.ts";
 
 const MAX_STALE_FILES = 10;
@@ -28,6 +29,10 @@ export class WorkingTree {
 
   get branch(): string | undefined {
     return this.#branches && readBranch(this.top);
+  }
+
+  listChanges(): string[] {
+    return this.#branches ? listChanges(this.top) : [];
   }
 
   /** A file as it is stored. It may be typed from the top or from the caller's folder, or through a link. */

@@ -1,24 +1,17 @@
 import type { Truncatable } from "../../../context/sections.ts";
 import { firstLine, shorten } from "../../../lib/text/tokens.ts";
-import { readQuery } from "../../../search/query.ts";
-import { search } from "../../../search/search.ts";
 import { compareText, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Partition } from "../../../storage/log/stream-state.ts";
-import type { Reader, StreamPartitions } from "../../../storage/log/transaction.ts";
+import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
-import {
-  isLive,
-  type Note,
-  type NotePartition,
-  parseNotes,
-  SUMMARY_KEY,
-  selectNotePartitions,
-  toState,
-} from "../notes/notes.ts";
+import type { Project } from "../identity/profile.ts";
+import { isLive, type NotePartition, parseNotes, SUMMARY_KEY, selectNotePartitions, toState } from "../notes/notes.ts";
 import { briefNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
 import type { Child, ChildTask, ShownNote } from "../results.ts";
+import { isUserProject, openUserStreams, USER_ID } from "../user.ts";
+import { type Candidate, countEntries, findCandidates, interleave, type Wanted } from "./candidates.ts";
 
 const MAX_CHILD_TASKS = 5;
 const TOKENS_PER_CHILD_TASK = 20;
@@ -27,39 +20,13 @@ const CHILD_LINE_TOKENS = 40;
 /** The candidates for one section of a context, best first, and how many there are in all. */
 export interface Gathered<Item> {
   items: Truncatable<Item>[];
+  /** For each item, its place as shown, if that is not its rank. */
+  places?: number[];
   total: number;
-}
-
-export interface Wanted {
-  focus: string | undefined;
-  limit: number;
-}
-
-interface Candidate {
-  note: Note;
-  score: number;
-  weights?: Map<string, number>;
-}
-
-export function countEntries(partitions: Partition[]): number {
-  return partitions.reduce((sum, { entries }) => sum + entries, 0);
 }
 
 export function openTaskPartitions(partitions: Partition[]): Partition[] {
   return selectNotePartitions(partitions, ({ kind, state }) => kind === "task" && isLive(state));
-}
-
-/** Those that bear on the focus, then the latest. */
-async function findCandidates(reader: Reader, part: StreamPartitions, { focus, limit }: Wanted): Promise<Candidate[]> {
-  if (part.partitions.length === 0) return [];
-  const found = focus ? await search(reader, [part], readQuery(focus), limit) : undefined;
-  const relevant = (found?.hits ?? []).flatMap(({ entry, score }) =>
-    parseNotes([entry]).map((note) => ({ note, score, weights: found?.weights })),
-  );
-  if (relevant.length >= limit) return relevant;
-  const seen = new Set(relevant.map(({ note }) => note.entry.id));
-  const latest = (await part.stream.latest(part.partitions, { limit })).filter(({ id }) => !seen.has(id));
-  return [...relevant, ...parseNotes(latest).map((note) => ({ note, score: 0 }))];
 }
 
 function toItem(
@@ -74,7 +41,7 @@ function toItem(
 async function findDisplaced(
   stream: Stream,
   tree: WorkingTree | undefined,
-  { note, weights }: Candidate,
+  { note, weights }: Pick<Candidate, "note" | "weights">,
   fields: Partial<ShownNote>,
 ): Promise<Truncatable<ShownNote>[]> {
   return ((await tree?.displacedBy(stream, note)) ?? []).map((old) => {
@@ -87,19 +54,20 @@ async function findDisplaced(
 }
 
 export async function gatherNotes(
-  { reader, project, findTree, host }: Reading,
+  reading: Reading,
   own: StreamPartitions | undefined,
   holds: (partition: NotePartition) => boolean,
   wanted: Wanted,
 ): Promise<Gathered<ShownNote>> {
   if (!own) return { items: [], total: 0 };
+  const { project, findTree, host } = reading;
   const { stream } = own;
   const tree = findTree?.(project);
   // A personal memo that is in the project's own stream was published, for people whose hosts do not have it.
   const isLoaded = ({ hosts, isPersonal }: NotePartition): boolean =>
     hosts.some((name) => name === host) && (!isPersonal || stream.visibility === "private");
   const partitions = selectNotePartitions(own.partitions, (partition) => holds(partition) && !isLoaded(partition));
-  const candidates = await findCandidates(reader, { stream, partitions }, wanted);
+  const candidates = await findCandidates(reading, { stream, partitions }, wanted);
   const closed = selectNotePartitions(
     own.partitions,
     (partition) => partition.isBranched && !partition.isConflict && holds({ ...partition, state: "open" }),
@@ -112,57 +80,84 @@ export async function gatherNotes(
       ({ kind, isPinned, isConflict }) => isPinned || isConflict || kind === "risk" || kind === "memo",
     ).length === 0;
   const items: Truncatable<ShownNote>[] = [];
+  const places: number[] = [];
   const fields: Partial<ShownNote> = kindIsPlain ? { kind: undefined } : {};
   if (stream.visibility === "private") fields.private = true;
   for (const candidate of candidates) {
     items.push(toItem(tree, candidate, fields));
     if (candidate.note.branch) items.push(...(await findDisplaced(stream, tree, candidate, fields)));
+    while (places.length < items.length) places.push(candidate.place);
   }
-  for (const note of closers) items.push(...(await findDisplaced(stream, tree, { note, score: 0 }, fields)));
-  return { items, total: countEntries(partitions) + items.length - candidates.length };
+  for (const note of closers) items.push(...(await findDisplaced(stream, tree, { note }, fields)));
+  return { items, places, total: countEntries(partitions) + items.length - candidates.length };
 }
 
-/** The hubs' decisions and pinned notes, less those on a topic that a nearer project has its own note on. */
+/** Leaves out the notes on a topic that one of these streams has its own open note on. */
+async function dropOverridden(candidates: Candidate[], nearer: Stream[]): Promise<Candidate[]> {
+  const topicKeys = candidates.flatMap(({ note }) => (note.topic ? [note.entry.key] : []));
+  const rivals = parseNotes((await Promise.all(nearer.map((stream) => stream.current(...topicKeys)))).flat());
+  const overridden = new Set(rivals.filter(({ status }) => isLive(toState(status))).map(({ entry }) => entry.key));
+  return candidates.filter(({ note }) => !overridden.has(note.entry.key));
+}
+
+/** One stream that a project inherits from. */
+interface Ancestor extends StreamPartitions {
+  fields: Partial<ShownNote>;
+  /** Undefined for the notes about the user. */
+  hub?: Project;
+}
+
+/** Nearest first, and the user last. */
+async function openAncestors({ reader, directory, project }: Reading): Promise<Ancestor[]> {
+  if (isUserProject(project, reader.caller)) return [];
+  const hubs = directory.listAncestors(project).map(async (hub): Promise<Ancestor[]> => {
+    const opened = await openProject(reader, hub);
+    return opened ? [{ ...opened, hub, fields: { from: hub.id } }] : [];
+  });
+  const user = openUserStreams(reader).then((streams) =>
+    streams.map((opened): Ancestor => ({ ...opened, fields: { from: USER_ID, everywhere: true } })),
+  );
+  return (await Promise.all([...hubs, user])).flat();
+}
+
+/** The hubs' decisions and pinned notes, and the notes about the user, less those that a nearer project overrides. */
 export async function gatherInherited(
   reading: Reading,
   own: StreamPartitions | undefined,
   wanted: Wanted,
 ): Promise<Gathered<ShownNote>> {
-  const { reader, directory, project, findTree } = reading;
   const nearer = own ? [own.stream] : [];
-  const inherited: (Candidate & { items: Truncatable<ShownNote>[] })[] = [];
+  const groups: (Candidate & { items: Truncatable<ShownNote>[] })[][] = [];
+  // A hub's notes cite the hub's files.
+  const { focus, limit } = wanted;
   let total = 0;
-  for (const hub of directory.listAncestors(project)) {
-    const opened = await openProject(reader, hub);
-    if (!opened) continue;
-    const overridden = new Set<string>();
+  for (const { stream, partitions: all, fields, hub } of await openAncestors(reading)) {
     for (const isPinned of [true, false]) {
       const holds = (partition: NotePartition): boolean =>
-        isLive(partition.state) && partition.isPinned === isPinned && (isPinned || partition.kind === "decision");
-      const partitions = selectNotePartitions(opened.partitions, holds);
-      const candidates = await findCandidates(reader, { stream: opened.stream, partitions }, wanted);
-      const topicKeys = candidates.flatMap(({ note }) => (note.topic ? [note.entry.key] : []));
-      for (const stream of nearer) {
-        const rivals = parseNotes(await stream.current(...topicKeys)).filter(({ status }) => isLive(toState(status)));
-        for (const { entry } of rivals) overridden.add(entry.key);
-      }
-      const standing = candidates.filter(({ note }) => !overridden.has(note.entry.key));
+        isLive(partition.state) &&
+        partition.isPinned === isPinned &&
+        (isPinned || !hub || partition.kind === "decision");
+      const partitions = selectNotePartitions(all, holds);
+      const candidates = await findCandidates(reading, { stream, partitions }, { focus, limit });
       total += countEntries(partitions) - candidates.length;
-      for (const candidate of standing) {
-        const tree = findTree?.(hub);
-        const fields: Partial<ShownNote> = { from: hub.id };
-        const items = [
-          toItem(tree, candidate, fields),
-          ...(await findDisplaced(opened.stream, tree, candidate, fields)),
-        ];
-        inherited.push({ ...candidate, items });
+      const group = [];
+      for (const candidate of await dropOverridden(candidates, nearer)) {
+        const tree = hub && reading.findTree?.(hub);
+        const items = [toItem(tree, candidate, fields), ...(await findDisplaced(stream, tree, candidate, fields))];
+        group.push({ ...candidate, items });
         total += items.length;
       }
+      groups.push(group);
     }
-    nearer.push(opened.stream);
+    nearer.push(stream);
   }
-  inherited.sort((a, b) => Number(b.note.pinned ?? false) - Number(a.note.pinned ?? false) || b.score - a.score);
-  return { items: inherited.flatMap(({ items }) => items), total };
+  const byImportance = (a: Candidate, b: Candidate): number =>
+    Number(b.note.pinned ?? false) - Number(a.note.pinned ?? false) || b.score - a.score;
+  // Each takes its turn, so that one large hub cannot crowd out the others, or the user.
+  const ranked = interleave(groups.map((group) => [1, group])).sort(byImportance);
+  const shown = groups.flatMap((group) => group.toSorted((a, b) => a.place - b.place)).sort(byImportance);
+  const places = ranked.flatMap((each) => each.items.map(() => shown.indexOf(each)));
+  return { items: ranked.flatMap(({ items }) => items), places, total };
 }
 
 export async function gatherChildren({ reader, directory, project }: Reading, limit: number): Promise<Gathered<Child>> {

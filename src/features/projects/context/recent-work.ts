@@ -15,10 +15,10 @@ function fit(work: RecentWork, textTokens: number): RecentWork {
   return { ...work, asked, ended, files: kept, files_omitted: omitted || undefined };
 }
 
-export async function gatherRecentWork(reading: Reading): Promise<Gathered<RecentWork>> {
+export async function gatherRecentWork(reading: Reading): Promise<Gathered<RecentWork> & { found: RecentWork[] }> {
   const { reader, project, findTree, findWork, conversation: except } = reading;
   const findBranch = (): string | undefined => findTree?.(project)?.branch;
   const request = { project: project.streamId, limit: SHOWN_CONVERSATIONS, except, findBranch };
   const found = (await findWork?.(reader, request)) ?? [];
-  return { items: found.map((work) => (textTokens) => fit(work, textTokens)), total: found.length };
+  return { items: found.map((work) => (textTokens) => fit(work, textTokens)), total: found.length, found };
 }

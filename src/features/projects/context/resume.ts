@@ -3,11 +3,16 @@ import { BudgetError } from "../../../lib/errors.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import { openAnnex } from "../annexes.ts";
+import { normaliseCitation } from "../code/cited-files.ts";
 import { isLive, type NotePartition, parseNotes, SUMMARY, SUMMARY_KEY } from "../notes/notes.ts";
 import { openProject, type Reading } from "../projects.ts";
 import type { Child, ProjectContext, RecentWork, Remark, SectionName, ShownNote } from "../results.ts";
+import { USER_ID } from "../user.ts";
+import type { Wanted } from "./candidates.ts";
+import { findChangedFiles } from "./changed-files.ts";
 import { gatherConversation } from "./conversation.ts";
 import { type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
+import { isLine, toLine } from "./lines.ts";
 import { gatherRecentWork } from "./recent-work.ts";
 
 /** No note is shown in fewer tokens, which bounds how many are worth loading. */
@@ -36,12 +41,17 @@ const MAX_WORK_TEXT_TOKENS = 160;
 
 /** What packing hands back: each section's items say where in the context they go. */
 type Item = string | ShownNote | Child | Remark | RecentWork;
-type Part = Section<Item> & { name: SectionName; total: number };
+type Part = Section<Item> & Gathered<Item> & { name: SectionName };
 
-type Gathering = { parts: Part[]; summaryId?: string };
+type Gathering = { parts: Part[]; summaryId?: string; work: RecentWork[] };
 
-function createPart(name: SectionName, share: number, { items, total }: Gathered<Item>, yields = false): Part {
-  return { name, share, items, total, yields, maxTextTokens: MAX_NOTE_TOKENS };
+function createPart(name: SectionName, share: number, gathered: Gathered<Item>, yields = false): Part {
+  return { name, share, ...gathered, yields, maxTextTokens: MAX_NOTE_TOKENS };
+}
+
+function createNotePart(name: SectionName, share: number, gathered: Gathered<ShownNote>, yields = false): Part {
+  const part = createPart(name, share, gathered, yields);
+  return name === "decisions" || name === "inherited" ? { ...part, listLines: () => gathered.items.map(toLine) } : part;
 }
 
 function nextCalls(projectId: string, omitted: string[], summaryId: string | undefined): string {
@@ -49,27 +59,22 @@ function nextCalls(projectId: string, omitted: string[], summaryId: string | und
   const kind = kinds.length === 1 && omitted.length === 1 ? `, kind="${kinds[0]}"` : "";
   return [
     `list_project_notes(project_id=${JSON.stringify(projectId)}${kind})`,
-    ...(omitted.includes("inherited") ? ["the same for each hub"] : []),
+    ...(omitted.includes("inherited") ? [`the same for each hub, or for ${USER_ID}`] : []),
     ...(omitted.includes("work") ? ["list_threads()"] : []),
     ...(omitted.includes("children") ? ["list_project_contexts()"] : []),
     `add id to read a shortened note whole${summaryId ? ` (summary: ${summaryId})` : ""}`,
   ].join("; ");
 }
 
-async function gatherParts(
-  reading: Reading,
-  focus: string | undefined,
-  maxTokens: number,
-  noteTokens: number,
-): Promise<Gathering> {
+async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number): Promise<Gathering> {
   const own = await openProject(reading.reader, reading.project);
-  const wanted = { focus, limit: Math.ceil(maxTokens / noteTokens) };
+  const isAsked = Boolean(wanted.focus || wanted.files?.length);
   // All at once, so that a distant database is sent their queries together.
   const [summaryHeads, ownParts, inherited, children, conversation, work, hostMemory] = await Promise.all([
     own?.partitions.some(({ name }) => name === SUMMARY) ? own.stream.current(SUMMARY_KEY) : [],
     Promise.all(
       OWN_SECTIONS.map(async ({ name, share, holds }) =>
-        createPart(name, share, await gatherNotes(reading, own, holds, wanted), name === "memos" && !focus),
+        createNotePart(name, share, await gatherNotes(reading, own, holds, wanted), name === "memos" && !isAsked),
       ),
     ),
     gatherInherited(reading, own, wanted),
@@ -83,7 +88,7 @@ async function gatherParts(
   const [summary] = parseNotes(summaryHeads);
   const summaries: Truncatable<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
   const family = [
-    createPart("inherited", SHARES.inherited, inherited),
+    createNotePart("inherited", SHARES.inherited, inherited),
     createPart("children", SHARES.children, children),
   ];
   return {
@@ -103,6 +108,7 @@ async function gatherParts(
       createPart("conversation", SHARES.conversation, conversation, true),
     ],
     summaryId: summary && shortId(summary.entry.id),
+    work: work.found,
   };
 }
 
@@ -117,15 +123,41 @@ function fill(context: ProjectContext, section: SectionName, item: Item): void {
   else context.notes.push(item);
 }
 
-/** What is true of a project now, within a budget. */
-export async function resume(reading: Reading, focus: string | undefined, maxTokens: number): Promise<ProjectContext> {
-  const few = await gatherParts(reading, focus, maxTokens, USUAL_NOTE_TOKENS);
+/** What was kept in order of rank, in the order in which it is shown. Lines come last. */
+function arrange(kept: Item[], places: number[] | undefined): Item[] {
+  if (!places) return kept;
+  return kept
+    .map((item, rank) => ({ item, group: Number(isLine(item)), place: places[rank] ?? Number.MAX_SAFE_INTEGER }))
+    .sort((a, b) => a.group - b.group || a.place - b.place)
+    .map(({ item }) => item);
+}
+
+/** What is true of a project now, within a budget. `typedFiles` are the files at hand. */
+export async function resume(
+  reading: Reading,
+  focus: string | undefined,
+  maxTokens: number,
+  typedFiles: string[] = [],
+): Promise<ProjectContext> {
+  const files = typedFiles.map(
+    (file) => reading.findTree?.(reading.project)?.cite(file) ?? normaliseCitation(file, undefined),
+  );
+  const wanted: Wanted = { focus, files, limit: Math.ceil(maxTokens / USUAL_NOTE_TOKENS) };
+  const few = await gatherParts(reading, wanted, maxTokens);
   const context = packContext(reading.project, few, maxTokens);
+
+  const isCrowded = context.omitted.decisions !== undefined || context.latestDecisions.some(isLine);
+  const changedFiles = isCrowded && files.length === 0 ? await findChangedFiles(reading, few.work) : [];
   const ranDry = ({ name, items, total }: Part): boolean =>
     total > items.length && context.omitted[name] === total - items.length;
-  return few.parts.some(ranDry)
-    ? packContext(reading.project, await gatherParts(reading, focus, maxTokens, MIN_NOTE_TOKENS), maxTokens)
-    : context;
+  const needsMore = few.parts.some(ranDry);
+  if (!needsMore && changedFiles.length === 0) return context;
+  const limit = needsMore ? Math.ceil(maxTokens / MIN_NOTE_TOKENS) : wanted.limit;
+  return packContext(
+    reading.project,
+    await gatherParts(reading, { ...wanted, changedFiles, limit }, maxTokens),
+    maxTokens,
+  );
 }
 
 function packContext(
@@ -151,9 +183,9 @@ function packContext(
   const assemble = (room: number, hasAdvice: boolean): ProjectContext => {
     const context = empty();
     const shown = packSections(parts, room).map(({ kept }) => kept);
-    for (const [index, { name, total }] of parts.entries()) {
+    for (const [index, { name, total, places }] of parts.entries()) {
       const kept = shown[index] ?? [];
-      for (const item of kept) fill(context, name, item);
+      for (const item of arrange(kept, places)) fill(context, name, item);
       if (total > kept.length) context.omitted[name] = total - kept.length;
     }
     const isSummaryCut = summaryId && context.currentContext !== parts[0]?.items[0]?.(maxTokens * 2);

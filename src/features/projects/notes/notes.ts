@@ -110,6 +110,7 @@ export const textKey = (kind: string, text: string): string =>
   exactTextKey(kind, kind === SUMMARY ? text : foldText(text));
 export const labelKey = (label: string): string => derivedId("label", foldName(label));
 export const fileKey = (path: string): string => derivedId("file", toBarePath(path));
+export const CITING_DECISION_KEY = derivedId("citing decision");
 export const sourceKey = (sourceId: string): string => derivedId("source", sourceId);
 export const successorKey = (sourceId: string): string => derivedId("successor", sourceId);
 
@@ -157,6 +158,7 @@ function listSecondaryKeys(kind: string, { note, status, source, successor, file
   const keys = [textKey(kind, note)];
   if (kind === SUMMARY) return keys;
   if (status && isLabel(status)) keys.push(labelKey(status));
+  if (kind === "decision" && files?.length) keys.push(CITING_DECISION_KEY);
   if (source) keys.push(sourceKey(source.id));
   if (successor) keys.push(successorKey(successor));
   return [...keys, ...new Set(files?.map(fileKey))];
