@@ -2,6 +2,7 @@ import { contextMarkdown } from "../../features/projects/context/markdown.ts";
 import { resume } from "../../features/projects/context/resume.ts";
 import type { Reading } from "../../features/projects/projects.ts";
 import type { ProjectContext } from "../../features/projects/results.ts";
+import { hasUserNotes } from "../../features/projects/user.ts";
 import { renderRequests } from "../../features/threads/capture/requests.ts";
 import { findThread } from "../../features/threads/thread.ts";
 import { countTokens } from "../../lib/text/tokens.ts";
@@ -42,7 +43,7 @@ function filterContext(context: ProjectContext, passes: (id: string) => boolean)
 
 async function renderStart(reading: Reading, { state, conversation }: Audience, occasion: Occasion): Promise<string> {
   if (occasion === "compaction") state.record("compacted");
-  if (!reading.project.namedAt) return "";
+  if (!reading.project.namedAt && !(await hasUserNotes(reading.reader))) return "";
   const thread = occasion === "compaction" && conversation && (await findThread(reading.reader, conversation));
   const requests = thread ? await renderRequests(thread, REQUEST_TOKENS) : "";
   const known = occasion === "resumption" ? state.given : new Set<string>();
@@ -54,7 +55,7 @@ async function renderStart(reading: Reading, { state, conversation }: Audience, 
   return ids.length > 0 ? NEWS_OPENING + contextMarkdown({ ...context, omitted: {} }) : "";
 }
 
-/** What an agent is handed when its conversation starts. Empty for a repository of which nothing is saved. */
+/** What an agent is handed when its conversation starts. Empty if nothing is saved of the repository or the user. */
 export async function startConversation(context: BaseContext, audience: Audience, occasion: Occasion): Promise<string> {
   const { host, conversation } = audience;
   const run = (): Promise<string> =>

@@ -22,6 +22,9 @@ test("a note about the user is saved outside any project, and is changed and fou
 
   const path = machine.repository("api");
   expect((await app.context({ path })).inherited).toMatchObject([{ id: second.id, from: "@me", everywhere }]);
+  const start = async () =>
+    (await machine.run(["hook", "session-start"], { input: JSON.stringify({ cwd: path }) })).stdout;
+  expect(await start()).toContain("Answer in Dutch.");
   expect(await app.search("dutch", { path })).toMatchObject([{ id: second.id }]);
   expect(await app.notes({ path })).toEqual([]);
   expect(texts(await app.notes({ path, everywhere, status: "done" }))).toEqual(["renew my key"]);
@@ -31,7 +34,7 @@ test("a note about the user is saved outside any project, and is changed and fou
   expect(await app.error("append_project_note", slip)).toContain("everywhere=true");
 
   expect((await machine.run(["forget", second.id, "--yes"])).code).toBe(0);
-  expect(await inherited(app, { path })).toEqual([]);
+  expect([await inherited(app, { path }), await start()]).toEqual([[], ""]);
   expect(machine.storedBytes().toString()).not.toMatch(/French|Dutch/i);
 });
 
