@@ -36,6 +36,7 @@ export default defineConfig({
         "postgres",
         [
           "test/{postgres,storage,features/projects,features/threads,search,context,models,entry/http}/!(sqlite|import).test.js",
+          "test/app/{capture,init}.test.js",
         ],
         300_000,
         "test/support/postgres.js",

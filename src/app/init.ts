@@ -8,6 +8,7 @@ import { importBeads } from "../features/projects/importers/beads.ts";
 import {
   findBeads,
   groupDecisionRecords,
+  isForeign,
   listRepositoryFiles,
   listWorktrees,
 } from "../features/projects/importers/discover.ts";
@@ -41,7 +42,7 @@ export interface Source {
 /** What the agent hosts on this machine keep of some folders. */
 export interface HostFiles {
   findTranscripts(folders: string[]): Promise<Transcript[]>;
-  findMemory(folders: string[]): { host: string; file: string }[];
+  findMemory(folders: string[]): { host: string; file: string; folders: string[] }[];
 }
 
 const addSizes = (files: string[]): number => files.reduce((sum, file) => sum + statSync(file).size, 0);
@@ -68,7 +69,10 @@ async function surveyFiles(top: string): Promise<Source[]> {
       take,
     });
   }
-  const guides = files.map((file) => join(top, file)).filter((file) => isInstructionFile(file) && isOwn(file));
+  const guides = files
+    .filter((file) => !isForeign(file))
+    .map((file) => join(top, file))
+    .filter((file) => isInstructionFile(file) && isOwn(file));
   const where = [...guides.slice(0, 3).map((file) => relative(top, file)), ...(guides[3] ? ["…"] : [])].join(", ");
   const take: Source["take"] = (job) => importInstructions(guides, job);
   return [
@@ -77,10 +81,24 @@ async function surveyFiles(top: string): Promise<Source[]> {
   ];
 }
 
+/** A folder inside the repository may be excluded, or be another project's repository. */
+async function findOwnMemory(
+  { projects, config }: BaseContext,
+  worktrees: string[],
+  hosts: HostFiles,
+): Promise<{ host: string; file: string }[]> {
+  const isOwn = (site: Site): boolean =>
+    !isExcluded(config, site) && (!site.repository?.top || worktrees.includes(site.repository.top));
+  const own = [];
+  for (const memory of hosts.findMemory(worktrees))
+    if ((await Promise.all(memory.folders.map((folder) => projects.inspect(folder)))).every(isOwn)) own.push(memory);
+  return own;
+}
+
 async function surveyHosts(context: BaseContext, top: string, hosts: HostFiles): Promise<Source[]> {
   const sites = await Promise.all((await listWorktrees(top)).map((folder) => context.projects.inspect(folder)));
   const folders = sites.filter((site) => !isExcluded(context.config, site)).map(({ path }) => path);
-  const [transcripts, memory] = [await hosts.findTranscripts(folders), hosts.findMemory(folders)];
+  const [transcripts, memory] = [await hosts.findTranscripts(folders), await findOwnMemory(context, folders, hosts)];
   return [...new Set([...transcripts, ...memory].map(({ host }) => host))].flatMap((where): Source[] => {
     const own = transcripts.filter(({ host }) => host === where);
     const notes = memory.filter(({ host }) => host === where);

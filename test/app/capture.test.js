@@ -1,7 +1,8 @@
-import { appendFileSync, cpSync, existsSync, symlinkSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { lookAhead } from "../../src/features/threads/capture/look-ahead.ts";
 import { allMessages, withModels } from "../support/chat.js";
 import { capture, startHook, withConversation } from "../support/hooks.js";
 import { withRemote } from "../support/remote.js";
@@ -268,4 +269,72 @@ test("one turn can be forgotten, and no reading brings it back", async () => {
   await machine.run(["import", copy]);
   expect(await readAll(app)).toEqual([["First.", "Last.", "More."]]);
   expect(machine.storedBytes().includes("quokka")).toBe(false);
+});
+
+test("a long run of commands comes once and in order, wherever readings of it end", async () => {
+  const { machine, cwd, chat } = withConversation();
+  const expected = [];
+  for (const count of [17, 190, 430]) {
+    for (let index = 0; index < count; index++) expected.push(`$ step ${expected.length}`);
+    for (const line of expected.slice(-count)) chat.command(line.slice(2));
+    await capture(machine, chat);
+  }
+  await capture(machine, chat.fork());
+  const all = await readAll(await machine.serve({ cwd }));
+  expect(all.map((turns) => turns.join("\n").split("\n"))).toEqual([expected]);
+});
+
+test("a run of commands is handed on before its end is read, so that a hook that is stopped has made progress", async () => {
+  let read = 0;
+  async function* excerpts() {
+    while (++read < 100) yield { events: Array(200).fill({ type: "command" }) };
+  }
+  await lookAhead(excerpts()).next();
+  expect(read).toBe(2);
+});
+
+test("commands are kept though the host writes an earlier message again after them", async () => {
+  const { machine, cwd, chat } = withConversation();
+  await capture(machine, chat.prompt("First."));
+  await capture(machine, chat.command("ls").compact().append(chat.records[0]).reply("Last."));
+  expect(await readAll(await machine.serve({ cwd }))).toEqual([["First.", "$ ls", "Last."]]);
+});
+
+test("what happens while a conversation is in an excluded folder is left out when it comes back", async () => {
+  const { machine, cwd, chat } = withConversation();
+  const inside = { cwd: machine.folder("api/clients") };
+  const env = { THROUGHLINE_CAPTURE_EXCLUDE: inside.cwd };
+  await capture(machine, chat.prompt("First.").prompt("Quokka?", inside).reply("Quokka.", inside), { env, ...inside });
+  await capture(machine, chat.prompt("Last."), { env });
+  expect(await readAll(await machine.serve({ cwd }))).toEqual([["First.", "Last."]]);
+});
+
+test("recent work finds the request and the reply behind stretches of other turns", async () => {
+  const { machine, cwd, chat } = withConversation();
+  for (let step = 0; step < 6; step++) chat.reply("Going on.").command("ls");
+  chat.prompt("Now the docs.").reply("I will ask around.");
+  for (let step = 0; step < 6; step++) chat.report("Found it.").command("ls");
+  await capture(machine, chat);
+  const { recentWork } = await (await machine.serve({ cwd })).context();
+  expect(recentWork).toMatchObject([{ asked: "Now the docs.", ended: "I will ask around." }]);
+});
+
+test.each(["damaged", "forgotten"])("nothing of a %s conversation in an export reaches a remote", async (state) => {
+  const { machine: source, chat } = withConversation();
+  await capture(source, chat.prompt("Quokka plans.").reply("Noted."));
+  if (state === "forgotten") await source.run(["forget", (await threads(await source.serve()))[0].thread_id]);
+  await source.run(["export", join(source.root, "out")]);
+  const folder = join(source.root, "out", "threads");
+  const file = join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith(".jsonl")),
+  );
+  if (state === "damaged") writeFileSync(file, readFileSync(file, "utf8").replace('"visibility":', ""));
+  const { service, machine } = await withRemote(gitHub);
+  const here = machine();
+  await here.sync();
+  const before = await service.contents();
+  expect((await here.run(["import", file])).stdout).toMatch(/^[1-9]\d* imported/);
+  await here.sync();
+  expect(await service.contents()).toEqual(before);
 });

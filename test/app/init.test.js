@@ -15,6 +15,8 @@ function withHistory() {
   machine.file("api/.adr-dir", "./design/\r\n");
   machine.file("api/design/0001-cache.md", record("Cache for a day"));
   machine.file("api/test/fixtures/adr/0001-fake.md", record("Only a fixture"));
+  machine.file("api/examples/decisions/0001-seeds.md", record("A fixture for readers"));
+  machine.file("api/templates/app/AGENTS.md", "- A fixture for new apps.\n");
   symlinkSync(machine.file("outside.md", record("From outside")), join(cwd, "docs/ADR/0002-link.md"));
   machine.file("api/.beads/issues.jsonl", jsonLines([{ id: "a-1", title: "Page the list", status: "open" }]));
   machine.file("api/AGENTS.md", "# Rules\n\n- Run the linter first.\n");
@@ -92,4 +94,40 @@ test("outside a repository, init says so and creates nothing", async () => {
     stderr: expect.stringContaining("not in a git repository"),
   });
   expect(existsSync(machine.home)).toBe(false);
+});
+
+test("the memory of an excluded subfolder, or of a repository inside this one, is not taken", async () => {
+  const { machine, cwd } = withHistory();
+  for (const [name, folder] of [
+    ["clients", machine.folder("api/clients")],
+    ["inner", machine.repository("api/inner")],
+  ]) {
+    const { chat } = withConversation(machine, folder);
+    machine.file(join(chat.prompt("Hi.").file, "../memory/a.md").slice(machine.root.length + 1), "- Bilbies.\n");
+    machine.file(`.gemini/tmp/${name}/.project_root`, folder);
+    machine.file(`.gemini/tmp/${name}/memory/MEMORY.md`, "- Bilbies.\n");
+  }
+  const { stdout } = await machine.run(["init"], { cwd, env: { THROUGHLINE_CAPTURE_EXCLUDE: "~/api/clients" } });
+  expect(stdout).toContain("numbats");
+  expect(machine.storedBytes().includes("Bilbies")).toBe(false);
+});
+
+test("Gemini's memory is private when import is given it, too", async () => {
+  const { machine, cwd } = withConversation();
+  for (const name of ["MEMORY", "GEMINI"]) machine.file(`.gemini/tmp/api/memory/${name}.md`, `- Bilbies in ${name}.\n`);
+  await machine.run(["import", join(machine.root, ".gemini")], { cwd });
+  expect(await (await machine.serve({ cwd })).notes()).toMatchObject([{ private: true }, { private: true }]);
+});
+
+test.each([
+  ["in UTF-16", Buffer.from("\ufeffexamples\\Design\r\n", "utf16le")],
+  ["in quotes and another case", '\n"Examples/design/"\n'],
+  ["from the home folder", "~/api/examples/Design"],
+])(".adr-dir may name any folder, %s", async (_, pointer) => {
+  const { machine, cwd } = withConversation();
+  machine.file("api/.adr-dir", pointer);
+  machine.file("api/examples/Design/0001-cache.md", "# Cache\n");
+  expect((await machine.run(["init", "--dry-run"], { cwd })).stdout).toContain(
+    "1 decision record from examples/Design.",
+  );
 });

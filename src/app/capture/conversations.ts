@@ -7,7 +7,7 @@ import { InputError } from "../../lib/errors.ts";
 import type { Tally } from "../../lib/importing.ts";
 import type { Masker } from "../../tool/masking/masker.ts";
 import type { BaseContext } from "../context.ts";
-import { isExcluded } from "./exclusions.ts";
+import { createExclusionCheck, isExcluded } from "./exclusions.ts";
 
 /** Whether a folder is in a repository, or in the folder of a known project. */
 async function hasProject({ journal }: BaseContext, site: Site): Promise<boolean> {
@@ -37,7 +37,12 @@ export async function captureConversation(context: BaseContext, transcript: Tran
     const found = await findDestination(context, [context.config.workingFolder, began]);
     return found === "excluded" ? undefined : found;
   };
-  await captureTranscript(transcript, { journal: context.journal, masker, locate });
+  await captureTranscript(transcript, {
+    journal: context.journal,
+    masker,
+    locate,
+    excludes: createExclusionCheck(context),
+  });
 }
 
 export interface ConversationImport {
@@ -56,6 +61,7 @@ export async function importConversations(
   const { journal, projects, config } = context;
   const openNamed = (): Promise<string> =>
     projects.write({ project_id: projectId }, async ({ stream }) => stream.id, true);
+  const excludes = createExclusionCheck(context);
   // The oldest first, so that a fork does not take the turns of its source.
   for (const transcript of transcripts.toSorted((a, b) => a.changedAt - b.changedAt)) {
     const locate: CaptureJob["locate"] = async (began) => {
@@ -66,8 +72,8 @@ export async function importConversations(
       const here = own ?? (await findDestination(context, [config.workingFolder]));
       return { top, openProject: async () => (typeof here === "object" ? here.openProject() : undefined) };
     };
-    const captured = await captureTranscript(transcript, { journal, masker, locate }).catch((error: unknown) =>
-      tally.skipIfBad({ file: transcript.name, item: "the whole file" }, error),
+    const captured = await captureTranscript(transcript, { journal, masker, locate, excludes }).catch(
+      (error: unknown) => tally.skipIfBad({ file: transcript.name, item: "the whole file" }, error),
     );
     if (captured?.threadId) tally.targets.add(captured.threadId);
     tally.imported += captured?.added ?? 0;

@@ -4,15 +4,18 @@ import { inBatches, readRecords, type Tally } from "../../lib/importing.ts";
 import { STREAM_TYPES, type StreamRef } from "../../storage/log/entry.ts";
 import { EntrySchema, Id } from "../../storage/log/entry-schema.ts";
 import type { Journal } from "../../storage/log/journal.ts";
+import { draftPlacement } from "../../storage/log/placement.ts";
+import type { WritableStream } from "../../storage/log/writable-stream.ts";
 
 const ARCHIVE_VERSION = 2;
+const PRIVATE_VERSION = 2;
 
 /** The first line of an exported stream. Each line after it is an entry. */
 const Header = z.object({ throughline: z.int(), stream: Id, type: z.enum(STREAM_TYPES), entries: z.int() });
 
 /** Only a private stream needs format 2: a release that knows nothing of privacy must refuse it. */
 export function createHeader({ id, type }: StreamRef, entries: number, isPrivate: boolean): z.infer<typeof Header> {
-  return { throughline: isPrivate ? ARCHIVE_VERSION : 1, stream: id, type, entries };
+  return { throughline: isPrivate ? PRIVATE_VERSION : 1, stream: id, type, entries };
 }
 
 function readHeader(file: string, record: Record<string, unknown>): z.infer<typeof Header> {
@@ -27,6 +30,12 @@ function readHeader(file: string, record: Record<string, unknown>): z.infer<type
   const header = Header.safeParse(record).data;
   if (!header) throw new InputError(`The first line of ${file} is not the header of a Throughline export.`);
   return header;
+}
+
+/** For a private stream whose placement is damaged or forgotten. What an erased placement said still holds. */
+async function keepPrivate(stream: WritableStream): Promise<void> {
+  if (stream.visibility !== "shared") return;
+  await stream.forget([(await stream.append(draftPlacement({ visibility: "private" }))).id]);
 }
 
 /** Merges an exported stream into the store. */
@@ -46,9 +55,13 @@ export async function importArchive(file: string, journal: Journal, tally: Tally
       tally.skip(last, `Its body is not that of a ${data.kind}.`);
       return [];
     });
-    const merged = await journal.write(async (writer) =>
-      (await writer.edit({ id: header.stream, type: header.type })).merge(entries),
-    );
+    const merged = await journal.write(async (writer) => {
+      const isNew = !(await writer.open(header.stream));
+      const stream = await writer.edit({ id: header.stream, type: header.type });
+      const added = await stream.merge(entries);
+      if (isNew && header.throughline === PRIVATE_VERSION) await keepPrivate(stream);
+      return added;
+    });
     tally.imported += merged.length;
     tally.unchanged += entries.length - merged.length;
     count += entries.length;

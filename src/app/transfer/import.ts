@@ -26,7 +26,7 @@ const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
 const JSON_LINES = /\.(?:jsonl|ndjson)$/i;
 const KNOWN_KINDS =
   "Throughline reads decision records in Markdown, CLAUDE.md, AGENTS.md, GEMINI.md, Cursor's rules, Cline's memory bank, " +
-  "Claude Code's memory, beads' issues.jsonl, server-memory's memory.jsonl, " +
+  "Claude Code's and Gemini CLI's memory, beads' issues.jsonl, server-memory's memory.jsonl, " +
   "JSON Lines of append_project_note arguments, agent hosts' conversations, transcripts, ThreadForge folders, ChatGPT and Claude exports, and its own export.";
 
 const ARCHIVE: LineFormat = {

@@ -41,5 +41,7 @@ export async function init(context: Context, { dryRun }: { dryRun?: boolean }): 
     print(`Read ${describe(source)}: ${news}${skipped > 0 ? `, ${skipped} skipped` : ""}.`);
   }
   if (masker.kinds.size > 0) warn(`Masked: ${[...masker.kinds].join(", ")}.`);
+  if (sources.some(({ noun }) => noun === "commit" || noun === "conversation"))
+    print("An agent finds commits and conversations with search_memory.");
   print(`\nAn agent that starts here is now handed this:\n\n${(await resumeAsMarkdown({}, context)).result}`);
 }

@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import * as v from "valibot";
 import type { Folders } from "../host.ts";
+import type { MemoryFile } from "./format.ts";
 import { parseAs } from "./reading/fields.ts";
 import { ignoreUnreadable, isInAny, listFolder } from "./reading/folders.ts";
 import { parseLine, readRange } from "./reading/lines.ts";
@@ -38,15 +39,15 @@ function readWorkingFolder(session: string): string | undefined {
 }
 
 /** Memory outlives the transcripts beside it. Without them, only a folder's exact name will do. */
-export function findMemory(folders: Folders, workingFolders: string[]): string[] {
+export function findMemory(folders: Folders, workingFolders: string[]): MemoryFile[] {
   return listProjects(folders, workingFolders).flatMap((project) => {
     const files = listFolder(join(project, "memory"), /\.md$/i);
     if (files.length === 0) return [];
     const recorded = listSessions(project).flatMap((session) => readWorkingFolder(session) ?? []);
-    const isOurs =
+    const ours =
       recorded.length > 0
-        ? recorded.some((folder) => isInAny(workingFolders, folder))
-        : workingFolders.some((folder) => encode(folder) === encode(basename(project)));
-    return isOurs ? files : [];
+        ? [...new Set(recorded)].filter((folder) => isInAny(workingFolders, folder))
+        : workingFolders.filter((folder) => encode(folder) === encode(basename(project)));
+    return ours.length > 0 ? files.map((file) => ({ file, folders: ours })) : [];
   });
 }

@@ -92,7 +92,10 @@ function parseInput(content: unknown, stamp: Stamp, isPersons: boolean): Step[] 
   if (text.startsWith("<bash-input>")) return toCommand(stamp, readElement(text, "bash-input"), false);
   if (!/^<command-(?:name|message)>/.test(text)) return toMessage(stamp, "prompt", text);
   const typed = readElement(text, "command-args");
-  return toMessage(stamp, "prompt", typed && `${readElement(text, "command-name")?.replace(/^\/?/, "/")} ${typed}`);
+  // A command that sets the model to work begins with its message. One for the host alone, such as /clear, does not.
+  if (!typed && !text.startsWith("<command-message>")) return [];
+  const name = readElement(text, "command-name")?.replace(/^\/?/, "/");
+  return toMessage(stamp, "prompt", [name, typed].filter(Boolean).join(" "));
 }
 
 function parse(record: unknown, state: State): Step[] {
@@ -100,7 +103,7 @@ function parse(record: unknown, state: State): Step[] {
   if (!entry || entry.isSidechain || entry.isCompactSummary || entry.isApiErrorMessage) return [];
   const { type, message, attachment } = entry;
   const branch = entry.gitBranch === "HEAD" ? undefined : entry.gitBranch || undefined;
-  const stamp = { id: entry.uuid, at: entry.timestamp, branch };
+  const stamp = { id: entry.uuid, at: entry.timestamp, branch, folder: entry.cwd };
   if (type === "assistant") {
     if (state.warmUp || message?.model === "<synthetic>") return [];
     return [

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import * as v from "valibot";
 import type { Folders } from "../host.ts";
+import type { MemoryFile } from "./format.ts";
 import { parseAs, parseJson } from "./reading/fields.ts";
 import { isInAny, listFolder, readIfPresent } from "./reading/folders.ts";
 
@@ -24,5 +25,7 @@ export const listProjects = ({ home, gemini = home }: Folders, workingFolders: s
     .map((project) => ({ project, folder: readWorkingFolder(project, workingFolders) }))
     .filter(({ folder }) => isInAny(workingFolders, folder));
 
-export const findMemory = (folders: Folders, workingFolders: string[]): string[] =>
-  listProjects(folders, workingFolders).flatMap(({ project }) => listFolder(join(project, "memory"), /\.md$/i));
+export const findMemory = (folders: Folders, workingFolders: string[]): MemoryFile[] =>
+  listProjects(folders, workingFolders).flatMap(({ project, folder = "" }) =>
+    listFolder(join(project, "memory"), /\.md$/i).map((file) => ({ file, folders: [folder] })),
+  );

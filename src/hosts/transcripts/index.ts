@@ -5,7 +5,7 @@ import type { Folders } from "../host.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import { cursor } from "./cursor.ts";
-import type { TranscriptFormat } from "./format.ts";
+import type { MemoryFile, TranscriptFormat } from "./format.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 
@@ -27,7 +27,7 @@ export async function findTranscripts(folders: Folders, workingFolders: string[]
   return found.flat().sort((one, other) => one.changedAt - other.changedAt);
 }
 
-export const findHostMemory = (folders: Folders, workingFolders: string[]): { host: string; file: string }[] =>
+export const findHostMemory = (folders: Folders, workingFolders: string[]): (MemoryFile & { host: string })[] =>
   Object.entries(FORMATS).flatMap(([host, format]) =>
-    (format.findMemory?.(folders, workingFolders) ?? []).map((file) => ({ host, file })),
+    (format.findMemory?.(folders, workingFolders) ?? []).map((memory) => ({ host, ...memory })),
   );

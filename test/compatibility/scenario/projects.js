@@ -57,6 +57,8 @@ export async function useProjects(machine) {
   const files = Array.from({ length: 60 }, (_, index) => `src/ledger/part-${index}.js`);
   const long = await save("memo", "The ledger balances every night. ".repeat(300), { files });
   for (let count = 0; count < 12; count++) await save("memo", `Ledger account ${count} belongs to another team.`);
+  // More than a small budget holds, however well a release packs them.
+  for (let count = 0; count < 12; count++) await save("task", `Close account ${count} before the audit.`);
   await call("summarize_project_context", { project_id });
   await useModel(machine, project_id);
 

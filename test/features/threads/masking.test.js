@@ -94,3 +94,20 @@ test("imported notes and turns lose their private text", async () => {
   expect(machine.storedBytes().includes("Timbuktu")).toBe(true);
   expect(machine.storedBytes().includes("Zanzibar")).toBe(false);
 });
+
+test("an imported title is masked before it is cut", async () => {
+  const machine = world();
+  const title = `${"Long. ".repeat(13)}${GITHUB} ${"More. ".repeat(30)}`;
+  const attachments = [{ file_name: title }];
+  const message = { author: { role: "user" }, content: { parts: ["Hi"] } };
+  machine.file(
+    "in/claude.json",
+    JSON.stringify([{ uuid: "a", name: title, chat_messages: [{ sender: "human", attachments }] }]),
+  );
+  machine.file("in/chatgpt.json", JSON.stringify([{ id: "b", title, mapping: { m: { message } } }]));
+  machine.file("in/threads/c/artifacts/plan.md", `# ${title}\n\nKind: note\nThread: c\n\nText.\n`);
+  expect((await machine.run(["import", machine.folder("in")])).stdout).toMatch(/^3 imported/);
+  expect(machine.storedBytes().includes(GITHUB.slice(0, 16))).toBe(false);
+  const { title: stored } = await (await machine.serve()).call("get_thread", { thread_id: "a" });
+  expect([stored.length, stored]).toEqual([100, expect.stringContaining("[masked github token]")]);
+});

@@ -95,5 +95,5 @@ test("a host's memory is that of these folders alone", () => {
     { host: "claude-code", file: inClaude("/a/shop/web") },
     { host: "gemini", file: inGemini("/a/shop") },
   ];
-  expect(findHostMemory({ home }, ["/a/shop", "/b/tree"])).toEqual(expected);
+  expect(findHostMemory({ home }, ["/a/shop", "/b/tree"])).toMatchObject(expected);
 });

@@ -161,6 +161,7 @@ test("Claude Code: only what the person typed is a prompt", async () => {
     .prompt("Expanded", { isMeta: true })
     .prompt("From a peer", { origin: { kind: "peer" } })
     .prompt("<command-name>/clear</command-name>\n<command-args></command-args>")
+    .prompt("<command-message>init is at work</command-message>\n<command-name>/init</command-name>")
     .prompt("<bash-input>git status</bash-input>")
     .prompt("<bash-stdout>clean</bash-stdout><bash-stderr></bash-stderr>")
     .reply("API Error: 529", { isApiErrorMessage: true })
@@ -173,12 +174,13 @@ test("Claude Code: only what the person typed is a prompt", async () => {
   const { said, events } = await read(transcript.command("rm x", { failed: true, output }));
   expect(said).toEqual([
     "prompt: Explain",
+    "prompt: /init",
     "command: git status",
     "prompt: And the docs",
     "failed: rm x",
     "prompt: Keep it",
   ]);
-  expect([events[0].branch, events[2].branch]).toEqual(["main", "fix"]);
+  expect([events[0].branch, events[3].branch]).toEqual(["main", "fix"]);
 });
 
 test("Codex: an editor's context is left out, and a long command ends when a poll says so", async () => {

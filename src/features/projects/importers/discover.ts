@@ -1,28 +1,44 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { join, posix, relative } from "node:path";
+import { readText } from "../../../lib/files.ts";
+import { resolvePath } from "../../../lib/paths.ts";
 import { runGit } from "../code/git.ts";
 
 const RECORD_FOLDER =
   /^(?:.*\/)?(?:adrs?|decisions|(?:architecture[-_ ]?)?decision[-_ ]?(?:records|log)|architecture[-_ ]?decisions)(?=\/)/i;
-/** What is found there belongs to a test, or to someone else's project. */
-const FOREIGN_FOLDER = /(?:^|\/)(?:node_modules|vendor|third[-_]party|(?:__)?fixtures(?:__)?|testdata)\//i;
+/** What is found there belongs to a test or an example, or to someone else's project. */
+const FOREIGN_FOLDER =
+  /(?:^|\/)(?:node_modules|vendor|third[-_]party|(?:__)?fixtures(?:__)?|testdata|(?:__)?tests?(?:__)?|examples?|samples?|templates?)\//i;
 const NOT_A_RECORD = /^(?:readme|index|.*template)\./i;
+const MAX_POINTER_BYTES = 64 * 1024;
 
-/** A repository's own files, tracked or new, from its top. */
+export const isForeign = (file: string): boolean => FOREIGN_FOLDER.test(file);
+
+/** A repository's files, tracked or new, from its top. */
 export async function listRepositoryFiles(top: string): Promise<string[]> {
   const listed = await runGit(top, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-  return [...new Set(listed?.split("\0"))].filter((file) => file && !FOREIGN_FOLDER.test(file));
+  return [...new Set(listed?.split("\0"))].filter(Boolean);
+}
+
+/** The folder that `.adr-dir` names, from the top. */
+function readPointer(top: string): string | undefined {
+  const pointer = join(top, ".adr-dir");
+  if (!statSync(pointer, { throwIfNoEntry: false })?.isFile()) return undefined;
+  const [line] = readText(pointer, MAX_POINTER_BYTES)
+    .trim()
+    .split(/[\r\n]/, 1);
+  return line ? relative(top, resolvePath(line.replaceAll("\\", "/"), top)).replaceAll("\\", "/") : undefined;
 }
 
 /** The Markdown files in each folder of decision records: one with a usual name, or the one that `.adr-dir` names. */
 export function groupDecisionRecords(top: string, files: string[]): Map<string, string[]> {
-  const pointer = join(top, ".adr-dir");
-  const named = existsSync(pointer)
-    ? posix.join(readFileSync(pointer, "utf8").trim().replaceAll("\\", "/"), ".").replace(/\/$/, "")
-    : undefined;
+  const named = readPointer(top);
+  const fold = (path: string): string => path.normalize("NFC").toLowerCase();
   const folders = new Map<string, string[]>();
   for (const file of files.filter((name) => /\.(?:md|markdown|mdx)$/i.test(name))) {
-    const folder = named && file.startsWith(`${named}/`) ? named : file.match(RECORD_FOLDER)?.[0];
+    const start = named && file.split("/", named.split("/").length).join("/");
+    const isNamed = start && start !== file && fold(start) === fold(named);
+    const folder = isNamed ? start : !isForeign(file) && file.match(RECORD_FOLDER)?.[0];
     if (!folder || NOT_A_RECORD.test(posix.basename(file)) || !existsSync(join(top, file))) continue;
     folders.set(folder, [...(folders.get(folder) ?? []), join(top, file)]);
   }

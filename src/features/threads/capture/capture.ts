@@ -6,8 +6,9 @@ import type { Masker } from "../../../tool/masking/masker.ts";
 import { threadStreamId } from "../entries.ts";
 import { changeThread, findThread, Thread } from "../thread.ts";
 import { capturedThreadId } from "./digest.ts";
-import type { Excerpt, Transcript, TranscriptEvent } from "./transcript.ts";
-import { cleanEvent, draftTurns, isAction, toEntryId } from "./turns.ts";
+import { lookAhead } from "./look-ahead.ts";
+import type { Excerpt, Transcript } from "./transcript.ts";
+import { cleanEvent, draftTurns, type Stretch, toEntryId } from "./turns.ts";
 
 /** Where a conversation belongs. */
 export interface Destination {
@@ -22,6 +23,8 @@ export interface CaptureJob {
   masker: Masker;
   /** Is given the folder that the transcript names. Answers undefined if the conversation is not to be kept. */
   locate(folder: string | undefined): Promise<Destination | undefined>;
+  /** Whether to leave out what happened while the conversation was in this folder. */
+  excludes(folder: string): Promise<boolean>;
 }
 
 export interface Captured {
@@ -56,22 +59,15 @@ class Capture {
 
   async run(): Promise<Outcome> {
     this.#cursor = await this.#job.journal.read(({ cursors }) => cursors.find(this.#source));
-    let held: Excerpt | undefined;
-    for await (const excerpt of this.#transcript.read(this.#cursor)) {
-      const events = [...(held?.events ?? []), ...excerpt.events];
-      // A run of actions is stored whole, wherever an excerpt ends: only then can a later reading recognise it.
-      const last = events.at(-1);
-      held = { ...excerpt, events };
-      if (last && isAction(last)) continue;
-      const outcome = await this.#store(held);
+    for await (const excerpt of lookAhead(this.#transcript.read(this.#cursor))) {
+      const outcome = await this.#store(excerpt);
       if (outcome !== "stored") return outcome;
-      held = undefined;
     }
-    return held ? this.#store(held) : "stored";
+    return "stored";
   }
 
-  async #store({ conversation, folder, events, cursor }: Excerpt): Promise<Outcome> {
-    const { journal, masker, locate } = this.#job;
+  async #store({ conversation, folder, events, ahead, cursor }: Excerpt & Stretch): Promise<Outcome> {
+    const { journal, masker, locate, excludes } = this.#job;
     const threadId = capturedThreadId(this.#transcript.host, conversation);
     const streamId = threadStreamId(threadId);
     const [isNew, isGone] = await journal.read(async (reader) => [
@@ -81,7 +77,10 @@ class Capture {
     const destination = isGone ? undefined : (this.#destination ?? (await locate(folder)));
     if (!destination) return "unwanted";
     this.#destination = destination;
-    const kept = await Promise.all(events.map((event) => cleanEvent(event, masker, destination.top)));
+    const kept: Stretch = { events: [], ahead };
+    for (const event of events)
+      if (!event.folder || !(await excludes(event.folder)))
+        kept.events.push(await cleanEvent(event, masker, destination.top));
     const isWorthStarting = isNew && (await journal.read((reader) => this.#bringsNews(reader, kept)));
     const project = isWorthStarting ? await destination.openProject() : undefined;
     const isStored = await journal.write(
@@ -97,8 +96,8 @@ class Capture {
     return isStored ? "stored" : "overtaken";
   }
 
-  #locate(reader: Reader, events: TranscriptEvent[]): Promise<Map<string, string>> {
-    return reader.locateEntries(events.map((event) => toEntryId(this.#transcript.host, event)));
+  #locate(reader: Reader, { events, ahead }: Stretch): Promise<Map<string, string>> {
+    return reader.locateEntries([...events, ...ahead].map((event) => toEntryId(this.#transcript.host, event)));
   }
 
   /** A conversation that goes on from a forgotten one, under a new id, begins with a copy of it. */
@@ -107,23 +106,18 @@ class Capture {
     return false;
   }
 
-  async #bringsNews(reader: Reader, events: TranscriptEvent[]): Promise<boolean> {
-    const known = await this.#locate(reader, events);
-    const turns = draftTurns(this.#transcript.host, events, (id) => known.has(id));
+  async #bringsNews(reader: Reader, stretch: Stretch): Promise<boolean> {
+    const known = await this.#locate(reader, stretch);
+    const turns = draftTurns(this.#transcript.host, stretch, (id) => known.has(id));
     return turns.length > 0 && !(await this.#continuesForgotten(reader, known));
   }
 
-  async #append(
-    writer: Writer,
-    threadId: string,
-    project: string | undefined,
-    events: TranscriptEvent[],
-  ): Promise<void> {
+  async #append(writer: Writer, threadId: string, project: string | undefined, stretch: Stretch): Promise<void> {
     const { host } = this.#transcript;
     const ref = { id: threadStreamId(threadId), type: "thread" } as const;
-    if (events.length === 0 || (await isForgotten(writer, ref.id))) return;
-    const known = await this.#locate(writer, events);
-    const drafts = draftTurns(host, events, (id) => known.has(id));
+    if (stretch.events.length === 0 || (await isForgotten(writer, ref.id))) return;
+    const known = await this.#locate(writer, stretch);
+    const drafts = draftTurns(host, stretch, (id) => known.has(id));
     const isNew = !(await findThread(writer, threadId));
     if (isNew && (await this.#continuesForgotten(writer, known))) {
       // With no id it is forgotten too, and stays so when the copy is no longer in sight.

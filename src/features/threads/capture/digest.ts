@@ -7,8 +7,9 @@ import { Thread } from "../thread.ts";
 
 /** How far back to look for conversations on the branch in hand. */
 const CANDIDATES = 16;
-const OPENING_TURNS = 4;
-const CLOSING_TURNS = 8;
+const FIRST_LOOK_TURNS = 4;
+/** A conversation may open, or close, with a long stretch of the agent's work. */
+const SECOND_LOOK_TURNS = 100;
 
 /** A captured conversation in brief. */
 export interface Digest {
@@ -39,10 +40,15 @@ export async function listEditedFiles(stream: Stream): Promise<string[]> {
 async function digest(stream: Stream, { at, branch }: Message): Promise<Digest[]> {
   const thread = await Thread.of(stream);
   if (!thread?.settings.host) return [];
-  const opening = await thread.between(1, OPENING_TURNS);
-  const closing = await thread.between(thread.turns - CLOSING_TURNS + 1, thread.turns);
-  const asked = opening.find(({ role }) => role === "user")?.content ?? "";
-  const ended = closing.findLast(({ role, name }) => role === "assistant" && !name)?.content ?? "";
+  const findRequest = async (count: number): Promise<Message | undefined> =>
+    (await thread.between(1, count)).find(({ role }) => role === "user");
+  const findReply = async (count: number): Promise<Message | undefined> =>
+    (await thread.between(thread.turns - count + 1, thread.turns)).findLast(
+      ({ role, name }) => role === "assistant" && !name,
+    );
+  const look = async (find: typeof findRequest): Promise<string> =>
+    ((await find(FIRST_LOOK_TURNS)) ?? (await find(SECOND_LOOK_TURNS)))?.content ?? "";
+  const [asked, ended] = [await look(findRequest), await look(findReply)];
   const files = await listEditedFiles(stream);
   return [{ thread_id: thread.id, at, host: thread.settings.host, branch, asked, ended, files }];
 }

@@ -5,6 +5,8 @@ export type TranscriptEvent = {
   /** In ISO 8601. */
   at: string | undefined;
   branch?: string | undefined;
+  /** Where the host was working, if it says so for each event. */
+  folder?: string | undefined;
 } & (
   | { type: "prompt" | "reply" | "report"; text: string; model?: string | undefined }
   | { type: "edit"; files: string[] }

@@ -10,10 +10,16 @@ import type { TranscriptEvent } from "./transcript.ts";
 /** So many tokens always fit the limit on a message's bytes. */
 const MAX_TEXT_TOKENS = MAX_TEXT_BYTES / 16;
 const MAX_COMMAND_TOKENS = 50;
-const MAX_ACTIONS_IN_TURN = 40;
+export const MAX_ACTIONS_IN_TURN = 40;
 const ROLES = { prompt: "user", reply: "assistant", report: "assistant" };
 
 type Action = Extract<TranscriptEvent, { type: "edit" | "command" }>;
+
+export interface Stretch {
+  events: TranscriptEvent[];
+  /** The actions that directly follow, as far as one turn could reach. */
+  ahead: TranscriptEvent[];
+}
 
 export const isAction = (event: TranscriptEvent): event is Action => event.type === "edit" || event.type === "command";
 
@@ -51,8 +57,8 @@ function describeActions(actions: Action[]): MessageBody {
   return { role: "activity", content, files: files.length > 0 ? files : undefined };
 }
 
-/** A turn for each text and for each run of actions, less those whose entries are `known`. */
-export function draftTurns(host: string, events: TranscriptEvent[], known: (entryId: string) => boolean): Draft[] {
+/** A turn for each text and for each run of actions, less those that are `known`. The last run goes on in `ahead`. */
+export function draftTurns(host: string, { events, ahead }: Stretch, known: (entryId: string) => boolean): Draft[] {
   const drafts: Draft[] = [];
   const add = (last: TranscriptEvent, body: MessageBody): void =>
     void drafts.push({ id: toEntryId(host, last), kind: MESSAGE, at: last.at, body: { ...body, branch: last.branch } });
@@ -68,15 +74,17 @@ export function draftTurns(host: string, events: TranscriptEvent[], known: (entr
   for (const event of events) {
     if (seen.has(event.id)) continue;
     seen.add(event.id);
+    const isKnown = known(toEntryId(host, event));
     // The actions before a known one are in its turn.
-    if (known(toEntryId(host, event))) actions = [];
+    if (isAction(event) && isKnown) actions = [];
     else if (isAction(event)) actions.push(event);
     else {
       addActions();
+      if (isKnown) continue;
       const { type, text, model } = event;
       add(event, { role: ROLES[type], content: text, model, name: type === "report" ? "subagent" : undefined });
     }
   }
-  addActions();
+  if (!ahead.some((action) => known(toEntryId(host, action)))) addActions();
   return drafts;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { derivedId, shortId } from "../../../storage/log/entry.ts";
 import { branchTo, type Conversation } from "./conversation.ts";
-import { Keyword, Label, parseAs, parseTime } from "./imported.ts";
+import { Keyword, Label, parseAs, parseTime, Title } from "./imported.ts";
 
 const HIDDEN_CONTENT = /^(?:thoughts|reasoning_recap|(?:user|model)_editable_context)$/;
 
@@ -22,7 +22,7 @@ const Message = z.object({
 const Export = z.object({
   id: Label,
   conversation_id: Label,
-  title: Label,
+  title: Title,
   create_time: z.unknown().optional(),
   default_model_slug: Label,
   current_node: z.string().nullish(),
@@ -56,6 +56,7 @@ export function readChatGpt(element: unknown): Conversation {
     const model = author.role === "assistant" ? (metadata?.model_slug ?? chat.default_model_slug) : undefined;
     return [{ id, at: parseTime(create_time), body: { role: author.role, content: text, model } }];
   });
-  const id = chat.conversation_id ?? chat.id ?? shortId(derivedId(chat.create_time ?? chat.title, turns[0]?.id));
+  const id =
+    chat.conversation_id ?? chat.id ?? shortId(derivedId(chat.create_time ?? Label.parse(chat.title), turns[0]?.id));
   return { id, title: chat.title, at: parseTime(chat.create_time), turns };
 }

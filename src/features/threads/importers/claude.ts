@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { derivedId, shortId } from "../../../storage/log/entry.ts";
 import { branchTo, type Conversation } from "./conversation.ts";
-import { Keyword, Label, parseAs, parseTime } from "./imported.ts";
+import { Keyword, Label, parseAs, parseTime, Title } from "./imported.ts";
 
 const Message = z.object({
   uuid: z.string().nullish(),
@@ -10,13 +10,13 @@ const Message = z.object({
   created_at: z.unknown().optional(),
   text: z.string().nullish(),
   content: z.array(z.object({ type: Keyword.nullish(), text: z.string().nullish() })).nullish(),
-  attachments: z.array(z.object({ file_name: Label, extracted_content: z.string().nullish() })).nullish(),
+  attachments: z.array(z.object({ file_name: Title, extracted_content: z.string().nullish() })).nullish(),
 });
 type Message = z.infer<typeof Message>;
 
 const Export = z.object({
   uuid: Label,
-  name: Label,
+  name: Title,
   created_at: z.unknown().optional(),
   current_leaf_message_uuid: z.string().nullish(),
   chat_messages: z.array(Message),

@@ -32,6 +32,16 @@ export const Label = z
   .optional()
   .catch(undefined);
 
+/** Free text that becomes a `Label` only when it is stored, since half a credential is not recognised. */
+export const Title = z
+  .string()
+  .transform((text) => text.trim() || undefined)
+  .optional()
+  .catch(undefined);
+
+const cutTitle = <Fields extends object>(fields: Fields): Fields =>
+  "title" in fields ? { ...fields, title: Label.parse(fields.title) } : fields;
+
 /** A date as written, or Unix time in seconds or milliseconds. */
 export function parseTime(value: unknown): string | undefined {
   if (typeof value === "string" && !/^\d{9,13}(?:\.\d+)?$/.test(value)) return readDate(value);
@@ -75,7 +85,7 @@ export async function storeNew(
   items: ImportedItem[],
   onDiverged?: (turn: number) => void,
 ): Promise<number> {
-  const drafts = items.flatMap(({ draft }) => draft ?? []);
+  const drafts = items.flatMap(({ draft }) => (draft ? { ...draft, body: cutTitle(draft.body) } : []));
   const thread = await findThread(writer, id);
   const stream = await writer.open(threadStreamId(id));
   const heads = (await stream?.current(...drafts.map(({ key }) => key))) ?? [];
@@ -92,7 +102,7 @@ export async function storeNew(
   if (matched > 0 && matched < (thread?.turns ?? 0) && fresh.some(({ kind }) => kind === MESSAGE))
     onDiverged?.(matched);
   const link = settings.project ? { project: settings.project } : {};
-  await changeThread(writer, id, { settings: thread ? link : settings, drafts: fresh, at });
+  await changeThread(writer, id, { settings: thread ? link : cutTitle(settings), drafts: fresh, at });
   return fresh.length;
 }
 
@@ -116,7 +126,7 @@ export async function importItems(
     for (const { draft, ...rest } of batch) {
       const item = {
         ...rest,
-        draft: draft && { ...draft, body: await masker.fields(draft.body, ["title", "content", "text"]) },
+        draft: draft && { ...draft, body: await masker.fields(draft.body, ["title", "name", "content", "text"]) },
       };
       byThread.get(item.thread)?.push(item) ?? byThread.set(item.thread, [item]);
     }

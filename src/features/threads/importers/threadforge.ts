@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Tally } from "../../../lib/importing.ts";
 import { refuseLongText } from "../../../tool/limits.ts";
 import { ARTIFACT, artifactKey, INHERITED_RECAP_KEY, RECAP } from "../entries.ts";
-import { type ImportedItem, type ImportedThread, Label, parseAs, parseJson, parseTime } from "./imported.ts";
+import { type ImportedItem, type ImportedThread, Label, parseAs, parseJson, parseTime, Title } from "./imported.ts";
 import { Transcript } from "./transcript.ts";
 
 const COMPRESSED = /^\[Compressed earlier context\]\r?\n/;
@@ -42,7 +42,7 @@ function parseArtifact(
 ): { filename: string; title: string; kind: string; content: string } {
   const [head = "", title, kind] = text.match(ARTIFACT_HEAD) ?? [];
   const content = refuseLongText(head ? text.slice(head.length).replace(/\n$/, "") : text);
-  return { filename, title: Label.parse(title) ?? filename.slice(0, -3), kind: Label.parse(kind) ?? "note", content };
+  return { filename, title: Title.parse(title) ?? filename.slice(0, -3), kind: Label.parse(kind) ?? "note", content };
 }
 
 /** A file that is broken is named, and the others are still read. */

@@ -1,7 +1,7 @@
 import type { TranscriptEvent } from "../../../features/threads/capture/transcript.ts";
 
 /** What all the events of one record share. */
-export type Stamp = Pick<TranscriptEvent, "id" | "at" | "branch">;
+export type Stamp = Pick<TranscriptEvent, "id" | "at" | "branch" | "folder">;
 
 export interface Outcome {
   failed: boolean;

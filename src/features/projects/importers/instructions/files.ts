@@ -5,6 +5,7 @@ const INSTRUCTIONS =
   /(?:^|\/)(?:(?:claude|claude\.local|agents|gemini)\.md|\.cursorrules|[^/]+\.mdc|\.cursor\/rules\/.+\.md|memory-bank\/[^/]+\.md)$/i;
 /** Claude Code names a project's folder after its path, which starts with a slash or a drive. */
 const CLAUDE_MEMORY = /\/(?:\.claude\/projects\/[^/]+|projects\/(?:[a-z]-)?-[^/]*)\/memory\/.+\.md$/i;
+const GEMINI_MEMORY = /\/\.gemini\/tmp\/[^/]+\/memory\/.+\.md$/i;
 /** Where hosts keep what a user tells them for every project. */
 const USER_FOLDER = /^(?:\.claude|\.codex|\.gemini|opencode)$/i;
 
@@ -12,8 +13,10 @@ const USER_FOLDER = /^(?:\.claude|\.codex|\.gemini|opencode)$/i;
 export const isInstructionFile = (path: string): boolean => INSTRUCTIONS.test(folderKey(path));
 
 /** The host whose private memory a file is, by its absolute path. */
-export const findMemoryHost = (path: string): string | undefined =>
-  CLAUDE_MEMORY.test(folderKey(path)) ? "claude-code" : undefined;
+export function findMemoryHost(path: string): string | undefined {
+  if (CLAUDE_MEMORY.test(folderKey(path))) return "claude-code";
+  return GEMINI_MEMORY.test(folderKey(path)) ? "gemini" : undefined;
+}
 
 /** Whether an instruction file is one person's, and not the team's. */
 export function isPersonal(path: string, isInProject: boolean): boolean {
