@@ -24,7 +24,7 @@ export interface Section<Item> {
   /** Most important first. */
   items: Truncatable<Item>[];
   /** Every item in its briefest form, in which those that do not fit whole follow the others. */
-  listLines?: () => Item[];
+  lines?: Truncatable<Item>[];
   share: number;
   /** Gives up its share when that lets every other section in whole. */
   yields?: boolean;
@@ -76,23 +76,28 @@ function keepingShortTexts<Item>(item: Truncatable<Item>): Truncatable<Item> {
 }
 
 /** The first items as they were packed, and as many of the others as fit as lines. */
-function packWithLines<Item>({ kept: whole }: Packed<Item>, lines: Item[], maxTokens: number): Packed<Item> {
-  const mix = (count: number): Packed<Item> =>
-    pack([...whole.slice(0, count), ...lines.slice(count)], maxTokens, measureItem);
+function packWithLines<Item>(whole: Item[], lines: Truncatable<Item>[], maxTokens: number): Packed<Item> {
+  const mix = (count: number): Packed<Item> => {
+    const first = pack(whole.slice(0, count), maxTokens, measureItem);
+    const rest = packAt(lines.slice(count), maxTokens - first.tokens, GLIMPSE_TOKENS);
+    return { kept: [...first.kept, ...rest.kept], omitted: rest.omitted, tokens: first.tokens + rest.tokens };
+  };
   const least = Math.max(1, pack(whole, maxTokens * WHOLE_PART, measureItem).kept.length);
+  const fullest = mix(least);
+  if (fullest.omitted > 0) return fullest;
   return mix(largestThatFits(least, whole.length, (count) => mix(count).omitted === 0) ?? least);
 }
 
 /** Shows every item if long ones can be shortened enough; else as many as fit; else a little of the first. */
 function packSection<Item>(section: Section<Item>, room: number): Packed<Item> {
-  const { items, maxTextTokens, listLines } = section;
+  const { items, maxTextTokens, lines } = section;
   const maxTokens = Math.min(room, section.maxTokens ?? room);
   const flexible = items.map(keepingShortTexts);
   const fitsAll = (size: number): boolean => packAt(flexible, maxTokens, size).omitted === 0;
   const size = largestThatFits(GLIMPSE_TOKENS, Math.min(maxTextTokens, Math.ceil(maxTokens)), fitsAll);
   const packed = packAt(flexible, maxTokens, size ?? GLIMPSE_TOKENS * 1.5);
-  if (listLines && packed.omitted > 0 && packed.kept.length > 0) {
-    return packWithLines(packed, listLines(), maxTokens);
+  if (lines && packed.omitted > 0 && packed.kept.length > 0) {
+    return packWithLines(packed.kept, lines, maxTokens);
   }
   if (packed.kept.length > 0) return packed;
   const first = items.slice(0, 1);
@@ -128,9 +133,9 @@ export function packSections<Item>(sections: Section<Item>[], maxTokens: number)
   let spare = maxTokens - packed.reduce((sum, { tokens }) => sum + tokens, 0);
   return sections.map((section, index) => {
     const before = packed[index] ?? { kept: [], omitted: 0, tokens: 0 };
-    if (before.omitted === 0 && !section.listLines) return before;
+    if (before.omitted === 0 && !section.lines) return before;
     const after = packSection(section, before.tokens + spare);
-    if (section.listLines && after.omitted > before.omitted) return before;
+    if (section.lines && after.omitted > before.omitted) return before;
     spare -= after.tokens - before.tokens;
     return after;
   });

@@ -46,6 +46,8 @@ export function interleave<Item>(rankings: [weight: number, items: Item[]][]): I
 const sortByScore = (scores: Map<number, number>): number[] =>
   [...scores].sort(([a, first], [b, second]) => second - first || b - a).map(([position]) => position);
 
+const byLatest = (a: StoredEntry, b: StoredEntry): number => compareText(b.at, a.at) || byClock(b, a);
+
 function listFolders(path: string): string[] {
   const folder = posix.dirname(path);
   return folder === "." || folder === path ? [] : [folder, ...listFolders(folder)];
@@ -123,8 +125,8 @@ export async function findCandidates(reading: Reading, part: StreamPartitions, w
         [WEIGHTS.earliest, toIds(earliest)],
       ])
     : [...new Set([...leading, ...toIds(latest)])];
-  const byDate = [...entries.values()].sort((a, b) => compareText(b.at, a.at) || byClock(b, a)).map(({ id }) => id);
-  const places = new Map([...new Set([...leading, ...byDate])].map((id, place) => [id, place]));
+  const shown = isLasting ? new Set([...leading, ...toIds([...entries.values()].sort(byLatest))]) : ranked;
+  const places = new Map([...shown].map((id, place) => [id, place]));
   return parseNotes(ranked.slice(0, 2 * limit).flatMap((id) => entries.get(id) ?? [])).map((note) => {
     const hit = hits.get(note.entry.id);
     return { note, score: hit?.score ?? 0, weights: hit && found?.weights, place: places.get(note.entry.id) ?? 0 };

@@ -1,10 +1,10 @@
 import type { Truncatable } from "../../../context/sections.ts";
-import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
+import { shorten } from "../../../lib/text/tokens.ts";
 import type { ShownNote } from "../results.ts";
 
 const LINE_TOKENS = 11;
-/** A note is not cut to save fewer than this. */
-const MIN_SAVED_TOKENS = 3;
+/** To cut a text of this size would save next to nothing, since the mark takes room too. */
+const MAX_UNCUT_TOKENS = 15;
 const DATE_CHARS = 10;
 
 const lines = new WeakMap<Truncatable<ShownNote>, ShownNote>();
@@ -13,12 +13,12 @@ const cut = new WeakSet<object>();
 export const isLine = (item: unknown): boolean => typeof item === "object" && item !== null && cut.has(item);
 
 function renderLine(item: Truncatable<ShownNote>): ShownNote {
-  const fuller = item(LINE_TOKENS * 2);
+  const fuller = item(MAX_UNCUT_TOKENS);
+  if (!fuller.shortened) return fuller;
   const note = shorten(fuller.note.trim().replace(/\s+/g, " "), LINE_TOKENS);
   // Whatever says that it may not hold is kept.
-  const { topic: _topic, files: _files, files_omitted: _omitted, ...marks } = fuller;
-  const line: ShownNote = { ...marks, note, at: fuller.at.slice(0, DATE_CHARS), shortened: true };
-  if (!fuller.shortened && countJsonTokens(fuller) - countJsonTokens(line) < MIN_SAVED_TOKENS) return fuller;
+  const { topic: _topic, ...marks } = fuller;
+  const line: ShownNote = { ...marks, note, at: fuller.at.slice(0, DATE_CHARS) };
   cut.add(line);
   return line;
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { compareText } from "../../../storage/log/entry.ts";
 
@@ -25,7 +25,7 @@ export function countRecalls(home: string, ids: string[]): void {
   const lines = toLines(ids.filter((id) => SHORT_ID.test(id)));
   const file = fileIn(home);
   try {
-    if (!lines || !existsSync(home)) return;
+    if (!lines) return;
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     appendFileSync(file, lines);
     if (statSync(file).size <= 2 * KEPT_RECALLS * LINE_BYTES) return;

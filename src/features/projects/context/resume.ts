@@ -51,7 +51,9 @@ function createPart(name: SectionName, share: number, gathered: Gathered<Item>, 
 
 function createNotePart(name: SectionName, share: number, gathered: Gathered<ShownNote>, yields = false): Part {
   const part = createPart(name, share, gathered, yields);
-  return name === "decisions" || name === "inherited" ? { ...part, listLines: () => gathered.items.map(toLine) } : part;
+  return name === "decisions" || name === "inherited"
+    ? { ...part, lines: gathered.items.map((item) => () => toLine(item)) }
+    : part;
 }
 
 function nextCalls(projectId: string, omitted: string[], summaryId: string | undefined): string {
@@ -197,9 +199,17 @@ function packContext(
     return context;
   };
 
-  // What `omitted` costs is known only after packing, so the room shrinks by each overshoot until all fits.
+  // What was not even loaded is sure to be omitted. Allowing for that usually saves packing twice.
+  const unloaded = parts.filter(({ items, total }) => total > items.length);
+  const measureFrame = (hasAdvice: boolean): number => {
+    const counts = Object.fromEntries(unloaded.map(({ name, items, total }) => [name, total - items.length]));
+    const next = hasAdvice && unloaded.length > 0 ? nextCalls(id, Object.keys(counts), undefined) : undefined;
+    return countJsonTokens({ ...empty(), omitted: { ...counts, next } });
+  };
+
+  // What `omitted` costs in all is known only after packing, so the room shrinks by each overshoot until all fits.
   for (const hasAdvice of [true, false]) {
-    for (let room = maxTokens - countJsonTokens(empty()); ; ) {
+    for (let room = maxTokens - measureFrame(hasAdvice); ; ) {
       const context = assemble(Math.max(0, room), hasAdvice);
       const overshoot = countJsonTokens(context) - maxTokens;
       if (overshoot <= 0) return context;
