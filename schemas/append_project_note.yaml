@@ -27,6 +27,10 @@ input:
       type: array
       items:
         type: string
+    keywords:
+      type: array
+      items:
+        type: string
     everywhere:
       type: boolean
   required:
@@ -49,6 +53,10 @@ output:
         type: string
     duplicate:
       type: boolean
+    keywords_omitted:
+      type: array
+      items:
+        type: string
     files_not_found:
       type: array
       items:
@@ -90,6 +98,18 @@ output:
             type: boolean
           replaced_by:
             type: string
+          keywords:
+            type: array
+            items:
+              type: string
+          may_replace:
+            type: array
+            items:
+              type: string
+          may_be_replaced_by:
+            type: array
+            items:
+              type: string
           replaced_on:
             type: string
           stale:

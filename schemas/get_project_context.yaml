@@ -61,6 +61,18 @@ output:
             type: boolean
           replaced_by:
             type: string
+          keywords:
+            type: array
+            items:
+              type: string
+          may_replace:
+            type: array
+            items:
+              type: string
+          may_be_replaced_by:
+            type: array
+            items:
+              type: string
           replaced_on:
             type: string
           stale:
@@ -111,6 +123,18 @@ output:
             type: boolean
           replaced_by:
             type: string
+          keywords:
+            type: array
+            items:
+              type: string
+          may_replace:
+            type: array
+            items:
+              type: string
+          may_be_replaced_by:
+            type: array
+            items:
+              type: string
           replaced_on:
             type: string
           stale:
@@ -161,6 +185,18 @@ output:
             type: boolean
           replaced_by:
             type: string
+          keywords:
+            type: array
+            items:
+              type: string
+          may_replace:
+            type: array
+            items:
+              type: string
+          may_be_replaced_by:
+            type: array
+            items:
+              type: string
           replaced_on:
             type: string
           stale:
@@ -268,6 +304,18 @@ output:
             type: boolean
           replaced_by:
             type: string
+          keywords:
+            type: array
+            items:
+              type: string
+          may_replace:
+            type: array
+            items:
+              type: string
+          may_be_replaced_by:
+            type: array
+            items:
+              type: string
           replaced_on:
             type: string
           stale:
@@ -350,6 +398,18 @@ output:
             type: boolean
           replaced_by:
             type: string
+          keywords:
+            type: array
+            items:
+              type: string
+          may_replace:
+            type: array
+            items:
+              type: string
+          may_be_replaced_by:
+            type: array
+            items:
+              type: string
           replaced_on:
             type: string
           stale:

@@ -68,6 +68,18 @@ output:
             type: boolean
           replaced_by:
             type: string
+          keywords:
+            type: array
+            items:
+              type: string
+          may_replace:
+            type: array
+            items:
+              type: string
+          may_be_replaced_by:
+            type: array
+            items:
+              type: string
           replaced_on:
             type: string
           stale:

@@ -4,6 +4,7 @@ import { commitProjectors } from "../features/projects/commits/entries.ts";
 import { remarkProjectors } from "../features/projects/context/conversation.ts";
 import { profileProjectors } from "../features/projects/identity/profile.ts";
 import { noteProjectors } from "../features/projects/notes/notes.ts";
+import { settlementProjectors } from "../features/projects/notes/reversals.ts";
 import { threadProjectors } from "../features/threads/entries.ts";
 import { analyse } from "../search/analyse.ts";
 import { TERMS_VERSION } from "../search/terms.ts";
@@ -22,6 +23,7 @@ const RULES: ViewRules = {
     ...noteProjectors,
     ...profileProjectors,
     ...remarkProjectors,
+    ...settlementProjectors,
     ...threadProjectors,
   },
   analyse,

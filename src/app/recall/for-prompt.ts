@@ -73,14 +73,16 @@ function findNewRuling(prompt: string, state: ConversationState): string | undef
 
 async function findRivals({ reader, project, findTree }: Reading, ruling: string): Promise<Recalled[]> {
   const stream = await reader.open(project.streamId);
-  const rivals = stream ? await findSimilarDecisions(reader, stream, ruling, "") : [];
-  return rivals.map((note) => recallNote(truncatableNote(note, findTree?.(project)?.checkNote(note))));
+  const rivals = stream ? await findSimilarDecisions(reader, [stream], { note: ruling }) : [];
+  return rivals
+    .slice(0, MAX_RECORDS)
+    .map(({ note }) => recallNote(truncatableNote(note, findTree?.(project)?.checkNote(note))));
 }
 
 function remind(rivals: Recalled[]): string {
   const replacing =
     rivals.length > 0 ? ` It may replace ${rivals.map(({ id }) => id).join(" or ")}: if so, pass replaces.` : "";
-  return `If the user has just made a lasting decision, save it with append_project_note.${replacing}\n`;
+  return `If the user has just made a lasting decision, save it with append_project_note, with keywords.${replacing}\n`;
 }
 
 async function recall(reading: Reading, prompt: string, state: ConversationState): Promise<PromptRecall> {

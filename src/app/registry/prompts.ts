@@ -34,7 +34,7 @@ export const projectPrompts: Prompt[] = [
       [
         `We stop here. Leave the project so that someone who has not seen this conversation can go on.${naming("project_id", project_id)}`,
         "1. Call get_project_context, to see what is saved already.",
-        "2. With append_project_note, save each new decision with its reason and its files, and replace those that no longer hold.",
+        "2. With append_project_note, save each new decision with its reason, its files and keywords, and replace those that no longer hold.",
         "3. Close the tasks that are finished. Save those that are left, each with its next step, and any risk.",
         "4. Call update_project_summary with where the work stands.",
         "Then tell me what you saved.",

@@ -5,6 +5,7 @@ import { foldName } from "../../lib/text/fold.ts";
 import type { Caller } from "../../storage/log/caller.ts";
 import { compareText } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
+import type { Stream } from "../../storage/log/stream.ts";
 import type { Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
 import type { WritableStream } from "../../storage/log/writable-stream.ts";
 import { createTreeFinder, type FindTree } from "./code/working-tree.ts";
@@ -60,6 +61,12 @@ export async function openProject(reader: Reader, project: Project): Promise<Str
 /** The caller's notes about themselves, to be read as a project's are. */
 export async function readUser(reader: Reader): Promise<Reading> {
   return { reader, directory: await readDirectory(reader), project: userProject(reader.caller) };
+}
+
+/** The streams of a project's hubs, nearest first. */
+export async function openHubs({ reader, directory, project }: Reading): Promise<Stream[]> {
+  const opened = await Promise.all(directory.listAncestors(project).map(({ streamId }) => reader.open(streamId)));
+  return opened.flatMap((stream) => stream ?? []);
 }
 
 /** Opens a project for writing, and records its name if it is new, and any new location. */

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Provenance, Running } from "../../models/results.ts";
 import { boolean, either, fields, flag, list, number, Paged, result, text, texts } from "../../tool/results.ts";
+import { OUTCOMES } from "./notes/reversals.ts";
 
 const projectId = (): z.ZodString => text("The project's id.");
 const hub = (): z.ZodNullable<z.ZodString> => text("The project that it inherits from, or null.").nullable();
@@ -28,6 +29,11 @@ const ShownNote = result(() => ({
   private: flag("It comes from a host's own memory or is about the user, and has not been published."),
   conflict: flag("Another machine changed the same note at the same time, and both versions are current."),
   replaced_by: text("The id of the note that replaced it.").optional(),
+  keywords: texts("The other words by which search finds it. Only `list_project_notes` shows them.").optional(),
+  may_replace: texts(
+    "In a context, the decisions that this one may reverse. `settle_notes` says whether it does.",
+  ).optional(),
+  may_be_replaced_by: texts("In a context, the later decisions that may reverse this one.").optional(),
   replaced_on: text("The unmerged git branch on which it is replaced. It still holds here.").optional(),
   ...fields(Standing),
 })).meta({ title: "Note" });
@@ -124,7 +130,7 @@ export const ProjectContext = result(() => ({
   ),
   inherited: list(ShownNote, "The decisions and pinned notes of its hubs, and the caller's notes about the user."),
   children: list(Child, "The projects that have this one as their hub."),
-  conflicts: list(ShownNote, "Versions of a note that two machines wrote at once. Replace one to settle it."),
+  conflicts: list(ShownNote, "Versions of a note that two machines wrote at once. `settle_notes` settles it."),
   omitted: Omitted.describe("What did not fit `max_tokens`. Empty if everything did."),
 }));
 export type ProjectContext = z.output<typeof ProjectContext>;
@@ -136,10 +142,24 @@ export const SavedNote = result(() => ({
   replaced: text("The id of the note that this one replaced.").optional(),
   also_replaced: texts("The ids of any other notes that it replaced.").optional(),
   duplicate: flag("The same note was already current, so nothing was written. `id` is that note's."),
+  keywords_omitted: texts("The keywords after the eighth, which were not kept.").optional(),
   files_not_found: texts("Cited files that are not in the repository. The note was saved all the same.").optional(),
-  similar: list(ShownNote, "Current decisions on the same subject, which the new one may contradict.").optional(),
+  similar: list(
+    ShownNote,
+    "Current decisions of this project or its hubs on the same subject, which the new one may contradict.",
+  ).optional(),
 }));
 export type SavedNote = z.output<typeof SavedNote>;
+
+export const Settled = result(() => ({
+  project_id: projectId(),
+  outcome: z.enum(OUTCOMES).describe("What was settled."),
+  id: text("The first note's id. It is a new one if the note has replaced another of this project."),
+  other: text("The second note's id. It is a new one if the two were in conflict, and both hold."),
+  also_replaced: texts("Any further versions in the same conflict, which were replaced too.").optional(),
+  overridden: flag("`other` is a hub's. It is no longer inherited here, and still holds in the hub."),
+}));
+export type Settled = z.output<typeof Settled>;
 
 export const SavedSummary = result(() => ({
   id: text("The summary's id."),

@@ -12,8 +12,10 @@ import { setUpProject } from "./identity/setup.ts";
 import { appendNote } from "./notes/append.ts";
 import { listHistory, listNotes, listProjects, readNote } from "./notes/listing.ts";
 import { NOTE_KINDS } from "./notes/notes.ts";
+import { OUTCOMES } from "./notes/reversals.ts";
 import { saveSummary } from "./notes/save.ts";
-import { type Projects, type Reading, readUser } from "./projects.ts";
+import { settleNotes } from "./notes/settle.ts";
+import { openHubs, type Projects, type Reading, readUser } from "./projects.ts";
 import {
   NotePage,
   ProjectContext,
@@ -21,6 +23,7 @@ import {
   ProjectSetup,
   SavedNote,
   SavedSummary,
+  Settled,
   StoryResult,
   SummaryResult,
   type WrittenSummary,
@@ -55,6 +58,11 @@ export const NoteArguments = z.object({
   topic: Name.optional().describe("Short subject. Retires the current note with the same topic."),
   pinned: z.boolean().optional().describe("Shown first, and inherited by a hub's children."),
   files: limitedList(Path).optional().describe("Files that the note is about."),
+  keywords: limitedList(Name)
+    .optional()
+    .describe(
+      "Up to 8 other words that someone might use when asking about this: its general subject, synonyms, abbreviations.",
+    ),
   everywhere: z.boolean().optional().describe("About the user: holds in all their projects."),
 });
 
@@ -112,13 +120,34 @@ export const appendProjectNote = defineTool({
   name: "append_project_note",
   description:
     "Save a decision, task, risk or memo. To close a task, save its text with status=done. " +
-    "similar[] lists current decisions that a new one may contradict: replace those that no longer hold.",
+    "similar[] lists current decisions that a new one may contradict: call settle_notes for each.",
   effect: "write",
   paths: ["path", "files"],
-  masked: ["note", "topic", "status", "files"],
+  masked: ["note", "topic", "status", "files", "keywords"],
   input: NoteArguments,
   output: SavedNote,
   run: (input, { projects }: ProjectsContext) => appendNote(projects, input),
+});
+
+const settleNotesTool = defineTool({
+  name: "settle_notes",
+  description: "Settle a likely reversal or a conflict: say that note id replaces other, or that both hold.",
+  effect: "write",
+  paths: ["path"],
+  input: z.object({
+    ...briefAddress,
+    id: Name.meta({ doc: "The id of a note that holds." }),
+    other: Name.meta({ doc: "The id of the note that it may contradict, in this project or a hub." }),
+    outcome: z
+      .enum(OUTCOMES)
+      .meta({ doc: "`replaces` retires `other`. After `both_hold`, the pair is not raised again." }),
+  }),
+  output: Settled,
+  run: (input, { projects }: ProjectsContext) =>
+    projects.write(input, async ({ writer, stream, project }): Promise<Settled> => {
+      const hubs = await openHubs({ reader: writer, directory: await readDirectory(writer), project });
+      return { project_id: project.id, ...(await settleNotes(stream, hubs, input)) };
+    }),
 });
 
 const updateProjectSummary = defineTool({
@@ -201,6 +230,7 @@ export const listProjectNotes = defineTool({
 export const projectTools: Tool<ProjectsContext>[] = [
   getProjectContext,
   appendProjectNote,
+  settleNotesTool,
   updateProjectSummary,
   listProjectNotes,
   createProjectContext,

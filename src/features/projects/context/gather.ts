@@ -7,6 +7,7 @@ import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
 import type { Project } from "../identity/profile.ts";
 import { isLive, type NotePartition, parseNotes, SUMMARY_KEY, selectNotePartitions, toState } from "../notes/notes.ts";
+import { hashText, readOverrides } from "../notes/reversals.ts";
 import { briefNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
 import type { Child, ChildTask, ShownNote } from "../results.ts";
@@ -92,12 +93,15 @@ export async function gatherNotes(
   return { items, places, total: countEntries(partitions) + items.length - candidates.length };
 }
 
-/** Leaves out the notes on a topic that one of these streams has its own open note on. */
+/** Leaves out the notes on a topic that one of these streams has its own open note on, and those that it has replaced. */
 async function dropOverridden(candidates: Candidate[], nearer: Stream[]): Promise<Candidate[]> {
   const topicKeys = candidates.flatMap(({ note }) => (note.topic ? [note.entry.key] : []));
   const rivals = parseNotes((await Promise.all(nearer.map((stream) => stream.current(...topicKeys)))).flat());
   const overridden = new Set(rivals.filter(({ status }) => isLive(toState(status))).map(({ entry }) => entry.key));
-  return candidates.filter(({ note }) => !overridden.has(note.entry.key));
+  const replaced = new Set((await Promise.all(nearer.map(readOverrides))).flatMap((texts) => [...texts]));
+  return candidates.filter(
+    ({ note }) => !overridden.has(note.entry.key) && !(replaced.size > 0 && replaced.has(hashText(note))),
+  );
 }
 
 /** One stream that a project inherits from. */

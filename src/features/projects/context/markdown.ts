@@ -15,6 +15,8 @@ function noteLine(shown: ShownNote): string {
   const code = [
     branch && `on branch ${branch}`,
     replaced_on && `replaced on branch ${replaced_on}`,
+    shown.may_replace && `may replace ${shown.may_replace.join(" ")}: call settle_notes`,
+    shown.may_be_replaced_by && `may be replaced by ${shown.may_be_replaced_by.join(" ")}`,
     stale && `stale: ${stale.join(" ")}`,
   ];
   return bullet(note, [...details, pinned && "pinned", origin, shortened && "shortened", ...code]);

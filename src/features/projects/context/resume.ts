@@ -14,6 +14,7 @@ import { gatherConversation } from "./conversation.ts";
 import { type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
 import { isLine, toLine } from "./lines.ts";
 import { gatherRecentWork } from "./recent-work.ts";
+import { createMarker, type Marker } from "./unsettled.ts";
 
 /** No note is shown in fewer tokens, which bounds how many are worth loading. */
 const MIN_NOTE_TOKENS = 16;
@@ -68,7 +69,7 @@ function nextCalls(projectId: string, omitted: string[], summaryId: string | und
   ].join("; ");
 }
 
-async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number): Promise<Gathering> {
+async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number, mark: Marker): Promise<Gathering> {
   const own = await openProject(reading.reader, reading.project);
   const isAsked = Boolean(wanted.focus || wanted.files?.length);
   // All at once, so that a distant database is sent their queries together.
@@ -76,7 +77,7 @@ async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number):
     own?.partitions.some(({ name }) => name === SUMMARY) ? own.stream.current(SUMMARY_KEY) : [],
     Promise.all(
       OWN_SECTIONS.map(async ({ name, share, holds }) =>
-        createNotePart(name, share, await gatherNotes(reading, own, holds, wanted), name === "memos" && !isAsked),
+        createNotePart(name, share, mark(await gatherNotes(reading, own, holds, wanted)), name === "memos" && !isAsked),
       ),
     ),
     gatherInherited(reading, own, wanted),
@@ -90,7 +91,7 @@ async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number):
   const [summary] = parseNotes(summaryHeads);
   const summaries: Truncatable<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
   const family = [
-    createNotePart("inherited", SHARES.inherited, inherited),
+    createNotePart("inherited", SHARES.inherited, mark(inherited)),
     createPart("children", SHARES.children, children),
   ];
   return {
@@ -145,7 +146,8 @@ export async function resume(
     (file) => reading.findTree?.(reading.project)?.cite(file) ?? normaliseCitation(file, undefined),
   );
   const wanted: Wanted = { focus, files, limit: Math.ceil(maxTokens / USUAL_NOTE_TOKENS) };
-  const few = await gatherParts(reading, wanted, maxTokens);
+  const mark = await createMarker(reading);
+  const few = await gatherParts(reading, wanted, maxTokens, mark);
   const context = packContext(reading.project, few, maxTokens);
 
   const isCrowded = context.omitted.decisions !== undefined || context.latestDecisions.some(isLine);
@@ -157,7 +159,7 @@ export async function resume(
   const limit = needsMore ? Math.ceil(maxTokens / MIN_NOTE_TOKENS) : wanted.limit;
   return packContext(
     reading.project,
-    await gatherParts(reading, { ...wanted, changedFiles, limit }, maxTokens),
+    await gatherParts(reading, { ...wanted, changedFiles, limit }, maxTokens, mark),
     maxTokens,
   );
 }

@@ -41,9 +41,9 @@ function isNamesake({ file, body }: SourcedNote & Origin, last: Note | undefined
 
 /** An item's next version, which keeps what the user has added to the current one. */
 export function draftVersion({ kind, at, body }: Omit<SourcedNote, "sourceId">, source: Source, current?: Note): Draft {
-  const { topic, pinned, files } = current ?? {};
+  const { topic, pinned, files, keywords } = current ?? {};
   const key = topic ? topicKey(topic) : sourceKey(source.id);
-  return { kind, at, key, body: { ...body, topic, pinned, files, source } };
+  return { kind, at, key, body: { ...body, topic, pinned, files, keywords, source } };
 }
 
 /** Undefined while the source is as last imported, whatever has been done to its note since. */

@@ -81,6 +81,7 @@ export async function listNotes(
   const items = parseNotes(entries).map((note) =>
     truncatableNote(note, {
       private: hostMemory.some(({ id }) => id === note.entry.id) || undefined,
+      keywords: note.keywords,
       conflict: conflictIds.has(note.entry.id) || undefined,
       ...findTree?.(project)?.checkNote(note),
     }),
@@ -133,7 +134,7 @@ export async function readNote(reading: Reading, id: string, { cursor, maxTokens
   const { stream, note, from, owner } = await findNote(reading, id);
   const [fields] = await showVersions(stream, [note], from);
   const shown = withFilesWithin(
-    { ...showNote(note), ...fields, ...reading.findTree?.(owner)?.checkNote(note) },
+    { ...showNote(note), keywords: note.keywords, ...fields, ...reading.findTree?.(owner)?.checkNote(note) },
     maxTokens / 2,
   );
   return textPage(

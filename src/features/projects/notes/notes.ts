@@ -12,6 +12,8 @@ export type NoteKind = (typeof NOTE_KINDS)[number];
 export const STATES = ["open", "blocked", "done", "dropped"] as const;
 export type State = (typeof STATES)[number];
 
+export const MAX_KEYWORDS = 8;
+
 export const SUMMARY = "summary";
 export const SUMMARY_KEY = derivedId(SUMMARY);
 
@@ -40,6 +42,10 @@ const NoteBody = v.object({
   topic: v.optional(v.string()),
   pinned: v.optional(v.boolean()),
   files: v.optional(v.array(v.string())),
+  /** Other words by which search finds it. */
+  keywords: v.optional(v.array(v.string())),
+  /** The decisions that it may reverse: the key of each, and the hash of its text. */
+  rivals: v.optional(v.array(v.object({ key: v.string(), text: v.string() }))),
   /** Of each cited file that was there when the note was saved. */
   digests: v.optional(v.record(v.string(), v.string())),
   /** Where it was written, if not on the default branch. */
@@ -54,7 +60,7 @@ const NoteBody = v.object({
 export type NoteBody = v.InferOutput<typeof NoteBody>;
 
 /** The fields that hold what someone wrote, and so may hold a credential. */
-export const NOTE_TEXT_FIELDS = ["note", "gist", "topic", "status", "files"] as const;
+export const NOTE_TEXT_FIELDS = ["note", "gist", "topic", "status", "files", "keywords"] as const;
 
 /** A note or a summary: the two have one shape. */
 export interface Note extends NoteBody {
@@ -102,6 +108,8 @@ export function storedStatus(status: string | undefined): string | undefined {
   return toState(status) === "open" ? undefined : toState(status);
 }
 
+/** The secondary key of every note that has `rivals`. */
+export const HAS_RIVALS = derivedId("rivals");
 export const topicKey = (topic: string): string => derivedId("topic", foldName(topic));
 /** The form in which two notes are compared: letter case, spacing and a last full stop do not count. */
 export const foldText = (text: string): string => foldName(text).replace(/ ?[.。．]$/, "");
@@ -154,11 +162,12 @@ export function selectNotePartitions(
   });
 }
 
-function listSecondaryKeys(kind: string, { note, status, source, successor, files }: NoteBody): string[] {
+function listSecondaryKeys(kind: string, { note, status, source, successor, files, rivals }: NoteBody): string[] {
   const keys = [textKey(kind, note)];
   if (kind === SUMMARY) return keys;
   if (status && isLabel(status)) keys.push(labelKey(status));
   if (kind === "decision" && files?.length) keys.push(CITING_DECISION_KEY);
+  if (rivals) keys.push(HAS_RIVALS);
   if (source) keys.push(sourceKey(source.id));
   if (successor) keys.push(successorKey(successor));
   return [...keys, ...new Set(files?.map(fileKey))];
@@ -167,7 +176,7 @@ function listSecondaryKeys(kind: string, { note, status, source, successor, file
 function projectNote(entry: Entry): Projection | undefined {
   const body = parseBody(entry);
   if (!body) return undefined;
-  const { note, status, topic, pinned, files = [], source } = body;
+  const { note, status, topic, pinned, files = [], source, keywords = [] } = body;
   const secondaryKeys = (): string[] => listSecondaryKeys(entry.kind, body);
   if (entry.kind === SUMMARY) return { partition: SUMMARY, text: note, secondaryKeys };
   const isBranched = body.branch && entry.replaces.length > 0 && !isLive(toState(status));
@@ -177,7 +186,7 @@ function projectNote(entry: Entry): Projection | undefined {
   return {
     partition,
     conflictPartition: `${partition}:conflict`,
-    text: [note, topic, ...files].join("\n"),
+    text: [note, topic, ...keywords, ...files].join("\n"),
     secondaryKeys,
   };
 }

@@ -4,10 +4,12 @@ import { foldName } from "../../../lib/text/fold.ts";
 import { type Draft, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
 import {
   exactTextKey,
   foldText,
   isLive,
+  MAX_KEYWORDS,
   type Note,
   type NoteBody,
   type NoteKind,
@@ -20,8 +22,9 @@ import {
   topicKey,
   toState,
 } from "./notes.ts";
+import { referTo } from "./reversals.ts";
 
-export interface NoteInput extends Pick<NoteBody, "digests" | "branch"> {
+export interface NoteInput extends Pick<NoteBody, "digests" | "branch" | "keywords"> {
   kind: NoteKind;
   note: string;
   status?: string | undefined;
@@ -31,6 +34,8 @@ export interface NoteInput extends Pick<NoteBody, "digests" | "branch"> {
   files?: string[] | undefined;
   at?: string | undefined;
   source?: NoteBody["source"];
+  /** The current decisions that it may reverse. */
+  reverses?: Note[];
 }
 
 export interface Saved {
@@ -85,6 +90,7 @@ export function draftNote(input: NoteInput, predecessors: Note[] = [], duplicate
     .flatMap((note) => Object.entries(note.digests ?? {}))
     .filter(([file]) => files.includes(file) && !(input.digests && input.files?.includes(file)));
   const digests = { ...Object.fromEntries(kept), ...input.digests };
+  const rivals = input.reverses?.filter(({ entry }) => !predecessors.some((note) => note.entry.id === entry.id));
   const status = storedStatus(input.status ?? keptStatus);
   return {
     kind: input.kind,
@@ -97,6 +103,10 @@ export function draftNote(input: NoteInput, predecessors: Note[] = [], duplicate
       topic,
       pinned: (input.pinned ?? predecessors.some((note) => note.pinned)) || undefined,
       files: files.length > 0 ? files : undefined,
+      keywords:
+        omitEmpty(input.keywords?.slice(0, MAX_KEYWORDS) ?? []) ??
+        [duplicate, ...predecessors].find((note) => note?.keywords)?.keywords,
+      rivals: omitEmpty(rivals?.map(referTo) ?? []) ?? duplicate?.rivals,
       digests: Object.keys(digests).length > 0 ? digests : undefined,
       // Saying the same again does not move a note to the branch that it is said on.
       branch: duplicate && duplicate.status === status && input.branch ? duplicate.branch : input.branch,
@@ -112,6 +122,8 @@ function bringsNothingNew(body: NoteBody, duplicate: Note): boolean {
     isSame(body.status, duplicate.status) &&
     isSame(body.topic, duplicate.topic) &&
     Boolean(body.pinned) === Boolean(duplicate.pinned) &&
+    // An agent finds other keywords each time, which alone are no reason for a new version.
+    Boolean(body.keywords) === Boolean(duplicate.keywords) &&
     body.files?.length === duplicate.files?.length &&
     isDeepStrictEqual(body.digests, duplicate.digests)
   );
@@ -141,10 +153,11 @@ export async function saveNote(stream: WritableStream, input: NoteInput): Promis
   const predecessors = [...new Map(candidates.map((note) => [note.entry.id, note])).values()];
 
   const draft = draftNote(input, predecessors, duplicate);
-  const isRespelling = target !== undefined && target.note !== input.note;
+  const isCorrection =
+    target !== undefined && (target.note !== input.note || !isDeepStrictEqual(target.keywords, draft.body.keywords));
   if (
     duplicate &&
-    !isRespelling &&
+    !isCorrection &&
     predecessors.every((note) => isSameNote(note, duplicate)) &&
     bringsNothingNew(draft.body, duplicate)
   ) {
