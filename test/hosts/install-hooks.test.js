@@ -179,6 +179,7 @@ test("Claude Code may call the harmless tools, and the user's own rules outlast 
     "get_project_context",
     "append_project_note",
     "list_project_notes",
+    "settle_notes",
   ];
   expect(settingsOf(machine, "claude-code").permissions.allow.sort()).toEqual(
     [...permissions.allow, ...added.map(rule)].sort(),
