@@ -56,8 +56,8 @@ function startCodex(machine, cwd, url, args) {
   return start(machine, cwd, process.execPath, [CODEX, ...settings, ...args], { LOCAL_KEY: "made-up" });
 }
 
-export const codex = (machine, cwd, prompt, replies = [{ text: "Done." }]) =>
-  converse(replies, (url) => startCodex(machine, cwd, url, ["exec", prompt]));
+export const codex = (machine, cwd, prompt, replies = [{ text: "Done." }], args = []) =>
+  converse(replies, (url) => startCodex(machine, cwd, url, ["exec", ...args, prompt]));
 
 /** The hooks as Codex itself reads them. */
 export async function listCodexHooks(machine, cwd) {

@@ -29,8 +29,12 @@ function asMessage({ text, tool, input }, id) {
 }
 
 function asResponse({ text, tool, namespace, input }, id) {
+  const call =
+    typeof input === "string"
+      ? { type: "custom_tool_call", input }
+      : { type: "function_call", namespace, arguments: JSON.stringify(input) };
   const item = tool
-    ? { type: "function_call", call_id: `call_${id}`, namespace, name: tool, arguments: JSON.stringify(input) }
+    ? { ...call, call_id: `call_${id}`, name: tool }
     : { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text }] };
   const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
   return [
@@ -40,7 +44,7 @@ function asResponse({ text, tool, namespace, input }, id) {
   ];
 }
 
-/** Gives the `replies` in order, and repeats the last. Each is `{ text }` or `{ tool, input }`. */
+/** Gives the `replies` in order, and repeats the last. Each is `{ text }`, `{ tool, input }` or a function of the request. */
 export async function startModel(replies) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
@@ -49,7 +53,8 @@ export async function startModel(replies) {
     if (!body || !format) return response.writeHead(404).end();
     // A host also asks for titles and the like, with no tools.
     const isTurn = JSON.stringify(body).includes('"tools":[{');
-    const reply = isTurn ? replies[Math.min(requests.push(body), replies.length) - 1] : { text: "Untitled" };
+    const next = isTurn ? replies[Math.min(requests.push(body), replies.length) - 1] : { text: "Untitled" };
+    const reply = typeof next === "function" ? next(body) : next;
     response.writeHead(200, { "content-type": "text/event-stream" }).end(format(reply, crypto.randomUUID()).join(""));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -233,18 +233,40 @@ test("OpenCode's plugin runs the hooks in either version", async () => {
   const { machine, cwd } = await withNote();
   await machine.run(["install", "opencode"]);
   const copy = machine.file("plugin.mjs", read(machine, ".config/opencode/plugins/throughline.js"));
+  const app = await machine.serve({ cwd });
+  await app.save("task", "Fragile.", { files: ["a.ts"] });
   const script = `
     import plugin from ${JSON.stringify(pathToFileURL(copy))};
-    const [directory, first, second, hooks] = [${JSON.stringify(cwd)}, [], [], {}];
-    const server = await plugin.server({ directory });
-    await server["experimental.chat.system.transform"]({ sessionID: "a" }, { system: first });
-    await plugin.setup({ location: { directory }, session: { hook: (name, run) => { hooks[name] = run; } } });
-    await hooks.context({ sessionID: "b", system: second });
+    const [directory, hooks, prompt] = [${JSON.stringify(cwd)}, {}, "Never deploy on Fridays."];
+    const get = (id) => ({ parentID: id.endsWith("child") ? "parent" : undefined });
+
+    const server = await plugin.server({ directory, client: { session: { get: ({ path }) => ({ data: get(path.id) }) } } });
+    const one = { system: [], parts: [{ id: "prt_1", type: "text", text: prompt }], output: "Read." };
+    await server["chat.message"]({ sessionID: "a" }, { message: { id: "msg_1" }, parts: one.parts });
+    for (const sessionID of ["a", "a child"]) await server["experimental.chat.system.transform"]({ sessionID }, one);
+    await server["tool.execute.after"]({ sessionID: "a child", tool: "read", args: { filePath: "a.ts" } }, one);
+
+    const hook = (name, run) => { hooks[name] = run; };
+    await plugin.setup({ location: { directory }, session: { hook, get: ({ sessionID }) => get(sessionID) }, tool: { hook } });
+    const typed = { sessionID: "b", prompt: { text: prompt } };
+    await hooks.prompt(typed);
+    const two = { system: [], messages: [{ content: [{ type: "text", text: typed.prompt.text }], metadata: typed.metadata }] };
+    await hooks.context({ sessionID: "b", ...two });
+    await hooks.context({ sessionID: "b child", system: two.system, messages: [] });
+    const read = { sessionID: "b child", tool: "read", input: { path: "a.ts" }, status: "completed", result: { content: "Read." } };
+    await hooks["execute.after"](read);
     await hooks["experimental.idle"]({ sessionID: "b" });
-    console.log(JSON.stringify([first, second]));`;
+    console.log(JSON.stringify([one, { system: two.system, parts: two.messages[0].content, output: read.result.content }]));`;
   const { stdout } = await finish(spawn(process.execPath, ["--input-type=module"], { env: machine.env }), script);
-  const text = expect.stringContaining("Use quokkas.");
-  expect(JSON.parse(stdout)).toEqual([[text], [{ type: "text", text }]]);
+  const system = [/^Throughline holds.*Use quokkas/s, /^<throughline-recall>.*Use quokkas/s].map((pattern) =>
+    expect.stringMatching(pattern),
+  );
+  const [typed, reminder] = [{ text: "Never deploy on Fridays." }, { text: expect.stringMatching(/^If the user/) }];
+  const output = expect.stringMatching(/^Read.\n\n<throughline-recall>.*Fragile/s);
+  expect(JSON.parse(stdout)).toMatchObject([
+    { system, parts: [typed, { ...reminder, synthetic: true }], output },
+    { system: system.map((text) => ({ type: "text", text })), parts: [typed, reminder], output },
+  ]);
   expect((await hostsIn(machine)).opencode.hooks).toContainEqual({
     name: "capture",
     installed: true,

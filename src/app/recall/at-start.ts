@@ -20,8 +20,8 @@ const OPENING =
 const NEWS_OPENING =
   "Throughline's record of the project has gained this since you last saw it. Where the two differ, this holds.\n\n";
 
-/** `resumption`: the conversation goes on, and still holds all that it was given. */
-export type Occasion = "compaction" | "resumption" | undefined;
+/** After a `resumption` the conversation still holds all that it was given. After a `reload` it has only what was said. */
+export type Occasion = "compaction" | "resumption" | "reload" | undefined;
 
 /** A context with only the items whose ids pass a test. */
 function filterContext(context: ProjectContext, passes: (id: string) => boolean): ProjectContext {
@@ -42,7 +42,7 @@ function filterContext(context: ProjectContext, passes: (id: string) => boolean)
 }
 
 async function renderStart(reading: Reading, { state, conversation }: Audience, occasion: Occasion): Promise<string> {
-  if (occasion === "compaction") state.record("compacted");
+  if (occasion === "compaction" || occasion === "reload") state.record("compacted");
   if (!reading.project.namedAt && !(await hasUserNotes(reading.reader))) return "";
   const thread = occasion === "compaction" && conversation && (await findThread(reading.reader, conversation));
   const requests = thread ? await renderRequests(thread, REQUEST_TOKENS) : "";

@@ -3,37 +3,58 @@ import { dirname, join, relative } from "node:path";
 import { findCitingNotes } from "../../features/projects/code/citing-notes.ts";
 import { realPath } from "../../features/projects/identity/locate.ts";
 import { listAncestorFolders } from "../../features/projects/identity/repository.ts";
-import type { Reading } from "../../features/projects/projects.ts";
+import { InputError } from "../../lib/errors.ts";
 import type { BaseContext } from "../context.ts";
-import { frame, recallNote } from "./frame.ts";
+import { frame, type Recalled, recallNote } from "./frame.ts";
 import { type Audience, readForRecall } from "./operation.ts";
 
 const FILE_TOKENS = 200;
 const MAX_FILES = 20;
 
-/** A file that is about to be written may not be there yet, nor its folder. */
-function findFolder(file: string): string {
-  return listAncestorFolders(dirname(file)).find((folder) => existsSync(folder)) ?? dirname(file);
+/** The top of a folder's repository, or else the nearest folder that is there: a new file's may not be yet. */
+function findTop(folder: string): string {
+  const present = listAncestorFolders(folder).filter((each) => existsSync(each));
+  return present.find((each) => existsSync(join(each, ".git"))) ?? present[0] ?? folder;
+}
+
+/** Follows the links in a path as far as `ancestor`. */
+const resolveLinks = (file: string, ancestor: string): string => join(realPath(ancestor), relative(ancestor, file));
+const toRealFile = (file: string): string =>
+  resolveLinks(file, listAncestorFolders(file).find((each) => existsSync(each)) ?? file);
+
+function ignoreNoProject(error: unknown): void {
+  if (!(error instanceof InputError)) throw error;
 }
 
 /** The current notes that cite any of these files, or a folder above one. The paths are absolute. */
-export function recallForFiles(context: BaseContext, audience: Audience, paths: string[]): Promise<string> {
+export async function recallForFiles(context: BaseContext, audience: Audience, paths: string[]): Promise<string> {
   const { state } = audience;
-  const files = paths
-    .slice(0, MAX_FILES)
-    .map((file) => join(realPath(findFolder(file)), relative(findFolder(file), file)));
-  const recall = async (reading: Reading): Promise<string> => {
-    state.record("touched", files);
-    const { given } = state;
-    const records = (await findCitingNotes(reading, files))
-      .map((show) => recallNote(show))
-      .filter(({ id }) => !given.has(id));
-    return frame(records, {
-      maxTokens: FILE_TOKENS,
-      claim: (ids) => state.claim(ids),
-      describeRest: (count) => `${count} more: search_memory with files.\n`,
-    });
-  };
-  // The file may be in another repository than the one in which the host works.
-  return readForRecall(context, audience, recall, findFolder(files[0] ?? "."));
+  const typed = paths.slice(0, MAX_FILES);
+  const real = typed.map(toRealFile);
+  // A note may cite a link, or what it leads to.
+  const files = [...new Set([...typed.map((file) => resolveLinks(file, findTop(dirname(file)))), ...real])];
+  // A file may be in another repository than the host's, or in one inside it, such as a submodule. Either may cite it.
+  const ownTop = findTop(realPath(context.config.workingFolder));
+  const tops = new Set([ownTop, ...files.map((file) => findTop(dirname(file)))]);
+  const records = new Map<string, Recalled>();
+  let ownProject: string | undefined;
+  for (const top of tops) {
+    const found = await readForRecall(
+      context,
+      audience,
+      (reading) => {
+        if (top === ownTop) ownProject = reading.project.id;
+        return findCitingNotes(reading, files, ownProject);
+      },
+      top,
+    ).catch(ignoreNoProject);
+    for (const record of found?.map((show) => recallNote(show)) ?? []) records.set(record.id, record);
+  }
+  if (ownProject) state.record("touched", real);
+  for (const id of state.given) records.delete(id);
+  return frame([...records.values()], {
+    maxTokens: FILE_TOKENS,
+    claim: (ids) => state.claim(ids),
+    describeRest: (count) => `${count} more: search_memory with files.\n`,
+  });
 }

@@ -1,4 +1,5 @@
 import { bestPassage } from "../../context/passage.ts";
+import { normaliseCitation } from "../../features/projects/code/cited-files.ts";
 import { parseCommit } from "../../features/projects/commits/entries.ts";
 import { describeProjectHits } from "../../features/projects/notes/searchable.ts";
 import { truncatableNote } from "../../features/projects/notes/show.ts";
@@ -88,7 +89,9 @@ function remind(rivals: Recalled[]): string {
 async function recall(reading: Reading, prompt: string, state: ConversationState): Promise<PromptRecall> {
   const { given } = state;
   const tree = reading.findTree?.(reading.project);
-  const files = state.files.toReversed().flatMap((file) => (tree && isInside(tree.top, file) ? tree.cite(file) : []));
+  const files = state.files
+    .toReversed()
+    .flatMap((file) => (tree && isInside(tree.top, file) ? normaliseCitation(file, tree.top) : []));
   const isExcluded = (hit: Hit): boolean => given.has(identifyHit(hit));
   const selection = await selectForPrompt(reading, prompt, { files, isExcluded });
   const candidates = await Promise.all(selection.candidates.map(({ hit }) => recallHit(reading, hit, selection)));

@@ -31,4 +31,7 @@ export async function file(call: HookCall, config: Config): Promise<string | und
 
 /** A subagent with no id cannot be told from the next, so nothing is remembered of it. */
 export const subagentStart = (call: HookCall, config: Config): Promise<string | undefined> =>
-  recall(call.subagent ? call : { ...call, conversation: undefined }, config, recallForSubagent);
+  recall(call.subagent ? call : { ...call, conversation: undefined }, config, (context, audience) => {
+    if (call.occasion === "compaction") audience.state.record("compacted");
+    return recallForSubagent(context, audience);
+  });

@@ -21,6 +21,9 @@ export const opencode: Host = {
     // The plugin gives these names to the events of either version.
     events: [
       { event: "start", hook: "session-start" },
+      { event: "prompt", hook: "prompt" },
+      { event: "file", hook: "file" },
+      { event: "subagent", hook: "subagent-start" },
       { event: "idle", hook: "capture" },
       { event: "compaction", hook: "capture" },
     ],

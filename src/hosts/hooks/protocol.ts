@@ -1,6 +1,7 @@
 // What hosts send to a hook, and take from it. Every start loads this, so it does not import the hosts' own files.
 import { resolvePath } from "../../lib/paths.ts";
 import type { HookCall } from "../hook-call.ts";
+import { dropElements } from "../transcripts/reading/tags.ts";
 import { listToolFiles } from "./tool-files.ts";
 
 export type HookName = "session-start" | "capture" | "prompt" | "file" | "subagent-start";
@@ -19,6 +20,8 @@ const USUAL_EVENTS: Record<HookName, string> = {
 const MAX_CHARS = 10_000;
 /** Codex allows 2,500 tokens, and counts four bytes as one. */
 const MAX_CODEX_BYTES = 10_000;
+
+const INJECTED = ["hook_context", "session_context", "system-reminder", "ide_opened_file", "ide_selection"];
 
 const firstText = (...values: unknown[]): string | undefined =>
   values.find((value): value is string => typeof value === "string" && value !== "");
@@ -41,8 +44,15 @@ function recogniseOccasion(input: HookInput, host: string | undefined): HookCall
   // Gemini CLI sends its event before every turn, and only then looks whether there is anything to compress.
   const isCompacting = /^preCompact$/i.test(event) || (event === "PreCompress" && input.trigger === "manual");
   if (isCompacting || input.source === "compact") return "compaction";
-  // Only these are known to keep a hook's text in their transcript.
-  return input.source === "resume" && (host === "claude-code" || host === "codex") ? "resumption" : undefined;
+  if (input.source !== "resume") return undefined;
+  // Only these keep a hook's text in their transcript.
+  return host === "claude-code" || host === "codex" ? "resumption" : "reload";
+}
+
+/** Hosts send their own notices as prompts, and put other text around the person's: Gemini CLI, our own start hook's. */
+function extractTyped(prompt: string): string {
+  const [typed = ""] = dropElements(prompt, INJECTED).split("--- Content from referenced files ---", 1);
+  return typed.startsWith("<task-notification>") ? "" : typed;
 }
 
 /** The host runs a command that was not written for it. */
@@ -63,8 +73,7 @@ export function toHookCall(input: HookInput, named: string | undefined, from: st
     transcript: toPath(firstText(input.transcript_path)),
     subagent: firstText(input.agent_id, input.subagent_id),
     occasion: recogniseOccasion(input, host),
-    // A host also sends its own notices as prompts.
-    prompt: firstText(input.prompt)?.replace(/^\s*<task-notification>.*/s, ""),
+    prompt: extractTyped(firstText(input.prompt) ?? ""),
     files: listToolFiles(input.tool_input ?? input).map((file) => resolvePath(file, folder ?? from)),
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
@@ -100,6 +100,88 @@ test("a file brings the current notes on it and on its folders, nearest first", 
   expect(
     await hook("file", { cwd: join(cwd, "."), tool_input: { command: "sed -n '1,40p' Makefile | head" } }),
   ).toContain("Printed.");
+});
+
+test.each([
+  "cd lib && cat a.ts",
+  "git status\nnl -ba lib/a.ts",
+  "(cd lib; head -5 ../lib/a.ts)",
+  "sed -n '1,9p;20,30p' lib/a.ts",
+])("a file that a command reads brings its note: %j", async (command) => {
+  const { app, hook } = await withProject();
+  await app.save("memo", "Printed.", { files: ["lib/a.ts"] });
+  expect(await hook("file", { tool_input: { command } })).toContain("Printed.");
+});
+
+test("a file brings its notes through a link, and under an odd name", async () => {
+  const { machine, cwd, app, hook, read } = await withProject();
+  for (const file of ["AGENTS.md", "v2/a.ts", "[id] (é) $x/b.ts"]) machine.file(`api/${file}`, "");
+  symlinkSync("AGENTS.md", join(cwd, "CLAUDE.md"));
+  symlinkSync("v2", join(cwd, "latest"));
+  symlinkSync(cwd, join(machine.root, "shortcut"));
+  await app.save("memo", "Target.", { files: ["AGENTS.md"] });
+  await app.save("memo", "Link.", { files: ["latest/a.ts"] });
+  await app.save("memo", "Odd.", { files: ["[id] (é) $x/b.ts"] });
+  expect(await read("CLAUDE.md")).toContain("Target.");
+  expect(await read("../shortcut/latest/a.ts")).toContain("Link.");
+  expect(await read("[id] (é) $x/b.ts".normalize("NFD"))).toContain("Odd.");
+  for (const file_path of ["/", "a\0b", "x/".repeat(5000), "AGENTS.md/below"])
+    expect(await hook("file", { tool_input: { file_path } })).toBe("");
+});
+
+test("files bring notes from a worktree, a repository inside this one, and others, which are named", async () => {
+  const { machine, cwd, app, hook, read } = await withProject();
+  const [web] = [machine.repository("web"), machine.repository("api/vendor/lib")];
+  git(cwd, "worktree", "add", join(machine.root, "trial"));
+  await app.save("memo", "Ours.", { files: ["a.ts"] });
+  await app.save("risk", "Vendored.", { files: ["vendor/lib"] });
+  await app.save("memo", "Patched.", { files: ["b.ts"] });
+  await app.save("memo", "Theirs.", { files: ["a.ts"], path: web });
+  expect(await read("../trial/a.ts")).toMatch(/, \w+\] Ours/);
+  expect(await read("vendor/lib/a.ts")).toContain("Vendored.");
+  const command = ["../loose.txt", "../web/a.ts", "b.ts"].map((file) => `*** Update File: ${file}\n`).join("");
+  expect(await hook("file", { tool_input: { command } })).toMatch(/, \w+\] Patched.*from web\] Theirs/s);
+});
+
+test("a hub's notes come with a member's prompt, file and subagent", async () => {
+  const { machine, cwd, app, hook, ask, read } = await withProject();
+  const hub = { project_id: "shop", path: machine.folder("shop") };
+  await app.call("create_project_context", { ...hub, related_paths: cwd });
+  await app.save("decision", "Webhook retries stop after five attempts.", hub);
+  await app.save("risk", "Shared schema.", { ...hub, files: ["schema.sql"] });
+  expect(await ask("Why do webhook retries stop?")).toContain("from shop] Webhook");
+  expect(await hook("subagent-start", { agent_id: "a1" })).toContain("from shop] Webhook");
+  expect(await read("schema.sql")).toBe("");
+  expect(await read("../shop/schema.sql")).toContain("from shop] Shared schema.");
+});
+
+test("what a host puts around a prompt is not taken for the person's words", async () => {
+  const { app, ask } = await withProject();
+  await app.save("decision", "Webhook retries stop after five attempts.");
+  const around = `Never use npm. ${OTHERS.join(" ").repeat(9)}`;
+  const given = await ask(
+    `<hook_context>${around}</hook_context>\n\nWhy do webhook retries stop?\n--- Content from referenced files ---\n${around}`,
+  );
+  expect(given).toMatch(/instructions.\n[^\n]*five attempts.\n<\/throughline-recall>\n$/);
+  expect(await ask("<task-notification>Never use npm.</task-notification>")).toBe("");
+});
+
+test("a note comes again once Gemini CLI has resumed a conversation without it", async () => {
+  const { machine, cwd, app } = await withProject();
+  const run = async (name, fields) => {
+    const input = JSON.stringify({ session_id: "g", cwd, ...fields });
+    return (await machine.run(["--agent", "gemini", "hook", name], { input })).stdout;
+  };
+  const ask = () => run("prompt", { prompt: "Why do webhook retries stop?" });
+  await app.save("task", "Webhook retries stop after five attempts.");
+  expect(await ask()).toContain("five");
+  await importNotes(
+    machine,
+    "api",
+    Array.from({ length: 200 }, (_, index) => ({ kind: "task", note: `Filler ${index} ${OTHERS[index % 9]}` })),
+  );
+  expect(await run("session-start", { source: "resume" })).not.toContain("five");
+  expect(await ask()).toContain("five");
 });
 
 test("files that are read at once share no note", async () => {

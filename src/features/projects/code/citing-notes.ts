@@ -34,7 +34,12 @@ async function findCurrent(stream: Stream, tree: WorkingTree, path: string): Pro
   return current.sort((a, b) => rank(a) - rank(b));
 }
 
-async function findInProject(reading: Reading, owner: Project, files: string[]): Promise<Truncatable<ShownNote>[]> {
+async function findInProject(
+  reading: Reading,
+  owner: Project,
+  files: string[],
+  ownId: string | undefined,
+): Promise<Truncatable<ShownNote>[]> {
   const [stream, tree] = [await reading.reader.open(owner.streamId), reading.findTree?.(owner)];
   if (!stream || !tree) return [];
   const ladders = files
@@ -43,14 +48,21 @@ async function findInProject(reading: Reading, owner: Project, files: string[]):
   const steps = ladders.flatMap((ladder) => ladder.map((path, distance) => ({ path, distance })));
   const paths = new Set(steps.sort((a, b) => a.distance - b.distance).map(({ path }) => path));
   const notes = (await Promise.all([...paths].map((path) => findCurrent(stream, tree, path)))).flat();
-  const from = owner === reading.project ? undefined : owner.id;
+  const from = owner.id === ownId ? undefined : owner.id;
   return [...new Map(notes.map((note) => [note.entry.id, note])).values()].map((note) =>
     briefNote(note, { from, ...tree.checkNote(note) }),
   );
 }
 
-/** The current notes of a project and its hubs that cite any of these absolute paths, or a folder above one. */
-export async function findCitingNotes(reading: Reading, files: string[]): Promise<Truncatable<ShownNote>[]> {
+/**
+ * The current notes of a project and its hubs that cite any of these absolute paths, or a folder above one. Each says
+ * which project it is from, unless that is `ownId`.
+ */
+export async function findCitingNotes(
+  reading: Reading,
+  files: string[],
+  ownId: string | undefined,
+): Promise<Truncatable<ShownNote>[]> {
   const owners = [reading.project, ...reading.directory.listAncestors(reading.project)];
-  return (await Promise.all(owners.map((owner) => findInProject(reading, owner, files)))).flat();
+  return (await Promise.all(owners.map((owner) => findInProject(reading, owner, files, ownId)))).flat();
 }
