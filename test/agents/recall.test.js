@@ -68,7 +68,7 @@ for (const [name, { converse, resume, read, write, delegate }] of Object.entries
     ]);
     const hits = await app.search([REMINDER, DECISION, ...NOTES, "dated records"].join(" "));
     const said = texts(hits.filter(({ kind, role }) => kind === "conversation" && role !== "activity"));
-    expect(said).toEqual([PROMPT, PROMPT]);
+    expect(said.sort()).toEqual(["Done again.", "Done.", PROMPT, PROMPT]);
   });
 
   test(`${name} gives a subagent the decisions in its first request`, async () => {

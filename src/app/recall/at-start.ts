@@ -1,3 +1,4 @@
+import { isLine } from "../../features/projects/context/lines.ts";
 import { contextMarkdown } from "../../features/projects/context/markdown.ts";
 import { resume } from "../../features/projects/context/resume.ts";
 import type { Reading } from "../../features/projects/projects.ts";
@@ -23,9 +24,13 @@ const NEWS_OPENING =
 /** After a `resumption` the conversation still holds all that it was given. After a `reload` it has only what was said. */
 export type Occasion = "compaction" | "resumption" | "reload" | undefined;
 
+/** A note of which only the first words were given can still come whole. */
+const identifyItem = (item: { id: string }): string => (isLine(item) ? `${item.id} in part` : item.id);
+
 /** A context with only the items whose ids pass a test. */
-function filterContext(context: ProjectContext, passes: (id: string) => boolean): ProjectContext {
-  const filter = <Item extends { id: string }>(items: Item[]): Item[] => items.filter(({ id }) => passes(id));
+function filterContext(context: ProjectContext, passes: (id: string, given?: string) => boolean): ProjectContext {
+  const filter = <Item extends { id: string }>(items: Item[]): Item[] =>
+    items.filter((item) => passes(item.id, identifyItem(item)));
   const { currentContext } = context;
   return {
     ...context,
@@ -49,7 +54,7 @@ async function renderStart(reading: Reading, { state, conversation }: Audience, 
   const known = occasion === "resumption" ? state.given : new Set<string>();
   const ids: string[] = [];
   const whole = await resume(reading, undefined, CONTEXT_TOKENS - countTokens(requests));
-  const context = filterContext(whole, (id) => !known.has(id) && ids.push(id) > 0);
+  const context = filterContext(whole, (id, given = id) => !known.has(id) && !known.has(given) && ids.push(given) > 0);
   state.record("given", [...ids, ...context.children.flatMap(({ tasks }) => tasks.map(({ id }) => id))]);
   if (known.size === 0) return requests + OPENING + contextMarkdown(context);
   return ids.length > 0 ? NEWS_OPENING + contextMarkdown({ ...context, omitted: {} }) : "";

@@ -6,7 +6,7 @@ import { listAncestorFolders } from "../../features/projects/identity/repository
 import { InputError } from "../../lib/errors.ts";
 import type { BaseContext } from "../context.ts";
 import { frame, type Recalled, recallNote } from "./frame.ts";
-import { type Audience, readForRecall } from "./operation.ts";
+import { type Audience, claimRecalled, readForRecall } from "./operation.ts";
 
 const FILE_TOKENS = 200;
 const MAX_FILES = 20;
@@ -52,9 +52,10 @@ export async function recallForFiles(context: BaseContext, audience: Audience, p
   }
   if (ownProject) state.record("touched", real);
   for (const id of state.given) records.delete(id);
-  return frame([...records.values()], {
+  const fresh = [...records.values()];
+  return frame(fresh, {
     maxTokens: FILE_TOKENS,
-    claim: (ids) => state.claim(ids),
+    claim: (ids) => claimRecalled(context, audience, fresh, ids),
     describeRest: (count) => `${count} more: search_memory with files.\n`,
   });
 }

@@ -14,7 +14,7 @@ import { derivedId, shortId } from "../../storage/log/entry.ts";
 import type { BaseContext } from "../context.ts";
 import type { ConversationState } from "./conversation-state.ts";
 import { frame, type Recalled, recallNote } from "./frame.ts";
-import { type Audience, readForRecall } from "./operation.ts";
+import { type Audience, claimRecalled, readForRecall } from "./operation.ts";
 import { findRuling } from "./rulings.ts";
 import { type Selection, selectForPrompt } from "./select.ts";
 
@@ -86,7 +86,13 @@ function remind(rivals: Recalled[]): string {
   return `If the user has just made a lasting decision, save it with append_project_note, with keywords.${replacing}\n`;
 }
 
-async function recall(reading: Reading, prompt: string, state: ConversationState): Promise<PromptRecall> {
+async function recall(
+  context: BaseContext,
+  audience: Audience,
+  reading: Reading,
+  prompt: string,
+): Promise<PromptRecall> {
+  const { state } = audience;
   const { given } = state;
   const tree = reading.findTree?.(reading.project);
   const files = state.files
@@ -102,11 +108,14 @@ async function recall(reading: Reading, prompt: string, state: ConversationState
   const reminder = ruling ? remind(rivals) : "";
   const offered = new Map([...rivals, ...(selection.isGiven ? candidates : [])].map((record) => [record.id, record]));
   const records = [...offered.values()].filter(({ id }) => !given.has(id)).slice(0, MAX_RECORDS);
-  const framed = frame(records, { maxTokens: PROMPT_TOKENS - countTokens(reminder), claim: (ids) => state.claim(ids) });
+  const framed = frame(records, {
+    maxTokens: PROMPT_TOKENS - countTokens(reminder),
+    claim: (ids) => claimRecalled(context, audience, records, ids),
+  });
   return { text: framed + reminder, selection, candidates };
 }
 
 /** The few notes, turns or commits that bear on a prompt, and a reminder if it sounds like a ruling. */
 export function recallForPrompt(context: BaseContext, audience: Audience, prompt: string): Promise<PromptRecall> {
-  return readForRecall(context, audience, (reading) => recall(reading, prompt, audience.state));
+  return readForRecall(context, audience, (reading) => recall(context, audience, reading, prompt));
 }

@@ -2,6 +2,7 @@ import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
+import { readRecallCounts } from "../../../src/features/projects/context/recall-counts.ts";
 import { capture, runHook, startHook, withConversation } from "../../support/hooks.js";
 import { git, importNotes, tokens } from "../../support/world.js";
 
@@ -182,6 +183,45 @@ test("a note comes again once Gemini CLI has resumed a conversation without it",
   );
   expect(await run("session-start", { source: "resume" })).not.toContain("five");
   expect(await ask()).toContain("five");
+});
+
+test("notes that come with a prompt or a file count as recalled, and those that why shows do not", async () => {
+  const { machine, cwd, app, hook } = await withProject();
+  const prompted = await app.save("decision", "Webhook retries stop after five attempts.");
+  const cited = await app.save("risk", "Fragile.", { files: ["a.ts"] });
+  const prompt = "Why do webhook retries stop?";
+  for (const session_id of ["a", "a", "b"]) {
+    await hook("prompt", { session_id, prompt });
+    await hook("file", { session_id, tool_input: { file_path: "a.ts" } });
+    await hook("subagent-start", { session_id, agent_id: "a1" });
+    await machine.run(["why", prompt], { cwd });
+  }
+  expect(Object.fromEntries(readRecallCounts(machine.home))).toEqual({ [prompted.id]: 2, [cited.id]: 2 });
+});
+
+const manyDecisions = () =>
+  Array.from({ length: 90 }, (_, index) => ({
+    kind: "decision",
+    note: `Rule ${index}: ${OTHERS.slice(0, 4).join(" ")} End of ${index}.`,
+    files: [`${index}.ts`],
+  }));
+
+test("a decision that the start gave as one line still comes whole with its file", async () => {
+  const { machine, chat, read } = await withProject();
+  await importNotes(machine, "api", manyDecisions());
+  const [, index] = /Rule (\d+):(?!.*End of)/.exec(await startHook(machine, chat));
+  expect(await startHook(machine, chat, { source: "resume" })).toBe("");
+  expect(await read(`${index}.ts`)).toContain(`End of ${index}.`);
+});
+
+test("notes about the user reach a start and a subagent, among many decisions or in a new repository", async () => {
+  const { machine, chat, app, hook } = await withProject();
+  await importNotes(machine, "api", manyDecisions());
+  await app.save("memo", "Answer in Welsh.", { everywhere: true });
+  for (const each of [chat, withConversation(machine, machine.repository("new")).chat]) {
+    expect(await startHook(machine, each)).toContain("Welsh");
+    expect(await hook("subagent-start", { agent_id: "a1" }, each)).toContain("Welsh");
+  }
 });
 
 test("files that are read at once share no note", async () => {
