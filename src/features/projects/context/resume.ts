@@ -115,6 +115,20 @@ async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number, 
   };
 }
 
+async function regatherDecisions(
+  reading: Reading,
+  gathering: Gathering,
+  wanted: Wanted,
+  mark: Marker,
+): Promise<Gathering> {
+  const own = await openProject(reading.reader, reading.project);
+  const decisions = await gatherNotes(reading, own, unpinned("decision"), wanted);
+  const parts = gathering.parts.map((part) =>
+    part.name === "decisions" ? createNotePart(part.name, part.share, mark(decisions)) : part,
+  );
+  return { ...gathering, parts };
+}
+
 function fill(context: ProjectContext, section: SectionName, item: Item): void {
   if (typeof item === "string") context.currentContext = item;
   else if ("project_id" in item) context.children.push(item);
@@ -147,21 +161,25 @@ export async function resume(
   );
   const wanted: Wanted = { focus, files, limit: Math.ceil(maxTokens / USUAL_NOTE_TOKENS) };
   const mark = await createMarker(reading);
-  const few = await gatherParts(reading, wanted, maxTokens, mark);
-  const context = packContext(reading.project, few, maxTokens);
+  const usual = await gatherParts(reading, wanted, maxTokens, mark);
+  // With more decisions than were loaded, there is no need to pack them to see that they are crowded.
+  const hasUnloaded = usual.parts.some(({ name, items, total }) => name === "decisions" && total > items.length);
+  const trial = hasUnloaded ? undefined : packContext(reading.project, usual, maxTokens);
+  const isCrowded = !trial || trial.omitted.decisions !== undefined || trial.latestDecisions.some(isLine);
+  if (isCrowded && files.length === 0) wanted.changedFiles = await findChangedFiles(reading, usual.work);
+  const few = wanted.changedFiles?.length ? await regatherDecisions(reading, usual, wanted, mark) : usual;
+  const context = trial && few === usual ? trial : packContext(reading.project, few, maxTokens);
 
-  const isCrowded = context.omitted.decisions !== undefined || context.latestDecisions.some(isLine);
-  const changedFiles = isCrowded && files.length === 0 ? await findChangedFiles(reading, few.work) : [];
   const ranDry = ({ name, items, total }: Part): boolean =>
     total > items.length && context.omitted[name] === total - items.length;
-  const needsMore = few.parts.some(ranDry);
-  if (!needsMore && changedFiles.length === 0) return context;
-  const limit = needsMore ? Math.ceil(maxTokens / MIN_NOTE_TOKENS) : wanted.limit;
-  return packContext(
-    reading.project,
-    await gatherParts(reading, { ...wanted, changedFiles, limit }, maxTokens, mark),
+  if (!few.parts.some(ranDry)) return context;
+  const many = await gatherParts(
+    reading,
+    { ...wanted, limit: Math.ceil(maxTokens / MIN_NOTE_TOKENS) },
     maxTokens,
+    mark,
   );
+  return packContext(reading.project, many, maxTokens);
 }
 
 function packContext(
