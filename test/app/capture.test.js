@@ -8,7 +8,7 @@ import { capture, startHook, withConversation } from "../support/hooks.js";
 import { withRemote } from "../support/remote.js";
 import { startServer, tokenOf } from "../support/server.js";
 import { gitHub } from "../support/services.js";
-import { claudeCodeTranscript } from "../support/transcripts.js";
+import { claudeCodeTranscript, geminiTranscript } from "../support/transcripts.js";
 import { carry, git, texts, tokens, world } from "../support/world.js";
 
 const threads = async (app) => (await app.call("list_threads")).threads;
@@ -337,4 +337,19 @@ test.each(["damaged", "forgotten"])("nothing of a %s conversation in an export r
   expect((await here.run(["import", file])).stdout).toMatch(/^[1-9]\d* imported/);
   await here.sync();
   expect(await service.contents()).toEqual(before);
+});
+
+test("a host that records no branch gets the one in hand from the hook, and is not ranked last when imported", async () => {
+  const { machine, cwd, chat } = withConversation();
+  const inGemini = (start, text) =>
+    Object.assign(geminiTranscript({ home: machine.root, cwd, start }).prompt(text), { cwd });
+  await capture(machine, chat.prompt("Oldest."));
+  await capture(machine, inGemini("2026-04-01", "Captured."));
+  await machine.run(["import", inGemini("2026-05-01", "Imported.").file]);
+  const { recentWork } = await (await machine.serve({ cwd })).context();
+  expect(recentWork.map(({ asked, branch }) => [asked, branch])).toEqual([
+    ["Imported.", undefined],
+    ["Captured.", "main"],
+    ["Oldest.", "main"],
+  ]);
 });

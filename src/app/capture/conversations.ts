@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { locateSite, type Site } from "../../features/projects/identity/locate.ts";
+import { readBranch } from "../../features/projects/identity/repository.ts";
 import { type CaptureJob, captureTranscript, type Destination } from "../../features/threads/capture/capture.ts";
 import type { Transcript } from "../../features/threads/capture/transcript.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -26,7 +27,8 @@ async function findDestination(
   for (const site of sites) {
     if (!(await hasProject(context, site))) continue;
     const openProject = (): Promise<string> => projects.write({ path: site.path }, async ({ stream }) => stream.id);
-    return { top: site.repository?.top ?? site.path, openProject };
+    const top = site.repository?.top;
+    return { top: top ?? site.path, branch: top && readBranch(top), openProject };
   }
   return undefined;
 }

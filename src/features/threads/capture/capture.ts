@@ -14,6 +14,8 @@ import { cleanEvent, draftTurns, type Stretch, toEntryId } from "./turns.ts";
 export interface Destination {
   /** Edited files are named from here. */
   top: string | undefined;
+  /** For turns whose host records none. */
+  branch?: string | undefined;
   /** Answers the stream of its project, which it creates if need be. */
   openProject(): Promise<string | undefined>;
 }
@@ -80,7 +82,9 @@ class Capture {
     const kept: Stretch = { events: [], ahead };
     for (const event of events)
       if (!event.folder || !(await excludes(event.folder)))
-        kept.events.push(await cleanEvent(event, masker, destination.top));
+        kept.events.push(
+          await cleanEvent({ ...event, branch: event.branch ?? destination.branch }, masker, destination.top),
+        );
     const isWorthStarting = isNew && (await journal.read((reader) => this.#bringsNews(reader, kept)));
     const project = isWorthStarting ? await destination.openProject() : undefined;
     const isStored = await journal.write(

@@ -63,7 +63,8 @@ export async function digestRecentWork(
   const streams = latest.filter(({ stream }) => stream.id !== inHand);
   if (streams.length === 0) return [];
   const branch = request.findBranch();
-  const isHere = (last: Message): number => Number(branch !== undefined && last.branch === branch);
+  // Some hosts record no branch, and their conversations must not always come last.
+  const isHere = (last: Message): number => Number(branch !== undefined && (last.branch ?? branch) === branch);
   const chosen = (await Promise.all(streams.map(readLastTurn)))
     .flat()
     .sort((a, b) => isHere(b.last) - isHere(a.last) || compareText(b.last.at, a.last.at))
