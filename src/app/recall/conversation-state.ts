@@ -22,7 +22,7 @@ export class ConversationState {
 
   /** Without a `name`, as for a hook that is run by hand, nothing is remembered. */
   constructor(home: string, name: string[] | undefined) {
-    this.#file = name && existsSync(home) ? join(conversationsFolderIn(home), derivedId(...name)) : undefined;
+    this.#file = name && join(conversationsFolderIn(home), derivedId(...name));
     this.#lines = this.#read();
   }
 

@@ -9,7 +9,6 @@ import { frame, type Recalled, recallNote } from "./frame.ts";
 import { type Audience, claimRecalled, readForRecall } from "./operation.ts";
 
 const FILE_TOKENS = 200;
-const MAX_FILES = 20;
 
 /** The top of a folder's repository, or else the nearest folder that is there: a new file's may not be yet. */
 function findTop(folder: string): string {
@@ -29,10 +28,9 @@ function ignoreNoProject(error: unknown): void {
 /** The current notes that cite any of these files, or a folder above one. The paths are absolute. */
 export async function recallForFiles(context: BaseContext, audience: Audience, paths: string[]): Promise<string> {
   const { state } = audience;
-  const typed = paths.slice(0, MAX_FILES);
-  const real = typed.map(toRealFile);
+  const real = paths.map(toRealFile);
   // A note may cite a link, or what it leads to.
-  const files = [...new Set([...typed.map((file) => resolveLinks(file, findTop(dirname(file)))), ...real])];
+  const files = [...new Set([...paths.map((file) => resolveLinks(file, findTop(dirname(file)))), ...real])];
   // A file may be in another repository than the host's, or in one inside it, such as a submodule. Either may cite it.
   const ownTop = findTop(realPath(context.config.workingFolder));
   const tops = new Set([ownTop, ...files.map((file) => findTop(dirname(file)))]);

@@ -1,3 +1,4 @@
+import { hasStore } from "../../app/store.ts";
 import { isCaptureDeclined } from "../../config/capture-choice.ts";
 import type { Config } from "../../config/config.ts";
 import type { HookCall } from "../../hosts/hook-call.ts";
@@ -7,7 +8,7 @@ import { identifyAudience, withHookContext } from "./context.ts";
 export async function capture(call: HookCall, config: Config): Promise<undefined> {
   const { transcript, conversation } = call;
   // Some hosts run no start hook afterwards.
-  if (call.occasion === "compaction") identifyAudience(call, config).state.record("compacted");
+  if (call.occasion === "compaction" && hasStore(config)) identifyAudience(call, config).state.record("compacted");
   if (!config.settings.capture.isOn || isCaptureDeclined(config.home) || !config.toolsets.includes("projects")) return;
   const { openTranscripts } = await import("../../hosts/transcripts/index.ts");
   const { captureTurn } = await import("../../app/capture/turn-end.ts");

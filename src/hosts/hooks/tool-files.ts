@@ -11,6 +11,8 @@ const LIKE_A_PATH = /^(?!-)[^*$,]*(?:[/\\][^*$,]*|\.\w+|file)$/;
 const SED_SCRIPT = /^(?:s|\d*)\/.*\/[a-z]?$/;
 const FROM_A_ROOT = /^(?:[~/\\]|[a-z]:)/i;
 const MAX_COMMAND_CHARS = 10_000;
+const MAX_PATH_CHARS = 4096;
+const MAX_FILES = 20;
 
 function listReadFiles(command: string): string[] {
   let folder = ".";
@@ -32,5 +34,6 @@ export function listToolFiles(input: unknown): string[] {
     Array.from(patch.matchAll(PATCHED_FILE), ([, file = ""]) => file),
   );
   const named = [...pick(PATH_FIELDS), ...patched];
-  return named.length > 0 ? named : pick(["command", "cmd"]).flatMap(listReadFiles);
+  const files = named.length > 0 ? named : pick(["command", "cmd"]).flatMap(listReadFiles);
+  return files.slice(0, MAX_FILES).filter((file) => file.length <= MAX_PATH_CHARS);
 }

@@ -126,7 +126,7 @@ test("a file brings its notes through a link, and under an odd name", async () =
   expect(await read("CLAUDE.md")).toContain("Target.");
   expect(await read("../shortcut/latest/a.ts")).toContain("Link.");
   expect(await read("[id] (é) $x/b.ts".normalize("NFD"))).toContain("Odd.");
-  for (const file_path of ["/", "a\0b", "x/".repeat(5000), "AGENTS.md/below"])
+  for (const file_path of ["/", "a\0b", "x/".repeat(2000), "x/".repeat(50_000), "AGENTS.md/below"])
     expect(await hook("file", { tool_input: { file_path } })).toBe("");
 });
 
