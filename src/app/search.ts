@@ -2,23 +2,26 @@ import * as z from "zod";
 import { packPage, parseOffset } from "../context/pages.ts";
 import { bestPassage } from "../context/passage.ts";
 import type { Truncatable } from "../context/sections.ts";
-import type { FindTree } from "../features/projects/code/working-tree.ts";
-import { readDirectory } from "../features/projects/identity/directory.ts";
-import { describeProjectHits, searchablePartitions } from "../features/projects/notes/searchable.ts";
+import { normaliseCitation } from "../features/projects/code/cited-files.ts";
+import type { FindTree, WorkingTree } from "../features/projects/code/working-tree.ts";
+import { followReplaced } from "../features/projects/notes/successors.ts";
+import { type Directory, readDirectory } from "../features/projects/identity/directory.ts";
+import { describeProjectHits } from "../features/projects/notes/searchable.ts";
 import type { ProjectMatch } from "../features/projects/results.ts";
 import { address } from "../features/projects/tools.ts";
 import type { ThreadMatch } from "../features/threads/results.ts";
-import { describeThreadHits, searchableThreadPartitions } from "../features/threads/searchable.ts";
+import { describeThreadHits } from "../features/threads/searchable.ts";
 import { openThread } from "../features/threads/thread.ts";
 import { readQuery } from "../search/query.ts";
 import type { Hit } from "../search/search.ts";
 import { shortId } from "../storage/log/entry.ts";
 import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
-import { Count, Cursor, maxTokens, Name, Query } from "../tool/arguments.ts";
+import { Count, Cursor, limitedList, maxTokens, Name, Path, Query } from "../tool/arguments.ts";
 import { defineTool } from "../tool/define.ts";
 import type { Context } from "./context.ts";
 import { openFamily, searchNotesFirst } from "./corpus.ts";
 import { type SearchHit, SearchPage } from "./results.ts";
+import { admitsNote, KINDS, narrow, readFilter } from "./search-filter.ts";
 
 /** What a hit costs besides its text. */
 const HIT_FRAME_TOKENS = 32;
@@ -32,6 +35,10 @@ const Search = z.object({
   scope: z.enum(["project", "threads", "all"]).optional().describe("project includes its hubs and children.").meta({
     doc: "Where to search. `project` includes its hubs and children, and is the default in a project's folder. Elsewhere it is `all`.",
   }),
+  files: limitedList(Path).optional().describe("Files at hand.").meta({ doc: "The files at hand. Notes and commits that cite them, or a folder above them, gain." }),
+  kind: z.enum(KINDS).optional().meta({ doc: "Only hits of this kind. `conversation` is any message." }),
+  since: Name.optional().describe("A date, or as in 3 days ago.").meta({ doc: "Only what was written from then on: `2025-03-14`, `March 2025`, `yesterday`, `last week` or `3 days ago`. In UTC, unless a zone is given." }),
+  before: Name.optional().meta({ doc: "Only what was written before then. It is read as `since` is." }),
   include_history: z.boolean().default(false).describe("Also replaced and dropped notes."),
   limit: Count.default(10).meta({ doc: "The most hits on one page." }),
   cursor: Cursor.optional(),
@@ -41,8 +48,7 @@ type Search = z.output<typeof Search>;
 
 type Match = ProjectMatch | ThreadMatch;
 
-async function describe(reader: Reader, hits: Hit[], findTree: FindTree | undefined): Promise<[Hit, Match][]> {
-  const directory = await readDirectory(reader);
+async function describe(directory: Directory, hits: Hit[], findTree: FindTree | undefined): Promise<[Hit, Match][]> {
   const described: [Hit, Match][] = [];
   for (const stream of new Set(hits.map((hit) => hit.stream))) {
     const own = hits.filter((hit) => hit.stream === stream);
@@ -59,21 +65,23 @@ async function answer(
   reader: Reader,
   streams: StreamPartitions[],
   input: Search,
-  findTree?: FindTree,
+  { findTree, tree }: { findTree?: FindTree | undefined; tree?: WorkingTree | undefined } = {},
 ): Promise<SearchPage> {
-  const corpus = streams.map(({ stream, partitions }) => ({
-    stream,
-    partitions: (stream.type === "thread" ? searchableThreadPartitions : searchablePartitions)(
-      partitions,
-      input.include_history,
-    ),
-  }));
+  const filter = readFilter(input);
+  const corpus = streams.map((part) => narrow(part, filter, input.include_history));
+  const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
+  const query = readQuery(input.query, { files, filter });
+  const directory = await readDirectory(reader);
+  const follow = async (former: Hit): Promise<Hit | undefined> => {
+    const hit = await followReplaced({ directory, findTree }, former);
+    return hit && admitsNote(hit.entry, filter) ? hit : undefined;
+  };
   const start = parseOffset(input.cursor);
   const limit = Math.min(input.limit, Math.ceil(input.max_tokens / (HIT_FRAME_TOKENS / 2)));
-  const { hits, total, weights } = await searchNotesFirst(reader, corpus, readQuery(input.query), start + limit);
+  const { hits, total, weights } = await searchNotesFirst(reader, { corpus, query, limit: start + limit, follow });
 
   const items: Truncatable<SearchHit>[] = [];
-  for (const [hit, { text, ...fields }] of await describe(reader, hits.slice(start), findTree)) {
+  for (const [hit, { text, ...fields }] of await describe(directory, hits.slice(start), findTree)) {
     let shown: { tokens: number; passage: string } | undefined;
     items.push((tokens): SearchHit => {
       if (shown?.tokens !== tokens) shown = { tokens, passage: bestPassage(text, weights, tokens) };
@@ -93,7 +101,7 @@ export const searchMemory = defineTool({
   name: "search_memory",
   description: "Search everything saved, best match first. By default in this project, its hubs and its children.",
   effect: "read",
-  paths: ["path"],
+  paths: ["path", "files"],
   input: Search,
   output: SearchPage,
   run: (input, { journal, projects }: Context) => {
@@ -105,7 +113,10 @@ export const searchMemory = defineTool({
     if (input.scope === "all" || input.scope === "threads") return journal.read(inAll);
     return projects.read(
       input,
-      async (reading) => answer(reading.reader, await openFamily(reading), input, reading.findTree),
+      async (reading) => {
+        const { reader, project, findTree } = reading;
+        return answer(reader, await openFamily(reading), input, { findTree, tree: input.files && findTree?.(project) });
+      },
       input.scope ? undefined : inAll,
     );
   },

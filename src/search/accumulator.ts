@@ -1,4 +1,5 @@
 import type { PostingList } from "../storage/index/posting-format.ts";
+import type { Similarity } from "./bm25.ts";
 
 export interface Ranked<Source> {
   source: Source;
@@ -11,6 +12,8 @@ export interface WeightedTerm {
   list: PostingList;
   weight: number;
   isInQuery: boolean;
+  /** For a term that is not rated as a word. */
+  similarity?: Similarity | undefined;
 }
 
 /** Keeps the best of the documents that it is offered. Among equals, the first to be offered wins. */
@@ -41,6 +44,6 @@ export class TopDocuments<Source> {
 /** Adds up the scores of one source's documents. */
 export interface ScoreAccumulator {
   add(term: WeightedTerm): void;
-  /** Counts each document that scores, and offers them, the latest first. */
-  collect<Source>(source: Source, top: TopDocuments<Source>): void;
+  /** Counts each document that scores, and offers them, the latest first. `admitted` has a bit for each that may. */
+  collect<Source>(source: Source, top: TopDocuments<Source>, admitted?: Int32Array): void;
 }

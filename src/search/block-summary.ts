@@ -1,9 +1,9 @@
 import { BLOCK_POSITIONS, type Postings } from "../storage/index/posting-format.ts";
-import { dampen, saturate } from "./bm25.ts";
+import type { Similarity } from "./bm25.ts";
 
 /** A block's documents are taken 32 at a time, one for each bit of a word. */
 export const WORDS = BLOCK_POSITIONS / 32;
-/** Saturation is below 2.2, so in hundredths it fits a byte. */
+/** A posting is rated 2.5 at most, so in hundredths it fits a byte. */
 export const IMPACT_STEPS = 100;
 /** A smaller block is summarised again for each query: that takes no time, and keeping it would take memory. */
 const MIN_KEPT_POSTINGS = 32;
@@ -12,10 +12,10 @@ const MIN_KEPT_POSTINGS = 32;
 export interface BlockSummary {
   /** For each word: a bit for each document that holds the term. */
   bits: Int32Array;
-  /** For each word: the highest saturation among those, rounded up. */
+  /** For each word: the highest rating among those, rounded up. */
   impacts: Uint8Array;
-  /** The average length of a document for which the impacts were worked out. */
-  averageLength: number;
+  /** That by which the impacts were worked out. */
+  similarity: Similarity;
   /** For each word: how many postings the words before it have. */
   starts: Uint16Array;
   /** The indexes of the postings, in order of position. */
@@ -32,16 +32,16 @@ export function countBits(word: number): number {
 export const findRank = ({ bits, starts }: BlockSummary, word: number, bit: number): number =>
   (starts[word] ?? 0) + countBits((bits[word] ?? 0) & ~(-1 << bit));
 
-function build({ positions, counts, lengths }: Postings, averageLength: number): BlockSummary {
+function build({ positions, counts, lengths, flags }: Postings, similarity: Similarity): BlockSummary {
   const buffer = new ArrayBuffer(7 * WORDS + 2 * positions.length);
   const bits = new Int32Array(buffer, 0, WORDS);
   const impacts = new Uint8Array(buffer, 4 * WORDS, WORDS);
   const starts = new Uint16Array(buffer, 5 * WORDS, WORDS);
-  const summary = { bits, impacts, averageLength, starts, order: new Uint16Array(buffer, 7 * WORDS) };
+  const summary = { bits, impacts, similarity, starts, order: new Uint16Array(buffer, 7 * WORDS) };
   for (let index = 0; index < positions.length; index++) {
     const position = positions[index] ?? 0;
     const word = (position >> 5) & (WORDS - 1);
-    const impact = Math.ceil(IMPACT_STEPS * saturate(counts[index] ?? 0, dampen(lengths[index] ?? 0, averageLength)));
+    const impact = Math.ceil(IMPACT_STEPS * similarity.rate(counts[index] ?? 0, lengths[index] ?? 0, flags?.[index] ?? 0));
     bits[word] = (bits[word] ?? 0) | (1 << (position & 31));
     impacts[word] = Math.max(impacts[word] ?? 0, impact);
   }
@@ -56,10 +56,10 @@ function build({ positions, counts, lengths }: Postings, averageLength: number):
 const summaries = new WeakMap<Postings, BlockSummary>();
 
 /** It lasts as long as the postings do, which the store caches. */
-export function summarise(postings: Postings, averageLength: number): BlockSummary {
+export function summarise(postings: Postings, similarity: Similarity): BlockSummary {
   const known = summaries.get(postings);
-  if (known) return known;
-  const summary = build(postings, averageLength);
+  if (known?.similarity.name === similarity.name) return known;
+  const summary = build(postings, similarity);
   if (postings.positions.length >= MIN_KEPT_POSTINGS) summaries.set(postings, summary);
   return summary;
 }

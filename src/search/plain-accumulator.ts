@@ -1,7 +1,7 @@
 import { BLOCK_POSITIONS, findBlock, type Postings } from "../storage/index/posting-format.ts";
 import type { ScoreAccumulator, TopDocuments, WeightedTerm } from "./accumulator.ts";
 import { type BlockSummary, countBits, findRank, IMPACT_STEPS, summarise, WORDS } from "./block-summary.ts";
-import { dampen, K1, saturate } from "./bm25.ts";
+import { type Similarity, saturate } from "./bm25.ts";
 import type { Weights } from "./weights.ts";
 
 /** Covers the rounding of scores, which are added in single precision. */
@@ -12,6 +12,7 @@ interface BlockTerm {
   postings: Postings;
   summary: BlockSummary;
   weight: number;
+  similarity: Similarity;
   /** Times an impact, the most that the term can add to a document's final score. */
   boundPerImpact: number;
 }
@@ -20,12 +21,12 @@ interface BlockTerm {
  * The documents of one word that hold enough terms to score above the floor, were each of those as good as the best
  * in the word. This is the test of block-max WAND, for 32 documents at once. It also counts all that hold any term.
  */
-function findCandidates<Source>(terms: BlockTerm[], word: number, top: TopDocuments<Source>): number {
+function findCandidates<Source>(terms: BlockTerm[], word: number, admitted: number, top: TopDocuments<Source>): number {
   // The documents that hold at least so many of the terms.
   let [one, two, three, four, five] = [0, 0, 0, 0, 0];
   let [highest, sum] = [0, 0];
   for (const { summary, boundPerImpact } of terms) {
-    const bits = summary.bits[word] ?? 0;
+    const bits = (summary.bits[word] ?? 0) & admitted;
     five |= four & bits;
     four |= three & bits;
     three |= two & bits;
@@ -52,26 +53,27 @@ function findCandidates<Source>(terms: BlockTerm[], word: number, top: TopDocume
 /** Scores documents that stand alone. It passes over most of them, and gives exactly what scoring all would. */
 export class PlainAccumulator implements ScoreAccumulator {
   readonly #blocks = new Map<number, BlockTerm[]>();
-  readonly #averageLength: number;
+  readonly #similarity: Similarity;
   readonly #parity: number;
   /** Those of one word. Zero between words. */
   readonly #scores = new Float32Array(32);
 
-  constructor(averageLength: number, weights: Weights) {
-    this.#averageLength = averageLength;
+  constructor(similarity: Similarity, weights: Weights) {
+    this.#similarity = similarity;
     // What a turn with the same words would gain from its opening and its sitting. It changes no order among notes.
-    this.#parity = saturate(1 + weights.openings, K1) * (1 + weights.sittings);
+    this.#parity = saturate(1 + weights.openings, 1) * (1 + weights.sittings);
   }
 
-  add({ list, weight }: WeightedTerm): void {
+  add({ list, weight, similarity = this.#similarity }: WeightedTerm): void {
     for (const postings of list) {
-      const summary = summarise(postings, this.#averageLength);
-      // Where the average length has grown since, each saturation has grown by less than it has.
-      const drift = Math.max(1, this.#averageLength / summary.averageLength);
+      const summary = summarise(postings, similarity);
+      // Where the average length has grown since, each rating has grown by less than it has.
+      const drift = Math.max(1, similarity.averageLength / summary.similarity.averageLength);
       const term = {
         postings,
         summary,
         weight,
+        similarity,
         boundPerImpact: (weight * this.#parity * drift * BOUND_MARGIN) / IMPACT_STEPS,
       };
       const block = findBlock(postings);
@@ -79,11 +81,11 @@ export class PlainAccumulator implements ScoreAccumulator {
     }
   }
 
-  collect<Source>(source: Source, top: TopDocuments<Source>): void {
+  collect<Source>(source: Source, top: TopDocuments<Source>, admitted?: Int32Array): void {
     const scores = this.#scores;
     for (const [block, terms] of [...this.#blocks].sort(([a], [b]) => b - a)) {
       for (let word = WORDS - 1; word >= 0; word--) {
-        let candidates = findCandidates(terms, word, top);
+        let candidates = findCandidates(terms, word, admitted ? (admitted[block * WORDS + word] ?? 0) : -1, top);
         if (candidates === 0) continue;
         for (const term of terms) this.#score(term, word, candidates);
         while (candidates !== 0) {
@@ -96,14 +98,15 @@ export class PlainAccumulator implements ScoreAccumulator {
     }
   }
 
-  #score({ postings, summary, weight }: BlockTerm, word: number, candidates: number): void {
+  #score({ postings, summary, weight, similarity }: BlockTerm, word: number, candidates: number): void {
     const scores = this.#scores;
+    const { counts, lengths, flags } = postings;
     for (let bits = (summary.bits[word] ?? 0) & candidates; bits !== 0; ) {
       const bit = 31 - Math.clz32(bits);
       bits ^= 1 << bit;
       const index = summary.order[findRank(summary, word, bit)] ?? 0;
-      const damping = dampen(postings.lengths[index] ?? 0, this.#averageLength);
-      scores[bit] = (scores[bit] ?? 0) + Math.fround(weight * saturate(postings.counts[index] ?? 0, damping));
+      const rating = similarity.rate(counts[index] ?? 0, lengths[index] ?? 0, flags?.[index] ?? 0);
+      scores[bit] = (scores[bit] ?? 0) + Math.fround(weight * rating);
     }
   }
 }

@@ -116,33 +116,34 @@ function rememberedWordTerms(word: string): string[] {
   return terms;
 }
 
-function split(text: string, isQuery: boolean): string[] {
-  const terms: string[] = [];
+function split(text: string, isQuery: boolean, add: (terms: string[]) => void): void {
   const plain = unaccent(text);
   const pattern = chooseTokenPattern(plain);
   pattern.lastIndex = 0;
   for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
     const { 0: token, 1: run, 2: word } = match;
-    if (isQuery && HASH.test(token)) {
-      terms.push(normaliseTerm(token));
-      continue;
-    }
-    for (const term of word ? rememberedWordTerms(word) : run ? unspacedTerms(run, isQuery) : [token]) terms.push(term);
+    if (word) add(rememberedWordTerms(word));
+    else for (const term of run ? unspacedTerms(run, isQuery) : [token]) add([term]);
   }
-  return terms;
 }
 
 /** The terms under which a text is indexed, in order, with repeats. */
 export function tokenize(text: string): string[] {
-  return split(text, false);
+  const all: string[] = [];
+  split(text, false, (terms) => {
+    for (const term of terms) all.push(term);
+  });
+  return all;
 }
 
-/** The terms of a query, in order, with repeats. */
-export function tokenizeQuery(query: string): string[] {
-  return split(query, true);
+/** The terms of each word of a query that has any, in order, with repeats. */
+export function tokenizeQuery(query: string): string[][] {
+  const words: string[][] = [];
+  split(query, true, (terms) => terms.length > 0 && words.push(terms));
+  return words;
 }
 
 /** The distinct terms of a query. Nothing in a query is an operator. */
 export function listQueryTerms(query: string): string[] {
-  return [...new Set(tokenizeQuery(query))];
+  return [...new Set(tokenizeQuery(query).flat())];
 }

@@ -4,6 +4,13 @@
  */
 export const WEIGHTS = {
   pairs: 0.2,
+  widening: 0.4,
+
+  // Notes and commits only.
+  thoroughness: 1,
+  paths: 1,
+  age: 1.1,
+  files: 2,
 
   // Conversations only.
   neighbours: 1,

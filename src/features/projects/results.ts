@@ -52,6 +52,8 @@ export const ProjectMatch = result(() => ({
   history: flag("It is no longer current."),
   replaced: flag("A later version has taken its place."),
   replaced_by: text("The id of that version.").optional(),
+  replaced_on: fields(ShownNote).replaced_on,
+  replaces: text("The id of an earlier note that this one has taken the place of, and whose words matched.").optional(),
   files: texts("The first of the files that a commit changed. A merge has none.").optional(),
   files_omitted: number("How many more it changed.").optional(),
   reverted: flag("A later commit has undone this one."),

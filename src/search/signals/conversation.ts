@@ -7,7 +7,7 @@ import {
   type Postings,
 } from "../../storage/index/posting-format.ts";
 import type { ScoreAccumulator, TopDocuments, WeightedTerm } from "../accumulator.ts";
-import { dampen, saturate } from "../bm25.ts";
+import { saturate } from "../bm25.ts";
 import type { Query } from "../query.ts";
 import type { Weights } from "../weights.ts";
 import { nearness, resolvePeriod } from "./periods.ts";
@@ -115,7 +115,7 @@ export class ConversationAccumulator implements ScoreAccumulator {
     }
   }
 
-  collect<Source>(source: Source, top: TopDocuments<Source>): void {
+  collect<Source>(source: Source, top: TopDocuments<Source>, admitted?: Int32Array): void {
     const { positions, traits, sizes, minutes } = this.#outline;
     const [query, weights] = [this.#query, this.#weights];
     // The factors are tables, since they are the same for thousands of turns.
@@ -133,6 +133,7 @@ export class ConversationAccumulator implements ScoreAccumulator {
     let [minute, onDate] = [-1, 0];
     for (let index = positions.length - 1; index >= 0; index--) {
       const position = positions[index] ?? 0;
+      if (admitted && !((admitted[position >> 5] ?? 0) & (1 << (position & 31)))) continue;
       if (query.dates.length > 0 && minutes[index] !== minute) {
         minute = minutes[index] ?? 0;
         onDate = weights.dates * dates(minute, query);
@@ -159,7 +160,7 @@ export class ConversationAccumulator implements ScoreAccumulator {
     const scores = new Float32Array(counts.length);
     for (let index = 0; index < scores.length; index++) {
       const count = (counts[index] ?? 0) + this.#weights.openings * (inOpening?.[index] ?? 0);
-      scores[index] = weight * saturate(count, dampen(lengths[index] ?? 0, this.#averageLength));
+      scores[index] = weight * saturate(count, (lengths[index] ?? 0) / this.#averageLength);
     }
     return scores;
   }
@@ -168,7 +169,7 @@ export class ConversationAccumulator implements ScoreAccumulator {
    * A subject is named once and then called "it", so a turn takes the best boost from those nearby. The turn that
    * `answers` a question gets more of what was asked.
    */
-  #neighbours({ positions, asked }: Postings, scores: Float32Array): void {
+  #neighbours({ positions, flags: asked }: Postings, scores: Float32Array): void {
     const [offers, totals] = [this.#offers, this.#scores];
     const { neighbours, answers } = this.#weights;
     // What each turn around a posting gets of its score, from BOOST_DISTANCE before it to as many after.

@@ -1,8 +1,9 @@
+import sql from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
 import type { Partition } from "../log/stream-state.ts";
 import type { PartitionGroup, PostingCache } from "./posting-cache.ts";
 import { OUTLINE, type Outline, type PostingList, type Run, unpackOutline } from "./posting-format.ts";
-import { countDocuments, listBlocks, locateSegment, readRuns } from "./postings.ts";
+import { countDocuments, listBlocks, listTerms, locateSegment, readRuns } from "./postings.ts";
 
 const listSegments = (partitions: Partition[]): number[] =>
   partitions.flatMap((partition) => listBlocks([partition]).map((block) => locateSegment(partition.num, block)));
@@ -29,6 +30,16 @@ export class IndexReader {
       found.get(run.partition)?.push(run) ?? found.set(run.partition, [run]);
     }
     return new Map([...found].map(([partition, runs]) => [partition, unpackOutline(runs)]));
+  }
+
+  /** The terms that begin with a text. */
+  listTerms(partitions: Partition[], start: string): Promise<string[]> {
+    return listTerms(this.#tx, listSegments(partitions), start);
+  }
+
+  /** As `listTerms`, for a start that many terms have. */
+  listTermsOfLength(partitions: Partition[], start: string, least: number, most: number): Promise<string[]> {
+    return listTerms(this.#tx, listSegments(partitions), start, sql`and length(term) between ${least} and ${most}`);
   }
 
   /** How many documents hold each term. */

@@ -2,7 +2,7 @@
  * Postings are text, six bits to a character: text, unlike bytes, is joined by the same SQL in every database.
  * Each begins with two characters of offset in its block of positions.
  *
- *   under a term      count (4 bits), count in the opening (2), asked (1), terms in the document (11)
+ *   under a term      count (4 bits), count in the opening (2), flag (1), terms in the document (11)
  *   under OUTLINE     traits (6), size (6), minute (30)
  *
  * Past those sizes, ranking hardly tells the difference.
@@ -23,8 +23,10 @@ export const widthUnder = (term: string): number => (term === OUTLINE ? 9 : 5);
 export interface Occurrence {
   count: number;
   inOpening: number;
-  /** Whether it stands in a question. */
-  isAsked: boolean;
+  /** In a turn, whether it stands in a question. In a note, whether it stands in cited paths alone. */
+  isFlagged: boolean;
+  /** Stored in place of the document's length, for a term that is no word of its text. */
+  length?: number;
 }
 
 /** Where one term occurs. The lists run in step. */
@@ -34,7 +36,7 @@ export interface Postings {
   /** How many terms each document has. */
   lengths: ArrayLike<number>;
   inOpening?: ArrayLike<number>;
-  asked?: ArrayLike<number>;
+  flags?: ArrayLike<number>;
 }
 
 interface UnpackedPostings extends Postings {
@@ -42,7 +44,7 @@ interface UnpackedPostings extends Postings {
   counts: Uint8Array;
   lengths: Uint16Array;
   inOpening: Uint8Array;
-  asked: Uint8Array;
+  flags: Uint8Array;
 }
 
 /** One term's postings in one source: those of each block of positions that has any, in order of block. */
@@ -93,9 +95,9 @@ const digitAt = (packed: Uint8Array, at: number): number => (packed[at] ?? 0) - 
 export const twoDigitsAt = (packed: Uint8Array, at: number): number =>
   (digitAt(packed, at) << 6) | digitAt(packed, at + 1);
 
-export function packPosting(offset: number, { count, inOpening, isAsked }: Occurrence, terms: number): string {
+export function packPosting(offset: number, { count, inOpening, isFlagged, length }: Occurrence, terms: number): string {
   const counts = (Math.min(count, 15) << 2) | Math.min(inOpening, 3);
-  return digits((offset << 18) | (counts << 12) | (Number(isAsked) << 11) | Math.min(terms, 2047), 5);
+  return digits((offset << 18) | (counts << 12) | (Number(isFlagged) << 11) | Math.min(length ?? terms, 2047), 5);
 }
 
 export function packOutline(offset: number, { traits, characters, at }: TurnOutline): string {
@@ -115,12 +117,12 @@ function allocatePostings(size: number): UnpackedPostings {
     lengths: new Uint16Array(buffer, 4 * size, size),
     counts: new Uint8Array(buffer, 6 * size, size),
     inOpening: new Uint8Array(buffer, 7 * size, size),
-    asked: new Uint8Array(buffer, 8 * size, size),
+    flags: new Uint8Array(buffer, 8 * size, size),
   };
 }
 
 export function unpackPostings(runs: Run[]): Postings {
-  const { positions, counts, lengths, inOpening, asked } = allocatePostings(charactersIn(runs) / 5);
+  const { positions, counts, lengths, inOpening, flags } = allocatePostings(charactersIn(runs) / 5);
   let index = 0;
   for (const { first, packed } of runs) {
     for (let at = 0; at < packed.length; at += 5, index++) {
@@ -129,11 +131,11 @@ export function unpackPostings(runs: Run[]): Postings {
       positions[index] = first + twoDigitsAt(packed, at);
       counts[index] = both >> 2;
       inOpening[index] = both & 3;
-      asked[index] = rest >> 11;
+      flags[index] = rest >> 11;
       lengths[index] = rest & 2047;
     }
   }
-  return { positions, counts, lengths, inOpening, asked };
+  return { positions, counts, lengths, inOpening, flags };
 }
 
 /** A list of stored postings in one piece. */
@@ -142,7 +144,7 @@ export function joinBlocks(list: PostingList): Postings {
   const joined = allocatePostings(countPostings(list));
   let at = 0;
   for (const block of list) {
-    for (const column of ["positions", "counts", "lengths", "inOpening", "asked"] as const)
+    for (const column of ["positions", "counts", "lengths", "inOpening", "flags"] as const)
       joined[column].set(block[column] ?? [], at);
     at += block.positions.length;
   }

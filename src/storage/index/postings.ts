@@ -1,4 +1,4 @@
-import sql from "sql-template-tag";
+import sql, { type Sql } from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
 import { selectLines } from "../log/entry-rows.ts";
 import type { Partition } from "../log/stream-state.ts";
@@ -19,6 +19,7 @@ import {
  * Writes therefore stay within the newest pages, and a common word is read in a few rows.
  */
 const SEGMENTS_PER_PARTITION = 2 ** 20;
+const LAST_CHARACTER = "\u{10FFFF}";
 
 export const locateSegment = (partition: number, block: number): number => partition * SEGMENTS_PER_PARTITION + block;
 const findFirstPosition = (segment: number): number => (segment % SEGMENTS_PER_PARTITION) * BLOCK_POSITIONS;
@@ -121,4 +122,15 @@ export async function countDocuments(
     select term, sum(octet_length(packed)) as characters from postings
     where segment ${tx.isIn(segments)} and term ${tx.isIn(terms)} group by term`);
   return new Map(rows.map(({ term, characters }) => [term, characters / widthUnder(term)]));
+}
+
+/** The terms in some segments that begin with a text, in no order. */
+export async function listTerms(tx: Transaction, segments: number[], start: string, only: Sql = sql``): Promise<string[]> {
+  const lines = await selectLines(
+    tx,
+    sql`
+    select distinct term as line from postings
+    where segment ${tx.isIn(segments)} and term >= ${start} and term < ${start + LAST_CHARACTER} ${only}`,
+  );
+  return lines.flat();
 }

@@ -11,6 +11,10 @@ export interface Projection {
   sortKey?: string;
   /** What search finds it by. */
   text?: string;
+  /** The files that it cites. Their paths are in `text` too. */
+  files?: string[];
+  /** Any other parts of `text` that speak for the whole of it, such as a topic. */
+  labels?: string[];
   /** Words that find it only when given whole, such as a hash, whose pieces mean nothing. */
   identifiers?: string[];
   /** For a turn of a conversation: who spoke, what they asked, and six bits that ranking may use as it likes. */

@@ -51,6 +51,7 @@ function projectCommit(entry: Entry): Projection | undefined {
   return {
     partition: COMMIT,
     text: [message, ...files].join("\n"),
+    files,
     identifiers: [hash, ...SHORT_HASH_CHARS.map((chars) => hash.slice(0, chars))],
     secondaryKeys: () => [
       ...new Set(reverts.map(revertedHashKey)),

@@ -3,6 +3,7 @@ import { toBarePath } from "../../../lib/paths.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { readBody } from "../../../storage/log/body.ts";
 import { derivedId, type Entry, type StoredEntry } from "../../../storage/log/entry.ts";
+import type { Stream } from "../../../storage/log/stream.ts";
 import type { Partition } from "../../../storage/log/stream-state.ts";
 import type { Projection, Projectors } from "../../../storage/projections/projection.ts";
 
@@ -135,6 +136,10 @@ export interface NotePartition {
   isPersonal: boolean;
 }
 
+/** Whether a host reads these notes by itself. A personal memo in a shared stream was published for those whose hosts do not. */
+export const isLoadedBy = (host: string | undefined, stream: Stream, { hosts, isPersonal }: NotePartition): boolean =>
+  hosts.some((name) => name === host) && (!isPersonal || stream.visibility === "private");
+
 /** By name, of which there are few. Undefined for a partition that holds no notes. */
 const described = new Map<string, NotePartition | undefined>();
 
@@ -187,6 +192,8 @@ function projectNote(entry: Entry): Projection | undefined {
     partition,
     conflictPartition: `${partition}:conflict`,
     text: [note, topic, ...keywords, ...files].join("\n"),
+    files,
+    labels: [topic ?? "", ...keywords],
     secondaryKeys,
   };
 }

@@ -10,18 +10,34 @@ import { parseRemarks, REMARK } from "../context/conversation.ts";
 import type { Directory } from "../identity/directory.ts";
 import type { ProjectMatch } from "../results.ts";
 import { isUserStream, USER_ID } from "../user.ts";
-import { parseNotes, SUMMARY, selectNotePartitions } from "./notes.ts";
+import { type Note, parseNotes, SUMMARY, selectNotePartitions } from "./notes.ts";
 import { showStatus } from "./show.ts";
+import { findReplacingBranch } from "./successors.ts";
 
-/** A finished task is still true, so it is found. A dropped note is history. */
-export function searchablePartitions(partitions: Partition[], includeHistory: boolean): Partition[] {
+/**
+ * A finished task is still true, so it is found. A dropped note is history. `kinds` are those of entries, and do not
+ * narrow the history, which holds all of them.
+ */
+export function searchablePartitions(partitions: Partition[], includeHistory: boolean, kinds?: string[]): Partition[] {
+  const isWanted = (name: string): boolean => !kinds || kinds.includes(name);
   // A commit that git has lost is not history: an index made afresh would not have it.
   if (partitions.some(({ name }) => name === COMMIT || name === TOMBSTONE))
-    return partitions.filter(({ name }) => name === COMMIT);
+    return partitions.filter(({ name }) => name === COMMIT && isWanted(name));
   const others = partitions.filter(
-    ({ name }) => name === SUMMARY || name === REMARK || (includeHistory && name === HISTORY),
+    ({ name }) => ((name === SUMMARY || name === REMARK) && isWanted(name)) || (includeHistory && name === HISTORY),
   );
-  return [...selectNotePartitions(partitions, ({ state }) => includeHistory || state !== "dropped"), ...others];
+  const notes = selectNotePartitions(
+    partitions,
+    (partition) => (includeHistory || partition.state !== "dropped") && isWanted(partition.kind),
+  );
+  return [...notes, ...others];
+}
+
+/** Where the notes are that others have taken the place of. An imported record that is superseded is dropped. */
+export function formerPartitions(partitions: Partition[]): Partition[] {
+  if (selectNotePartitions(partitions, () => true).length === 0) return [];
+  const dropped = selectNotePartitions(partitions, ({ state }) => state === "dropped");
+  return [...partitions.filter(({ name }) => name === HISTORY), ...dropped];
 }
 
 /** Describes the hits of one project. */
@@ -33,10 +49,15 @@ export async function describeProjectHits(
 ): Promise<Map<Hit, ProjectMatch>> {
   const successors = await stream.successors(hits.map(({ entry }) => entry));
   const project = directory.findByStream(stream.parent ?? stream.id);
-  const describe = ({ entry }: Hit): ProjectMatch => {
+  const findBranch = (note: Note | undefined): Promise<string | undefined> | undefined => {
+    const tree = note && project && successors.has(note.entry.id) && findTree?.(project);
+    return tree ? findReplacingBranch(stream, tree, note) : undefined;
+  };
+  const describe = async ({ entry, predecessor }: Hit): Promise<ProjectMatch> => {
     const [note] = parseNotes([entry]);
     const successor = successors.get(entry.id);
-    const isReplaced = successor !== undefined || note?.successor !== undefined;
+    const branch = await findBranch(note);
+    const isReplaced = !branch && (successor !== undefined || note?.successor !== undefined);
     return {
       id: shortId(entry.id),
       text: note?.note ?? parseRemarks([entry])[0]?.content ?? "",
@@ -49,11 +70,13 @@ export async function describeProjectHits(
       history: isReplaced || note?.status === "dropped" || undefined,
       replaced: isReplaced || undefined,
       replaced_by: successor && shortId(successor),
+      replaced_on: branch,
+      replaces: predecessor && shortId(predecessor.id),
     };
   };
   const matches = hits.map(async (hit): Promise<[Hit, ProjectMatch]> => {
     const commit = await describeCommit(stream, hit.entry);
-    return [hit, commit ? { ...commit, project_id: project?.id } : describe(hit)];
+    return [hit, commit ? { ...commit, project_id: project?.id } : await describe(hit)];
   });
   return new Map(await Promise.all(matches));
 }
