@@ -4,7 +4,7 @@ import { startProvider } from "../../test/support/provider.js";
 import { createCorpus, splitSentences } from "../corpus.mjs";
 import { withMachine } from "../machine.mjs";
 import { printTable } from "../measure.mjs";
-import { openStore, plainBm25, readQuery, search, Tally, WEIGHTS } from "./inside.mjs";
+import { NOTE_SIGNALS, openStore, plainBm25, readQuery, search, Tally, WEIGHTS } from "./inside.mjs";
 
 const THREAD = "measured";
 const OTHER_THREADS = 200;
@@ -37,7 +37,7 @@ async function withoutEachSignal({ command }, { turns, questions }, tally) {
   const store = openStore(command.env.THROUGHLINE_HOME);
   await store.journalFor({ name: "bench" }).read(async (reader) => {
     const corpus = await reader.streams("thread");
-    for (const signal of Object.keys(WEIGHTS)) {
+    for (const signal of Object.keys(WEIGHTS).filter((name) => !NOTE_SIGNALS.includes(name))) {
       for (const { text, evidence } of questions) {
         const { hits } = await search(reader, corpus, readQuery(text), 100, { ...WEIGHTS, [signal]: 0 });
         const turnNumbers = await corpus[0].stream.findTurnNumbers(hits.map(({ entry }) => entry));

@@ -6,6 +6,9 @@ import { ROOT } from "../../scripts/run.mjs";
 const outDir = join(ROOT, "node_modules", ".cache", "throughline-bench");
 const entry = {
   app: "src/app/store.ts",
+  projects: "src/features/projects/projects.ts",
+  save: "src/features/projects/notes/save.ts",
+  select: "src/app/recall/select.ts",
   query: "src/search/query.ts",
   search: "src/search/search.ts",
   terms: "src/search/terms.ts",
@@ -24,27 +27,51 @@ await build({
 
 // No tool turns a signal off, so what each one earns is measured on the product's own modules.
 const modules = await Promise.all(Object.keys(entry).map((name) => import(pathToFileURL(join(outDir, `${name}.mjs`)))));
-export const { openStore, readQuery, search, tokenize, WEIGHTS } = Object.assign({}, ...modules);
+export const { draftNote, openStore, Projects, readQuery, search, selectForPrompt, tokenize, WEIGHTS } = Object.assign(
+  {},
+  ...modules,
+);
 
-/** The baseline: BM25 with the same stop words and stems, and nothing else. Gives numbers from 1, best first. */
-export function plainBm25(texts) {
-  const documents = texts.map(tokenize);
-  const average = documents.flat().length / documents.length;
-  return (question) => {
-    const scores = documents.map(() => 0);
-    for (const term of new Set(tokenize(question))) {
-      const counts = documents.map((terms) => terms.filter((other) => other === term).length);
-      const withTerm = counts.filter(Boolean).length;
-      const rarity = Math.log(1 + (documents.length - withTerm + 0.5) / (withTerm + 0.5));
-      for (const [index, count] of counts.entries())
-        scores[index] += (rarity * count * 2.2) / (count + 1.2 * (0.25 + (0.75 * documents[index].length) / average));
+export const NOTE_SIGNALS = ["thoroughness", "paths", "age", "files"];
+
+/** The baseline: BM25 with the same stop words and stems, and nothing else. */
+export class GrowingBm25 {
+  #lengths = [];
+  #postings = new Map();
+
+  add(text) {
+    const terms = tokenize(text);
+    const number = this.#lengths.push(terms.length);
+    for (const term of terms) {
+      const counts = this.#postings.get(term) ?? new Map();
+      this.#postings.set(term, counts.set(number, (counts.get(number) ?? 0) + 1));
     }
-    const found = [...scores.keys()].filter((index) => scores[index] > 0);
-    return found
-      .sort((a, b) => scores[b] - scores[a])
+  }
+
+  /** Gives numbers from 1, best first. */
+  rank(question) {
+    const documents = this.#lengths.length;
+    const average = this.#lengths.reduce((sum, length) => sum + length, 0) / documents;
+    const scores = new Map();
+    for (const term of new Set(tokenize(question))) {
+      const counts = this.#postings.get(term) ?? new Map();
+      const rarity = Math.log(1 + (documents - counts.size + 0.5) / (counts.size + 0.5));
+      for (const [number, count] of counts) {
+        const damping = 1.2 * (0.25 + (0.75 * this.#lengths[number - 1]) / average);
+        scores.set(number, (scores.get(number) ?? 0) + (rarity * count * 2.2) / (count + damping));
+      }
+    }
+    return [...scores]
+      .sort((a, b) => b[1] - a[1] || a[0] - b[0])
       .slice(0, 100)
-      .map((index) => index + 1);
-  };
+      .map(([number]) => number);
+  }
+}
+
+export function plainBm25(texts) {
+  const bm25 = new GrowingBm25();
+  for (const text of texts) bm25.add(text);
+  return (question) => bm25.rank(question);
 }
 
 /** Means in per cent, by row and column. */

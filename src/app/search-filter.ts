@@ -38,14 +38,22 @@ export function readFilter({ kind, ...period }: Arguments): Filter {
 }
 
 /** What a search reads of one stream. */
-export function narrow({ stream, partitions }: StreamPartitions, { since, kinds }: Filter, includeHistory: boolean): CorpusPart {
+export function narrow(
+  { stream, partitions }: StreamPartitions,
+  { since, kinds }: Filter,
+  includeHistory: boolean,
+): CorpusPart {
   if (since && stream.updatedAt < since) return { stream, partitions: [] };
   if (stream.type === "project") {
     const former = includeHistory ? [] : formerPartitions(partitions);
     return { stream, partitions: searchablePartitions(partitions, includeHistory, kinds), former };
   }
-  const isWanted = (name: string): boolean => !kinds || name === HISTORY || kinds.includes(name === TURNS ? MESSAGE : name);
-  return { stream, partitions: searchableThreadPartitions(partitions, includeHistory).filter(({ name }) => isWanted(name)) };
+  const isWanted = (name: string): boolean =>
+    !kinds || name === HISTORY || kinds.includes(name === TURNS ? MESSAGE : name);
+  return {
+    stream,
+    partitions: searchableThreadPartitions(partitions, includeHistory).filter(({ name }) => isWanted(name)),
+  };
 }
 
 /** Whether a search may show a note that it did not find in its own partitions. */

@@ -4,9 +4,9 @@ import { bestPassage } from "../context/passage.ts";
 import type { Truncatable } from "../context/sections.ts";
 import { normaliseCitation } from "../features/projects/code/cited-files.ts";
 import type { FindTree, WorkingTree } from "../features/projects/code/working-tree.ts";
-import { followReplaced } from "../features/projects/notes/successors.ts";
 import { type Directory, readDirectory } from "../features/projects/identity/directory.ts";
 import { describeProjectHits } from "../features/projects/notes/searchable.ts";
+import { followReplaced } from "../features/projects/notes/successors.ts";
 import type { ProjectMatch } from "../features/projects/results.ts";
 import { address } from "../features/projects/tools.ts";
 import type { ThreadMatch } from "../features/threads/results.ts";
@@ -35,9 +35,16 @@ const Search = z.object({
   scope: z.enum(["project", "threads", "all"]).optional().describe("project includes its hubs and children.").meta({
     doc: "Where to search. `project` includes its hubs and children, and is the default in a project's folder. Elsewhere it is `all`.",
   }),
-  files: limitedList(Path).optional().describe("Files at hand.").meta({ doc: "The files at hand. Notes and commits that cite them, or a folder above them, gain." }),
+  files: limitedList(Path)
+    .optional()
+    .describe("Files at hand.")
+    .meta({ doc: "The files at hand. Notes and commits that cite them, or a folder above them, gain." }),
   kind: z.enum(KINDS).optional().meta({ doc: "Only hits of this kind. `conversation` is any message." }),
-  since: Name.optional().describe("A date, or as in 3 days ago.").meta({ doc: "Only what was written from then on: `2025-03-14`, `March 2025`, `yesterday`, `last week` or `3 days ago`. In UTC, unless a zone is given." }),
+  since: Name.optional()
+    .describe("A date, or as in 3 days ago.")
+    .meta({
+      doc: "Only what was written from then on: `2025-03-14`, `March 2025`, `yesterday`, `last week` or `3 days ago`. In UTC, unless a zone is given.",
+    }),
   before: Name.optional().meta({ doc: "Only what was written before then. It is read as `since` is." }),
   include_history: z.boolean().default(false).describe("Also replaced and dropped notes."),
   limit: Count.default(10).meta({ doc: "The most hits on one page." }),

@@ -9,7 +9,10 @@ export const OPENING_TERMS = 25;
 /** The term under which a word of a speaker's name is indexed. No text gives such a term. */
 export const speakerTerm = (term: string): string => `@${term}`;
 
-export function analyse({ entry, projection: { text = "", identifiers = [], files = [], turn } }: Projected): AnalysedDocument {
+export function analyse({
+  entry,
+  projection: { text = "", identifiers = [], files = [], turn },
+}: Projected): AnalysedDocument {
   const terms = tokenize(text);
   const asked = new Set(turn?.questions ? tokenize(turn.questions) : []);
   const occurrences = new Map<string, Occurrence>();
@@ -26,7 +29,8 @@ export function analyse({ entry, projection: { text = "", identifiers = [], file
   }
   const cited = new Set(files.map(fileTerm));
   for (const term of cited) occurrences.set(term, { count: 1, inOpening: 0, isFlagged: false, length: cited.size });
-  for (const term of identifiers.map(normaliseTerm)) occurrences.set(term, { count: 1, inOpening: 0, isFlagged: false });
+  for (const term of identifiers.map(normaliseTerm))
+    occurrences.set(term, { count: 1, inOpening: 0, isFlagged: false });
   for (const term of turn?.speaker ? tokenize(turn.speaker) : [])
     occurrences.set(speakerTerm(term), { count: 1, inOpening: 0, isFlagged: false });
   const outline = turn && { traits: turn.traits, characters: text.length, at: entry.at };

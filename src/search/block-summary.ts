@@ -41,7 +41,9 @@ function build({ positions, counts, lengths, flags }: Postings, similarity: Simi
   for (let index = 0; index < positions.length; index++) {
     const position = positions[index] ?? 0;
     const word = (position >> 5) & (WORDS - 1);
-    const impact = Math.ceil(IMPACT_STEPS * similarity.rate(counts[index] ?? 0, lengths[index] ?? 0, flags?.[index] ?? 0));
+    const impact = Math.ceil(
+      IMPACT_STEPS * similarity.rate(counts[index] ?? 0, lengths[index] ?? 0, flags?.[index] ?? 0),
+    );
     bits[word] = (bits[word] ?? 0) | (1 << (position & 31));
     impacts[word] = Math.max(impacts[word] ?? 0, impact);
   }

@@ -93,7 +93,11 @@ export async function readMatches(
   );
   const sources: SourceMatches<Source>[] = [];
   for (const [at, source] of all.entries()) {
-    const [terms = new Map(), files, outline] = [postings[at], cited[at], outlines.get(source.partitions[0]?.num ?? -1)];
+    const [terms = new Map(), files, outline] = [
+      postings[at],
+      cited[at],
+      outlines.get(source.partitions[0]?.num ?? -1),
+    ];
     if (terms.size === 0 && !files?.size && !outline) continue;
     const speakers: TermLists = new Map();
     for (const term of named[at]?.size ? query.terms : []) {

@@ -89,7 +89,8 @@ export class Search {
     const notes = ranked.filter(({ source }) => holdsNotes(source));
     if (notes.length === 0) return ranked;
     const dates = new Map<Stream, Map<number, string>>();
-    for (const [stream, positions] of groupPositions(notes)) dates.set(stream, await readDates(stream.scope, positions));
+    for (const [stream, positions] of groupPositions(notes))
+      dates.set(stream, await readDates(stream.scope, positions));
     this.#newest ??= await this.#readNewest();
     const [newest, highest] = [this.#newest, ranked[0]?.score ?? 1];
     for (const note of notes) {

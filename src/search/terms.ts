@@ -122,7 +122,8 @@ function split(text: string, isQuery: boolean, add: (terms: string[]) => void): 
   pattern.lastIndex = 0;
   for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
     const { 0: token, 1: run, 2: word } = match;
-    if (word) add(rememberedWordTerms(word));
+    if (isQuery && HASH.test(token)) add([normaliseTerm(token)]);
+    else if (word) add(rememberedWordTerms(word));
     else for (const term of run ? unspacedTerms(run, isQuery) : [token]) add([term]);
   }
 }

@@ -1,5 +1,12 @@
 import { COMMIT } from "../../features/projects/commits/entries.ts";
-import { isLive, isLoadedBy, type NotePartition, parseNotes, selectNotePartitions, toState } from "../../features/projects/notes/notes.ts";
+import {
+  isLive,
+  isLoadedBy,
+  type NotePartition,
+  parseNotes,
+  selectNotePartitions,
+  toState,
+} from "../../features/projects/notes/notes.ts";
 import { formerPartitions } from "../../features/projects/notes/searchable.ts";
 import { followReplaced } from "../../features/projects/notes/successors.ts";
 import type { Reading } from "../../features/projects/projects.ts";
@@ -60,9 +67,14 @@ async function openRecallable(reading: Reading): Promise<CorpusPart[]> {
   const family = (await openFamily(reading, RECENT_CONVERSATIONS)).filter(({ stream }) => stream.id !== inHand);
   return family.map(({ stream, partitions }) => {
     if (stream.type === "thread") return { stream, partitions: partitions.filter(({ name }) => name === TURNS) };
-    const isNews = (partition: NotePartition): boolean => isLive(partition.state) && !isLoadedBy(reading.host, stream, partition);
+    const isNews = (partition: NotePartition): boolean =>
+      isLive(partition.state) && !isLoadedBy(reading.host, stream, partition);
     const commits = partitions.filter(({ name }) => name === COMMIT);
-    return { stream, partitions: [...selectNotePartitions(partitions, isNews), ...commits], former: formerPartitions(partitions) };
+    return {
+      stream,
+      partitions: [...selectNotePartitions(partitions, isNews), ...commits],
+      former: formerPartitions(partitions),
+    };
   });
 }
 

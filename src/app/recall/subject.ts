@@ -5,6 +5,8 @@ import { listQueryTerms } from "../../search/terms.ts";
 const WHOLE_PROMPT_CHARS = 600;
 const END_CHARS = 300;
 const MAX_TERMS = 32;
+/** A blank line or a code fence. */
+const BREAK = /\n\s*\n|```/;
 
 /**
  * How people steer an agent, whatever the work is. Notes seldom use these words, so by their rarity alone they would
@@ -20,9 +22,11 @@ let steeringTerms: Set<string> | undefined;
 function takeOwnWords(prompt: string): string {
   const text = prompt.trim();
   if (text.length <= WHOLE_PROMPT_CHARS) return text;
-  const [opening = ""] = text.slice(0, END_CHARS).split(/\n\s*\n|```/);
-  const closing = text.slice(-END_CHARS).split(/\n|```/).at(-1);
-  return `${opening}\n${closing}`;
+  const [start, end] = [text.slice(0, END_CHARS), text.slice(-END_CHARS)];
+  const opening = start.slice(0, (BREAK.exec(start) ?? /\n|$/.exec(start))?.index);
+  const paragraphs = end.split(BREAK);
+  const closing = paragraphs.length > 1 ? paragraphs.at(-1) : end.match(/\n.*[?？]$/)?.[0];
+  return `${opening}\n${closing ?? ""}`;
 }
 
 /** What a prompt is about. It is not widened: nobody has asked, so a guess is not worth the risk. */

@@ -95,7 +95,11 @@ const digitAt = (packed: Uint8Array, at: number): number => (packed[at] ?? 0) - 
 export const twoDigitsAt = (packed: Uint8Array, at: number): number =>
   (digitAt(packed, at) << 6) | digitAt(packed, at + 1);
 
-export function packPosting(offset: number, { count, inOpening, isFlagged, length }: Occurrence, terms: number): string {
+export function packPosting(
+  offset: number,
+  { count, inOpening, isFlagged, length }: Occurrence,
+  terms: number,
+): string {
   const counts = (Math.min(count, 15) << 2) | Math.min(inOpening, 3);
   return digits((offset << 18) | (counts << 12) | (Number(isFlagged) << 11) | Math.min(length ?? terms, 2047), 5);
 }

@@ -125,7 +125,12 @@ export async function countDocuments(
 }
 
 /** The terms in some segments that begin with a text, in no order. */
-export async function listTerms(tx: Transaction, segments: number[], start: string, only: Sql = sql``): Promise<string[]> {
+export async function listTerms(
+  tx: Transaction,
+  segments: number[],
+  start: string,
+  only: Sql = sql``,
+): Promise<string[]> {
   const lines = await selectLines(
     tx,
     sql`

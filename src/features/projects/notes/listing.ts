@@ -13,6 +13,7 @@ import type { Project } from "../identity/profile.ts";
 import { openProject, type Reading, recentProjects } from "../projects.ts";
 import type { ListedProject, NotePage, ProjectPage, ShownNote } from "../results.ts";
 import { listUserStreams, userProject } from "../user.ts";
+import { type ListedNote, latestFirst, listDisplaced } from "./displaced.ts";
 import {
   isLabel,
   isLive,
@@ -74,27 +75,36 @@ export async function listNotes(
   const listLatest = async (part: StreamPartitions | undefined, holds = isWanted): Promise<SortedEntry[]> =>
     (await part?.stream.latest(selectNotePartitions(part.partitions, holds), page)) ?? [];
   const own = await openProject(reader, project);
-  const hostMemory = await listLatest(await openAnnex(reader, project.streamId, "memory"));
-  const entries = [...(await listLatest(own)), ...hostMemory].sort((a, b) => compareText(b.sortKey, a.sortKey));
+  const tree = findTree?.(project);
   const inConflict = await listLatest(own, (partition) => partition.isConflict && isWanted(partition));
   const conflictIds = new Set(inConflict.map(({ id }) => id));
-  const items = parseNotes(entries).map((note) =>
-    truncatableNote(note, {
-      private: hostMemory.some(({ id }) => id === note.entry.id) || undefined,
-      keywords: note.keywords,
-      conflict: conflictIds.has(note.entry.id) || undefined,
-      ...findTree?.(project)?.checkNote(note),
-    }),
-  );
-  return packPage(
-    items,
-    { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS },
-    (notes): NotePage => ({
-      project_id: project.id,
-      notes,
-      next_cursor: notes.length < entries.length ? entries[notes.length - 1]?.sortKey : undefined,
-    }),
-  );
+  const toListed = (entries: SortedEntry[], isPrivate?: true): ListedNote[] =>
+    entries.flatMap((entry) =>
+      parseNotes([entry]).map((note) => ({
+        note,
+        sortKey: entry.sortKey,
+        fields: { private: isPrivate, conflict: conflictIds.has(entry.id) || undefined },
+      })),
+    );
+  const hasStatus = (note: Note): boolean =>
+    !status ||
+    isAll ||
+    foldName(note.status ?? "open") === foldName(status) ||
+    toState(note.status) === foldName(status);
+  const displaced = own && tree ? await listDisplaced(own, tree, { limit: page.limit, before: cursor }) : [];
+  const listed = [
+    ...displaced.filter(({ note }) => (!kind || note.entry.kind === kind) && hasStatus(note)),
+    ...toListed(await listLatest(own)),
+    ...toListed(await listLatest(await openAnnex(reader, project.streamId, "memory")), true),
+  ].sort(latestFirst);
+  const items = listed.map(({ note, fields }) => truncatableNote(note, { keywords: note.keywords, ...fields, ...tree?.checkNote(note) }));
+  return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (fitting): NotePage => {
+    // Notes that share a place stay on one page, since a cursor cannot stand between them.
+    const whole = listed.findIndex(({ sortKey }) => sortKey === listed[fitting.length]?.sortKey);
+    const notes = whole > 0 ? fitting.slice(0, whole) : fitting;
+    const next_cursor = notes.length < listed.length ? listed[notes.length - 1]?.sortKey : undefined;
+    return { project_id: project.id, notes, next_cursor };
+  });
 }
 
 /** A note of this project, its hubs or its children, by id or topic, or the summary by that word. */
