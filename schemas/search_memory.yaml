@@ -16,6 +16,25 @@ input:
         - project
         - threads
         - all
+    files:
+      type: array
+      items:
+        type: string
+    kind:
+      type: string
+      enum:
+        - decision
+        - task
+        - risk
+        - memo
+        - summary
+        - commit
+        - conversation
+        - artifact
+    since:
+      type: string
+    before:
+      type: string
     include_history:
       default: false
       type: boolean
@@ -67,6 +86,10 @@ output:
               replaced:
                 type: boolean
               replaced_by:
+                type: string
+              replaced_on:
+                type: string
+              replaces:
                 type: string
               files:
                 type: array
