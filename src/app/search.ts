@@ -40,11 +40,9 @@ const Search = z.object({
     .describe("Files at hand.")
     .meta({ doc: "The files at hand. Notes and commits that cite them, or a folder above them, gain." }),
   kind: z.enum(KINDS).optional().meta({ doc: "Only hits of this kind. `conversation` is any message." }),
-  since: Name.optional()
-    .describe("A date, or as in 3 days ago.")
-    .meta({
-      doc: "Only what was written from then on: `2025-03-14`, `March 2025`, `yesterday`, `last week` or `3 days ago`. In UTC, unless a zone is given.",
-    }),
+  since: Name.optional().describe("A date, or as in 3 days ago.").meta({
+    doc: "Only what was written from then on: `2025-03-14`, `March 2025`, `yesterday`, `last week` or `3 days ago`. In UTC, unless a zone is given.",
+  }),
   before: Name.optional().meta({ doc: "Only what was written before then. It is read as `since` is." }),
   include_history: z.boolean().default(false).describe("Also replaced and dropped notes."),
   limit: Count.default(10).meta({ doc: "The most hits on one page." }),

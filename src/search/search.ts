@@ -1,4 +1,4 @@
-import { readDates, readNewest } from "../storage/index/dates.ts";
+import { readNewest, readStamps, type Stamp } from "../storage/index/dates.ts";
 import { byClock, compareText } from "../storage/log/entry.ts";
 import type { Stream } from "../storage/log/stream.ts";
 import type { Reader } from "../storage/log/transaction.ts";
@@ -88,14 +88,14 @@ export class Search {
   async #favourRecent(ranked: Ranked<Source>[]): Promise<Ranked<Source>[]> {
     const notes = ranked.filter(({ source }) => holdsNotes(source));
     if (notes.length === 0) return ranked;
-    const dates = new Map<Stream, Map<number, string>>();
+    const stamps = new Map<Stream, Map<number, Stamp>>();
     for (const [stream, positions] of groupPositions(notes))
-      dates.set(stream, await readDates(stream.scope, positions));
+      stamps.set(stream, await readStamps(stream.scope, positions));
     this.#newest ??= await this.#readNewest();
     const [newest, highest] = [this.#newest, ranked[0]?.score ?? 1];
     for (const note of notes) {
-      const at = dates.get(note.source.stream)?.get(note.position) ?? "";
-      note.score *= age(at, newest, note.score / highest, this.#weights.age);
+      const stamp = stamps.get(note.source.stream)?.get(note.position);
+      if (stamp) note.score *= age(stamp, newest, note.score / highest, this.#weights.age);
     }
     return ranked.sort((a, b) => b.score - a.score);
   }

@@ -9,30 +9,43 @@ import { world } from "../support/world.js";
 
 const STREAM = { id: derivedId("a project"), type: "project" };
 const WORDS = Array.from({ length: 24 }, (_, index) => `w${"abcdefghijklmnopqrstuvwx"[index]}z`);
+const FILES = ["one.c", "two.c", "three.c", "four.c"];
 /** The first words are far more common than the last. */
 const word = fc.tuple(fc.nat(23), fc.nat(23), fc.nat(23)).map((draws) => WORDS[Math.min(...draws)]);
 const text = fc.array(word, { minLength: 1, maxLength: 12 }).map((words) => words.join(" "));
 const toDraft = (note, key) => ({ kind: "memo", key, body: { note } });
 
-async function searchCurrent(reader, query, limit) {
+async function searchCurrent(reader, query, limit, files) {
   const stream = await reader.open(STREAM.id);
   const partitions = stream.partitions().filter(({ name }) => name !== "history");
-  const { hits, total } = await search(reader, [{ stream, partitions }], readQuery(query), limit);
+  const { hits, total } = await search(reader, [{ stream, partitions }], readQuery(query, { files }), limit);
   return { total, hits: hits.map(({ entry, score }) => [entry.id, score]) };
 }
 
 test("pruning changes no hit: the best few are the first of all", async () => {
   const { journal } = openMachineStore(world());
   const notes = fc.sample(text, 5000);
-  await journal.write(async (writer) => (await writer.edit(STREAM)).appendAll(notes.map((note) => toDraft(note))));
+  const cited = fc.sample(fc.uniqueArray(fc.constantFrom(...FILES), { maxLength: 3 }), notes.length);
+  const dates = fc.sample(fc.date({ min: new Date("2024"), max: new Date("2025"), noInvalidDate: true }), notes.length);
+  const drafts = notes.map((note, at) => ({
+    kind: "memo",
+    at: dates[at].toISOString(),
+    body: { note, files: cited[at] },
+  }));
+  await journal.write(async (writer) => (await writer.edit(STREAM)).appendAll(drafts));
   await fc.assert(
-    fc.asyncProperty(fc.array(fc.constantFrom(...WORDS), { minLength: 1, maxLength: 7 }), (words) =>
-      journal.read(async (reader) => {
-        const all = await searchCurrent(reader, words.join(" "), notes.length);
-        const few = await searchCurrent(reader, words.join(" "), 10);
-        expect(few.hits.map(([, score]) => score)).toEqual(all.hits.slice(0, 10).map(([, score]) => score));
-        expect(few.total).toBe(notes.filter((note) => words.some((each) => note.includes(each))).length);
-      }),
+    fc.asyncProperty(
+      fc.array(fc.constantFrom(...WORDS), { minLength: 1, maxLength: 7 }),
+      fc.subarray(FILES),
+      (words, files) =>
+        journal.read(async (reader) => {
+          const all = await searchCurrent(reader, words.join(" "), notes.length, files);
+          const few = await searchCurrent(reader, words.join(" "), 10, files);
+          expect(few.hits).toEqual(all.hits.slice(0, 10));
+          const isMatch = (note, at) =>
+            words.some((each) => note.includes(each)) || files.some((file) => cited[at].includes(file));
+          expect(few.total).toBe(notes.filter(isMatch).length);
+        }),
     ),
     { numRuns: 15 },
   );

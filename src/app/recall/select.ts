@@ -25,14 +25,14 @@ const SEARCHED_HITS = 6;
 const RECENT_CONVERSATIONS = 200;
 
 /** When a match is good enough to be handed over unasked. It is in rarities, and so holds for a store of any size. */
-export const SILENCE = {
+const SILENCE = {
   /** It holds this share of the prompt's rarity, */
-  share: 0.35,
+  share: 0.38,
   /** or as much as so many terms that no other entry has, however much more the prompt says. */
   uniqueTerms: 2.9,
   /** In any case it holds as much as a term that only so many entries have. */
   entriesWithTerm: 2,
-  /** Beside one that passes, another needs only this share of that, and of its score. */
+  /** Beside one that passes, another needs only this share of that. */
   runnerUp: 0.7,
 };
 
@@ -86,11 +86,8 @@ async function followToLive(reading: Reading, former: Hit): Promise<Hit | undefi
 }
 
 function chooseGiven(candidates: Candidate[], enough: number): Candidate[] {
-  const passing = candidates.filter(({ coverage }) => coverage >= enough);
-  const bestScore = Math.max(...passing.map(({ hit }) => hit.score));
-  const isRunnerUp = ({ hit, coverage }: Candidate): boolean =>
-    coverage >= SILENCE.runnerUp * enough && hit.score >= SILENCE.runnerUp * bestScore;
-  return passing.length > 0 ? candidates.filter((each) => passing.includes(each) || isRunnerUp(each)) : [];
+  if (!candidates.some(({ coverage }) => coverage >= enough)) return [];
+  return candidates.filter(({ coverage }) => coverage >= SILENCE.runnerUp * enough);
 }
 
 /** What bears on a prompt enough to be handed over unasked. */
@@ -116,11 +113,17 @@ export async function selectForPrompt(
     share: Math.min(SILENCE.share, (SILENCE.uniqueTerms * unique) / promptRarity),
     outright: rarity(entries, Math.min(entries, SILENCE.entriesWithTerm)),
   };
-  const fresh = hits
-    .filter((hit) => !isExcluded(hit))
-    .slice(0, MAX_CANDIDATES)
-    .map((hit) => ({ hit, coverage: measurePassageCoverage(toMatched(hit), weights) }));
-  const given = chooseGiven(fresh, Math.max(needed.share * promptRarity, needed.outright));
+  const fresh: Candidate[] = [];
+  let best = 0;
+  for (const hit of hits) {
+    if (fresh.length === MAX_CANDIDATES) break;
+    const coverage = measurePassageCoverage(toMatched(hit), weights);
+    best = Math.max(best, coverage);
+    if (!isExcluded(hit)) fresh.push({ hit, coverage });
+  }
+  // One shared word is no answer where another entry shares more, even one that has been given.
+  const telling = fresh.filter(({ coverage }) => coverage > unique || coverage === best);
+  const given = chooseGiven(telling, Math.max(needed.share * promptRarity, needed.outright));
   const isGiven = given.length > 0;
   return { candidates: isGiven ? given : fresh, isGiven, weights, promptRarity, needed, searched };
 }

@@ -1,4 +1,5 @@
 import { toBarePath } from "../../lib/paths.ts";
+import type { Stamp } from "../../storage/index/dates.ts";
 import { derivedId } from "../../storage/log/entry.ts";
 import { type Similarity, saturate, type Tuning, USUAL_TUNING } from "../bm25.ts";
 import type { Weights } from "../weights.ts";
@@ -6,6 +7,8 @@ import type { Weights } from "../weights.ts";
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** At this age, a note has half of what it gained by being new. */
 const HALVING_DAYS = 20;
+/** By kind, the share of that gain which is never lost: a decision holds until it is replaced. */
+const LASTING = new Map([["decision", 0.5]]);
 const NOTE_TUNING: Tuning = { k1: 0.8, b: 0.4 };
 const FILE_TERM_CHARS = 16;
 const MAX_FOLDERS = 8;
@@ -50,7 +53,8 @@ export const CITED_FILES: Similarity = { name: "files", averageLength: 1, rate: 
  * Work goes on where it left off, so what is recent gains. It gains less the further it is behind the best match:
  * a note with half of the best score never overtakes it, and so an old decision still wins on its words. Gives a factor.
  */
-export function age(at: string, newest: string, shareOfBest: number, weight: number): number {
+export function age({ at, kind }: Stamp, newest: string, shareOfBest: number, weight: number): number {
   const days = Math.max(0, Date.parse(newest) - Date.parse(at)) / DAY_MS || 0;
-  return 1 + (weight * Math.sqrt(shareOfBest)) / (1 + days / HALVING_DAYS);
+  const lasting = LASTING.get(kind) ?? 0;
+  return 1 + weight * Math.sqrt(shareOfBest) * (lasting + (1 - lasting) / (1 + days / HALVING_DAYS));
 }

@@ -1,4 +1,5 @@
 import sql, { type Sql } from "sql-template-tag";
+import type { Entry } from "../log/entry.ts";
 import { selectLines } from "../log/entry-rows.ts";
 import type { Scope } from "../log/scope.ts";
 import type { Partition } from "../log/stream-state.ts";
@@ -13,13 +14,15 @@ export interface Filter {
   kinds?: string[] | undefined;
 }
 
-/** When each of these entries was written, by position. It is several times quicker than reading them. */
-export async function readDates({ tx, stream }: Scope, positions: number[]): Promise<Map<number, string>> {
+export type Stamp = Pick<Entry, "at" | "kind">;
+
+/** When each of these entries was written and what it is, by position. It is several times quicker than reading them. */
+export async function readStamps({ tx, stream }: Scope, positions: number[]): Promise<Map<number, Stamp>> {
   const lines = await selectLines(
     tx,
-    sql`select concat_ws('\t', position, at) as line from entries where stream = ${stream.num} and position ${tx.isIn(positions)}`,
+    sql`select concat_ws('\t', position, at, kind) as line from entries where stream = ${stream.num} and position ${tx.isIn(positions)}`,
   );
-  return new Map(lines.map(([position, at = ""]) => [Number(position), at]));
+  return new Map(lines.map(([position, at = "", kind = ""]) => [Number(position), { at, kind }]));
 }
 
 /** The time of the latest entry that is not dated in the future, in partitions that are in time order. */

@@ -59,6 +59,37 @@ test.each([
   expect([await decisions(), (await app.context()).openTasks]).toEqual([[["Use four spaces.", undefined]], []]);
 });
 
+test("a note that is replaced only on a branch is still found and listed elsewhere, until the merge", async () => {
+  const { app, cwd, commit } = await onBranch();
+  commit();
+  await app.save("decision", "Use two spaces.", { topic: "indent" });
+  await app.save("decision", "Use four spaces.", { topic: "indent" });
+  await app.save("task", "Reformat.", { status: "done" });
+  expect(texts(await app.search("tabs"))).toEqual(["Use four spaces."]);
+  git(cwd, "switch", "main");
+  for (const include_history of [false, true]) {
+    const [hit] = await app.search("tabs", { include_history });
+    expect([hit.text, hit.replaced_on, hit.history]).toEqual(["Use tabs.", "feature/spaces", undefined]);
+  }
+  expect(await app.search("reformat")).toContainEqual(expect.objectContaining({ status: "open" }));
+  expect(texts(await app.notes({ kind: "task" }))).toEqual(["Reformat."]);
+  expect(await app.notes({ status: "blocked" })).toEqual([]);
+  await app.save("memo", "The latest.");
+  const pages = [];
+  for (let cursor; pages.length === 0 || cursor; cursor = pages.at(-1).next_cursor)
+    pages.push(await app.call("list_project_notes", { cursor, max_tokens: 130 }));
+  expect(pages.length).toBeGreaterThan(1);
+  expect(texts(pages.flatMap(({ notes }) => notes))).toEqual([
+    "The latest.",
+    "Reformat.",
+    "Use tabs.",
+    "Use four spaces.",
+  ]);
+  git(cwd, "merge", "--no-edit", "feature/spaces");
+  expect(texts(await app.search("tabs"))).toEqual(["Use four spaces."]);
+  expect(texts(await app.notes())).toEqual(["The latest.", "Use four spaces."]);
+});
+
 test("each worktree sees from its own branch, and a deleted branch is no longer named", async () => {
   const { app, cwd, machine, commit, decisions } = await onBranch();
   commit();
