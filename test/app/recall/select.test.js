@@ -36,6 +36,7 @@ test("in a small project, a prompt gets the note that it concerns, and steering 
       NOTES[4],
     ],
     [`Why do emails bounce at the relay?\n\n${log}`]: [NOTES[4]],
+    [`\`\`\`\n${log}\`\`\`\nIs that migration reversible?`]: [NOTES[7]],
     "ok, continue": [],
     "yes, go ahead": [],
     "Suggest a name for a month of autumn poetry readings": [],

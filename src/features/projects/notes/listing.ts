@@ -97,7 +97,9 @@ export async function listNotes(
     ...toListed(await listLatest(own)),
     ...toListed(await listLatest(await openAnnex(reader, project.streamId, "memory")), true),
   ].sort(latestFirst);
-  const items = listed.map(({ note, fields }) => truncatableNote(note, { keywords: note.keywords, ...fields, ...tree?.checkNote(note) }));
+  const items = listed.map(({ note, fields }) =>
+    truncatableNote(note, { keywords: note.keywords, ...fields, ...tree?.checkNote(note) }),
+  );
   return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (fitting): NotePage => {
     // Notes that share a place stay on one page, since a cursor cannot stand between them.
     const whole = listed.findIndex(({ sortKey }) => sortKey === listed[fitting.length]?.sortKey);
