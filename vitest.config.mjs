@@ -26,7 +26,7 @@ export default defineConfig({
       offline(
         suite(
           "main",
-          ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents)/**/*.test.js"],
+          ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents|embeddings)/**/*.test.js"],
           120_000,
         ),
       ),
@@ -45,6 +45,7 @@ export default defineConfig({
       suite("browser", ["test/browser/*.test.js"], 120_000),
       suite("ecosystem", ["test/ecosystem/*.test.js"], 600_000),
       suite("agents", ["test/agents/*.test.js"], 300_000),
+      suite("embeddings", ["test/embeddings/*.test.js"], 600_000),
       suite("install", ["test/install/*.test.js"], 600_000),
     ],
   },

@@ -36,6 +36,8 @@ output:
                 type: number
               text:
                 type: string
+              by_meaning:
+                type: boolean
             required:
               - text
             additionalProperties: false

@@ -29,6 +29,8 @@ output:
             type: number
           text:
             type: string
+          by_meaning:
+            type: boolean
         required:
           - chapter
           - line

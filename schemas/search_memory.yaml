@@ -63,6 +63,8 @@ output:
                 type: string
               shortened:
                 type: boolean
+              by_meaning:
+                type: boolean
               text:
                 type: string
               project_id:
@@ -114,6 +116,8 @@ output:
               at:
                 type: string
               shortened:
+                type: boolean
+              by_meaning:
                 type: boolean
               text:
                 type: string

@@ -25,7 +25,12 @@ await build({
   alias: { "@modelcontextprotocol/server/_shims": join(ROOT, "src/entry/mcp/sdk-shims.ts") },
   // Less to parse at each start. Names stay, so that a stack trace can be read.
   minify: { mangle: false, compress: true, codegen: { removeWhitespace: true } },
-  copy: ["src/features/books/prompts", "src/hosts/agents/opencode-plugin.js", ".env.example"],
+  copy: [
+    "src/features/books/prompts",
+    "src/hosts/agents/opencode-plugin.js",
+    "src/models/embeddings/worker.js",
+    ".env.example",
+  ],
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
   // Each file costs about half a millisecond to find and load, so all that every start needs goes into one.
   outputOptions: { codeSplitting: { groups: [{ name: "core", test: CORE }] } },

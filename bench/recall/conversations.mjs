@@ -4,6 +4,7 @@ import { startProvider } from "../../test/support/provider.js";
 import { createCorpus, splitSentences } from "../corpus.mjs";
 import { withMachine } from "../machine.mjs";
 import { printTable } from "../measure.mjs";
+import { embed } from "./embeddings.mjs";
 import { NOTE_SIGNALS, openStore, plainBm25, readQuery, search, Tally, WEIGHTS } from "./inside.mjs";
 
 const THREAD = "measured";
@@ -37,7 +38,9 @@ async function withoutEachSignal({ command }, { turns, questions }, tally) {
   const store = openStore(command.env.THROUGHLINE_HOME);
   await store.journalFor({ name: "bench" }).read(async (reader) => {
     const corpus = await reader.streams("thread");
-    for (const signal of Object.keys(WEIGHTS).filter((name) => !NOTE_SIGNALS.includes(name))) {
+    for (const signal of Object.keys(WEIGHTS).filter(
+      (name) => !NOTE_SIGNALS.includes(name) && !name.startsWith("closeness"),
+    )) {
       for (const { text, evidence } of questions) {
         const { hits } = await search(reader, corpus, readQuery(text), 100, { ...WEIGHTS, [signal]: 0 });
         const turnNumbers = await corpus[0].stream.findTurnNumbers(hits.map(({ entry }) => entry));
@@ -110,6 +113,20 @@ async function inChatPrompt({ turns, questions }, budget, tally) {
   }, settings).finally(provider.close);
 }
 
+async function withEmbeddings({ turns, questions }, index, main, details) {
+  await withMachine(async (machine) => {
+    await load(machine, turns, "--thread", THREAD);
+    await machine.connect();
+    await embed(machine, questions[0].text, { thread_id: THREAD, limit: 100, max_tokens: 20_000 });
+    for (const { text, evidence } of questions) {
+      const ranked = (await ask(machine, text, { thread_id: THREAD })).flatMap(({ turn }) => turn ?? []);
+      const ours = measureRecall(ranked, evidence, (turn) => turns[turn - 1]);
+      main.add("With embeddings", ...ours);
+      details.add(`Conversations ${index % 2 ? "2, 4…" : "1, 3…"} with embeddings`, ...ours);
+    }
+  });
+}
+
 export async function measureConversations(conversations, wants) {
   const [main, details, signals, chat] = [new Tally(), new Tally(), new Tally(), new Tally()];
   for (const [index, conversation] of conversations.entries()) {
@@ -133,6 +150,7 @@ export async function measureConversations(conversations, wants) {
       if (wants("signals")) await withoutEachSignal(machine, conversation, signals);
       if (wants("buried")) await buried(machine, conversation, conversations.toSpliced(index, 1), main);
     });
+    if (wants("embeddings")) await withEmbeddings(conversation, index, main, details);
     for (const budget of wants("chat") ? [4000, 16_000] : []) await inChatPrompt(conversation, budget, chat);
   }
   printTable(["", "Questions", "R@10", "R@2k"], [...main.rows(), ...signals.rows(), ...details.rows().sort()]);

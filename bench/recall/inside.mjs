@@ -9,6 +9,9 @@ const entry = {
   projects: "src/features/projects/projects.ts",
   save: "src/features/projects/notes/save.ts",
   select: "src/app/recall/select.ts",
+  encoding: "src/storage/vectors/encoding.ts",
+  nearest: "src/search/meaning/nearest.ts",
+  vectors: "src/storage/vectors/vector-table.ts",
   query: "src/search/query.ts",
   search: "src/search/search.ts",
   terms: "src/search/terms.ts",
@@ -31,6 +34,7 @@ export const { draftNote, openStore, Projects, readQuery, search, selectForPromp
   {},
   ...modules,
 );
+export const { measureCosine, NearestSearch, normalise, quantise, VectorTable } = Object.assign({}, ...modules);
 
 export const NOTE_SIGNALS = ["thoroughness", "paths", "age", "files"];
 

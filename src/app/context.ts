@@ -2,6 +2,7 @@ import type { Config, Toolset } from "../config/config.ts";
 import type { Library } from "../features/books/library.ts";
 import type { Projects } from "../features/projects/projects.ts";
 import type { ProjectLinks } from "../features/threads/context.ts";
+import type { Embeddings } from "../models/embeddings/embeddings.ts";
 import type { Models } from "../models/models.ts";
 import type { Journal } from "../storage/log/journal.ts";
 import type { Remotes } from "../sync/remotes.ts";
@@ -19,6 +20,7 @@ export interface BaseContext {
 export interface Services {
   projectLinks: ProjectLinks;
   models: Models;
+  embeddings: Embeddings;
   library: Library;
 }
 

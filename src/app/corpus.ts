@@ -90,6 +90,8 @@ export async function searchNotesFirst(
   const enough = SAME_MATTER * measureCoverage(record, weights);
   const leading = mergeHits((await search.best(LEADING_NOTES, holdsCurrentNotes)).hits, led)
     .slice(0, LEADING_NOTES)
-    .filter((hit) => measureCoverage(toMatched(hit), weights) >= enough);
+    .filter((hit) =>
+      hit.isByMeaning ? hit.score >= SAME_MATTER * record.score : measureCoverage(toMatched(hit), weights) >= enough,
+    );
   return { ...found, hits: withoutRepeats([...leading, ...hits]).slice(0, limit) };
 }

@@ -1,4 +1,5 @@
-import type { Config } from "../config/config.ts";
+import { existsSync } from "node:fs";
+import { type Config, embeddingsChoiceIn } from "../config/config.ts";
 import { Projects } from "../features/projects/projects.ts";
 import { digestRecentWork } from "../features/threads/capture/digest.ts";
 import { keepDefectLog } from "../lib/defects.ts";
@@ -12,6 +13,8 @@ import { hasStore, openStore } from "./store.ts";
 
 /** Hosts kill a server two seconds after they ask it to stop. */
 const CLOSING_PUSH_MS = 1500;
+/** How often a server looks whether embeddings have been switched on. */
+const EMBEDDINGS_LOOK_MS = 1000;
 
 export interface Engine {
   contextFor(caller?: Caller): BaseContext;
@@ -32,6 +35,12 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
   const remotes = await openRemotes(settings, store.journalFor(localCaller(config.userName)));
   store.onWrite = () => remotes?.pushSoon();
   let shared: SharedServices | undefined;
+  let watch: NodeJS.Timeout | undefined;
+  const loadShared = async (): Promise<SharedServices> => {
+    const { createServices } = await import("./services.ts");
+    shared ??= createServices(config, store.journalFor(localCaller(config.userName)), () => watch !== undefined);
+    return shared;
+  };
   return {
     contextFor(caller = localCaller(config.userName)) {
       const journal = store.journalFor(caller);
@@ -39,9 +48,8 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
       let services: Services | undefined;
       const loadServices = async (): Promise<Services> => {
         if (services) return services;
-        const { createServices } = await import("./services.ts");
-        shared ??= createServices(config);
-        services ??= shared.forCaller(journal, projects);
+        const { forCaller } = await loadShared();
+        services ??= forCaller(journal, projects);
         return services;
       };
       return { config, journal, remotes, projects, loadServices };
@@ -49,9 +57,17 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
     startBackgroundWork() {
       remotes?.start();
       if (hasStore(config)) upkeep?.lookSoon();
+      watch = setInterval(() => {
+        if (!existsSync(embeddingsChoiceIn(config.home))) return;
+        clearInterval(watch);
+        loadShared()
+          .then(({ embeddings }) => embeddings.load())
+          .catch(logIfDefect);
+      }, EMBEDDINGS_LOOK_MS).unref();
     },
     finishRebuild: async (isWhole, onProgress) => (await upkeep?.finishRebuild(isWhole, onProgress)) ?? 0,
     async close(pushMs = CLOSING_PUSH_MS) {
+      clearInterval(watch);
       await shared?.close();
       await remotes?.close(pushMs);
       await upkeep?.close();

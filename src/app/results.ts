@@ -22,6 +22,7 @@ const Passage = result(() => ({
   id: text("The id of the note or message."),
   at: text("When it was written, in ISO 8601."),
   shortened: flag("`text` is only a part."),
+  by_meaning: flag("It holds no word of the query, and was found by its meaning alone. It may be beside the point."),
 }));
 
 const SearchHit = either(

@@ -19,10 +19,14 @@ export function resumeAsMarkdown(given: ResumeInput, context: BaseContext): Prom
       effect: "read",
       syncs: "project",
       parse: () => ({ input: { max_tokens: CONTEXT_TOKENS, ...given } }),
-      run: (input) =>
-        context.projects.read(input, async (reading) =>
-          contextMarkdown(await resume(reading, input.focus, input.max_tokens, input.files)),
-        ),
+      run: async (input) => {
+        const meaning = input.focus
+          ? await (await context.loadServices()).embeddings.interpret(input.focus)
+          : undefined;
+        return context.projects.read(input, async (reading) =>
+          contextMarkdown(await resume({ ...reading, meaning }, input.focus, input.max_tokens, input.files)),
+        );
+      },
     },
     context,
   );

@@ -14,6 +14,7 @@ import { describeThreadHits } from "../features/threads/searchable.ts";
 import { openThread } from "../features/threads/thread.ts";
 import { readQuery } from "../search/query.ts";
 import type { Hit } from "../search/search.ts";
+import type { Meaning } from "../search/signals/closeness.ts";
 import { shortId } from "../storage/log/entry.ts";
 import type { Reader, StreamPartitions } from "../storage/log/transaction.ts";
 import { Count, Cursor, limitedList, maxTokens, Name, Path, Query } from "../tool/arguments.ts";
@@ -49,7 +50,7 @@ const Search = z.object({
   cursor: Cursor.optional(),
   max_tokens: maxTokens(2000),
 });
-type Search = z.output<typeof Search>;
+type Search = z.output<typeof Search> & { meaning: Meaning | undefined };
 
 type Match = ProjectMatch | ThreadMatch;
 
@@ -75,7 +76,7 @@ async function answer(
   const filter = readFilter(input);
   const corpus = streams.map((part) => narrow(part, filter, input.include_history));
   const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
-  const query = readQuery(input.query, { files, filter });
+  const query = { ...readQuery(input.query, { files, filter }), meaning: input.meaning };
   const directory = await readDirectory(reader);
   const follow = async (former: Hit): Promise<Hit | undefined> => {
     const hit = await followReplaced({ directory, findTree }, former);
@@ -91,7 +92,14 @@ async function answer(
     items.push((tokens): SearchHit => {
       if (shown?.tokens !== tokens) shown = { tokens, passage: bestPassage(text, weights, tokens) };
       const shortened = shown.passage !== text || undefined;
-      return { id: shortId(hit.entry.id), text: shown.passage, at: hit.entry.at, ...fields, shortened };
+      return {
+        id: shortId(hit.entry.id),
+        text: shown.passage,
+        at: hit.entry.at,
+        ...fields,
+        shortened,
+        by_meaning: hit.isByMeaning || undefined,
+      };
     });
   }
   const fairShare = Math.floor((input.max_tokens - HIT_FRAME_TOKENS) / items.length) - HIT_FRAME_TOKENS;
@@ -109,7 +117,8 @@ export const searchMemory = defineTool({
   paths: ["path", "files"],
   input: Search,
   output: SearchPage,
-  run: (input, { journal, projects }: Context) => {
+  run: async (given, { journal, projects, embeddings }: Context) => {
+    const input = { ...given, meaning: await embeddings.interpret(given.query) };
     const inAll = async (reader: Reader): Promise<SearchPage> =>
       answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input);
     const { thread_id: threadId, scope = "threads" } = input;

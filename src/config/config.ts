@@ -37,6 +37,9 @@ export interface Flags {
 /** For what can be worked out again. It may be deleted at any time. */
 export const cacheFolderIn = (home: string): string => join(home, "cache");
 
+/** It is there while embeddings are on, beside what was downloaded for them. */
+export const embeddingsChoiceIn = (home: string): string => join(home, "embeddings", "choice.json");
+
 /** Hosts pass a setting that the user left blank as an empty string, or as its `${placeholder}`. */
 function withoutBlanks(variables: Variables): Variables {
   const entries = Object.entries(variables).map(([name, value = ""]) => [name, value.trim()]);

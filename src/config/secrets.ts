@@ -10,6 +10,7 @@ const CREDENTIALS = [
   "GITHUB_TOKEN",
   "GH_TOKEN",
   "AZURE_CLIENT_SECRET",
+  "HF_TOKEN",
 ];
 /** Local servers ignore their key, and people set it to a plain word, which replies may well hold. */
 const PLACEHOLDER = /^(?:.{0,5}|[a-z]{1,11}|lm-studio|not[-_]needed|(?:sk-)?no[-_]key(?:[-_]required)?)$/i;

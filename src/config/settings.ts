@@ -26,6 +26,12 @@ export interface CaptureSettings {
   excluded: string[];
 }
 
+export interface EmbeddingSettings {
+  model: string | undefined;
+  hubUrl: string;
+  hubToken: string | undefined;
+}
+
 /** Where the system and the hosts keep their own settings. */
 export type SystemSettings = Record<
   | "configFolder"
@@ -46,10 +52,12 @@ export type SystemSettings = Record<
  */
 export class Settings {
   readonly secrets: Secrets;
+  readonly #variables: Variables;
   readonly #read: VariableReader;
 
   constructor(variables: Variables) {
     this.secrets = new Secrets(variables);
+    this.#variables = variables;
     this.#read = new VariableReader(variables);
   }
 
@@ -78,6 +86,19 @@ export class Settings {
 
   get models(): ModelSettings {
     return readModelSettings(this.#read);
+  }
+
+  get embeddings(): EmbeddingSettings {
+    return {
+      model: this.#read.text("THROUGHLINE_EMBEDDING_MODEL"),
+      hubUrl: this.#read.url("HF_ENDPOINT") ?? "https://huggingface.co",
+      hubToken: this.#read.text("HF_TOKEN"),
+    };
+  }
+
+  /** npm's own settings may name any variable. */
+  get npm(): Variables {
+    return this.#variables;
   }
 
   get books(): BookSettings {

@@ -11,6 +11,8 @@ export interface Hit {
   stream: Stream;
   entry: StoredEntry;
   score: number;
+  /** It holds no word of the query, and was found by its meaning. */
+  isByMeaning?: boolean | undefined;
   /** The replaced note whose words led to this one. */
   predecessor?: StoredEntry | undefined;
 }

@@ -6,6 +6,7 @@ import { HISTORY, TURNS } from "../storage/projections/projection.ts";
 import { speakerTerm } from "./analyse.ts";
 import type { Query } from "./query.ts";
 import type { Matches, SourceMatches } from "./rank.ts";
+import { selectClose } from "./signals/closeness.ts";
 import type { Weights } from "./weights.ts";
 
 /** What is searched of one stream. */
@@ -87,9 +88,14 @@ export async function readMatches(
   const words = query.isWidened && weights.widening > 0 ? query.terms.filter((term) => !isName(term)) : [];
   const variants = words.length > 0 ? await readVariants(reader, all, words, postings) : undefined;
 
+  const counted = all.filter(({ role }) => role !== "former");
+  const close = selectClose((await query.meaning?.findNearest(reader, counted)) ?? []);
+
   const matches = (at: number): boolean => Boolean(postings[at]?.size || named[at]?.size || query.dates.length);
   const outlines = await index.readOutlines(
-    all.flatMap(({ role, partitions }, at) => (role === "turns" && matches(at) ? partitions : [])),
+    all.flatMap((source, at) =>
+      source.role === "turns" && (matches(at) || close.has(source)) ? source.partitions : [],
+    ),
   );
   const sources: SourceMatches<Source>[] = [];
   for (const [at, source] of all.entries()) {
@@ -98,7 +104,7 @@ export async function readMatches(
       cited[at],
       outlines.get(source.partitions[0]?.num ?? -1),
     ];
-    if (terms.size === 0 && !files?.size && !outline) continue;
+    if (terms.size === 0 && !files?.size && !outline && !close.has(source)) continue;
     const speakers: TermLists = new Map();
     for (const term of named[at]?.size ? query.terms : []) {
       const spoken = named[at]?.get(speakerTerm(term));
@@ -108,13 +114,13 @@ export async function readMatches(
       source,
       size: Math.max(...source.partitions.map(({ highestPosition }) => highestPosition)) + 1,
       terms,
+      close: close.get(source),
       conversation: outline && { outline, speakers },
       notes: holdsNotes(source) ? { files: files ?? new Map() } : undefined,
       admitted: await readAdmitted(source, query.filter),
       isFormer: source.role === "former",
     });
   }
-  const counted = all.filter(({ role }) => role !== "former");
   const partitions = (counted.length > 0 ? counted : all).flatMap((source) => source.partitions);
   const documents = partitions.reduce((sum, partition) => sum + partition.documents, 0);
   const averageLength = partitions.reduce((sum, partition) => sum + partition.terms, 0) / documents;

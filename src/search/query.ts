@@ -1,4 +1,5 @@
 import type { Filter } from "../storage/index/dates.ts";
+import type { Meaning } from "./signals/closeness.ts";
 import { listFileTerms } from "./signals/notes.ts";
 import { datesIn, type NamedDate } from "./signals/periods.ts";
 import { TRAITS } from "./signals/traits.ts";
@@ -31,6 +32,8 @@ export interface Query {
   /** Whether terms that it only suggests are searched too: near words, and those of the best turns. */
   isWidened: boolean;
   filter: Filter;
+  /** Where embeddings are on. Hooks never have it. */
+  meaning?: Meaning | undefined;
 }
 
 export interface QueryOptions {

@@ -3,6 +3,7 @@ import { type Ranked, type ScoreAccumulator, TopDocuments } from "./accumulator.
 import { createBm25, rarity, type Similarity } from "./bm25.ts";
 import { PlainAccumulator } from "./plain-accumulator.ts";
 import type { Query } from "./query.ts";
+import { closeness, isByMeaning } from "./signals/closeness.ts";
 import { ConversationAccumulator, nameAsWord, topics } from "./signals/conversation.ts";
 import { CITED_FILES, files, rateNoteWords } from "./signals/notes.ts";
 import { WEIGHTS, type Weights } from "./weights.ts";
@@ -13,6 +14,8 @@ export interface SourceMatches<Source> {
   /** One more than its highest position. */
   size: number;
   terms: Map<string, PostingList>;
+  /** By position, how far each document that is close in meaning stands out. */
+  close?: Map<number, number> | undefined;
   /** Where it is a conversation: its turns, and those of each speaker that the query names. */
   conversation?: { outline: Outline; speakers: Map<string, PostingList> } | undefined;
   /** Where it holds notes or commits: those that cite each file at hand. */
@@ -76,6 +79,23 @@ export class Ranking<Source> {
       });
       this.#add(lists, files(query.fileCount, weights.files) * this.#measureRarity(lists), false, CITED_FILES);
     }
+    for (const { source, close } of sources) {
+      if (!close) continue;
+      const accumulator = this.#accumulators.get(source);
+      if (accumulator instanceof ConversationAccumulator) accumulator.closeness(close);
+      else accumulator?.add(closeness(close, weights.closeness));
+    }
+  }
+
+  isClose(isWanted: (source: Source) => boolean, position: number): boolean {
+    return this.#matches.sources.some(({ source, close }) => close?.has(position) && isWanted(source));
+  }
+
+  /** Whether a document was found by its meaning alone. */
+  isByMeaning(source: Source, position: number): boolean {
+    const { close, terms, notes } = this.#matches.sources.find((matches) => matches.source === source) ?? {};
+    const lists = [...(terms?.values() ?? []), ...(notes?.files.values() ?? [])];
+    return close !== undefined && isByMeaning(position, close, lists);
   }
 
   /** Adds a term that the query only suggests. */

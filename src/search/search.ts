@@ -58,7 +58,9 @@ export class Search {
     const sources = listSources(corpus);
     const ranking = new Ranking(await readMatches(reader, sources, query, weights), query, weights);
     const opened = new Search(sources, ranking, query, weights);
-    if (weights.feedback > 0 && query.isWidened && sources.some(({ role }) => role === "turns"))
+    // Guesses at a meaning are too weak to build on.
+    const isGuessed = query.meaning !== undefined && ranking.termWeights.size === 0;
+    if (weights.feedback > 0 && query.isWidened && !isGuessed && sources.some(({ role }) => role === "turns"))
       await feedback(reader.index, await opened.#readOpenings(), ranking, weights.feedback);
     return opened;
   }
@@ -72,14 +74,17 @@ export class Search {
     const { best, total } = this.ranking.best(Math.max(limit, closeReads, dated), isWanted);
     const ranked = [...(await this.#favourRecent(best.slice(0, dated))), ...best.slice(dated)];
     const hits = await this.#hitReader.load(ranked.slice(0, Math.max(limit, closeReads)));
+    if (this.#query.meaning)
+      for (const hit of hits) hit.isByMeaning = this.ranking.isByMeaning(hit.source, hit.entry.position);
     const head = hits.slice(0, closeReads);
     if (hasPairs) for (const hit of head) hit.score *= pairs(this.#hitReader.tokenize(hit), this.#query, this.#weights);
     head.sort((a, b) => b.score - a.score || compareText(b.entry.at, a.entry.at) || byClock(b.entry, a.entry));
     return { hits: [...head, ...hits.slice(closeReads)].slice(0, limit), total, weights: this.ranking.termWeights };
   }
 
-  /** Whether a note is among the matches by its own words or files. */
+  /** Whether a note is among the matches by its own words, files or meaning. */
   holdsAnyTerm({ stream, entry }: Hit): boolean {
+    if (this.ranking.isClose((source) => source.stream === stream, entry.position)) return true;
     const { rules } = stream.scope;
     const { occurrences } = rules.analyse(projectEntry(entry, rules.projectors));
     return [...this.ranking.termWeights.keys(), ...this.#query.fileTerms].some((term) => occurrences.has(term));

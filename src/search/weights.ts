@@ -12,6 +12,10 @@ export const WEIGHTS = {
   age: 1.1,
   files: 2,
 
+  // With embeddings only.
+  closeness: 20,
+  closenessOfTurns: 35,
+
   // Conversations only.
   neighbours: 1,
   answers: 0.4,

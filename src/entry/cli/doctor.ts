@@ -5,6 +5,7 @@ import { isCaptureDeclined } from "../../config/capture-choice.ts";
 import { findHost } from "../../hosts/hosts.ts";
 import { type HookStatus, type HostStatus, inspectHosts } from "../../hosts/status.ts";
 import { type Options, printJson } from "./commands.ts";
+import { describe, inspect } from "./embeddings.ts";
 import { print } from "./terminal.ts";
 
 function outline(value: unknown, indent = ""): string {
@@ -39,11 +40,12 @@ export async function doctor(context: Context, options: Options): Promise<void> 
   const report = await callTool(checkEnvironment, {}, context);
   const hosts = await inspectHosts(context.config);
   const isDeclined = isCaptureDeclined(context.config.home);
-  if (options.json) printJson({ ...report, hosts, capture_declined: isDeclined });
+  const embeddings = await inspect(context);
+  if (options.json) printJson({ ...report, embeddings, hosts, capture_declined: isDeclined });
   else {
     const described = Object.fromEntries(hosts.map((host) => [host.name, describeHost(host)]));
     const capture = isDeclined ? "off, until you run install --capture" : undefined;
-    print(outline({ ...report, hosts: described, capture }).trimStart());
+    print(outline({ ...report, embeddings: describe(embeddings), hosts: described, capture }).trimStart());
   }
   if (!report.ok) process.exitCode = 1;
 }

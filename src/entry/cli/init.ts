@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import type { Context } from "../../app/context.ts";
 import { type Source, surveyRepository } from "../../app/init.ts";
 import { resumeAsMarkdown } from "../../app/resume.ts";
 import { PULL_BEFORE_IMPORT_MS } from "../../app/transfer/import.ts";
+import { embeddingsChoiceIn } from "../../config/config.ts";
 import { thisSystem } from "../../hosts/systems.ts";
 import { findHostMemory, findTranscripts } from "../../hosts/transcripts/index.ts";
 import { Tally } from "../../lib/importing.ts";
@@ -43,5 +45,7 @@ export async function init(context: Context, { dryRun }: { dryRun?: boolean }): 
   if (masker.kinds.size > 0) warn(`Masked: ${[...masker.kinds].join(", ")}.`);
   if (sources.some(({ noun }) => noun === "commit" || noun === "conversation"))
     print("An agent finds commits and conversations with search_memory.");
+  if (!existsSync(embeddingsChoiceIn(config.home)))
+    print("To search all this by meaning as well as by words, run throughline embeddings on.");
   print(`\nAn agent that starts here is now handed this:\n\n${(await resumeAsMarkdown({}, context)).result}`);
 }

@@ -8,6 +8,7 @@ import { serveAsConfigured, serveHttp } from "./serve.ts";
 // Each command loads only its own.
 const commands = () => import("./commands.ts");
 const tokens = () => import("./tokens.ts");
+const embeddings = () => import("./embeddings.ts");
 const books = () => import("./books.ts");
 
 type Run = (context: Context, ...args: never[]) => Promise<void>;
@@ -159,6 +160,19 @@ export function createProgram(): Command {
     .action((options) =>
       withEngine(loadConfig(program.opts()), async (engine) => (await commands()).reindex(engine, options)),
     );
+  const meaning = program.command("embeddings").description("search by meaning as well as by words");
+  meaning
+    .command("on")
+    .description("download a model, or check the one that THROUGHLINE_EMBEDDING_MODEL names, and use it")
+    .option("-y, --yes", "do not ask before text goes to a server that is not on this machine")
+    .action(from(embeddings, "on"));
+  meaning.command("update").description("make every missing vector now").action(from(embeddings, "update"));
+  meaning
+    .command("status")
+    .description("say how many are made")
+    .option("--json", "print JSON")
+    .action(from(embeddings, "status"));
+  meaning.command("off").description("delete the vectors and the downloads").action(from(embeddings, "off"));
   program
     .command("doctor")
     .description("check the store, the settings and the hosts")

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { type Config, cacheFolderIn } from "../../config/config.ts";
 import { InputError, StoreError } from "../../lib/errors.ts";
 import { foldName } from "../../lib/text/fold.ts";
+import type { Meaning } from "../../search/signals/closeness.ts";
 import type { Caller } from "../../storage/log/caller.ts";
 import { compareText } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
@@ -35,6 +36,8 @@ export interface Reading {
   directory: Directory;
   project: Project;
   findTree?: FindTree;
+  /** What the focus means, where embeddings are on. */
+  meaning?: Meaning | undefined;
   findWork?: FindWork | undefined;
   readRecalls?: () => RecallCounts;
   /** The agent host that will read the answer, if a hook asks. */

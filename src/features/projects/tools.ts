@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Embeddings } from "../../models/embeddings/embeddings.ts";
 import { type Models, WaitSeconds } from "../../models/models.ts";
 import { shortId } from "../../storage/log/entry.ts";
 import { Cursor, commaSeparated, limitedList, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
@@ -33,6 +34,7 @@ import { openUserStreams } from "./user.ts";
 export interface ProjectsContext {
   projects: Projects;
   models: Models;
+  embeddings: Embeddings;
 }
 
 const PROJECT_DOC = "The project's id. By default, the project at `path`.";
@@ -112,8 +114,12 @@ export const getProjectContext = defineTool({
     max_tokens: maxTokens(CONTEXT_TOKENS),
   }),
   output: ProjectContext,
-  run: (input, { projects }: ProjectsContext) =>
-    projects.read(input, (reading) => resume(reading, input.focus, input.max_tokens, input.files)),
+  run: async (input, { projects, embeddings }: ProjectsContext) => {
+    const meaning = await embeddings.interpret(input.focus);
+    return projects.read(input, (reading) =>
+      resume({ ...reading, meaning }, input.focus, input.max_tokens, input.files),
+    );
+  },
 });
 
 export const appendProjectNote = defineTool({

@@ -1,4 +1,5 @@
 import type { Config } from "../../config/config.ts";
+import type { Embeddings } from "../../models/embeddings/embeddings.ts";
 import type { Models } from "../../models/models.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 import type { Reader } from "../../storage/log/transaction.ts";
@@ -14,5 +15,6 @@ export interface ThreadsContext {
   config: Config;
   journal: Journal;
   models: Models;
+  embeddings: Embeddings;
   projectLinks: ProjectLinks;
 }

@@ -2,6 +2,7 @@ import { packPage, parseOffset } from "../../context/pages.ts";
 import { bestPassage } from "../../context/passage.ts";
 import { readQuery } from "../../search/query.ts";
 import { type Hit, search } from "../../search/search.ts";
+import type { Meaning } from "../../search/signals/closeness.ts";
 import type { Reader, StreamPartitions } from "../../storage/log/transaction.ts";
 import { SETTING, threadStreamId } from "./entries.ts";
 import type { ListedThread, ThreadList } from "./results.ts";
@@ -23,12 +24,13 @@ async function matching(
   reader: Reader,
   streams: StreamPartitions[],
   query: string,
+  meaning: Meaning | undefined,
 ): Promise<{ matches: Match[]; weights: Map<string, number> }> {
   const corpus = streams.map(({ stream, partitions }) => ({
     stream,
     partitions: searchableThreadPartitions(partitions, false),
   }));
-  const { hits, weights } = await search(reader, corpus, readQuery(query), HITS_TO_WEIGH);
+  const { hits, weights } = await search(reader, corpus, { ...readQuery(query), meaning }, HITS_TO_WEIGH);
   const hitsByStream = new Map<string, Hit[]>();
   for (const hit of hits)
     hitsByStream.set(hit.stream.id, [...(hitsByStream.get(hit.stream.id) ?? []), hit].slice(0, 4));
@@ -48,9 +50,10 @@ async function matching(
 export async function listThreads(
   reader: Reader,
   { limit, query, cursor }: { limit: number; query?: string | undefined; cursor?: string | undefined },
+  meaning?: Meaning,
 ): Promise<ThreadList> {
   const recent = await recentStreams(reader);
-  const found = query ? await matching(reader, recent, query) : undefined;
+  const found = query ? await matching(reader, recent, query, meaning) : undefined;
   const all = found?.matches ?? recent;
   const start = parseOffset(cursor);
   const rows: (() => ListedThread)[] = [];
@@ -63,7 +66,12 @@ export async function listThreads(
       turns: thread.turns,
       ...thread.origin,
       updatedAt: thread.stream.updatedAt,
-      match: hit && found && { turn: hit.turn, text: bestPassage(hit.text, found.weights, MATCH_TOKENS) },
+      match: hit &&
+        found && {
+          turn: hit.turn,
+          text: bestPassage(hit.text, found.weights, MATCH_TOKENS),
+          by_meaning: best?.isByMeaning || undefined,
+        },
     };
     rows.push(() => row);
   }

@@ -56,7 +56,11 @@ const ListedThread = result(() => ({
   ...captured(),
   updatedAt: text("When it last changed, in ISO 8601."),
   match: z
-    .object({ turn: number("Its turn number, if it is in a message.").optional(), text: text("The passage.") })
+    .object({
+      turn: number("Its turn number, if it is in a message.").optional(),
+      text: text("The passage."),
+      by_meaning: flag("It holds no word of the query, and was found by its meaning alone."),
+    })
     .optional()
     .describe("With `query`, the passage that matches best."),
 }));

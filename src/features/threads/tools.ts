@@ -51,7 +51,10 @@ export const listThreadsTool = defineTool({
     cursor: Cursor.optional(),
   }),
   output: ThreadList,
-  run: (input, { journal }: ThreadsContext) => journal.read((reader) => listThreads(reader, input)),
+  run: async (input, { journal, embeddings }: ThreadsContext) => {
+    const meaning = await embeddings.interpret(input.query);
+    return journal.read((reader) => listThreads(reader, input, meaning));
+  },
 });
 
 export const getThread = defineTool({

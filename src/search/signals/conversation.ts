@@ -10,6 +10,7 @@ import type { ScoreAccumulator, TopDocuments, WeightedTerm } from "../accumulato
 import { saturate } from "../bm25.ts";
 import type { Query } from "../query.ts";
 import type { Weights } from "../weights.ts";
+import { GUESSES } from "./closeness.ts";
 import { nearness, resolvePeriod } from "./periods.ts";
 import { TRAITS } from "./traits.ts";
 
@@ -17,6 +18,8 @@ const BOOST_TO_LATER = 0.5;
 const BOOST_TO_EARLIER = 0.35;
 const BOOST_DECAY = 0.6;
 const BOOST_DISTANCE = 4;
+/** Neighbours are often close themselves, so they get less of closeness than of a word. */
+const LENT_CLOSENESS = 0.5;
 const SELDOM = 3;
 const SELDOM_SHARE = 0.02;
 const TOPIC_DISTANCE = 3;
@@ -113,6 +116,20 @@ export class ConversationAccumulator implements ScoreAccumulator {
       const position = postings.positions[index] ?? 0;
       this.#ownTerms[position] = (this.#ownTerms[position] ?? 0) + 1;
     }
+  }
+
+  /** Closeness in meaning is one more term. A few guesses are not lent to neighbours, which would make them many. */
+  closeness(margins: Map<number, number>): void {
+    const postings = { positions: [...margins.keys()], counts: [], lengths: [] };
+    const scores = Float32Array.from(margins.values(), (margin) => margin * this.#weights.closenessOfTurns);
+    this.#sittings(postings, scores);
+    const lent = margins.size > GUESSES ? LENT_CLOSENESS : 0;
+    this.#neighbours(
+      postings,
+      scores.map((score) => lent * score),
+    );
+    for (const [index, position] of postings.positions.entries())
+      this.#scores[position] = (this.#scores[position] ?? 0) + (1 - lent) * (scores[index] ?? 0);
   }
 
   collect<Source>(source: Source, top: TopDocuments<Source>, admitted?: Int32Array): void {

@@ -14,6 +14,12 @@ export interface Meta {
   indexing?: string;
   /** Changes when a rebuild starts. */
   view_revision?: string;
+  /** The model that made the vectors. Empty or absent while embeddings are off. */
+  vector_model?: string;
+  /** Changes when all vectors are dropped. */
+  vector_epoch?: string;
+  /** Changes when any is. */
+  vector_revision?: string;
   /** Changes when the database may have gone back in time: at a failover, or a restore. */
   incarnation?: string;
 }
@@ -21,7 +27,8 @@ export interface Meta {
 export async function readMeta(tx: Transaction): Promise<Meta> {
   const rows = await tx.all<{ name: string; value: string }>(sql`
     select name, value from meta
-    where name in ('format', 'view_version', 'catalogue', 'unscrubbed', 'indexing', 'view_revision')
+    where name in ('format', 'view_version', 'catalogue', 'unscrubbed', 'indexing', 'view_revision',
+      'vector_model', 'vector_epoch', 'vector_revision')
     union all ${tx.ownMeta}`);
   return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
 }

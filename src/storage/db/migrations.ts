@@ -148,10 +148,24 @@ const createCursors: Migration = (builder) => [
   }),
 ];
 
+/** Vectors are in base64. An entry has one for each of its pieces. */
+const createVectors: Migration = (builder) => [
+  builder.createTable("vectors", {
+    columns: { num: "serial", stream: "integer", position: "integer", pieces: "integer", signs: "text", bytes: "text" },
+  }),
+  builder.schema.createIndex("vectors_by_entry").on("vectors").columns(["stream", "position"]),
+  builder.createTable("vector_backlogs", {
+    columns: { stream: "integer", seen: "integer", gaps: "text", speakers: "text" },
+    primaryKey: ["stream"],
+    isClustered: true,
+  }),
+  builder.createTable("passage_vectors", { columns: { hash: "text", bytes: "text" }, primaryKey: ["hash"] }),
+];
+
 /** Those in row N take a store from format N - 1 to N. A released migration never changes. */
 const MIGRATIONS: Migration[][] = [
   [createLog, createView, createState],
-  [addPlacement, createCursors],
+  [addPlacement, createCursors, createVectors],
 ];
 
 /** Answers the format that the store had: 0 for a new one. */

@@ -37,6 +37,8 @@ async function eraseStored(scope: Scope, ids: string[]): Promise<void> {
   for (const { num } of stream.partitions) await removePostings(tx, num, positions);
   tx.send(sql`delete from marks where stream = ${stream.num} and position ${tx.isIn(positions)}`);
   tx.send(sql`update entries set body = null where stream = ${stream.num} and position ${tx.isIn(positions)}`);
+  tx.send(sql`delete from vectors where stream = ${stream.num} and position ${tx.isIn(positions)}`);
+  writeMeta(scope, "vector_revision", randomId());
   // A job's result may quote any of it.
   tx.send(sql`delete from jobs where stream = ${stream.id}`);
   writeMeta(scope, "unscrubbed", randomId());

@@ -78,6 +78,11 @@ export class Reader {
     return new CursorTable(this.scope.tx);
   }
 
+  /** A table whose code hooks need not load. */
+  use<Table>(Kind: new (scope: StoreScope) => Table): Table {
+    return new Kind(this.scope);
+  }
+
   /** The same view without private streams, for whatever is to be sent to a model. */
   withoutPrivate(): Reader {
     return new Reader(this.scope, this.caches, { ...this.caller, isOwner: false, account: "" }, this.allowed);

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { countTokens, takeTokens } from "../../../lib/text/tokens.ts";
 import { type Query, readQuery } from "../../../search/query.ts";
 import { type Matches, pairs, Ranking } from "../../../search/rank.ts";
+import { selectClose } from "../../../search/signals/closeness.ts";
 import { tokenize } from "../../../search/terms.ts";
 import { type PostingList, splitIntoBlocks } from "../../../storage/index/posting-format.ts";
 import type { Chapter, Prose } from "../folder/chapter.ts";
@@ -39,6 +40,8 @@ export interface Source {
 
 export interface FoundPassage extends Passage, Source {
   score: number;
+  /** It holds no word of the query. */
+  isByMeaning?: boolean;
 }
 
 function passagesIn(text: string): Passage[] {
@@ -134,27 +137,46 @@ function chapterScores(all: Index[], query: Query): Map<number, number> {
   );
 }
 
+/** How similar passages are to a query, by their text. */
+export type Similarities = Map<string, number>;
+
+function findClose(all: Index[], similarities: Similarities): Map<number, Map<number, number>> {
+  return selectClose(
+    all.flatMap(({ passages }, source) =>
+      passages.flatMap(({ text }, position) => {
+        const similarity = similarities.get(text);
+        return similarity === undefined ? [] : { source, position, similarity };
+      }),
+    ),
+  );
+}
+
 /** The passages that best answer a query, best first. */
 export function searchPassages(
   sources: Source[],
   text: string,
   limit: number,
+  similarities?: Similarities,
 ): { found: FoundPassage[]; total: number; weights: Map<string, number> } {
   const all = sources.map(({ prose }) => buildIndex(prose));
   const query = readQuery(text);
-  const ranking = new Ranking(
-    collectMatches(all, query, ({ passages }) => passages.length, readPostings),
-    query,
-  );
+  const matches = collectMatches(all, query, ({ passages }) => passages.length, readPostings);
+  const close = similarities && findClose(all, similarities);
+  for (const part of matches.sources) part.close = close?.get(part.source);
+  const ranking = new Ranking(matches, query);
   const { best, total } = ranking.best(Math.max(limit, CANDIDATES));
   const ofChapter = chapterScores(all, query);
   const bestFirst = (a: FoundPassage, b: FoundPassage): number => b.score - a.score;
   const found = best
-    .flatMap(({ source, position, score }) => {
+    .flatMap(({ source, position, score }): FoundPassage | [] => {
       const [passage, origin] = [all[source]?.passages[position], sources[source]];
       return passage && origin ? { ...passage, ...origin, score: score + (ofChapter.get(source) ?? 0) } : [];
     })
     .sort(bestFirst);
   for (const passage of found.slice(0, CLOSE_READS)) passage.score *= pairs(tokenize(passage.text), query);
-  return { found: found.sort(bestFirst).slice(0, limit), total, weights: ranking.termWeights };
+  const shown = found.sort(bestFirst).slice(0, limit);
+  if (close)
+    for (const passage of shown)
+      passage.isByMeaning = !tokenize(passage.text).some((term) => query.terms.includes(term));
+  return { found: shown, total, weights: ranking.termWeights };
 }

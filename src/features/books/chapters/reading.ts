@@ -18,6 +18,7 @@ import type {
 } from "../results/chapters.ts";
 import { changedWords, differences, differencesText } from "./differences.ts";
 import { findVersion } from "./editing.ts";
+import type { Similarities } from "./passages.ts";
 import { searchPassages } from "./passages.ts";
 
 const HIT_TOKENS = 120;
@@ -114,19 +115,27 @@ export function diffChapter(
   );
 }
 
-export function searchManuscript(book: Book, query: string, before: string | undefined, limit: number): ManuscriptHits {
+export function searchManuscript(
+  book: Book,
+  query: string,
+  before: string | undefined,
+  limit: number,
+  similarities?: Similarities,
+): ManuscriptHits {
   const isPastEnd = before !== undefined && Number(before) > book.chapters.filter(({ plan }) => plan.numbered).length;
   const chapters = book.chapters.slice(0, before && !isPastEnd ? book.chapter(before).numbering.index : undefined);
   const { found, total, weights } = searchPassages(
     chapters.map((chapter) => ({ chapter, prose: chapter.draft })),
     query,
     Math.min(limit, MAX_HITS),
+    similarities,
   );
   const hits = found.map(
-    ({ chapter, prose, start, text }): ManuscriptHit => ({
+    ({ chapter, prose, start, text, isByMeaning }): ManuscriptHit => ({
       chapter: chapter.label,
       line: lineAt(prose.text, start + bestLineStart(text, weights)),
       text: bestPassage(text, weights, HIT_TOKENS),
+      by_meaning: isByMeaning || undefined,
     }),
   );
   return { hits, omitted: total - hits.length };

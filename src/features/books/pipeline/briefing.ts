@@ -3,6 +3,8 @@ import { countWords, lastWords } from "../../../lib/text/words.ts";
 import { listQueryTerms, tokenize } from "../../../search/terms.ts";
 import { listNames, mentionFinder } from "../bible/characters.ts";
 import { type EstablishedFact, factsInForce } from "../bible/facts.ts";
+import { listPassages } from "../chapters/meaning.ts";
+import type { Similarities } from "../chapters/passages.ts";
 import { buildIndex, type Passage, type Source, searchPassages } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, wordsIn } from "../folder/chapter.ts";
@@ -101,15 +103,27 @@ function factsFor(book: Book, chapter: Chapter, subject: string): string[] {
   return scored.sort((a, b) => b.score - a.score).map(({ established }) => factLine(established));
 }
 
+function listEarlier(book: Book, chapter: Chapter): Source[] {
+  const before = book.chapters.slice(0, chapter.numbering.index);
+  return before.flatMap((other) => (other.approved ? { chapter: other, prose: other.approved } : []));
+}
+
+/** What a chapter is to be about, and the earlier passages that may be close to that in meaning. */
+export function describeRecall(book: Book, chapter: Chapter): { query: string; passages: string[] } {
+  const query = chapter.plan.synopsis || readBrief(book, chapter);
+  return { query, passages: listPassages(listEarlier(book, chapter)) };
+}
+
 /** What a chapter's writer or reviewer should know. Nothing here comes from a later chapter, not even its synopsis. */
 export function gatherBackground(
   book: Book,
   chapter: Chapter,
   library: Library,
   draft: string,
+  similarities?: Similarities,
 ): (sureTokens: number) => Part[] {
   const before = book.chapters.slice(0, chapter.numbering.index);
-  const earlier = before.flatMap((other) => (other.approved ? { chapter: other, prose: other.approved } : []));
+  const earlier = listEarlier(book, chapter);
   const brief = [readBrief(book, chapter), ...book.openNotes(chapter).map(({ notes }) => notes)].join("\n");
   const mentionedIn = (text: string): Character[] =>
     book.characters.filter((character) => mentionFinder(listNames(book, character))(text) >= 0);
@@ -123,7 +137,7 @@ export function gatherBackground(
       : namesIn(draft),
     ...castNames.flat(),
   ].join(" ");
-  const ranked = searchPassages(earlier, query, 4 * RANKED_PASSAGES).found;
+  const ranked = searchPassages(earlier, query, 4 * RANKED_PASSAGES, similarities).found;
   const returning = castNames.flatMap((names) => appearances(earlier, names));
   const fixed: Part[] = [
     ...(["premise", "world", "style"] as const).map((phase) => biblePart(book, phase)),

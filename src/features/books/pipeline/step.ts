@@ -6,6 +6,7 @@ import type { Running } from "../../../models/results.ts";
 import { describeProvenance, type Reply } from "../../../models/router.ts";
 import type { Answer, Call } from "../../../tool/define.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
+import type { Similarities } from "../chapters/passages.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { Folder } from "../folder/folder.ts";
@@ -57,7 +58,9 @@ export interface Step<Result> {
   tool: string;
   /** The name under which its usage is recorded. */
   job: string;
-  begin(book: Book): Begun<Result>;
+  /** What to compare by meaning first, since no model can be waited for while the book is open. */
+  recall?(book: Book): { query: string; passages: string[] };
+  begin(book: Book, similarities?: Similarities): Begun<Result>;
 }
 
 function hostAnswer(book: Book, tool: string, begun: Begun<unknown>, maxTokens: number | undefined): NeedsHost {
@@ -158,10 +161,12 @@ export async function runStep<Result extends Answer>(
       );
     });
   }
+  const { recall } = step;
+  const similarities = recall && (await context.embeddings.compare(() => library.read(path, recall)));
   if (!models.catalogue.isConfigured)
-    return library.write(path, (book) => hostAnswer(book, step.tool, step.begin(book), input.max_tokens));
+    return library.write(path, (book) => hostAnswer(book, step.tool, step.begin(book, similarities), input.max_tokens));
   const { begun, dossier } = await library.write(path, (book) => {
-    const begun = step.begin(book);
+    const begun = step.begin(book, similarities);
     return { begun, dossier: begun.dossier() };
   });
   return models.jobs.run<Result>(

@@ -2,6 +2,7 @@ import { InputError, ThroughlineError } from "../../../lib/errors.ts";
 import { countTokens } from "../../../lib/text/tokens.ts";
 import { isUnspaced, lastWords } from "../../../lib/text/words.ts";
 import { AllFailedError } from "../../../models/router.ts";
+import type { Similarities } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse, wordsIn } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
@@ -9,7 +10,7 @@ import type { Finding } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import type { StartedChapter, WrittenDraft } from "../results/pipeline.ts";
 import { template } from "../templates.ts";
-import { bookLine, briefPath, gatherBackground, plannedBrief, readBrief } from "./briefing.ts";
+import { bookLine, briefPath, describeRecall, gatherBackground, plannedBrief, readBrief } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { assessChapter, isAuthors, openFindings } from "./stage.ts";
 import type { Ask, Begun, Outcome, Step } from "./step.ts";
@@ -90,7 +91,13 @@ async function writeOn(ask: Ask, start: string): Promise<Outcome> {
   return outcome;
 }
 
-function buildDossier(book: Book, chapter: Chapter, library: Library, draft: string): Dossier {
+function buildDossier(
+  book: Book,
+  chapter: Chapter,
+  library: Library,
+  draft: string,
+  similarities?: Similarities,
+): Dossier {
   const findings = openFindings(chapter).map((finding) => findingLine(finding, finding.reviewer));
   const notes = book.openNotes(chapter).map((note) => `- ${note.notes}`);
   const previous = book.chapters[chapter.numbering.index - 1];
@@ -101,7 +108,7 @@ function buildDossier(book: Book, chapter: Chapter, library: Library, draft: str
   const order = draft ? "Revise the draft, and answer with the whole chapter." : "Write the chapter.";
   return {
     instructions: template(book.folder, "writer"),
-    parts: gatherBackground(book, chapter, library, draft),
+    parts: gatherBackground(book, chapter, library, draft, similarities),
     task: `${tagged("brief", readBrief(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${bookLine(book)} ${gap}${order}`,
     chapterTokens: countTokens(draft),
   };
@@ -134,7 +141,8 @@ export function writerStep(library: Library, typed: string, isGiven: boolean): S
   return {
     tool: "run_writer_agent",
     job: "writer",
-    begin(book): Begun<WrittenDraft> {
+    recall: (book) => describeRecall(book, book.chapter(typed)),
+    begin(book, similarities): Begun<WrittenDraft> {
       const begunOn = book.chapter(typed);
       const { draft, plan, origin, record } = begunOn;
       if (plan.locked)
@@ -150,7 +158,8 @@ export function writerStep(library: Library, typed: string, isGiven: boolean): S
         basis: hashContent([plan.id, ...answered].join()).slice(0, 6),
         arguments: { chapter: begunOn.label },
         outputTokens: Math.min(Math.max(8192, Math.ceil(words * 3)), 32_000),
-        dossier: () => buildDossier(book, begunOn, library, whole ? begunOn.prose(whole.version).text : ""),
+        dossier: () =>
+          buildDossier(book, begunOn, library, whole ? begunOn.prose(whole.version).text : "", similarities),
         converse: (ask) => writeOn(ask, origin.partial ? draft.text : ""),
         finish(now, { text, model, isTruncated }): WrittenDraft {
           const chapter = chapterStill(now, begunOn);

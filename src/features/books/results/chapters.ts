@@ -113,6 +113,7 @@ const ManuscriptHit = result(() => ({
   chapter: chapterLabel(),
   line: number("The line that matches best."),
   text: text("The passage."),
+  by_meaning: flag("It holds no word of the query, and was found by its meaning alone."),
 }));
 export type ManuscriptHit = z.output<typeof ManuscriptHit>;
 

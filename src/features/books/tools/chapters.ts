@@ -5,6 +5,7 @@ import { Count, Cursor, Name, Query, Text, Verbatim } from "../../../tool/argume
 import { defineTool, type Tool } from "../../../tool/define.ts";
 import { replaceInBook, replaceInChapter, restore } from "../chapters/editing.ts";
 import { markersIn } from "../chapters/markers.ts";
+import { listDraftPassages } from "../chapters/meaning.ts";
 import { diffChapter, readChapter, searchManuscript } from "../chapters/reading.ts";
 import { mergeWithNext, placeChapter, removeChapter, splitChapter } from "../chapters/restructure.ts";
 import type { BooksContext } from "../context.ts";
@@ -164,8 +165,13 @@ export const searchManuscriptTool = defineTool({
     limit: Count.default(10).meta({ doc: "The most passages to show, up to 100." }),
   }),
   output: ManuscriptHits,
-  run: async (input, { library }: BooksContext) =>
-    library.read(input.book, (book) => searchManuscript(book, input.query, input.before_chapter, input.limit)),
+  run: async (input, { library, embeddings }: BooksContext) => {
+    const { query, before_chapter, limit } = input;
+    const similarities = await embeddings.compare(() =>
+      library.read(input.book, (book) => ({ query, passages: listDraftPassages(book) })),
+    );
+    return library.read(input.book, (book) => searchManuscript(book, query, before_chapter, limit, similarities));
+  },
 });
 
 const scanMarkers = defineTool({

@@ -3,6 +3,7 @@ import { listPage } from "../../../context/pages.ts";
 import { explain } from "../../../lib/errors.ts";
 import { Cursor, limitedList, Name, Path } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
+import { listDraftPassages } from "../chapters/meaning.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { Folder } from "../folder/folder.ts";
@@ -75,6 +76,12 @@ const createBookProject = defineTool({
   },
 });
 
+async function loadBook({ library, embeddings }: BooksContext, path: string): Promise<ReturnType<typeof loaded>> {
+  const answer = await library.load(path, loaded);
+  await embeddings.prepare(() => library.read(path, listDraftPassages));
+  return answer;
+}
+
 const loadBookProject = defineTool({
   name: "load_book_project",
   description: "Make a book's folder, or a Storywright folder, the default book.",
@@ -82,7 +89,7 @@ const loadBookProject = defineTool({
   paths: ["path"],
   input: z.object({ path: Path.trim().meta({ doc: "The book's folder, or its slug." }) }),
   output: LoadedBook,
-  run: async ({ path }, { library }: BooksContext) => library.load(library.find(path), loaded),
+  run: async ({ path }, context: BooksContext) => loadBook(context, context.library.find(path)),
 });
 
 const loadLastBookProject = defineTool({
@@ -91,7 +98,7 @@ const loadLastBookProject = defineTool({
   effect: "write",
   input: z.object({}),
   output: LoadedBook,
-  run: async (_input, { library }: BooksContext) => library.load(library.findLast(), loaded),
+  run: async (_input, context: BooksContext) => loadBook(context, context.library.findLast()),
 });
 
 export const listBooks = defineTool({
@@ -132,8 +139,11 @@ const importManuscriptTool = defineTool({
     update: z.boolean().default(false).describe("Merge a later file into the book."),
   }),
   output: ImportedBook,
-  run: async (input, { library }: BooksContext) =>
-    (await import("../importers/index.ts")).importManuscript(library, input),
+  run: async (input, { library, embeddings }: BooksContext) => {
+    const answer = await (await import("../importers/index.ts")).importManuscript(library, input);
+    if (!input.dry_run) await embeddings.prepare(() => library.read(answer.book, listDraftPassages));
+    return answer;
+  },
 });
 
 const exportManuscriptTool = defineTool({

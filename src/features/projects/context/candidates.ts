@@ -95,7 +95,9 @@ export async function findCandidates(reading: Reading, part: StreamPartitions, w
   if (partitions.length === 0) return [];
   const { focus, limit, files = [], changedFiles = [] } = wanted;
   const isLasting = keepsItsWorth(partitions);
-  const found = focus ? await search(reading.reader, [part], readQuery(focus, { files }), limit) : undefined;
+  const found = focus
+    ? await search(reading.reader, [part], { ...readQuery(focus, { files }), meaning: reading.meaning }, limit)
+    : undefined;
   const hits = new Map(found?.hits.map((hit) => [hit.entry.id, hit]));
   const [latest, citing, earliest, changed, recalled] = await Promise.all([
     isLasting || hits.size < limit ? stream.latest(partitions, { limit }) : [],

@@ -36,8 +36,14 @@ interface Prepared extends Ingredients {
   preference: string | undefined;
 }
 
-function prepare(context: ThreadsContext, threadId: string, message: string, given: ThreadSettings): Promise<Prepared> {
+async function prepare(
+  context: ThreadsContext,
+  threadId: string,
+  message: string,
+  given: ThreadSettings,
+): Promise<Prepared> {
   const { contextTokens } = context.models;
+  const meaning = await context.embeddings.interpret(message);
   return context.journal.read(async (reader) => {
     await reader.refuseBarred({ id: threadStreamId(threadId), type: "thread" });
     const thread = await findThread(reader, threadId);
@@ -61,7 +67,7 @@ function prepare(context: ThreadsContext, threadId: string, message: string, giv
       systemPrompt,
       project: project && (await context.projectLinks.renderContext(reader, project, contextTokens * SHARES.project)),
       artifacts: shared.current,
-      memory: thread ? await loadMemory(reader, thread, message, contextTokens) : NO_MEMORY,
+      memory: thread ? await loadMemory(reader, thread, message, contextTokens, meaning) : NO_MEMORY,
       shared,
       preference: model,
     };

@@ -2,6 +2,7 @@ import { countTokens } from "../../../lib/text/tokens.ts";
 import { MESSAGE_FRAME_TOKENS } from "../../../models/prompt.ts";
 import { readQuery } from "../../../search/query.ts";
 import { search } from "../../../search/search.ts";
+import type { Meaning } from "../../../search/signals/closeness.ts";
 import type { Reader } from "../../../storage/log/transaction.ts";
 import { TURNS } from "../../../storage/projections/projection.ts";
 import { type Message, parseMessages, type Recap } from "../entries.ts";
@@ -54,10 +55,21 @@ function turnsNamedIn(message: string): number[] {
   return /\bfirst (?:thing|message|question)|\bvery (?:beginning|start)\b/i.test(message) ? [1, ...numbers] : numbers;
 }
 
-export async function loadMemory(reader: Reader, thread: Thread, message: string, maxTokens: number): Promise<Memory> {
+export async function loadMemory(
+  reader: Reader,
+  thread: Thread,
+  message: string,
+  maxTokens: number,
+  meaning?: Meaning,
+): Promise<Memory> {
   const partitions = thread.partitions.filter(({ name }) => name === TURNS);
   const limit = Math.ceil(maxTokens / TOKENS_PER_HIT) + 10;
-  const found = await search(reader, [{ stream: thread.stream, partitions }], readQuery(message), limit);
+  const found = await search(
+    reader,
+    [{ stream: thread.stream, partitions }],
+    { ...readQuery(message), meaning },
+    limit,
+  );
   const turnAt = await thread.stream.findTurnNumbers(found.hits.map(({ entry }) => entry));
   const best = parseMessages(
     found.hits.flatMap(({ entry }) => {
