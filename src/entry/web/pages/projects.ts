@@ -69,6 +69,7 @@ function noteCard({ context, query: { project_id } }: Visit, note: ShownNote, is
     tag(topic),
     tag(!["open", undefined].includes(status) && status),
     tag(pinned && "pinned"),
+    tag(note.private && "private"),
     tag(branch && `on ${branch}`),
     tag(stale && `stale: ${stale.join(", ")}`, true),
     tag(conflict && "conflict", true),
@@ -155,7 +156,7 @@ export async function notePage(visit: Visit): Promise<Page> {
   const { id, kind = "note", from = project_id } = note;
   const history = await visit.call(listProjectNotes, { project_id, history_of: id, cursor });
   const own = { ...visit, query: { project_id: from } };
-  const mayReplace = visit.context.journal.caller.canWrite && !note.replaced_by && kind !== "summary";
+  const mayReplace = visit.context.journal.caller.canWrite && !note.private && !note.replaced_by && kind !== "summary";
   // A parser drops the first line break in a textarea.
   const form = html`<form method="post" action="/replace">${hidden({ project_id: from, id })}
     <label>What holds now<textarea name="note" rows="6" required>${`\n${note.note}`}</textarea></label><button>Replace</button></form>`;

@@ -13,8 +13,8 @@ export const artifactUrl = (thread_id: string | undefined, filename: string): st
 
 export async function threadsPage({ call, query }: Visit): Promise<Page> {
   const page = await call(listThreadsTool, { limit: 50, cursor: query.cursor });
-  const items = page.threads.map(({ thread_id, title, turns, updatedAt }) =>
-    card(link(threadUrl(thread_id), title), meta(thread_id, count(turns, "turn"), day(updatedAt))),
+  const items = page.threads.map(({ thread_id, title, turns, updatedAt, private: isPrivate }) =>
+    card(link(threadUrl(thread_id), title), meta(thread_id, tag(isPrivate && "private"), count(turns, "turn"), day(updatedAt))),
   );
   return {
     title: "Threads",
@@ -41,7 +41,7 @@ export async function threadPage(visit: Visit): Promise<Page> {
   const files = artifacts.map(({ filename, title, kind }) =>
     card(link(artifactUrl(thread_id, filename), title), meta(tag(kind), filename)),
   );
-  const body = html`${meta(thread.thread_id, count(thread.turns, "turn"), thread.project_id && link(projectUrl(thread.project_id), thread.project_id), link(url("/thread", { thread_id, cursor: "1:0" }), "From the start"))}
+  const body = html`${meta(thread.thread_id, tag(thread.private && "private"), count(thread.turns, "turn"), thread.project_id && link(projectUrl(thread.project_id), thread.project_id), link(url("/thread", { thread_id, cursor: "1:0" }), "From the start"))}
     <div class="columns">
       <div>${section("Turns", [goesBack && onward, cards(messages, "There are none yet."), !goesBack && onward])}</div>
       <aside>${section("Summary", thread.summary ? text(thread.summary) : !cursor && quiet("None has been needed yet."))}${section("Artifacts", cards(files))}</aside>
