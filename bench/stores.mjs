@@ -52,7 +52,7 @@ export class Stores {
   }
 
   /** Gives a machine `drawNotes(size)` in the project of its repository. A store grows from the next smaller one. */
-  async fillProject({ home }, size) {
+  async fillProject({ home, main, name }, size) {
     const folder = await this.#prepare(`project-${size}`, {}, async ({ root, home, run }, target) => {
       const sizes = readdirSync(this.#folder).map((name) => Number(name.match(/^project-(\d+)$/)?.[1]));
       const smaller = Math.max(0, ...sizes.filter((other) => other < size));
@@ -60,7 +60,13 @@ export class Stores {
       await run("import", writeLines(join(root, `${size}.jsonl`), this.drawNotes(size).slice(smaller)));
       cpSync(home, target, { recursive: true });
     });
-    cpSync(folder, home, { recursive: true });
+    const upgrade = async ({ home, run }, target) => {
+      cpSync(folder, home, { recursive: true });
+      await run("reindex");
+      cpSync(home, target, { recursive: true });
+    };
+    const isRelease = name === this.#release.name;
+    cpSync(isRelease ? folder : await this.#prepare(`upgraded-${size}`, {}, upgrade, { main }), home, { recursive: true });
   }
 
   /** Gives a machine `size` notes spread over `projects`, in its PostgreSQL database if it has one. Returns the tokens. */
@@ -88,14 +94,14 @@ export class Stores {
   }
 
   /** The folder gets its name only when it is whole, so an interrupted run leaves nothing to be mistaken for it. */
-  async #prepare(name, settings, fill) {
+  async #prepare(name, settings, fill, build = this.#release) {
     const folder = join(this.#folder, name);
     if (existsSync(folder)) return folder;
     console.error(`Preparing: ${name}`);
     const partial = `${folder}.partial`;
     rmSync(partial, { recursive: true, force: true });
     mkdirSync(partial);
-    await withMachines([{ ...this.#release, settings }], ([machine]) => fill(machine, partial));
+    await withMachines([{ ...build, settings }], ([machine]) => fill(machine, partial));
     renameSync(partial, folder);
     return folder;
   }
