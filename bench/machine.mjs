@@ -47,7 +47,16 @@ function createMachine(root, { main = MAIN, settings = {}, stderr, ...details })
   const runWith = async (more, ...args) =>
     (await promisify(execFile)(process.execPath, [main, ...args], { cwd: root, env: { ...env, ...more } })).stdout;
   const command = { command: process.execPath, args: [main], cwd: root, env, stderr };
-  return { ...details, main, root, home, command, runWith, run: (...args) => runWith({}, ...args), ...createClient(command) };
+  return {
+    ...details,
+    main,
+    root,
+    home,
+    command,
+    runWith,
+    run: (...args) => runWith({}, ...args),
+    ...createClient(command),
+  };
 }
 
 /** Runs `work` with a machine for each description, and throws them away afterwards. */

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { measureCommits } from "./recall/commits.mjs";
 import { measureConversations } from "./recall/conversations.mjs";
 import { readConversations } from "./recall/datasets.mjs";
+import { measureKeywords } from "./recall/keywords.mjs";
 import { measureRewordings } from "./recall/rewordings.mjs";
 import { measureTales } from "./recall/tales.mjs";
 
@@ -19,6 +20,8 @@ if (!folder || !existsSync(folder)) {
   console.error("Give the folder of a data set: npm run bench:recall -- FOLDER. See docs/benchmarks.md.");
   process.exitCode = 1;
 } else if (existsSync(join(folder, "stories"))) await measureTales(resolve(folder), wants("embeddings"));
-else if (findRewordings()) await measureRewordings(join(folder, findRewordings()), wants("embeddings"));
-else if (readdirSync(folder).some((name) => name.endsWith(".jsonl"))) await measureCommits(folder, parts);
+else if (findRewordings()) {
+  await measureKeywords(join(folder, findRewordings()));
+  await measureRewordings(join(folder, findRewordings()), wants("embeddings"));
+} else if (readdirSync(folder).some((name) => name.endsWith(".jsonl"))) await measureCommits(folder, parts);
 else await measureConversations(readConversations(folder), wants);

@@ -66,7 +66,9 @@ export class Stores {
       cpSync(home, target, { recursive: true });
     };
     const isRelease = name === this.#release.name;
-    cpSync(isRelease ? folder : await this.#prepare(`upgraded-${size}`, {}, upgrade, { main }), home, { recursive: true });
+    cpSync(isRelease ? folder : await this.#prepare(`upgraded-${size}`, {}, upgrade, { main }), home, {
+      recursive: true,
+    });
   }
 
   /** Gives a machine `size` notes spread over `projects`, in its PostgreSQL database if it has one. Returns the tokens. */

@@ -21,7 +21,7 @@ const SIGNALS = ["pairs", "widening", ...NOTE_SIGNALS];
 const UNRELATED_SUBJECTS = 300;
 const ADDRESS = { project_id: "replay" };
 
-const readRows = (file) =>
+export const readRows = (file) =>
   readFileSync(file, "utf8")
     .split("\n")
     .map((line) => line.trim())
@@ -30,7 +30,7 @@ const readRows = (file) =>
 const measureShare = (cited, found) => cited.filter((id) => found.includes(id)).length / cited.length;
 
 /** What people and agents typed in Claude Code's transcripts, less the host's own notices. */
-function readPrompts(folder) {
+export function readPrompts(folder) {
   const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
   return files
     .flatMap((name) => readRows(join(folder, name)))

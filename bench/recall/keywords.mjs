@@ -18,8 +18,10 @@ export async function measureKeywords(file) {
   await withMachine(async ({ connect, call, run }) => {
     await connect();
     const save = (note, keywords, more) => call("append_project_note", { kind: "decision", note, keywords, ...more });
-    const isFound = async (query, id) => (await call("search_memory", { query, limit: 3 })).hits.some((hit) => hit.id === id);
-    const recall = async (prompt) => (await run("why", "--", prompt)).match(/<throughline-recall>.*<\/throughline-recall>/s)?.[0] ?? "";
+    const isFound = async (query, id) =>
+      (await call("search_memory", { query, limit: 3 })).hits.some((hit) => hit.id === id);
+    const recall = async (prompt) =>
+      (await run("why", "--", prompt)).match(/<throughline-recall>.*<\/throughline-recall>/s)?.[0] ?? "";
     /** The reversal is withdrawn at once, so that each meets the same decisions. */
     const isRaised = async ({ id, reversal, reversal_keywords }, more) => {
       const { similar = [] } = await save(reversal, reversal_keywords, more);
@@ -27,11 +29,23 @@ export async function measureKeywords(file) {
       return similar.some((note) => note.id === id);
     };
     const measures = {
-      "False alarms while the decisions are saved": [cases, async (item) => Object.assign(item, await save(item.note, item.keywords)).similar !== undefined],
+      "False alarms while the decisions are saved": [
+        cases,
+        async (item) => Object.assign(item, await save(item.note, item.keywords)).similar !== undefined,
+      ],
       "The question finds the note among three": [cases, ({ question, id }) => isFound(question, id)],
-      "The reversal and its keywords do": [cases, (item) => isFound([item.reversal, ...item.reversal_keywords].join(" "), item.id)],
-      "`hook prompt` gives the note for the question": [cases, async ({ question, id }) => (await recall(question)).includes(id)],
-      "`hook prompt` gives nothing for other projects' prompts": [prompts, async (prompt) => (await recall(prompt)) === ""],
+      "The reversal and its keywords do": [
+        cases,
+        (item) => isFound([item.reversal, ...item.reversal_keywords].join(" "), item.id),
+      ],
+      "`hook prompt` gives the note for the question": [
+        cases,
+        async ({ question, id }) => (await recall(question)).includes(id),
+      ],
+      "`hook prompt` gives nothing for other projects' prompts": [
+        prompts,
+        async (prompt) => (await recall(prompt)) === "",
+      ],
       "`similar` names the note when it is reversed": [cases, isRaised],
       "The same, where it is the project's only decision": [
         cases,

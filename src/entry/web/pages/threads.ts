@@ -14,7 +14,10 @@ export const artifactUrl = (thread_id: string | undefined, filename: string): st
 export async function threadsPage({ call, query }: Visit): Promise<Page> {
   const page = await call(listThreadsTool, { limit: 50, cursor: query.cursor });
   const items = page.threads.map(({ thread_id, title, turns, updatedAt, private: isPrivate }) =>
-    card(link(threadUrl(thread_id), title), meta(thread_id, tag(isPrivate && "private"), count(turns, "turn"), day(updatedAt))),
+    card(
+      link(threadUrl(thread_id), title),
+      meta(thread_id, tag(isPrivate && "private"), count(turns, "turn"), day(updatedAt)),
+    ),
   );
   return {
     title: "Threads",
