@@ -165,7 +165,7 @@ test("a token finds by meaning only what it may see, and hooks never ask the mod
 });
 
 test("a server elsewhere is named and agreed to, gets nothing private, and keeps to the daily limit", async () => {
-  const { embedder, machine } = await withNotes([RELEASES]);
+  const { embedder, machine } = await withNotes([RELEASES, "Leeds."]);
   await capture(machine, withConversation(machine).chat.prompt("Quokka plans.").reply("Quokka noted."));
   const elsewhere = {
     OPENAI_BASE_URL: embedder.env.OPENAI_BASE_URL.replace("127.0.0.1", "elsewhere.test"),

@@ -14,7 +14,7 @@ async function askToSend({ journal, library }: Context, { name, url }: ServedMod
   const passages = await listAllPassages(library);
   const tokens = passages.reduce((sum, text) => sum + countSentTokens(text), await countSharedTokens(journal));
   print(
-    `${name} runs at ${new URL(url).host}. It will be sent about ${tokens.toLocaleString("en")} tokens of notes, threads ` +
+    `${name} runs at ${new URL(url).host}. It will be sent about ${Math.ceil(tokens).toLocaleString("en")} tokens of notes, threads ` +
       "and manuscripts, and from then on each new one and each query. Captured conversations, private memos and commits stay here.",
   );
   if (options.yes || (process.stdin.isTTY && (await confirm("Send them?")))) return;
