@@ -1,4 +1,5 @@
 import { COMMIT } from "../../features/projects/commits/entries.ts";
+import { dropOverriddenHits } from "../../features/projects/context/gather.ts";
 import {
   isLive,
   isLoadedBy,
@@ -115,7 +116,7 @@ export async function selectForPrompt(
   };
   const fresh: Candidate[] = [];
   let best = 0;
-  for (const hit of hits) {
+  for (const hit of await dropOverriddenHits(reading, hits)) {
     if (fresh.length === MAX_CANDIDATES) break;
     const coverage = measurePassageCoverage(toMatched(hit), weights);
     best = Math.max(best, coverage);

@@ -16,7 +16,7 @@ import { NOTE_KINDS } from "./notes/notes.ts";
 import { OUTCOMES } from "./notes/reversals.ts";
 import { saveSummary } from "./notes/save.ts";
 import { settleNotes } from "./notes/settle.ts";
-import { openHubs, type Projects, type Reading, readUser } from "./projects.ts";
+import { type Projects, type Reading, readUser } from "./projects.ts";
 import {
   NotePage,
   ProjectContext,
@@ -149,11 +149,7 @@ const settleNotesTool = defineTool({
       .meta({ doc: "`replaces` retires `other`. After `both_hold`, the pair is not raised again." }),
   }),
   output: Settled,
-  run: (input, { projects }: ProjectsContext) =>
-    projects.write(input, async ({ writer, stream, project }): Promise<Settled> => {
-      const hubs = await openHubs({ reader: writer, directory: await readDirectory(writer), project });
-      return { project_id: project.id, ...(await settleNotes(stream, hubs, input)) };
-    }),
+  run: (input, { projects }: ProjectsContext) => settleNotes(projects, input),
 });
 
 const updateProjectSummary = defineTool({

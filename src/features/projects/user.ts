@@ -43,6 +43,11 @@ export async function openUserStreams(reader: Reader): Promise<StreamPartitions[
   return streams.flatMap((stream) => (stream ? { stream, partitions: stream.partitions() } : []));
 }
 
+export async function findUserStreamWith(reader: Reader, typedId: string): Promise<Stream | undefined> {
+  for (const { stream } of await openUserStreams(reader)) if (await stream.find(typedId)) return stream;
+  return undefined;
+}
+
 /** Whether the caller has an open note about themselves. */
 export async function hasUserNotes(reader: Reader): Promise<boolean> {
   return (await openUserStreams(reader)).some(

@@ -145,3 +145,41 @@ test.each([
   const context = await app.context({ project_id });
   expect([context.conflicts, texts(context.latestDecisions).sort()]).toEqual([[], expected]);
 });
+
+test("an inherited decision that a project has overridden is not recalled there", async () => {
+  const { app, machine, cwd } = await inRepository();
+  const recall = (prompt) => runHook(machine, "prompt", withConversation(machine, cwd).chat, { prompt });
+  await app.call("create_project_context", { project_id: "hub" });
+  await app.call("create_project_context", { project_id: "api", hub: "hub" });
+  const older = await app.save("decision", OLD[0], { ...OLD[1], project_id: "hub" });
+  await app.save("decision", "Indent sources with tabs.", { everywhere: true, topic: "whitespace" });
+  const prompts = ["Does mail go out through Sendmail?", "Indent sources with tabs?"];
+  expect([await recall(prompts[0]), await recall(prompts[1])].join()).toMatch(/Sendmail.*tabs/s);
+  const newer = await app.save("decision", ...NEW);
+  await app.call("settle_notes", { id: newer.id, other: older.id, outcome: "replaces" });
+  await app.save("decision", "Two spaces.", { topic: "whitespace" });
+  expect([await recall(prompts[0]), await recall(prompts[1])].join()).not.toMatch(/Sendmail|tabs/);
+});
+
+test.each([[[]], [[0]], [[1]], [[0, 1]]])("notes about the user are settled, with %j published", async (published) => {
+  const { app, machine } = await inRepository();
+  const own = await app.save("memo", "Any.");
+  const saved = [];
+  for (const [note, more] of [OLD, NEW]) saved.push(await app.save("decision", note, { ...more, everywhere: true }));
+  const [other, id] = saved.map((note) => note.id);
+  expect(saved[1].similar).toMatchObject([{ id: other }]);
+  for (const index of published) expect(await machine.run(["publish", saved[index].id])).toMatchObject({ code: 0 });
+  expect(await app.error("settle_notes", { id: own.id, other, outcome: "replaces" })).toContain("about the user");
+  await app.call("settle_notes", { id, other, outcome: "both_hold" });
+  expect(await readMarks(app)).toHaveLength(2);
+  expect(await app.call("settle_notes", { id, other, outcome: "replaces" })).toMatchObject({ project_id: "@me" });
+  expect(await readMarks(app)).toEqual(unmarked(NEW[0]));
+});
+
+test("a dropped note cannot replace one that holds", async () => {
+  const { app } = await inRepository();
+  const { id: other } = await app.save("decision", ...OLD);
+  const { id } = await app.save("decision", NEW[0], { status: "dropped" });
+  expect(await app.error("settle_notes", { id, other, outcome: "replaces" })).toContain("was dropped");
+  expect(await readMarks(app)).toEqual(unmarked(OLD[0]));
+});

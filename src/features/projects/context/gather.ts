@@ -1,12 +1,21 @@
 import type { Truncatable } from "../../../context/sections.ts";
 import { firstLine, shorten } from "../../../lib/text/tokens.ts";
+import type { Hit } from "../../../search/search.ts";
 import { compareText, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Partition } from "../../../storage/log/stream-state.ts";
 import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
 import type { Project } from "../identity/profile.ts";
-import { isLive, type NotePartition, parseNotes, SUMMARY_KEY, selectNotePartitions, toState } from "../notes/notes.ts";
+import {
+  isLive,
+  type Note,
+  type NotePartition,
+  parseNotes,
+  SUMMARY_KEY,
+  selectNotePartitions,
+  toState,
+} from "../notes/notes.ts";
 import { hashText, readOverrides } from "../notes/reversals.ts";
 import { briefNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
@@ -94,7 +103,7 @@ export async function gatherNotes(
 }
 
 /** Leaves out the notes on a topic that one of these streams has its own open note on, and those that it has replaced. */
-async function dropOverridden(candidates: Candidate[], nearer: Stream[]): Promise<Candidate[]> {
+async function dropOverridden<Each extends { note: Note }>(candidates: Each[], nearer: Stream[]): Promise<Each[]> {
   const topicKeys = candidates.flatMap(({ note }) => (note.topic ? [note.entry.key] : []));
   const rivals = parseNotes((await Promise.all(nearer.map((stream) => stream.current(...topicKeys)))).flat());
   const overridden = new Set(rivals.filter(({ status }) => isLive(toState(status))).map(({ entry }) => entry.key));
@@ -122,6 +131,24 @@ async function openAncestors({ reader, directory, project }: Reading): Promise<A
     streams.map((opened): Ancestor => ({ ...opened, fields: { from: USER_ID, everywhere: true } })),
   );
   return (await Promise.all([...hubs, user])).flat();
+}
+
+/** Leaves out the hits that a project would inherit, had it or a nearer hub not overridden them. */
+export async function dropOverriddenHits(reading: Reading, hits: Hit[]): Promise<Hit[]> {
+  const { reader, project } = reading;
+  if (hits.every(({ stream }) => (stream.parent ?? stream.id) === project.streamId)) return hits;
+  const own = await reader.open(project.streamId);
+  const nearer = own ? [own] : [];
+  const overridden = new Set<Hit>();
+  for (const { stream } of await openAncestors(reading)) {
+    const inherited = hits
+      .filter((hit) => hit.stream.id === stream.id)
+      .flatMap((hit) => parseNotes([hit.entry]).map((note) => ({ hit, note })));
+    const kept = inherited.length > 0 ? await dropOverridden(inherited, nearer) : [];
+    for (const each of inherited) if (!kept.includes(each)) overridden.add(each.hit);
+    nearer.push(stream);
+  }
+  return hits.filter((hit) => !overridden.has(hit));
 }
 
 /** The hubs' decisions and pinned notes, and the notes about the user, less those that a nearer project overrides. */

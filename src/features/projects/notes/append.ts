@@ -8,7 +8,7 @@ import { readDirectory } from "../identity/directory.ts";
 import type { Address } from "../identity/locate.ts";
 import { openHubs, type Projects, type Writing } from "../projects.ts";
 import type { SavedNote, ShownNote } from "../results.ts";
-import { editUserStream, listUserStreams, openUserStreams, USER_ID } from "../user.ts";
+import { editUserStream, findUserStreamWith, listUserStreams, openUserStreams, USER_ID } from "../user.ts";
 import { isLive, MAX_KEYWORDS, type Note, parseNotes, topicKey, toState } from "./notes.ts";
 import { dropSettled, hashText, readOverrides } from "./reversals.ts";
 import { draftRetirement, findDuplicates, type NoteInput, type Saved, saveNote } from "./save.ts";
@@ -55,11 +55,6 @@ function describeSaved(
     duplicate: isDuplicate || undefined,
     similar: omitEmpty(standing.slice(0, MAX_SIMILAR).map(show)),
   };
-}
-
-async function findUserStreamWith(reader: Reader, typedId: string): Promise<Stream | undefined> {
-  for (const { stream } of await openUserStreams(reader)) if (await stream.find(typedId)) return stream;
-  return undefined;
 }
 
 async function appendToProject({ writer, stream, project, findTree }: Writing, input: NoteInput): Promise<SavedNote> {

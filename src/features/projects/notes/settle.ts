@@ -1,10 +1,15 @@
 import { InputError } from "../../../lib/errors.ts";
 import { type Draft, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
+import type { Reader, Writer } from "../../../storage/log/transaction.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
+import { readDirectory } from "../identity/directory.ts";
+import type { Address } from "../identity/locate.ts";
+import { openHubs, type Projects } from "../projects.ts";
 import type { Settled } from "../results.ts";
-import { type Note, type NoteBody, parseNotes, SUMMARY } from "./notes.ts";
+import { findUserStreamWith, listUserStreams, openUserStreams, USER_ID } from "../user.ts";
+import { type Note, type NoteBody, parseNotes, SUMMARY, toState } from "./notes.ts";
 import { draftSettlement, type Outcome } from "./reversals.ts";
 
 export interface Settling {
@@ -57,7 +62,7 @@ async function replace(
 }
 
 /** Says of two current notes that the first replaces the second, or that both hold. `hubs` are the project's. */
-export async function settleNotes(
+async function settlePair(
   stream: WritableStream,
   hubs: Stream[],
   { id, other: otherId, outcome }: Settling,
@@ -76,6 +81,10 @@ export async function settleNotes(
     const apart = await stream.append(draftCopy(other, { topic: undefined }, { replaces: [other.entry.id] }));
     return { ...ids, other: shortId(apart.id) };
   }
+  if (toState(note.status) === "dropped")
+    throw new InputError(`Note ${ids.id} was dropped, so it cannot replace another.`, {
+      next: "Nothing was changed. Pass the note that holds as id.",
+    });
   if (!second.isOwn) {
     // The hub's other children still go by it.
     await stream.append(draftSettlement(note, other, outcome));
@@ -84,4 +93,33 @@ export async function settleNotes(
   if (first.isOwn) return { ...ids, ...(await replace(stream, note, other)) };
   await stream.append({ ...draftCopy(other, { status: "dropped" }, { key: other.entry.key }), at: undefined });
   return ids;
+}
+
+/** The user's streams that hold the two notes. Undefined if neither is about the user. */
+async function findAboutUser(reader: Reader, { id, other }: Settling): Promise<[Stream, Stream] | undefined> {
+  const [first, second] = [await findUserStreamWith(reader, id), await findUserStreamWith(reader, other)];
+  if (first && second) return [first, second];
+  if (!first && !second) return undefined;
+  throw new InputError(`Note ${first ? id : other} is about the user, and ${first ? other : id} is not.`, {
+    next: "To override a note about the user in one project, save a note on its topic there.",
+  });
+}
+
+async function settleAboutUser(writer: Writer, input: Settling, [first, second]: [Stream, Stream]): Promise<Settled> {
+  const streams = (await openUserStreams(writer)).map(({ stream }) => stream);
+  // A note is retired where it is. Nothing of an unpublished one, not even a hash, may go to the published stream.
+  const home = input.outcome === "replaces" || first.visibility !== "private" ? second : first;
+  const others = streams.filter(({ id }) => id !== home.id);
+  return { project_id: USER_ID, ...(await settlePair(await writer.edit(home), others, input)) };
+}
+
+/** Settles two notes of a project and its hubs, or two about the caller. */
+export async function settleNotes(projects: Projects, input: Settling & Address): Promise<Settled> {
+  const { journal } = projects;
+  const homes = await journal.read((reader) => findAboutUser(reader, input));
+  if (homes) return journal.write((writer) => settleAboutUser(writer, input, homes), listUserStreams(journal.caller));
+  return projects.write(input, async ({ writer, stream, project }): Promise<Settled> => {
+    const hubs = await openHubs({ reader: writer, directory: await readDirectory(writer), project });
+    return { project_id: project.id, ...(await settlePair(stream, hubs, input)) };
+  });
 }
