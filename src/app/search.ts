@@ -3,8 +3,9 @@ import { packPage, parseOffset } from "../context/pages.ts";
 import { bestPassage } from "../context/passage.ts";
 import type { Truncatable } from "../context/sections.ts";
 import { normaliseCitation } from "../features/projects/code/cited-files.ts";
-import type { FindTree, WorkingTree } from "../features/projects/code/working-tree.ts";
+import { createTreeFinder, type FindTree, type WorkingTree } from "../features/projects/code/working-tree.ts";
 import { type Directory, readDirectory } from "../features/projects/identity/directory.ts";
+import type { Site } from "../features/projects/identity/locate.ts";
 import { describeProjectHits } from "../features/projects/notes/searchable.ts";
 import { followReplaced } from "../features/projects/notes/successors.ts";
 import type { ProjectMatch } from "../features/projects/results.ts";
@@ -119,12 +120,18 @@ export const searchMemory = defineTool({
   output: SearchPage,
   run: async (given, { journal, projects, embeddings }: Context) => {
     const input = { ...given, meaning: await embeddings.interpret(given.query) };
-    const inAll = async (reader: Reader): Promise<SearchPage> =>
-      answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input);
+    const inAll = async (reader: Reader, site?: Site): Promise<SearchPage> =>
+      answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input, {
+        findTree: site && createTreeFinder(await readDirectory(reader), site),
+      });
     const { thread_id: threadId, scope = "threads" } = input;
     if (threadId && scope === "threads")
       return journal.read(async (reader) => answer(reader, [await openThread(reader, threadId)], input));
-    if (input.scope === "all" || input.scope === "threads") return journal.read(inAll);
+    if (input.scope === "threads") return journal.read(inAll);
+    if (input.scope === "all") {
+      const site = await projects.inspect(input.path);
+      return journal.read((reader) => inAll(reader, site));
+    }
     return projects.read(
       input,
       async (reading) => {

@@ -19,7 +19,7 @@ export class ServiceError extends ThroughlineError {
 
   constructor(
     message: string,
-    options: { next?: string | undefined; status?: number; retryAt?: number; isGeneral?: boolean } = {},
+    options: { next?: string | undefined; status?: number | undefined; retryAt?: number; isGeneral?: boolean } = {},
   ) {
     super(message, options);
     this.status = options.status;

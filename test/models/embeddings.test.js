@@ -215,3 +215,14 @@ test("a manuscript is searched by meaning as it is edited, and the writer recall
   byHand(2, "A hound barked.");
   await expect.poll(async () => texts(await hits("puppy")), PATIENTLY).toContain("A hound barked.");
 });
+
+test("a text that the server refuses holds up no other, and a server that refuses all is not taken for done", async () => {
+  const { embedder, machine, search } = await withNotes([RELEASES, "Unwelcome.", ...filler(5)]);
+  await embeddings(machine, "on");
+  embedder.before = async () => 400;
+  expect((await machine.run(["embeddings", "update"])).code).toBe(1);
+  embedder.before = async (sent) => sent.includes("Unwelcome.") && 400;
+  await embeddings(machine, "update");
+  expect((await search("when do we ship?"))[0].text).toBe(RELEASES);
+  expect(await countVectors(machine)).toBe(6);
+});

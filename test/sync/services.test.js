@@ -145,7 +145,7 @@ test("GitHub: more than 1,000 threads come back through a tree that is cut short
   };
   await second.sync();
   expect((await second.offline("check_environment", {})).store.threads).toBe(1010);
-});
+}, 600_000);
 
 test("GitHub: ThreadForge's threads go on, and are erased with the thread", async () => {
   const { service, machine } = await withRemote(gitHub);

@@ -1,3 +1,4 @@
+import { ServiceError } from "../../lib/http-client.ts";
 import { hashSpeaker, removeSpeakers, splitIntoPieces } from "../../search/meaning/pieces.ts";
 import { derivedId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
@@ -41,6 +42,27 @@ async function readBatch(reader: Reader, withPrivate: boolean): Promise<Batch | 
   return { backlog: { ...backlog, speakers: [...speakers] }, size, pieces };
 }
 
+const isRefusal = (error: unknown): boolean =>
+  error instanceof ServiceError && [400, 413, 422].includes(error.status ?? 0);
+
+/** A text that a server refuses gets no vector, and holds up no other. A server that refuses any text is at fault. */
+async function embedAcceptable(
+  texts: string[],
+  embed: (texts: string[]) => Promise<Float32Array[]>,
+): Promise<(Float32Array | undefined)[]> {
+  try {
+    return await embed(texts);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    if (texts.length === 1) return embed(["Ready"]).then(() => [undefined]);
+    const half = texts.length >> 1;
+    return [
+      ...(await embedAcceptable(texts.slice(0, half), embed)),
+      ...(await embedAcceptable(texts.slice(half), embed)),
+    ];
+  }
+}
+
 /** Gives the newest entries that lack them their vectors. Answers how many it dealt with: 0 when none is left. */
 export async function embedEntries(journal: Journal, model: LoadedModel, signal: AbortSignal): Promise<number> {
   const { identity } = model.choice;
@@ -51,7 +73,7 @@ export async function embedEntries(journal: Journal, model: LoadedModel, signal:
   if (!before.batch) return 0;
   const { backlog, size, pieces } = before.batch;
   const texts = pieces.map(({ text }) => text);
-  const vectors = await model.embed(texts, "text", journal, signal);
+  const vectors = await embedAcceptable(texts, (some) => model.embed(some, "text", journal, signal));
   const added = pieces.flatMap(({ position }, index) => {
     const vector = vectors[index];
     return vector

@@ -1,5 +1,5 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { embedMany } from "ai";
+import { APICallError, embedMany } from "ai";
 import type { Settings } from "../../config/settings.ts";
 import { errorMessage } from "../../lib/errors.ts";
 import { ServiceError } from "../../lib/http-client.ts";
@@ -35,6 +35,7 @@ export function openServed({ name, id, url }: ServedModel, settings: Settings): 
         const said = settings.redact(errorMessage(error)).slice(0, 200).replace(/\.$/, "");
         throw new ServiceError(`${name} at ${new URL(url).host} failed: ${said}.`, {
           next: "Check OPENAI_BASE_URL and THROUGHLINE_EMBEDDING_MODEL.",
+          status: APICallError.isInstance(error) ? error.statusCode : undefined,
         });
       } finally {
         await reservation.settle(spent, 0);

@@ -67,8 +67,8 @@ test("a note that is replaced only on a branch is still found and listed elsewhe
   await app.save("task", "Reformat.", { status: "done" });
   expect(texts(await app.search("tabs"))).toEqual(["Use four spaces."]);
   git(cwd, "switch", "main");
-  for (const include_history of [false, true]) {
-    const [hit] = await app.search("tabs", { include_history });
+  for (const more of [{}, { include_history: true }, { scope: "all" }]) {
+    const [hit] = await app.search("tabs", more);
     expect([hit.text, hit.replaced_on, hit.history]).toEqual(["Use tabs.", "feature/spaces", undefined]);
   }
   expect(await app.search("reformat")).toContainEqual(expect.objectContaining({ status: "open" }));

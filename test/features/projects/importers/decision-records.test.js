@@ -27,7 +27,8 @@ test("the example folder gives its standing decisions, dated, and keeps the rest
     { note: expect.stringContaining("SQLite") },
     { status: "amended by 4. Weigh bulk seed" },
   ]);
-  expect(await app.search("fee 200")).toEqual([]);
+  // A superseded record's words lead to its successor, and never to itself.
+  expect(await app.search("fee 200")).toMatchObject([{ id: latestDecisions[1].id, replaces: expect.any(String) }]);
   expect(await app.search("fee 200", { include_history: true })).toMatchObject([{ history: true }, { history: true }]);
   const { id } = latestDecisions[1];
   expect(await app.notes({ history_of: id })).toMatchObject([
