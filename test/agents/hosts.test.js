@@ -40,12 +40,13 @@ test("Codex starts with the context once its hooks are trusted, and saves a note
   expect(await hooksThatRan(machine, "codex")).toEqual([]);
 
   await trustCodexHooks(machine, cwd);
-  const [first] = await codex(machine, cwd, "Hello.", [
+  const requests = await codex(machine, cwd, "Hello.", [
     { namespace: "mcp__throughline", tool: "append_project_note", input: { kind: "memo", note: "Wombats dig." } },
     { text: "Saved." },
   ]);
-  expect(count(first, "Use quokkas.")).toBe(1);
-  expect(JSON.stringify(first)).toContain(app.client.getInstructions().split("\n")[0]);
+  expect(count(requests[0], "Use quokkas.")).toBe(1);
+  // Codex does not hold its first request back for a server that is still starting.
+  expect(JSON.stringify(requests)).toContain(app.client.getInstructions().split("\n")[0]);
   expect(texts(await app.notes({ kind: "memo" }))).toEqual(["Wombats dig."]);
   expect(await hooksThatRan(machine, "codex")).toEqual(expect.arrayContaining(["session-start", "capture"]));
 });

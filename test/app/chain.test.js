@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { eventually } from "../support/chat.js";
 import { startServer, tokenOf } from "../support/server.js";
+import { DatabaseSync } from "../support/sqlite.js";
 import { connect, copyBuild, inRepository, texts, tokens, world } from "../support/world.js";
 
 test("unknown arguments are named under ignored, by every way in, and within the budget", async () => {

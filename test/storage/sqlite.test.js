@@ -1,8 +1,8 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { startServer, tokenOf } from "../support/server.js";
+import { DatabaseSync } from "../support/sqlite.js";
 import { connect, everyNote, inRepository, MAIN, texts, world } from "../support/world.js";
 
 const isWindows = process.platform === "win32";
@@ -38,7 +38,12 @@ test("a store from a newer release is refused untouched", async () => {
   expect(await app.error("append_project_note", { kind: "memo", note: "While running." })).toContain("newer release");
   await app.client.close();
   const bytes = () =>
-    Buffer.concat(["", "-wal"].map((end) => readFileSync(join(machine.home, `throughline.db${end}`))));
+    Buffer.concat(
+      ["", "-wal"]
+        .map((end) => join(machine.home, `throughline.db${end}`))
+        .filter(existsSync)
+        .map((file) => readFileSync(file)),
+    );
   const before = bytes();
   expect(await machine.run(["resume"], { cwd })).toMatchObject({
     code: 1,

@@ -1,9 +1,9 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { readRecallCounts } from "../../../src/features/projects/context/recall-counts.ts";
 import { capture, runHook, startHook, withConversation } from "../../support/hooks.js";
+import { DatabaseSync } from "../../support/sqlite.js";
 import { git, importNotes, tokens } from "../../support/world.js";
 
 const OTHERS = [
