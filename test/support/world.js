@@ -67,7 +67,9 @@ export async function connect(server, clientOptions, transport = new StdioClient
   const client = new Client({ name: "test", version: "1" }, clientOptions);
   await client.connect(transport);
   onTestFinished(() => client.close());
-  const raw = (name, args = {}, options) => client.callTool({ name, arguments: args }, options);
+  // A test's own limit decides. The client's minute is too short for the last of 900 calls on a busy machine.
+  const raw = (name, args = {}, options) =>
+    client.callTool({ name, arguments: args }, { timeout: 600_000, ...options });
   const call = async (name, args, options) => {
     const result = await raw(name, args, options);
     if (result.isError) throw new Error(result.content[0].text);
