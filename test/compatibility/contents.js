@@ -28,6 +28,8 @@ export async function readStore(machine) {
   for (const project of projects) {
     const { project_id } = project;
     project.notes = await readPages(app, "list_project_notes", { project_id, status: "all", ...WHOLE });
+    // The release's lists wrongly left out a note that is replaced only on another branch. Its context has it.
+    for (const page of project.notes) page.notes = page.notes.filter(({ replaced_on }) => !replaced_on);
     project.context = await call("get_project_context", { project_id, ...WHOLE });
   }
   const threads = sortBy("thread_id", (await call("list_threads")).threads);
