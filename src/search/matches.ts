@@ -7,6 +7,7 @@ import { speakerTerm } from "./analyse.ts";
 import type { Query } from "./query.ts";
 import type { Matches, SourceMatches } from "./rank.ts";
 import { selectClose } from "./signals/closeness.ts";
+import { widening } from "./signals/widening.ts";
 import type { Weights } from "./weights.ts";
 
 /** What is searched of one stream. */
@@ -55,7 +56,6 @@ async function readVariants(
   found: TermLists[],
 ): Promise<Map<string, string[]>> {
   const count = (term: string): number => found.reduce((sum, lists) => sum + countPostings(lists.get(term) ?? []), 0);
-  const { widening } = await import("./signals/widening.ts");
   const partitions = sources.flatMap((source) => source.partitions);
   const variants = await widening(index, partitions, new Map(terms.map((term) => [term, count(term)])));
   if (variants.size === 0) return variants;

@@ -17,37 +17,68 @@ interface BlockTerm {
   boundPerImpact: number;
 }
 
+/** For each term of the word in hand: the documents that hold it, and the most that it adds to any of them. */
+interface WordTerms {
+  holders: Int32Array;
+  bounds: Float64Array;
+}
+
+/** Those whose terms, each as good as the best in the word, add up to more than the floor. */
+function keepPromising({ holders, bounds }: WordTerms, count: number, candidates: number, floor: number): number {
+  let kept = 0;
+  for (let rest = candidates; rest !== 0; rest &= rest - 1) {
+    const bit = 31 - Math.clz32(rest & -rest);
+    let bound = 0;
+    for (let index = 0; index < count; index++) bound += (((holders[index] ?? 0) >>> bit) & 1) * (bounds[index] ?? 0);
+    if (bound > floor) kept |= 1 << bit;
+  }
+  return kept;
+}
+
 /**
  * The documents of one word that hold enough terms to score above the floor, were each of those as good as the best
  * in the word. This is the test of block-max WAND, for 32 documents at once. It also counts all that hold any term.
  */
-function findCandidates<Source>(terms: BlockTerm[], word: number, admitted: number, top: TopDocuments<Source>): number {
+function findCandidates<Source>(
+  terms: BlockTerm[],
+  word: number,
+  admitted: number,
+  top: TopDocuments<Source>,
+  inWord: WordTerms,
+): number {
+  const { holders, bounds } = inWord;
   // The documents that hold at least so many of the terms.
-  let [one, two, three, four, five] = [0, 0, 0, 0, 0];
-  let [highest, sum] = [0, 0];
-  for (const { summary, boundPerImpact } of terms) {
-    const bits = (summary.bits[word] ?? 0) & admitted;
+  let one = 0;
+  let two = 0;
+  let three = 0;
+  let four = 0;
+  let five = 0;
+  let highest = 0;
+  let sum = 0;
+  for (let index = 0; index < terms.length; index++) {
+    const term = terms[index];
+    if (!term) break;
+    const bits = (term.summary.bits[word] ?? 0) & admitted;
     five |= four & bits;
     four |= three & bits;
     three |= two & bits;
     two |= one & bits;
     one |= bits;
-    const bound = boundPerImpact * (summary.impacts[word] ?? 0);
+    const bound = term.boundPerImpact * (term.summary.impacts[word] ?? 0);
     if (bound > highest) highest = bound;
     sum += bound;
+    holders[index] = bits;
+    bounds[index] = bound;
   }
   top.total += countBits(one);
   const { floor } = top;
   if (sum <= floor) return 0;
-  if (highest > floor) return one;
-  let candidates = 2 * highest > floor ? two : 3 * highest > floor ? three : 4 * highest > floor ? four : five;
+  const enough = Math.floor(floor / highest) + 1;
+  let candidates = enough === 1 ? one : enough === 2 ? two : enough === 3 ? three : enough === 4 ? four : five;
   // A term is required where all the others together cannot reach the floor.
-  for (let index = 0; candidates !== 0 && index < terms.length; index++) {
-    const term = terms[index];
-    if (term && sum - term.boundPerImpact * (term.summary.impacts[word] ?? 0) <= floor)
-      candidates &= term.summary.bits[word] ?? 0;
-  }
-  return candidates;
+  for (let index = 0; candidates !== 0 && index < terms.length; index++)
+    if (sum - (bounds[index] ?? 0) <= floor) candidates &= holders[index] ?? 0;
+  return keepPromising(inWord, terms.length, candidates, floor);
 }
 
 /** Scores documents that stand alone. It passes over most of them, and gives exactly what scoring all would. */
@@ -84,8 +115,15 @@ export class PlainAccumulator implements ScoreAccumulator {
   collect<Source>(source: Source, top: TopDocuments<Source>, admitted?: Int32Array): void {
     const scores = this.#scores;
     for (const [block, terms] of [...this.#blocks].sort(([a], [b]) => b - a)) {
+      const inWord = { holders: new Int32Array(terms.length), bounds: new Float64Array(terms.length) };
       for (let word = WORDS - 1; word >= 0; word--) {
-        let candidates = findCandidates(terms, word, admitted ? (admitted[block * WORDS + word] ?? 0) : -1, top);
+        let candidates = findCandidates(
+          terms,
+          word,
+          admitted ? (admitted[block * WORDS + word] ?? 0) : -1,
+          top,
+          inWord,
+        );
         if (candidates === 0) continue;
         for (const term of terms) this.#score(term, word, candidates);
         while (candidates !== 0) {

@@ -70,7 +70,8 @@ export class Ranking<Source> {
         this.rarities.set(term, this.#measureRarity(lists));
         this.termWeights.set(term, this.#add(lists, this.#weigh(lists), true));
       }
-      this.#addVariants(variants?.get(term) ?? [], lists, query);
+      const others = variants?.get(term);
+      if (others) this.#addVariants(others, lists, query);
     }
     for (const term of query.fileTerms) {
       const lists = sources.flatMap(({ source, notes, isFormer }): Listed<Source> | [] => {

@@ -19,7 +19,7 @@ export type { Hit };
  * The index gives the best by words and files, exactly. Some of those are then dated, and the best after that are read
  * for pairs. Both steps only add, and take as many whatever the limit, so pages never overlap.
  */
-const DATED = 100;
+const DATED = 64;
 const CLOSE_READS = { turns: 100, notes: 20 };
 const FEEDBACK_HITS = 3;
 
@@ -97,7 +97,7 @@ export class Search {
     for (const [stream, positions] of groupPositions(notes))
       stamps.set(stream, await readStamps(stream.scope, positions));
     this.#newest ??= await this.#readNewest();
-    const [newest, highest] = [this.#newest, ranked[0]?.score ?? 1];
+    const [newest, highest] = [Date.parse(this.#newest), ranked[0]?.score ?? 1];
     for (const note of notes) {
       const stamp = stamps.get(note.source.stream)?.get(note.position);
       if (stamp) note.score *= age(stamp, newest, note.score / highest, this.#weights.age);

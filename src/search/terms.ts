@@ -116,32 +116,32 @@ function rememberedWordTerms(word: string): string[] {
   return terms;
 }
 
-function split(text: string, isQuery: boolean, add: (terms: string[]) => void): void {
+/** The terms of each word, in order. */
+function split(text: string, isQuery: boolean): string[][] {
+  const words: string[][] = [];
   const plain = unaccent(text);
   const pattern = chooseTokenPattern(plain);
   pattern.lastIndex = 0;
   for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
     const { 0: token, 1: run, 2: word } = match;
-    if (isQuery && HASH.test(token)) add([normaliseTerm(token)]);
-    else if (word) add(rememberedWordTerms(word));
-    else for (const term of run ? unspacedTerms(run, isQuery) : [token]) add([term]);
+    if (isQuery && HASH.test(token)) words.push([normaliseTerm(token)]);
+    else if (word) words.push(rememberedWordTerms(word));
+    else for (const term of run ? unspacedTerms(run, isQuery) : [token]) words.push([term]);
   }
+  return words;
 }
 
 /** The terms under which a text is indexed, in order, with repeats. */
 export function tokenize(text: string): string[] {
+  // A loop is several times quicker than `flat`.
   const all: string[] = [];
-  split(text, false, (terms) => {
-    for (const term of terms) all.push(term);
-  });
+  for (const terms of split(text, false)) for (const term of terms) all.push(term);
   return all;
 }
 
 /** The terms of each word of a query that has any, in order, with repeats. */
 export function tokenizeQuery(query: string): string[][] {
-  const words: string[][] = [];
-  split(query, true, (terms) => terms.length > 0 && words.push(terms));
-  return words;
+  return split(query, true).filter((terms) => terms.length > 0);
 }
 
 /** The distinct terms of a query. Nothing in a query is an operator. */

@@ -53,8 +53,8 @@ export const CITED_FILES: Similarity = { name: "files", averageLength: 1, rate: 
  * Work goes on where it left off, so what is recent gains. It gains less the further it is behind the best match:
  * a note with half of the best score never overtakes it, and so an old decision still wins on its words. Gives a factor.
  */
-export function age({ at, kind }: Stamp, newest: string, shareOfBest: number, weight: number): number {
-  const days = Math.max(0, Date.parse(newest) - Date.parse(at)) / DAY_MS || 0;
+export function age({ at, kind }: Stamp, newestMs: number, shareOfBest: number, weight: number): number {
+  const days = Math.max(0, newestMs - Date.parse(at)) / DAY_MS || 0;
   const lasting = LASTING.get(kind) ?? 0;
   return 1 + weight * Math.sqrt(shareOfBest) * (lasting + (1 - lasting) / (1 + days / HALVING_DAYS));
 }

@@ -7,6 +7,8 @@ import type { Partition } from "../../storage/log/stream-state.ts";
 const FEW_MATCHES = 3;
 const MAX_WIDENED_WORDS = 4;
 const MAX_VARIANTS = 5;
+/** Past this, too many terms share a first letter, and a near spelling must keep the second or third as well. */
+const LARGE_STORE_ENTRIES = 20_000;
 /** A shorter word is the beginning of too many others, or one letter away from them. */
 const MIN_LETTERS = { absent: 3, prefix: 4, oneSlip: 5, twoSlips: 8 };
 
@@ -37,8 +39,13 @@ async function findBeginning(index: IndexReader, partitions: Partition[], word: 
 async function findSpellings(index: IndexReader, partitions: Partition[], word: string): Promise<string[]> {
   if (word.length < MIN_LETTERS.oneSlip) return [];
   const allowed = word.length < MIN_LETTERS.twoSlips ? 1 : 2;
-  const [initial = ""] = word;
-  const known = await index.listTermsOfLength(partitions, initial, word.length - allowed, word.length + allowed);
+  const [first = "", second = "", third = ""] = word;
+  const isLarge = partitions.reduce((sum, { documents }) => sum + documents, 0) > LARGE_STORE_ENTRIES;
+  let known: string[] = [];
+  for (const start of new Set(isLarge ? [first + second, first + third] : [first]))
+    known = known.concat(
+      await index.listTermsOfLength(partitions, start, word.length - allowed, word.length + allowed),
+    );
   const near = known.filter((term) => countSlips(word, term) <= allowed && isWord(term));
   const nearest = near.filter((term) => countSlips(word, term) === 1);
   return (nearest.length > 0 ? nearest : near).sort(compareText);
