@@ -5,6 +5,8 @@ import type { Partition } from "../../storage/log/stream-state.ts";
 
 /** A word that more entries hold is the store's own word for the thing. */
 const FEW_MATCHES = 3;
+/** In a longer query the other words make up for a scarce one, so only those that match nothing are widened. */
+const SHORT_QUERY_TERMS = 4;
 const MAX_WIDENED_WORDS = 4;
 const MAX_VARIANTS = 5;
 /** Past this, too many terms share a first letter, and a near spelling must keep the second or third as well. */
@@ -57,8 +59,9 @@ export async function widening(
   partitions: Partition[],
   matchCounts: Map<string, number>,
 ): Promise<Map<string, string[]>> {
+  const few = matchCounts.size <= SHORT_QUERY_TERMS ? FEW_MATCHES : 0;
   const scarce = [...matchCounts].filter(
-    ([term, count]) => count <= FEW_MATCHES && term.length >= MIN_LETTERS[count ? "prefix" : "absent"] && isWord(term),
+    ([term, count]) => count <= few && term.length >= MIN_LETTERS[count ? "prefix" : "absent"] && isWord(term),
   );
   const variants = new Map<string, string[]>();
   for (const [word, count] of scarce.sort((a, b) => a[1] - b[1]).slice(0, MAX_WIDENED_WORDS)) {
