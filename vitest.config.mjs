@@ -26,7 +26,7 @@ export default defineConfig({
       offline(
         suite(
           "main",
-          ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents|embeddings)/**/*.test.js"],
+          ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents|embeddings|shells)/**/*.test.js"],
           120_000,
         ),
       ),
@@ -41,6 +41,7 @@ export default defineConfig({
         300_000,
         "test/support/postgres.js",
       ),
+      suite("shells", ["test/shells/*.test.js"], 120_000),
       suite("compatibility", ["test/compatibility/*.test.js"], 600_000),
       suite("browser", ["test/browser/*.test.js"], 120_000),
       suite("ecosystem", ["test/ecosystem/*.test.js"], 600_000),

@@ -33,6 +33,14 @@ input:
         type: string
     everywhere:
       type: boolean
+    private:
+      type: boolean
+    priority:
+      type: number
+    blocked_by:
+      type: array
+      items:
+        type: string
   required:
     - kind
     - note
@@ -53,6 +61,51 @@ output:
         type: string
     duplicate:
       type: boolean
+    private:
+      type: boolean
+    matched:
+      type: boolean
+      const: false
+    nearest:
+      type: array
+      items:
+        type: object
+        properties:
+          id:
+            type: string
+          note:
+            type: string
+          status:
+            type: string
+          from:
+            type: string
+        required:
+          - id
+          - note
+          - status
+        additionalProperties: false
+    freed:
+      type: array
+      items:
+        type: object
+        properties:
+          id:
+            type: string
+          note:
+            type: string
+          status:
+            type: string
+          from:
+            type: string
+        required:
+          - id
+          - note
+          - status
+        additionalProperties: false
+    ignored:
+      type: array
+      items:
+        type: string
     keywords_omitted:
       type: array
       items:
@@ -76,6 +129,29 @@ output:
             type: string
           status:
             type: string
+          priority:
+            type: number
+          blocked_by:
+            type: array
+            items:
+              type: string
+          claimed_by:
+            type: string
+          comments:
+            type: array
+            items:
+              type: object
+              properties:
+                at:
+                  type: string
+                by:
+                  type: string
+                text:
+                  type: string
+              required:
+                - at
+                - text
+              additionalProperties: false
           topic:
             type: string
           pinned:
@@ -93,6 +169,8 @@ output:
           shortened:
             type: boolean
           private:
+            type: boolean
+          shared:
             type: boolean
           conflict:
             type: boolean
@@ -118,6 +196,8 @@ output:
               type: string
           branch:
             type: string
+          abandoned:
+            type: boolean
         required:
           - id
           - note

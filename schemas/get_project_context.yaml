@@ -24,6 +24,8 @@ output:
       type: string
     currentContext:
       type: string
+    sharedSummary:
+      type: boolean
     latestDecisions:
       type: array
       items:
@@ -39,6 +41,29 @@ output:
             type: string
           status:
             type: string
+          priority:
+            type: number
+          blocked_by:
+            type: array
+            items:
+              type: string
+          claimed_by:
+            type: string
+          comments:
+            type: array
+            items:
+              type: object
+              properties:
+                at:
+                  type: string
+                by:
+                  type: string
+                text:
+                  type: string
+              required:
+                - at
+                - text
+              additionalProperties: false
           topic:
             type: string
           pinned:
@@ -56,6 +81,8 @@ output:
           shortened:
             type: boolean
           private:
+            type: boolean
+          shared:
             type: boolean
           conflict:
             type: boolean
@@ -81,6 +108,8 @@ output:
               type: string
           branch:
             type: string
+          abandoned:
+            type: boolean
         required:
           - id
           - note
@@ -101,6 +130,29 @@ output:
             type: string
           status:
             type: string
+          priority:
+            type: number
+          blocked_by:
+            type: array
+            items:
+              type: string
+          claimed_by:
+            type: string
+          comments:
+            type: array
+            items:
+              type: object
+              properties:
+                at:
+                  type: string
+                by:
+                  type: string
+                text:
+                  type: string
+              required:
+                - at
+                - text
+              additionalProperties: false
           topic:
             type: string
           pinned:
@@ -118,6 +170,8 @@ output:
           shortened:
             type: boolean
           private:
+            type: boolean
+          shared:
             type: boolean
           conflict:
             type: boolean
@@ -143,6 +197,8 @@ output:
               type: string
           branch:
             type: string
+          abandoned:
+            type: boolean
         required:
           - id
           - note
@@ -163,6 +219,29 @@ output:
             type: string
           status:
             type: string
+          priority:
+            type: number
+          blocked_by:
+            type: array
+            items:
+              type: string
+          claimed_by:
+            type: string
+          comments:
+            type: array
+            items:
+              type: object
+              properties:
+                at:
+                  type: string
+                by:
+                  type: string
+                text:
+                  type: string
+              required:
+                - at
+                - text
+              additionalProperties: false
           topic:
             type: string
           pinned:
@@ -180,6 +259,8 @@ output:
           shortened:
             type: boolean
           private:
+            type: boolean
+          shared:
             type: boolean
           conflict:
             type: boolean
@@ -205,6 +286,8 @@ output:
               type: string
           branch:
             type: string
+          abandoned:
+            type: boolean
         required:
           - id
           - note
@@ -282,6 +365,29 @@ output:
             type: string
           status:
             type: string
+          priority:
+            type: number
+          blocked_by:
+            type: array
+            items:
+              type: string
+          claimed_by:
+            type: string
+          comments:
+            type: array
+            items:
+              type: object
+              properties:
+                at:
+                  type: string
+                by:
+                  type: string
+                text:
+                  type: string
+              required:
+                - at
+                - text
+              additionalProperties: false
           topic:
             type: string
           pinned:
@@ -299,6 +405,8 @@ output:
           shortened:
             type: boolean
           private:
+            type: boolean
+          shared:
             type: boolean
           conflict:
             type: boolean
@@ -324,6 +432,8 @@ output:
               type: string
           branch:
             type: string
+          abandoned:
+            type: boolean
         required:
           - id
           - note
@@ -376,6 +486,29 @@ output:
             type: string
           status:
             type: string
+          priority:
+            type: number
+          blocked_by:
+            type: array
+            items:
+              type: string
+          claimed_by:
+            type: string
+          comments:
+            type: array
+            items:
+              type: object
+              properties:
+                at:
+                  type: string
+                by:
+                  type: string
+                text:
+                  type: string
+              required:
+                - at
+                - text
+              additionalProperties: false
           topic:
             type: string
           pinned:
@@ -393,6 +526,8 @@ output:
           shortened:
             type: boolean
           private:
+            type: boolean
+          shared:
             type: boolean
           conflict:
             type: boolean
@@ -418,11 +553,38 @@ output:
               type: string
           branch:
             type: string
+          abandoned:
+            type: boolean
         required:
           - id
           - note
           - at
         additionalProperties: false
+    branches:
+      type: array
+      items:
+        type: object
+        properties:
+          branch:
+            type: string
+          summary:
+            type: string
+          notes:
+            type: number
+          at:
+            type: string
+          abandoned:
+            type: boolean
+        required:
+          - branch
+          - summary
+          - notes
+          - at
+        additionalProperties: false
+    warnings:
+      type: array
+      items:
+        type: string
     omitted:
       type: object
       properties:
@@ -441,6 +603,10 @@ output:
         inherited:
           type: number
         children:
+          type: number
+        branches:
+          type: number
+        warnings:
           type: number
         memos:
           type: number

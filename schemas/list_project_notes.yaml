@@ -46,6 +46,29 @@ output:
             type: string
           status:
             type: string
+          priority:
+            type: number
+          blocked_by:
+            type: array
+            items:
+              type: string
+          claimed_by:
+            type: string
+          comments:
+            type: array
+            items:
+              type: object
+              properties:
+                at:
+                  type: string
+                by:
+                  type: string
+                text:
+                  type: string
+              required:
+                - at
+                - text
+              additionalProperties: false
           topic:
             type: string
           pinned:
@@ -63,6 +86,8 @@ output:
           shortened:
             type: boolean
           private:
+            type: boolean
+          shared:
             type: boolean
           conflict:
             type: boolean
@@ -88,6 +113,8 @@ output:
               type: string
           branch:
             type: string
+          abandoned:
+            type: boolean
         required:
           - id
           - note

@@ -77,12 +77,16 @@ output:
                 type: string
               private:
                 type: boolean
+              shared:
+                type: boolean
               stale:
                 type: array
                 items:
                   type: string
               branch:
                 type: string
+              abandoned:
+                type: boolean
               history:
                 type: boolean
               replaced:

@@ -17,6 +17,8 @@ output:
       type: string
     project_id:
       type: string
+    branch:
+      type: string
     duplicate:
       type: boolean
   required:

@@ -21,12 +21,18 @@ export async function callTool<Input extends z.ZodObject, Output extends z.ZodTy
       syncs: findTool(name)?.syncs,
       parse: () =>
         parseArguments(tool.input, raw, { next: `Correct that and call ${name} again.`, isWrite: effect !== "read" }),
-      run: async (input) => tool.run(input, await completeContext(context), call),
+      run: async (input) => {
+        const agent = tool.callerName && input[tool.callerName];
+        await context.holders.noteCall(context.journal, typeof agent === "string" ? agent : undefined);
+        return tool.run(input, await completeContext(context), call);
+      },
     },
     context,
   );
-  // A tool that calls a model masks the reply itself.
-  if (notices.masked && Array.isArray(result.masked))
-    notices.masked = [...new Set([...notices.masked, ...result.masked])];
+  // A tool may have more to add, as when it masks a model's reply.
+  for (const notice of ["masked", "ignored"] as const) {
+    const [common, own] = [notices[notice], result[notice]];
+    if (common && Array.isArray(own)) notices[notice] = [...new Set([...common, ...own])];
+  }
   return { ...result, ...notices };
 }

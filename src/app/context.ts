@@ -1,6 +1,7 @@
 import type { Config, Toolset } from "../config/config.ts";
 import type { Library } from "../features/books/library.ts";
 import type { Projects } from "../features/projects/projects.ts";
+import type { Holders } from "../features/projects/tasks/holders.ts";
 import type { ProjectLinks } from "../features/threads/context.ts";
 import type { Embeddings } from "../models/embeddings/embeddings.ts";
 import type { Models } from "../models/models.ts";
@@ -12,6 +13,7 @@ export interface BaseContext {
   config: Config;
   journal: Journal;
   projects: Projects;
+  holders: Holders;
   remotes: Remotes | undefined;
   loadServices(): Promise<Services>;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Config, embeddingsChoiceIn } from "../config/config.ts";
 import { Projects } from "../features/projects/projects.ts";
+import { Holders } from "../features/projects/tasks/holders.ts";
 import { digestRecentWork } from "../features/threads/capture/digest.ts";
 import { keepDefectLog } from "../lib/defects.ts";
 import { logIfDefect } from "../lib/errors.ts";
@@ -34,6 +35,7 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
   const upkeep = hasUpkeep ? new Upkeep(store, logIfDefect) : undefined;
   const remotes = await openRemotes(settings, store.journalFor(localCaller(config.userName)));
   store.onWrite = () => remotes?.pushSoon();
+  const holders = new Holders();
   let shared: SharedServices | undefined;
   let watch: NodeJS.Timeout | undefined;
   const loadShared = async (): Promise<SharedServices> => {
@@ -52,7 +54,7 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
         services ??= forCaller(journal, projects);
         return services;
       };
-      return { config, journal, remotes, projects, loadServices };
+      return { config, journal, remotes, projects, holders, loadServices };
     },
     startBackgroundWork() {
       remotes?.start();

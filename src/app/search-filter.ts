@@ -43,7 +43,7 @@ export function narrow(
   { since, kinds }: Filter,
   includeHistory: boolean,
 ): CorpusPart {
-  if (since && stream.updatedAt < since) return { stream, partitions: [] };
+  if (since && stream.updatedAt < since && !stream.scope.overlay) return { stream, partitions: [] };
   if (stream.type === "project") {
     const former = includeHistory ? [] : formerPartitions(partitions);
     return { stream, partitions: searchablePartitions(partitions, includeHistory, kinds), former };

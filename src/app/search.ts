@@ -2,14 +2,13 @@ import * as z from "zod";
 import { packPage, parseOffset } from "../context/pages.ts";
 import { bestPassage } from "../context/passage.ts";
 import type { Truncatable } from "../context/sections.ts";
+import { address } from "../features/projects/arguments.ts";
 import { normaliseCitation } from "../features/projects/code/cited-files.ts";
 import { createTreeFinder, type FindTree, type WorkingTree } from "../features/projects/code/working-tree.ts";
 import { type Directory, readDirectory } from "../features/projects/identity/directory.ts";
-import type { Site } from "../features/projects/identity/locate.ts";
 import { describeProjectHits } from "../features/projects/notes/searchable.ts";
 import { followReplaced } from "../features/projects/notes/successors.ts";
 import type { ProjectMatch } from "../features/projects/results.ts";
-import { address } from "../features/projects/tools.ts";
 import type { ThreadMatch } from "../features/threads/results.ts";
 import { describeThreadHits } from "../features/threads/searchable.ts";
 import { openThread } from "../features/threads/thread.ts";
@@ -53,6 +52,13 @@ const Search = z.object({
 });
 type Search = z.output<typeof Search> & { meaning: Meaning | undefined };
 
+/** How things look from the caller's folder. */
+interface View {
+  directory?: Directory;
+  findTree?: FindTree | undefined;
+  tree?: WorkingTree | undefined;
+}
+
 type Match = ProjectMatch | ThreadMatch;
 
 async function describe(directory: Directory, hits: Hit[], findTree: FindTree | undefined): Promise<[Hit, Match][]> {
@@ -72,13 +78,13 @@ async function answer(
   reader: Reader,
   streams: StreamPartitions[],
   input: Search,
-  { findTree, tree }: { findTree?: FindTree | undefined; tree?: WorkingTree | undefined } = {},
+  view: View = {},
 ): Promise<SearchPage> {
+  const { findTree, tree, directory = await readDirectory(reader) } = view;
   const filter = readFilter(input);
   const corpus = streams.map((part) => narrow(part, filter, input.include_history));
   const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
   const query = { ...readQuery(input.query, { files, filter }), meaning: input.meaning };
-  const directory = await readDirectory(reader);
   const follow = async (former: Hit): Promise<Hit | undefined> => {
     const hit = await followReplaced({ directory, findTree }, former);
     return hit && admitsNote(hit.entry, filter) ? hit : undefined;
@@ -120,23 +126,31 @@ export const searchMemory = defineTool({
   output: SearchPage,
   run: async (given, { journal, projects, embeddings }: Context) => {
     const input = { ...given, meaning: await embeddings.interpret(given.query) };
-    const inAll = async (reader: Reader, site?: Site): Promise<SearchPage> =>
-      answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input, {
-        findTree: site && createTreeFinder(await readDirectory(reader), site),
-      });
+    const inAll = async (reader: Reader, view: View = {}): Promise<SearchPage> =>
+      answer(reader, await reader.streams(input.scope === "threads" ? "thread" : undefined), input, view);
     const { thread_id: threadId, scope = "threads" } = input;
     if (threadId && scope === "threads")
       return journal.read(async (reader) => answer(reader, [await openThread(reader, threadId)], input));
     if (input.scope === "threads") return journal.read(inAll);
     if (input.scope === "all") {
       const site = await projects.inspect(input.path);
-      return journal.read((reader) => inAll(reader, site));
+      if (site.repository?.top)
+        return projects.read({ path: input.path }, ({ reader, directory, findTree }) =>
+          inAll(reader, { directory, findTree }),
+        );
+      return journal.read(async (reader) =>
+        inAll(reader, { findTree: createTreeFinder(await readDirectory(reader), site) }),
+      );
     }
     return projects.read(
       input,
       async (reading) => {
-        const { reader, project, findTree } = reading;
-        return answer(reader, await openFamily(reading), input, { findTree, tree: input.files && findTree?.(project) });
+        const { reader, directory, project, findTree } = reading;
+        return answer(reader, await openFamily(reading), input, {
+          directory,
+          findTree,
+          tree: input.files && findTree?.(project),
+        });
       },
       input.scope ? undefined : inAll,
     );

@@ -14,7 +14,7 @@ import type { ViewRules } from "../storage/projections/projection.ts";
 import { Store } from "../storage/store.ts";
 
 /** Raise this whenever an entry would be projected differently: stores then rebuild their view. */
-const PROJECTION_VERSION = 4;
+const PROJECTION_VERSION = 5;
 
 const RULES: ViewRules = {
   version: PROJECTION_VERSION + TERMS_VERSION,

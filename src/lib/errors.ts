@@ -44,7 +44,7 @@ export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-const isSystemError = (error: unknown): error is Error => error instanceof Error && "syscall" in error;
+export const isSystemError = (error: unknown): error is Error => error instanceof Error && "syscall" in error;
 
 /** Code loads on first use, from files whose names change with each release. */
 export const isMissingCode = (error: unknown): boolean => /^(?:ERR_)?MODULE_NOT_FOUND$/.test(String(errorCode(error)));

@@ -12,7 +12,7 @@ import {
 } from "./limits.ts";
 
 // Limits are refinements, which published schemas leave out: every host pays for those tokens in every conversation.
-function atMostChars(max: number): z.ZodString {
+export function atMostChars(max: number): z.ZodString {
   return z.string().refine((text) => text.length <= max, `is over the limit of ${max} characters`);
 }
 

@@ -33,6 +33,8 @@ export interface Tool<
   paths?: string[];
   /** The arguments from which credentials are taken out, before the store or a model sees them. */
   masked?: string[];
+  /** The argument by which one of several agents behind a caller says who it is. */
+  callerName?: string;
   run(input: z.output<Input>, context: Context, call: Call): Promise<z.output<Output>>;
 }
 
@@ -40,6 +42,7 @@ interface Declaration<Context, Input extends z.ZodObject, Output extends z.ZodTy
   extends Tool<Context, Input, Output> {
   paths?: (keyof Input["shape"] & string)[];
   masked?: (keyof Input["shape"] & string)[];
+  callerName?: keyof Input["shape"] & string;
 }
 
 export function defineTool<Context, Input extends z.ZodObject, Output extends z.ZodType<Answer>>(

@@ -6,6 +6,9 @@ export const MAX_TEXT_BYTES = 1024 * 1024;
 /** Names, titles, topics and status labels. */
 export const MAX_NAME_CHARS = 200;
 
+/** Each version of a task repeats its latest comments. */
+export const MAX_COMMENT_CHARS = 8000;
+
 export const MAX_PATH_CHARS = 4096;
 
 /** Items in a list argument, such as `files` or `related_paths`. */

@@ -43,12 +43,14 @@ function filterContext(context: ProjectContext, passes: (id: string, given?: str
     recentConversation: filter(context.recentConversation),
     recentWork: context.recentWork.filter(({ thread_id, at }) => passes(derivedId(thread_id, at))),
     children: context.children.filter((child) => passes(derivedId(child))),
+    branches: context.branches?.filter((branch) => passes(derivedId(branch))),
+    warnings: context.warnings?.filter((warning) => passes(derivedId(warning))),
   };
 }
 
 async function renderStart(reading: Reading, { state, conversation }: Audience, occasion: Occasion): Promise<string> {
   if (occasion === "compaction" || occasion === "reload") state.record("compacted");
-  if (!reading.project.namedAt && !(await hasUserNotes(reading.reader))) return "";
+  if (!reading.project.namedAt && !reading.hasSharedFiles && !(await hasUserNotes(reading.reader))) return "";
   const thread = occasion === "compaction" && conversation && (await findThread(reading.reader, conversation));
   const requests = thread ? await renderRequests(thread, REQUEST_TOKENS) : "";
   const known = occasion === "resumption" ? state.given : new Set<string>();

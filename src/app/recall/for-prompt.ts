@@ -56,6 +56,7 @@ async function recallHit(
   const details = [
     match?.status !== "open" && match?.status,
     match?.project_id !== project.id && match?.project_id && `from ${match.project_id}`,
+    match?.shared && "shared",
     match?.branch && `on branch ${match.branch}`,
     match?.stale && "its files have changed since",
     match?.reverted && "reverted",
@@ -76,6 +77,7 @@ async function findRivals({ reader, project, findTree }: Reading, ruling: string
   const stream = await reader.open(project.streamId);
   const rivals = stream ? await findSimilarDecisions(reader, [stream], { note: ruling }) : [];
   return rivals
+    .filter(({ note }) => !findTree?.(project)?.isVoid(note))
     .slice(0, MAX_RECORDS)
     .map(({ note }) => recallNote(truncatableNote(note, findTree?.(project)?.checkNote(note))));
 }

@@ -25,10 +25,11 @@ function renderLine({ id, kind, at, details, text }: Recalled, textTokens: numbe
 }
 
 export function recallNote(show: (maxTokens: number) => ShownNote, usualKind = "decision"): Recalled {
-  const { id, kind = usualKind, at, status, from, pinned, stale, branch, conflict } = show(MAX_TEXT_TOKENS);
+  const { id, kind = usualKind, at, status, from, pinned, stale, branch, conflict, shared } = show(MAX_TEXT_TOKENS);
   const details = [
     status !== "open" && status,
     pinned && "pinned",
+    shared && "shared",
     from && `from ${from}`,
     branch && `on branch ${branch}`,
     conflict && "in conflict",

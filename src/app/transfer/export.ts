@@ -6,6 +6,7 @@ import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { isUserStream, USER_TITLE } from "../../features/projects/user.ts";
 import { threadDocument } from "../../features/threads/markdown.ts";
 import { Thread } from "../../features/threads/thread.ts";
+import { InputError } from "../../lib/errors.ts";
 import { slugify } from "../../lib/text/fold.ts";
 import { byClock, STREAM_TYPES, type StoredEntry, type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Journal } from "../../storage/log/journal.ts";
@@ -58,17 +59,30 @@ function findEarlierFiles(target: string): Map<string, string[]> {
   return files;
 }
 
-/** Writes every stream as JSON Lines, from which it can be restored, and as Markdown, to be read. */
-export async function exportAll(
-  { journal }: BaseContext,
-  target: string,
+/** The stream of the project with an id. */
+async function findProjectStream({ projects }: BaseContext, project_id: string): Promise<string> {
+  return projects.read({ project_id }, async ({ project }) => {
+    if (!project.namedAt) throw new InputError(`Nothing is saved in ${project.id} yet.`);
+    return project.streamId;
+  });
+}
+
+/**
+ * Writes streams as JSON Lines, from which they can be restored, and as Markdown, to be read: all of them, or one
+ * project with its private notes and its captured conversations.
+ */
+export async function exportStreams(
+  context: BaseContext,
+  { target, projectId }: { target: string; projectId?: string | undefined },
   onProgress: (done: number, total: number) => void,
 ): Promise<Exported> {
+  const { journal } = context;
+  const only = projectId === undefined ? undefined : await findProjectStream(context, projectId);
   const streams = await journal.read(async (reader) => {
     const directory = await readDirectory(reader);
     const found = [];
     for (const stream of await reader.streamsOfAllAccounts()) {
-      if (stream.visibility === "derived") continue;
+      if (stream.visibility === "derived" || (only && only !== stream.id && only !== stream.parent)) continue;
       const positions = (await stream.contents()).map(({ position }) => position);
       found.push({
         ref: { id: stream.id, type: stream.type },

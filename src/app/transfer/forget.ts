@@ -3,8 +3,12 @@ import { cacheFolderIn } from "../../config/config.ts";
 import { openAnnex } from "../../features/projects/annexes.ts";
 import { REMARK } from "../../features/projects/context/conversation.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
+import type { Project } from "../../features/projects/identity/profile.ts";
 import { versionsToForget } from "../../features/projects/notes/forget.ts";
 import { parseNotes } from "../../features/projects/notes/notes.ts";
+import type { Reading } from "../../features/projects/projects.ts";
+import { endSharing, type ForgottenFiles, removeSharedFiles } from "../../features/projects/sharing/forget.ts";
+import { dropCachedFiles } from "../../features/projects/sharing/read.ts";
 import { entriesToForget } from "../../features/threads/forget.ts";
 import { findThread, openThread } from "../../features/threads/thread.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -12,7 +16,7 @@ import { nearest } from "../../lib/text/nearest.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
 import { type StoredEntry, type StreamRef, shortId } from "../../storage/log/entry.ts";
 import type { Stream } from "../../storage/log/stream.ts";
-import type { Reader } from "../../storage/log/transaction.ts";
+import type { Reader, Writer } from "../../storage/log/transaction.ts";
 import type { BaseContext } from "../context.ts";
 import { conversationsFolderIn } from "../recall/conversation-state.ts";
 
@@ -65,7 +69,8 @@ async function planVersions(reader: Reader, stream: Stream, entry: StoredEntry):
   return [{ stream, ids }, ...(annex && left.length > 0 ? [{ stream: annex, ids: left }] : [])];
 }
 
-async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasure> {
+/** `here` is the project of the working folder, whose notes may be in its files alone. */
+async function planErasure(reader: Reader, { id, turn }: Target, here?: Project): Promise<Erasure> {
   if (turn !== undefined) return planTurn(reader, id, turn);
   const directory = await readDirectory(reader);
   const project = directory.findByName(id.replace(/^project:/, ""));
@@ -76,7 +81,8 @@ async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasur
     });
   const whole = thread?.stream ?? (project && (await reader.open(project.streamId)));
   if (whole) return planWhole(reader, whole, (thread ?? project)?.id ?? id);
-  for (const stream of await reader.findStreamsWithEntry(id)) {
+  const own = here && (await reader.open(here.streamId));
+  for (const stream of [...(await reader.findStreamsWithEntry(id)), ...(own ? [own] : [])]) {
     const entry = await stream.find(id);
     const [note] = parseNotes(entry ? [entry] : []);
     if (entry?.kind === REMARK)
@@ -98,23 +104,41 @@ async function planErasure(reader: Reader, { id, turn }: Target): Promise<Erasur
   });
 }
 
-/** Erases a note, turn, thread or project for good, if `confirm` agrees. Answers how many entries went. */
+export interface Forgotten {
+  entries: number;
+  files: ForgottenFiles;
+}
+
+/** Erases a note, turn, thread or project for good, if `confirm` agrees. */
 export async function forget(
-  { journal, config }: BaseContext,
+  { journal, config, projects }: BaseContext,
   target: Target,
   confirm: (description: string) => Promise<boolean>,
-): Promise<number | undefined> {
-  const { description, isProject } = await journal.read((reader) => planErasure(reader, target));
+): Promise<Forgotten | undefined> {
+  const { repository } = await projects.inspect(undefined);
+  const hasFiles = repository?.top !== undefined && projects.openSharedFolder(repository.top).exists;
+  const planHere = ({ reader, project }: Reading): Promise<Erasure> => planErasure(reader, target, project);
+  const { description, isProject } = await (hasFiles
+    ? projects.read({}, planHere)
+    : journal.read((reader) => planErasure(reader, target)));
   if (!(await confirm(description))) return undefined;
-  const count = await journal.write(async (writer) => {
+
+  const erase = async (writer: Writer, here?: Project) => {
     // Looked up again: more may have been written while the question was open.
-    const { parts } = await planErasure(writer, target);
+    const { parts } = await planErasure(writer, target, here);
+    const project = (await readDirectory(writer)).findByStream(parts[0]?.stream.id ?? "");
     for (const { stream, ids } of parts) await (await writer.edit(stream)).forget(ids);
-    return parts.reduce((sum, { ids }) => sum + ids.length, 0);
-  });
+    if (project && isProject) await endSharing(writer, project);
+    return { project, ids: parts.flatMap(({ ids }) => ids) };
+  };
+  const { project, ids } = await (hasFiles && !isProject
+    ? projects.revise({}, (writing) => erase(writing.writer, writing.project), { locksStore: true })
+    : journal.write(erase));
+  const files = project ? await removeSharedFiles(projects, project, ids) : { removed: [], left: [] };
+  dropCachedFiles(cacheFolderIn(config.home));
   // These may name the origin and the files of a project that is gone.
   const leftovers = isProject ? [cacheFolderIn(config.home), conversationsFolderIn(config.home)] : [];
   for (const folder of leftovers) rmSync(folder, { recursive: true, force: true });
   await journal.scrub();
-  return count;
+  return { entries: ids.length, files };
 }

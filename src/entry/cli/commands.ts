@@ -83,11 +83,14 @@ export async function importFiles(context: Context, path: string, options: Optio
   print(`${imported} imported, ${unchanged} unchanged, ${skipped} skipped${where}.`);
 }
 
-export async function exportFiles(context: Context, folder: string): Promise<void> {
-  const { exportAll } = await import("../../app/transfer/export.ts");
+export async function exportFiles(context: Context, folder: string, options: Options): Promise<void> {
+  const { project: projectId } = readArguments(z.object({ project: Name.optional() }), { project: options.project });
+  // An empty value must not widen the export to everything.
+  if (options.project !== undefined && !projectId) throw new InputError("--project needs a project's id.");
+  const { exportStreams } = await import("../../app/transfer/export.ts");
   const target = resolvePath(folder, process.cwd());
   const { projects, threads, entries } = await withProgress("Exporting", ({ update }) =>
-    exportAll(context, target, update),
+    exportStreams(context, { target, projectId }, update),
   );
   print(
     `Exported ${counted(projects, "project")} and ${counted(threads, "thread")} (${counted(entries, "entry", "entries")}) to ${target}.`,
@@ -101,13 +104,20 @@ export async function forgetById(context: Context, id: string, options: Options)
   if (options.turn !== undefined && turn === undefined) throw new InputError("--turn needs a turn's number.");
   // First, so that what other machines have added is erased too.
   await context.remotes?.catchUp({}, FORGET_PULL_MS);
-  const count = await forget(
+  const erased = await forget(
     context,
     { id, turn },
     async (description) => options.yes === true || confirm(`Erase ${description} for good?`),
   );
-  if (count === undefined) throw new InputError("Nothing was erased.");
-  print(`Erased ${counted(count, "entry", "entries")}.`);
+  if (!erased) throw new InputError("Nothing was erased.");
+  print(`Erased ${counted(erased.entries, "entry", "entries")}.`);
+  const { removed, left } = erased.files;
+  if (removed.length > 0)
+    print(`Removed ${counted(removed.length, "shared file")}. If committed, git's history keeps the text.`);
+  if (left.length > 0)
+    warn(
+      `You have not run throughline share here, so these stay, and git's history keeps them too:\n${left.join("\n")}`,
+    );
   warn("Exports and backups made earlier still hold the text.");
   for (const { name, pending, last_error } of (await context.remotes?.sync()) ?? []) {
     if (pending !== 0) warn(`${name} holds it until the next sync. ${last_error ?? ""}`);

@@ -1,8 +1,10 @@
-import { Command } from "commander";
-import { type Context, completeContext } from "../../app/context.ts";
+import { Argument, Command } from "commander";
+import { completeContext } from "../../app/context.ts";
 import { withEngine } from "../../app/engine.ts";
 import { loadConfig, TOOLSETS, VERSION } from "../../config/config.ts";
 import { runHook } from "../hooks/run-hook.ts";
+import { renderCompletions, SHELLS } from "./completions.ts";
+import { type ActionMaker, addDailyCommands, repeated } from "./daily-commands.ts";
 import { serveAsConfigured, serveHttp } from "./serve.ts";
 
 // Each command loads only its own.
@@ -10,8 +12,6 @@ const commands = () => import("./commands.ts");
 const tokens = () => import("./tokens.ts");
 const embeddings = () => import("./embeddings.ts");
 const books = () => import("./books.ts");
-
-type Run = (context: Context, ...args: never[]) => Promise<void>;
 
 export function createProgram(): Command {
   const program = new Command("throughline")
@@ -26,9 +26,9 @@ export function createProgram(): Command {
     .helpCommand(true)
     .showHelpAfterError("Run throughline --help for the commands.");
 
-  const from =
-    <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Run>>, name: Name) =>
-    (...args: unknown[]): Promise<void> =>
+  const from: ActionMaker =
+    (load, name) =>
+    (...args) =>
       withEngine(loadConfig(program.opts()), async (engine) =>
         (await load())[name](await completeContext(engine.contextFor()), ...(args as never[])),
       );
@@ -73,16 +73,14 @@ export function createProgram(): Command {
     .command("why")
     .description("show what the prompt hook would give for a prompt, and the scores that decide it")
     .argument("<prompt...>")
-    .option("--file <path>", "a file that the conversation has touched; may be repeated", (path, before?: string[]) => [
-      ...(before ?? []),
-      path,
-    ])
+    .option("--file <path>", "a file that the conversation has touched; may be repeated", repeated)
     .action(from(() => import("./why.ts"), "why"));
   program
     .command("init")
     .description("import what this repository and your hosts already know of it")
     .option("--dry-run", "only list what was found")
     .action(from(() => import("./init.ts"), "init"));
+  addDailyCommands(program, from);
   program
     .command("serve")
     .description("serve MCP at /mcp, the web view at / and /healthz")
@@ -119,10 +117,7 @@ export function createProgram(): Command {
     .argument("[project]", "default: the project of this folder")
     .option("--path <folder>", "use the project of this folder")
     .option("--focus <text>", "rank notes by relevance to this")
-    .option("--file <path>", "put the notes about this file first; may be repeated", (file, files: string[] = []) => [
-      ...files,
-      file,
-    ])
+    .option("--file <path>", "put the notes about this file first; may be repeated", repeated)
     .option("--max-tokens <n>", "the budget (default: 2000)")
     .action(from(commands, "printContext"));
   program
@@ -137,6 +132,7 @@ export function createProgram(): Command {
     .command("export")
     .description("write everything as JSON Lines and Markdown")
     .argument("<folder>")
+    .option("--project <id>", "only this project, with its private notes and captured conversations")
     .action(from(commands, "exportFiles"));
   program
     .command("forget")
@@ -194,6 +190,12 @@ export function createProgram(): Command {
     .description("check that a model answers")
     .option("--with-book", "also write a short chapter in a temporary folder")
     .action(from(books, "smoke"));
+  program
+    .command("completions")
+    .description("print a script that completes these commands in a shell")
+    .alias("completion")
+    .addArgument(new Argument("<shell>").choices(SHELLS))
+    .action((shell) => void process.stdout.write(`${renderCompletions(program, shell)}\n`));
 
   return program.allowExcessArguments().action(async () => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'`);

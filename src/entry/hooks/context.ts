@@ -1,8 +1,13 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { BaseContext } from "../../app/context.ts";
 import { createEngine } from "../../app/engine.ts";
 import { ConversationState } from "../../app/recall/conversation-state.ts";
 import type { Audience } from "../../app/recall/operation.ts";
+import { hasStore } from "../../app/store.ts";
 import type { Config } from "../../config/config.ts";
+import { listAncestorFolders } from "../../features/projects/identity/repository.ts";
+import { SharedFolder } from "../../features/projects/sharing/folder.ts";
 import { capturedThreadId } from "../../features/threads/capture/digest.ts";
 import type { HookCall } from "../../hosts/hook-call.ts";
 import { localCaller } from "../../storage/log/caller.ts";
@@ -24,4 +29,11 @@ export function identifyAudience({ host, conversation, subagent = "" }: HookCall
     conversation: conversation && capturedThreadId(host ?? "claude-code", conversation),
     state: new ConversationState(home, conversation ? [conversation, subagent] : undefined),
   };
+}
+
+/** A hook creates no store, unless the repository brings a memory of its own. */
+export function hasMemory(config: Config): boolean {
+  if (hasStore(config)) return true;
+  const top = listAncestorFolders(config.workingFolder).find((folder) => existsSync(join(folder, ".git")));
+  return top !== undefined && new SharedFolder(top, config.home).exists;
 }

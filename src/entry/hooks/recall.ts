@@ -3,15 +3,14 @@ import { recallForFiles } from "../../app/recall/for-files.ts";
 import { recallForPrompt } from "../../app/recall/for-prompt.ts";
 import { recallForSubagent } from "../../app/recall/for-subagent.ts";
 import type { Audience } from "../../app/recall/operation.ts";
-import { hasStore } from "../../app/store.ts";
 import type { Config } from "../../config/config.ts";
 import type { HookCall } from "../../hosts/hook-call.ts";
-import { identifyAudience, withHookContext } from "./context.ts";
+import { hasMemory, identifyAudience, withHookContext } from "./context.ts";
 
 type Recall = (context: BaseContext, audience: Audience) => Promise<string>;
 
 async function recall(call: HookCall, config: Config, work: Recall): Promise<string | undefined> {
-  if (!config.toolsets.includes("projects") || !hasStore(config)) return undefined;
+  if (!config.toolsets.includes("projects") || !hasMemory(config)) return undefined;
   return withHookContext(config, { canWrite: false }, (context) => work(context, identifyAudience(call, config)));
 }
 

@@ -1,5 +1,6 @@
 import { derivedId } from "../../storage/log/entry.ts";
 import { draftPlacement } from "../../storage/log/placement.ts";
+import type { Stream } from "../../storage/log/stream.ts";
 import type { Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
 import type { WritableStream } from "../../storage/log/writable-stream.ts";
 
@@ -17,6 +18,12 @@ export async function openAnnex(
 ): Promise<StreamPartitions | undefined> {
   const stream = await reader.open(annexStreamId(projectStream, annex));
   return stream && { stream, partitions: stream.partitions() };
+}
+
+/** For each of these projects, its own stream and that of its private notes, as far as they exist. */
+export async function openNoteStreams(reader: Reader, projectStreams: string[]): Promise<Stream[]> {
+  const ids = projectStreams.flatMap((id) => [id, annexStreamId(id, "memory")]);
+  return (await Promise.all(ids.map((id) => reader.open(id)))).flatMap((stream) => stream ?? []);
 }
 
 export async function editAnnex(writer: Writer, projectStream: string, annex: Annex): Promise<WritableStream> {

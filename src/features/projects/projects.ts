@@ -12,9 +12,22 @@ import type { WritableStream } from "../../storage/log/writable-stream.ts";
 import { createTreeFinder, type FindTree } from "./code/working-tree.ts";
 import { type RecallCounts, readRecallCounts } from "./context/recall-counts.ts";
 import { type Directory, readDirectory } from "./identity/directory.ts";
-import { type Address, inspectSite, type Located, locateName, locateSite, type Site } from "./identity/locate.ts";
+import {
+  type Address,
+  inspectSite,
+  isCheckoutOf,
+  type Located,
+  locateName,
+  locateSite,
+  type Site,
+  viewFromCheckout,
+} from "./identity/locate.ts";
 import { draftFact, type Fact, type Location, type Project } from "./identity/profile.ts";
 import type { RecentWork } from "./results.ts";
+import { SharedFolder } from "./sharing/folder.ts";
+import { listSharingWarnings, overlayFiles } from "./sharing/overlay.ts";
+import { readSharedFiles, type SharedFiles } from "./sharing/read.ts";
+import { shareNewNotes } from "./sharing/write.ts";
 import { isUserProject, USER_ID, userProject } from "./user.ts";
 
 const RECENT_PROJECTS = 8;
@@ -35,7 +48,12 @@ export interface Reading {
   reader: Reader;
   directory: Directory;
   project: Project;
+  /** The caller's clone, if the call comes from a working tree of this project. */
+  clone?: Location;
   findTree?: FindTree;
+  /** The caller's checkout has a `.throughline` folder. */
+  hasSharedFiles?: boolean;
+  listWarnings?: (() => Promise<string[]>) | undefined;
   /** What the focus means, where embeddings are on. */
   meaning?: Meaning | undefined;
   findWork?: FindWork | undefined;
@@ -46,10 +64,9 @@ export interface Reading {
   conversation?: string | undefined;
 }
 
-export interface Writing {
+export interface Writing extends Reading {
   writer: Writer;
   stream: WritableStream;
-  project: Project;
   created: boolean;
   site: Site;
   findTree: FindTree;
@@ -139,6 +156,21 @@ function guessStream(directory: Directory, address: Address, site: Site): string
   return findSettledStream(locate(directory, address, site, false));
 }
 
+/** Where a call comes from, and what is shared there. Files are read before the transaction begins. */
+interface Origin {
+  site: Site;
+  files?: SharedFiles | undefined;
+}
+
+interface WriteOptions {
+  /** An id that nothing else knows starts a project. */
+  mayCreate?: boolean;
+  /** The work edits other streams too, or depends on them. */
+  locksStore?: boolean;
+}
+
+type Surroundings = Pick<Config, "workingFolder" | "home"> & { settings?: Pick<Config["settings"], "redact"> };
+
 /** Runs work on the project that a call means, inside one transaction. */
 export class Projects {
   readonly journal: Journal;
@@ -146,17 +178,27 @@ export class Projects {
   readonly workingFolder: string | undefined;
   readonly #home: string;
   readonly #findWork: FindWork;
+  readonly #redact: (text: string) => string;
   #lastDirectory: Directory | undefined;
 
-  constructor(journal: Journal, { workingFolder, home }: Pick<Config, "workingFolder" | "home">, findWork: FindWork) {
+  constructor(journal: Journal, { workingFolder, home, settings }: Surroundings, findWork: FindWork) {
     this.#findWork = findWork;
     this.journal = journal;
     this.workingFolder = journal.caller.isLocal ? workingFolder : undefined;
     this.#home = home;
+    this.#redact = settings?.redact ?? String;
   }
 
   inspect(path: string | undefined): Promise<Site> {
     return inspectSite(path, this.workingFolder, cacheFolderIn(this.#home));
+  }
+
+  openSharedFolder(top: string): SharedFolder {
+    return new SharedFolder(top, this.#home);
+  }
+
+  readSharedFiles(folder: SharedFolder): Promise<SharedFiles> {
+    return readSharedFiles(folder, { cacheFolder: cacheFolderIn(this.#home), redact: this.#redact });
   }
 
   /** `elsewhere` answers in place of an error where the call's folder has no project, unless it has no answer. */
@@ -165,7 +207,8 @@ export class Projects {
     work: (reading: Reading) => Promise<Result>,
     elsewhere?: (reader: Reader) => Promise<Result | undefined>,
   ): Promise<Result> {
-    const site = await this.inspect(address.path);
+    const origin = await this.#inspectWithFiles(address);
+    const { site } = origin;
     const { result, isNewLocation } = await this.journal.read(async (reader) => {
       const directory = await readDirectory(reader);
       if (address.project_id === USER_ID && !directory.findByName(USER_ID))
@@ -173,14 +216,7 @@ export class Projects {
       const located = locate(directory, address, site, false);
       if (located)
         return {
-          result: await work({
-            reader,
-            directory,
-            project: located.project,
-            findTree: createTreeFinder(directory, site),
-            findWork: this.#findWork,
-            readRecalls: () => readRecallCounts(this.#home),
-          }),
+          result: await work(await this.#open(reader, directory, located.project, origin)),
           isNewLocation: located.newLocation,
         };
       const result = (site.isOnDisk ? existsSync(site.path) : !site.isNamed) ? await elsewhere?.(reader) : undefined;
@@ -209,7 +245,58 @@ export class Projects {
     work: (writing: Writing) => Promise<Result>,
     mayCreate = false,
   ): Promise<Result> {
-    const site = await this.inspect(address.path);
+    return this.#write(address, { site: await this.inspect(address.path) }, work, { mayCreate });
+  }
+
+  /** As `write`, for work that may change what the repository's files say as well as what is stored. */
+  async revise<Result>(
+    address: Address,
+    work: (writing: Writing) => Promise<Result>,
+    options: WriteOptions = {},
+  ): Promise<Result> {
+    return this.#write(address, await this.#inspectWithFiles(address), work, options);
+  }
+
+  async #inspectWithFiles({ path }: Address): Promise<Origin> {
+    const site = await this.inspect(path);
+    const folder = site.repository?.top ? this.openSharedFolder(site.repository.top) : undefined;
+    return { site, files: folder?.exists ? await this.readSharedFiles(folder) : undefined };
+  }
+
+  async #open(
+    reader: Reader,
+    directory: Directory,
+    project: Project,
+    { site, files }: Origin,
+  ): Promise<Reading & Pick<Writing, "findTree">> {
+    const findTree = createTreeFinder(directory, site);
+    const reading = {
+      reader,
+      directory,
+      project,
+      findTree,
+      findWork: this.#findWork,
+      readRecalls: () => readRecallCounts(this.#home),
+    };
+    const clone = site.repository?.location;
+    if (!clone || !isCheckoutOf(directory, site, project)) return reading;
+    if (files) await overlayFiles(reader, project, clone, files);
+    return {
+      ...reading,
+      clone,
+      directory: viewFromCheckout(directory, site, project),
+      hasSharedFiles: files !== undefined,
+      listWarnings: () => listSharingWarnings(reader, project, clone, files),
+    };
+  }
+
+  async #write<Result>(
+    address: Address,
+    origin: Origin,
+    work: (writing: Writing) => Promise<Result>,
+    { mayCreate = false, locksStore = false }: WriteOptions,
+  ): Promise<Result> {
+    const { site } = origin;
     const attempt = (locked?: string): Promise<{ result: Result } | undefined> =>
       this.journal.write(
         async (writer) => {
@@ -219,9 +306,22 @@ export class Projects {
           if (!located) throw await noProjectAt(writer, site);
           if (locked && findSettledStream(located) !== locked) return undefined;
           const { project, exists, newLocation } = located;
-          const stream = await editProject(writer, project, exists, newLocation);
-          const findTree = createTreeFinder(directory, site);
-          return { result: await work({ writer, stream, project, created: !exists, site, findTree }) };
+          const opened = await editProject(writer, project, exists, newLocation);
+          const reading = await this.#open(writer, directory, project, origin);
+          const stream = reading.hasSharedFiles ? await writer.edit(opened) : opened;
+          const result = await work({ ...reading, writer, stream, site, created: !exists });
+          const { clone } = reading;
+          const tree = clone && reading.findTree(project);
+          if (clone && tree)
+            await shareNewNotes({
+              reader: writer,
+              project,
+              stream,
+              tree,
+              clone,
+              folder: this.openSharedFolder(tree.top),
+            });
+          return { result };
         },
         locked ? [locked] : undefined,
       );
@@ -229,9 +329,10 @@ export class Projects {
     // Most writes need lock only their own stream. Which that is may change before the lock is held.
     const guess = (directory: Directory | undefined): string | undefined =>
       directory && guessStream(directory, address, site);
-    const expected = mayCreate
-      ? undefined
-      : (guess(this.#lastDirectory) ?? guess(await this.journal.read(readDirectory)));
+    const expected =
+      mayCreate || locksStore
+        ? undefined
+        : (guess(this.#lastDirectory) ?? guess(await this.journal.read(readDirectory)));
     let done = await attempt(expected);
     while (!done) done = await attempt();
     return done.result;

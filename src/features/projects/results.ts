@@ -1,24 +1,50 @@
 import * as z from "zod";
 import { Provenance, Running } from "../../models/results.ts";
-import { boolean, either, fields, flag, list, number, Paged, result, text, texts } from "../../tool/results.ts";
+import {
+  boolean,
+  CommonFields,
+  either,
+  fields,
+  flag,
+  list,
+  number,
+  Paged,
+  result,
+  text,
+  texts,
+} from "../../tool/results.ts";
 import { OUTCOMES } from "./notes/reversals.ts";
 
-const projectId = (): z.ZodString => text("The project's id.");
+export const projectId = (): z.ZodString => text("The project's id.");
 const hub = (): z.ZodNullable<z.ZodString> => text("The project that it inherits from, or null.").nullable();
 
 /** How a note stands against the code in the caller's folder. */
 const Standing = result(() => ({
   stale: texts("Files that the note cites, and that have changed or gone since it was saved.").optional(),
   branch: text("The git branch that it was saved on, while that is not merged here.").optional(),
+  abandoned: flag("That branch was deleted without being merged."),
 }));
 export type Standing = z.output<typeof Standing>;
 
-const ShownNote = result(() => ({
+const Comment = result(() => ({
+  at: text("When it was written, in ISO 8601."),
+  by: text("The agent, token or user that wrote it.").optional(),
+  text: text("Its text."),
+}));
+
+export const ShownNote = result(() => ({
   id: text("The note's id."),
   note: text("Its text."),
   at: text("When it was saved, in ISO 8601. A note that is cut to one line has only the day."),
   kind: text("`decision`, `task`, `risk`, `memo` or `summary`. Left out where the list's name says it.").optional(),
   status: text("`open`, `blocked`, `done`, `dropped` or a label of your own. A task always has one.").optional(),
+  priority: number("A task's priority: 0, the most urgent, to 4.").optional(),
+  blocked_by: texts("The tasks that it still waits for.").optional(),
+  claimed_by: text("Who has claimed the task.").optional(),
+  comments: list(
+    Comment,
+    "A task's latest comments, oldest first. Only `next_task` and a read by `id` show them.",
+  ).optional(),
   topic: text("Its subject. A later note on the same topic replaces it.").optional(),
   pinned: flag("It is shown first, and a hub's children inherit it."),
   files: texts("The files that it is about.").optional(),
@@ -26,8 +52,13 @@ const ShownNote = result(() => ({
   from: text("The hub or child that holds it, if it is not this project's own.").optional(),
   everywhere: flag("It is about the user, and holds in all their projects. `from` is then `@me`."),
   shortened: flag("`note` is only a part. Pass the id to `list_project_notes` for the whole."),
-  private: flag("It comes from a host's own memory or is about the user, and has not been published."),
-  conflict: flag("Another machine changed the same note at the same time, and both versions are current."),
+  private: flag(
+    "It was saved as private, comes from a host's own memory or is about the user, and has not been published.",
+  ),
+  shared: flag("It was read from the repository's `.throughline` folder, which anyone who can commit may write."),
+  conflict: flag(
+    "Another machine or a colleague changed the same note at the same time, and both versions are current.",
+  ),
   replaced_by: text("The id of the note that replaced it.").optional(),
   keywords: texts("The other words by which search finds it. Only `list_project_notes` shows them.").optional(),
   may_replace: texts(
@@ -48,6 +79,7 @@ export const ProjectMatch = result(() => ({
   status: fields(ShownNote).status,
   topic: fields(ShownNote).topic,
   private: fields(ShownNote).private,
+  shared: fields(ShownNote).shared,
   ...fields(Standing),
   history: flag("It is no longer current."),
   replaced: flag("A later version has taken its place."),
@@ -71,6 +103,26 @@ const Remark = result(() => ({
 }));
 export type Remark = z.output<typeof Remark>;
 
+export const TaskLine = result(() => ({
+  id: text("The task's id."),
+  note: text("Its first line."),
+  status: text("Its status."),
+  from: text("The project that holds it, if that is another.").optional(),
+}));
+export type TaskLine = z.output<typeof TaskLine>;
+
+export const freedTasks = (): z.ZodOptional<z.ZodArray<typeof TaskLine>> =>
+  list(TaskLine, "The tasks that are ready now that this one is closed, up to 20.").optional();
+
+const OtherBranch = result(() => ({
+  branch: text("The branch's name."),
+  summary: text("The first line of its summary, or else of its latest note."),
+  notes: number("How many of the latest notes were saved on it."),
+  at: text("The day of the last one."),
+  abandoned: flag("It was deleted without being merged. `throughline review` offers its notes."),
+}));
+export type OtherBranch = z.output<typeof OtherBranch>;
+
 const ChildTask = result(() => ({
   id: text("The task's id."),
   note: text("Its first line."),
@@ -82,7 +134,7 @@ const Child = result(() => ({
   project_id: text("The child's id."),
   summary: text("The first line of its summary, or else its title."),
   openTasks: number("How many open and blocked tasks it has."),
-  tasks: list(ChildTask, "The latest of those tasks."),
+  tasks: list(ChildTask, "The most urgent of those tasks."),
 }));
 export type Child = z.output<typeof Child>;
 
@@ -107,6 +159,8 @@ const Omitted = result(() => ({
   risks: number("How many risks were left out.").optional(),
   inherited: number("How many inherited notes were left out.").optional(),
   children: number("How many children were left out.").optional(),
+  branches: number("How many other branches were left out.").optional(),
+  warnings: number("How many warnings were left out.").optional(),
   memos: number("How many memos were left out.").optional(),
   work: number("How many of the last few captured conversations were left out.").optional(),
   private: number("How many private memos were left out.").optional(),
@@ -118,12 +172,13 @@ export type SectionName = Exclude<keyof z.output<typeof Omitted>, "next">;
 export const ProjectContext = result(() => ({
   project_id: projectId(),
   title: text("Its title, or else its id."),
-  currentContext: text("Its summary. Empty if it has none."),
+  currentContext: text("Its summary: that of the branch in hand, if it has one. Empty if there is none."),
+  sharedSummary: flag("That summary was read from the repository's `.throughline` folder."),
   latestDecisions: list(
     ShownNote,
     "The decisions that hold now. Those that do not fit whole come last, a few words of each.",
   ),
-  openTasks: list(ShownNote, "The open and blocked tasks."),
+  openTasks: list(ShownNote, "The open and blocked tasks, by priority, and within one priority the ready ones first."),
   notes: list(ShownNote, "The current risks and memos."),
   recentConversation: list(Remark, "The latest messages of `continue_project_story`, oldest first."),
   recentWork: list(
@@ -133,6 +188,8 @@ export const ProjectContext = result(() => ({
   inherited: list(ShownNote, "The decisions and pinned notes of its hubs, and the caller's notes about the user."),
   children: list(Child, "The projects that have this one as their hub."),
   conflicts: list(ShownNote, "Versions of a note that two machines wrote at once. `settle_notes` settles it."),
+  branches: list(OtherBranch, "The work on other branches that are not merged, latest first.").optional(),
+  warnings: texts("What is wrong with the repository's `.throughline` folder, such as a damaged file.").optional(),
   omitted: Omitted.describe("What did not fit `max_tokens`. Empty if everything did."),
 }));
 export type ProjectContext = z.output<typeof ProjectContext>;
@@ -144,6 +201,14 @@ export const SavedNote = result(() => ({
   replaced: text("The id of the note that this one replaced.").optional(),
   also_replaced: texts("The ids of any other notes that it replaced.").optional(),
   duplicate: flag("The same note was already current, so nothing was written. `id` is that note's."),
+  private: fields(ShownNote).private,
+  matched: z
+    .literal(false)
+    .optional()
+    .describe("The call closed no open task. It was saved as a closed task of its own."),
+  nearest: list(TaskLine, "With `matched: false`, the open tasks that may have been meant.").optional(),
+  freed: freedTasks(),
+  ignored: fields(CommonFields).ignored,
   keywords_omitted: texts("The keywords after the eighth, which were not kept.").optional(),
   files_not_found: texts("Cited files that are not in the repository. The note was saved all the same.").optional(),
   similar: list(
@@ -166,6 +231,7 @@ export type Settled = z.output<typeof Settled>;
 export const SavedSummary = result(() => ({
   id: text("The summary's id."),
   project_id: projectId(),
+  branch: text("The branch whose summary it is, unless that is the default one.").optional(),
   duplicate: flag("The summary already read so, and nothing was written."),
 }));
 export type SavedSummary = z.output<typeof SavedSummary>;

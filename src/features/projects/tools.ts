@@ -5,6 +5,7 @@ import { shortId } from "../../storage/log/entry.ts";
 import { Cursor, commaSeparated, limitedList, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
 import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
 import { CONTEXT_TOKENS } from "../../tool/limits.ts";
+import { address, BlockedBy, briefAddress, Priority } from "./arguments.ts";
 import { contextMarkdown, renderNotes } from "./context/markdown.ts";
 import { resume } from "./context/resume.ts";
 import { continueStory, writeSummary } from "./context/story.ts";
@@ -14,9 +15,9 @@ import { appendNote } from "./notes/append.ts";
 import { listHistory, listNotes, listProjects, readNote } from "./notes/listing.ts";
 import { NOTE_KINDS } from "./notes/notes.ts";
 import { OUTCOMES } from "./notes/reversals.ts";
-import { saveSummary } from "./notes/save.ts";
 import { settleNotes } from "./notes/settle.ts";
-import { type Projects, type Reading, readUser } from "./projects.ts";
+import { saveSummary } from "./notes/summaries.ts";
+import { type Reading, readUser } from "./projects.ts";
 import {
   NotePage,
   ProjectContext,
@@ -29,27 +30,13 @@ import {
   SummaryResult,
   type WrittenSummary,
 } from "./results.ts";
+import { nextTask, type TasksContext, updateTaskTool } from "./tasks/tools.ts";
 import { openUserStreams } from "./user.ts";
 
-export interface ProjectsContext {
-  projects: Projects;
+export interface ProjectsContext extends TasksContext {
   models: Models;
   embeddings: Embeddings;
 }
-
-const PROJECT_DOC = "The project's id. By default, the project at `path`.";
-const PATH_DOC = "The folder that you work in, or for a remote server the URL of its repository's origin.";
-
-export const address = {
-  project_id: Name.optional().describe("Default: the project at path.").meta({ doc: PROJECT_DOC }),
-  path: Path.optional().describe("The folder you work in.").meta({ doc: PATH_DOC }),
-};
-
-/** The tools that are called first explain these two. */
-const briefAddress = {
-  project_id: Name.optional().meta({ doc: PROJECT_DOC }),
-  path: Path.optional().meta({ doc: PATH_DOC }),
-};
 
 export const NoteArguments = z.object({
   ...address,
@@ -66,6 +53,12 @@ export const NoteArguments = z.object({
       "Up to 8 other words that someone might use when asking about this: its general subject, synonyms, abbreviations.",
     ),
   everywhere: z.boolean().optional().describe("About the user: holds in all their projects."),
+  private: z
+    .boolean()
+    .optional()
+    .meta({ doc: "Only for the local user: it goes to no remote, token, model or shared folder." }),
+  priority: Priority.describe("0 (urgent) to 4."),
+  blocked_by: BlockedBy.describe("Task ids."),
 });
 
 const createProjectContext = defineTool({
@@ -125,7 +118,7 @@ export const getProjectContext = defineTool({
 export const appendProjectNote = defineTool({
   name: "append_project_note",
   description:
-    "Save a decision, task, risk or memo. To close a task, save its text with status=done. " +
+    "Save a decision, task, risk or memo. " +
     "similar[] lists current decisions that a new one may contradict: call settle_notes for each.",
   effect: "write",
   paths: ["path", "files"],
@@ -135,7 +128,7 @@ export const appendProjectNote = defineTool({
   run: (input, { projects }: ProjectsContext) => appendNote(projects, input),
 });
 
-const settleNotesTool = defineTool({
+export const settleNotesTool = defineTool({
   name: "settle_notes",
   description: "Settle a likely reversal or a conflict: say that note id replaces other, or that both hold.",
   effect: "write",
@@ -161,9 +154,15 @@ const updateProjectSummary = defineTool({
   input: z.object({ ...briefAddress, summary: Text.meta({ doc: "What the project is, and where the work stands." }) }),
   output: SavedSummary,
   run: (input, { projects }: ProjectsContext) =>
-    projects.write(input, async ({ stream, project }): Promise<SavedSummary> => {
-      const { id, isDuplicate } = await saveSummary(stream, input.summary);
-      return { id: shortId(id), project_id: project.id, duplicate: isDuplicate || undefined };
+    projects.revise(input, async ({ stream, project, findTree }): Promise<SavedSummary> => {
+      const branch = findTree(project)?.observe().branch;
+      const { entry, isDuplicate } = await saveSummary(stream, input.summary, branch);
+      return {
+        id: shortId(entry.id),
+        project_id: project.id,
+        branch: branch?.name,
+        duplicate: isDuplicate || undefined,
+      };
     }),
 });
 
@@ -233,6 +232,8 @@ export const projectTools: Tool<ProjectsContext>[] = [
   getProjectContext,
   appendProjectNote,
   settleNotesTool,
+  nextTask,
+  updateTaskTool,
   updateProjectSummary,
   listProjectNotes,
   createProjectContext,

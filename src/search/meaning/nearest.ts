@@ -86,7 +86,8 @@ async function assignToParts<Part extends StreamPartitions>(
   for (const row of await readCandidates([...streams])) {
     const source = row.partition === null ? historyByStream.get(row.stream) : byPartition.get(row.partition);
     const [key, similarity] = [`${row.stream} ${row.position}`, measureSimilarity(query, [row.vector], row.pieces)];
-    if (source && similarity > (found.get(key)?.similarity ?? -Infinity))
+    const hasMoved = source?.stream.scope.overlay?.members.has(row.position);
+    if (source && !hasMoved && similarity > (found.get(key)?.similarity ?? -Infinity))
       found.set(key, { source, position: row.position, similarity });
   }
   return [...found.values()];

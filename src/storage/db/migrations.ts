@@ -162,10 +162,18 @@ const createVectors: Migration = (builder) => [
   builder.createTable("passage_vectors", { columns: { hash: "text", bytes: "text" }, primaryKey: ["hash"] }),
 ];
 
+const createClaims: Migration = (builder) => [
+  builder.createTable("claims", {
+    columns: { stream: "text", task: "text", holder: "text", account: "text", name: "text", seen: "integer" },
+    primaryKey: ["stream", "task"],
+    isClustered: true,
+  }),
+];
+
 /** Those in row N take a store from format N - 1 to N. A released migration never changes. */
 const MIGRATIONS: Migration[][] = [
   [createLog, createView, createState],
-  [addPlacement, createCursors, createVectors],
+  [addPlacement, createCursors, createVectors, createClaims],
 ];
 
 /** Answers the format that the store had: 0 for a new one. */

@@ -1,12 +1,16 @@
 import sql from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
+import { listStored } from "../log/overlay.ts";
 import type { Partition } from "../log/stream-state.ts";
+import { listOverlaidTerms, overlayPostings } from "./overlay.ts";
 import type { PartitionGroup, PostingCache } from "./posting-cache.ts";
 import { OUTLINE, type Outline, type PostingList, type Run, unpackOutline } from "./posting-format.ts";
 import { countDocuments, listBlocks, listTerms, locateSegment, readRuns } from "./postings.ts";
 
 const listSegments = (partitions: Partition[]): number[] =>
-  partitions.flatMap((partition) => listBlocks([partition]).map((block) => locateSegment(partition.num, block)));
+  listStored(partitions).flatMap((partition) =>
+    listBlocks([partition]).map((block) => locateSegment(partition.num, block)),
+  );
 
 /** Reads the search index, inside one transaction. */
 export class IndexReader {
@@ -19,8 +23,12 @@ export class IndexReader {
   }
 
   /** For each group, the list of each term that it holds. */
-  readPostings(groups: PartitionGroup[], terms: string[]): Promise<Map<string, PostingList>[]> {
-    return this.#cache.read(this.#tx, groups, terms);
+  async readPostings(groups: PartitionGroup[], terms: string[]): Promise<Map<string, PostingList>[]> {
+    const stored = groups.map(({ stream, partitions }) => ({ stream, partitions: listStored(partitions) }));
+    return (await this.#cache.read(this.#tx, stored, terms)).map((lists, index) => {
+      const { stream, partitions = [] } = groups[index] ?? {};
+      return stream?.scope.overlay ? overlayPostings(stream.scope.overlay, partitions, terms, lists) : lists;
+    });
   }
 
   /** By partition, for those that hold turns. */
@@ -33,17 +41,29 @@ export class IndexReader {
   }
 
   /** The terms that begin with a text. */
-  listTerms(partitions: Partition[], start: string): Promise<string[]> {
-    return listTerms(this.#tx, listSegments(partitions), start);
+  async listTerms(partitions: Partition[], start: string): Promise<string[]> {
+    const overlaid = listOverlaidTerms(partitions).filter((term) => term.startsWith(start));
+    return [...new Set([...(await listTerms(this.#tx, listSegments(partitions), start)), ...overlaid])];
   }
 
   /** As `listTerms`, for a start that many terms have. */
-  listTermsOfLength(partitions: Partition[], start: string, least: number, most: number): Promise<string[]> {
-    return listTerms(this.#tx, listSegments(partitions), start, sql`and length(term) between ${least} and ${most}`);
+  async listTermsOfLength(partitions: Partition[], start: string, least: number, most: number): Promise<string[]> {
+    const stored = await listTerms(
+      this.#tx,
+      listSegments(partitions),
+      start,
+      sql`and length(term) between ${least} and ${most}`,
+    );
+    const fits = (term: string): boolean => term.startsWith(start) && term.length >= least && term.length <= most;
+    return [...new Set([...stored, ...listOverlaidTerms(partitions).filter(fits)])];
   }
 
   /** How many documents hold each term. */
-  countDocuments(partitions: Partition[], terms: string[]): Promise<Map<string, number>> {
-    return countDocuments(this.#tx, listSegments(partitions), terms);
+  async countDocuments(partitions: Partition[], terms: string[]): Promise<Map<string, number>> {
+    const counts = await countDocuments(this.#tx, listSegments(partitions), terms);
+    const wanted = new Set(terms);
+    for (const term of listOverlaidTerms(partitions))
+      if (wanted.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
+    return counts;
   }
 }

@@ -119,7 +119,7 @@ export class PostingCache {
 
   async #followAfresh(scope: Scope): Promise<BlockChanges> {
     const { num } = scope.stream;
-    const changes = await followChanges(scope, this.#changes.get(num));
+    const changes = await followChanges({ ...scope, overlay: undefined }, this.#changes.get(num));
     scope.tx.onCommit(() => {
       const known = this.#changes.get(num);
       const isOutdone =

@@ -31,6 +31,8 @@ export interface Entry {
 /** An entry, with its order of arrival in this store. */
 export interface StoredEntry extends Entry {
   position: number;
+  /** It is not in the log, but laid over it for one transaction. */
+  isOverlaid?: true;
 }
 
 export interface Draft {
@@ -88,7 +90,7 @@ export function byClock(a: Entry, b: Entry): number {
 
 /** A text that sorts as `byClock` does. */
 export function clockOrder(entry: Pick<Entry, "clock" | "id">): string {
-  return `${entry.clock.toString(36).padStart(10, "0")}${shortId(entry.id)}`;
+  return `${Math.floor(entry.clock).toString(36).padStart(10, "0")}${shortId(entry.id)}`;
 }
 
 export const FORGET = "forget";

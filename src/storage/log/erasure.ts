@@ -5,7 +5,7 @@ import { PartitionWriter } from "../projections/partitions.ts";
 import { HISTORY } from "../projections/projection.ts";
 import { assignByKey, moveHead, project } from "../projections/view.ts";
 import { type Entry, FORGET, idsForgottenBy, randomId, type StoredEntry } from "./entry.ts";
-import { readEntriesById, readHeads } from "./lookups.ts";
+import { readEntriesById, readForgotten, readHeads } from "./lookups.ts";
 import type { Scope } from "./scope.ts";
 
 async function removeFromView(scope: Scope, erased: StoredEntry[]): Promise<void> {
@@ -53,8 +53,9 @@ export async function applyErasures(scope: Scope, arrivals: Entry[]): Promise<En
     named.map((id) => ({ stream: stream.num, id })),
   );
   await eraseStored(scope, named);
-  const rows = await tx.all<{ id: string }>(sql`
-    select id from forgotten where stream = ${stream.num} and id ${tx.isIn(arrivals.map(({ id }) => id))}`);
-  const forgotten = new Set(rows.map(({ id }) => id));
+  const forgotten = await readForgotten(
+    scope,
+    arrivals.map(({ id }) => id),
+  );
   return arrivals.map((entry) => (forgotten.has(entry.id) && entry.kind !== FORGET ? { ...entry, body: null } : entry));
 }

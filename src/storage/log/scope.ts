@@ -1,6 +1,7 @@
 import type { Transaction } from "../db/database.ts";
 import type { Meta } from "../db/meta.ts";
 import type { ViewRules } from "../projections/projection.ts";
+import type { Overlay } from "./overlay.ts";
 import type { StreamState } from "./stream-state.ts";
 
 /** The store, inside one transaction. */
@@ -15,4 +16,5 @@ export interface StoreScope {
 /** One stream, inside one transaction. */
 export interface Scope extends StoreScope {
   stream: StreamState;
+  overlay?: Overlay | undefined;
 }

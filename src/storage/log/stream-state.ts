@@ -1,7 +1,19 @@
 import sql, { type Sql } from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
-import type { StreamRef, StreamType } from "./entry.ts";
+import type { AnalysedDocument } from "../index/posting-format.ts";
+import type { StoredEntry, StreamRef, StreamType } from "./entry.ts";
 import type { Placement } from "./placement.ts";
+
+/** An entry that an overlay puts in a partition of its own: one that it adds, or a stored one that it moves. */
+export interface Member {
+  entry: StoredEntry;
+  partition: number;
+  sortKey: string;
+  /** Nothing has replaced it. */
+  isHead: boolean;
+  listSecondaryKeys(): string[];
+  analyse(): AnalysedDocument;
+}
 
 /** A list of a stream's entries that is counted, paged and searched by itself. */
 export interface Partition {
@@ -13,6 +25,8 @@ export interface Partition {
   terms: number;
   /** The highest position that it has ever held. */
   highestPosition: number;
+  /** All that it holds, if it is an overlay's and so not in the database. */
+  members?: Member[];
 }
 
 /** A stream's counters and partitions. A transaction reads them once, and keeps them in step with what it writes. */
@@ -60,4 +74,10 @@ export async function readStreamStates(tx: Transaction, condition: Sql): Promise
     partitions: (partitions?.split("\n") ?? []).map(parsePartition).sort((a, b) => (a.name < b.name ? -1 : 1)),
     outdatedUpTo: Number.parseInt(cursor ?? "0", 10),
   }));
+}
+
+/** A stream to which nothing has been written. No row has its number. */
+export function createEmptyState({ id, type }: StreamRef): StreamState {
+  const placement = { parent: null, visibility: "shared", account: null } as const;
+  return { id, type, num: -1, clock: 0, position: 0, updatedAt: "", ...placement, partitions: [], outdatedUpTo: 0 };
 }

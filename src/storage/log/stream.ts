@@ -13,7 +13,16 @@ import {
   type StreamType,
 } from "./entry.ts";
 import { ENTRY_FIELDS, SOURCE_ENTRY, selectEntries, selectLines } from "./entry-rows.ts";
-import { readEntriesAt, readEntriesById, readHeads, readLastVersions, readSuccessors } from "./lookups.ts";
+import {
+  readEntriesAt,
+  readEntriesBetween,
+  readEntriesById,
+  readForgotten,
+  readHeads,
+  readLastVersions,
+  readSuccessors,
+} from "./lookups.ts";
+import { findAdded, findAddedWith } from "./overlay.ts";
 import type { Placement } from "./placement.ts";
 import type { Scope } from "./scope.ts";
 import type { Partition } from "./stream-state.ts";
@@ -47,6 +56,11 @@ export class Stream implements StreamRef {
     this.#heads = heads;
   }
 
+  /** That of its last stored entry. */
+  get position(): number {
+    return this.scope.stream.position;
+  }
+
   get updatedAt(): string {
     return this.scope.stream.updatedAt;
   }
@@ -78,7 +92,7 @@ export class Stream implements StreamRef {
   /** The partitions that hold anything, with their totals. */
   partitions(): Partition[] {
     const { partitions, outdatedUpTo } = this.scope.stream;
-    return partitions
+    return (this.scope.overlay?.partitions ?? partitions)
       .filter(({ entries }) => entries > 0)
       .map((partition) => (outdatedUpTo > 0 ? estimateTotals(partition) : { ...partition }));
   }
@@ -102,7 +116,8 @@ export class Stream implements StreamRef {
       select cast(position as text) as line from marks
       where stream = ${stream.num} and mark = ${secondaryKey} order by position desc limit ${limit}`,
     );
-    return lines.map(([position]) => Number(position));
+    const added = findAddedWith(this.scope.overlay, secondaryKey).slice(-limit);
+    return [...lines.map(([position]) => Number(position)), ...added.map(({ position }) => position)];
   }
 
   /** For each short id that is of this stream, the position of its entry's last version. It reads no entry. */
@@ -125,7 +140,8 @@ export class Stream implements StreamRef {
       sql`
       select ${ENTRY_FIELDS} as line from entries where id >= ${range[0]} and id <= ${range[1]} and stream + 0 = ${stream.num}`,
     );
-    const found = rows.map(([entry]) => entry).filter(({ body }) => body !== null);
+    const stored = rows.map(([entry]) => entry).filter(({ body }) => body !== null);
+    const found = stored.length > 0 ? stored : findAdded(this.scope.overlay, typedId.trim().toLowerCase());
     if (found.length > 1) {
       const ids = found.map(({ id }) => id).join(" or ");
       throw new InputError(`More than one entry has the id ${typedId}.`, { next: `Use ${ids}.` });
@@ -135,6 +151,21 @@ export class Stream implements StreamRef {
 
   at(positions: number[]): Promise<StoredEntry[]> {
     return readEntriesAt(this.scope, positions);
+  }
+
+  /** The entries with these whole ids, erased ones too. */
+  findAll(ids: string[]): Promise<StoredEntry[]> {
+    return readEntriesById(this.scope, ids);
+  }
+
+  /** Those of these ids that a `forget` has named, whether or not their entries ever arrived. */
+  findForgotten(ids: string[]): Promise<Set<string>> {
+    return readForgotten(this.scope, ids);
+  }
+
+  /** The stored entries that arrived after a position, in order. */
+  after(position: number): Promise<StoredEntry[]> {
+    return readEntriesBetween(this.scope, position, this.position);
   }
 
   async findPositions(ids: string[]): Promise<number[]> {
@@ -167,6 +198,8 @@ export class Stream implements StreamRef {
       select concat_ws('\t', ${SOURCE_ENTRY}, mark) as line from marks as source
       where stream = ${stream.num} and mark ${tx.isIn(secondaryKeys)}`,
     );
+    for (const key of new Set(this.scope.overlay ? secondaryKeys : []))
+      for (const entry of findAddedWith(this.scope.overlay, key)) rows.push([entry, key]);
     const found = new Map<string, StoredEntry[]>();
     for (const [entry, key = ""] of rows.sort(([a], [b]) => byClock(b, a)))
       found.get(key)?.push(entry) ?? found.set(key, [entry]);
@@ -182,7 +215,8 @@ export class Stream implements StreamRef {
       select ${SOURCE_ENTRY} as line from marks as source
       where stream = ${stream.num} and mark = ${secondaryKey} order by position desc limit ${limit}`,
     );
-    return rows.map(([entry]) => entry).sort((a, b) => byClock(b, a));
+    const added = findAddedWith(this.scope.overlay, secondaryKey).slice(-limit);
+    return [...rows.map(([entry]) => entry), ...added].sort((a, b) => byClock(b, a));
   }
 
   /** For each of these entries that has been replaced, the id of an entry that replaced it. */

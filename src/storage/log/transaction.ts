@@ -4,6 +4,8 @@ import { IndexReader } from "../index/index-reader.ts";
 import type { PostingCache } from "../index/posting-cache.ts";
 import type { Catalogue, CatalogueCache } from "../projections/catalogue.ts";
 import type { HeadCache } from "../projections/latest.ts";
+import { buildOverlay } from "../projections/overlay.ts";
+import { ClaimTable } from "../state/claims.ts";
 import { CursorTable } from "../state/cursors.ts";
 import { JobTable } from "../state/jobs.ts";
 import { Leases } from "../state/leases.ts";
@@ -11,10 +13,10 @@ import { RemoteTable } from "../state/remotes.ts";
 import { TokenTable } from "../state/tokens.ts";
 import { UsageTable } from "../state/usage.ts";
 import type { Caller } from "./caller.ts";
-import { compareText, idRange, type StreamRef, type StreamType } from "./entry.ts";
-import type { StoreScope } from "./scope.ts";
+import { compareText, type Entry, idRange, type StreamRef, type StreamType } from "./entry.ts";
+import type { Scope, StoreScope } from "./scope.ts";
 import { Stream } from "./stream.ts";
-import { type Partition, readStreamStates, type StreamState } from "./stream-state.ts";
+import { createEmptyState, type Partition, readStreamStates, type StreamState } from "./stream-state.ts";
 import { WritableStream } from "./writable-stream.ts";
 
 export type { Catalogue };
@@ -46,6 +48,8 @@ export class Reader {
   protected readonly states = new Map<string, StreamState>();
   /** Undefined if every stream is. */
   protected allowed: ReadonlySet<string> | undefined;
+  /** The one stream that has an overlay, if any. */
+  #overlaid: Scope | undefined;
 
   constructor(scope: StoreScope, caches: Caches, caller: Caller, allowed?: ReadonlySet<string>) {
     this.scope = scope;
@@ -74,6 +78,10 @@ export class Reader {
     return new Leases(this.scope.tx);
   }
 
+  get claims(): ClaimTable {
+    return new ClaimTable(this.scope.tx);
+  }
+
   get cursors(): CursorTable {
     return new CursorTable(this.scope.tx);
   }
@@ -85,7 +93,15 @@ export class Reader {
 
   /** The same view without private streams, for whatever is to be sent to a model. */
   withoutPrivate(): Reader {
-    return new Reader(this.scope, this.caches, { ...this.caller, isOwner: false, account: "" }, this.allowed);
+    const reader = new Reader(this.scope, this.caches, { ...this.caller, isOwner: false, account: "" }, this.allowed);
+    reader.#overlaid = this.#overlaid;
+    return reader;
+  }
+
+  /** From now on, this transaction reads a stream as if these entries were in it. The stream need not exist. */
+  async overlay(ref: StreamRef, entries: Entry[]): Promise<void> {
+    const scope = { ...this.scope, stream: (await this.findState(ref.id)) ?? createEmptyState(ref) };
+    this.#overlaid = { ...scope, overlay: await buildOverlay(scope, entries) };
   }
 
   remote(destination: string): RemoteTable {
@@ -118,13 +134,16 @@ export class Reader {
   }
 
   async open(id: string): Promise<Stream | undefined> {
-    const state = await this.findState(id);
+    const state = id === this.#overlaid?.stream.id ? this.#overlaid.stream : await this.findState(id);
     return state && this.#canOpen(state) ? this.#toStream(state) : undefined;
   }
 
   /** Every stream, or every one of a type, with the partitions that hold anything. None is another account's own. */
   async streams(type?: StreamType): Promise<StreamPartitions[]> {
-    return (await this.#openAll(type ? sql`type = ${type}` : sql`true`))
+    const streams = await this.#openAll(type ? sql`type = ${type}` : sql`true`);
+    const overlaid = this.#overlaid?.stream;
+    if (overlaid?.position === 0 && (type ?? overlaid.type) === overlaid.type) streams.push(this.#toStream(overlaid));
+    return streams
       .filter(({ account }) => account === undefined || account === this.caller.account)
       .map((stream) => ({ stream, partitions: stream.partitions() }));
   }
@@ -178,6 +197,14 @@ export class Reader {
     return this.states.get(id) ?? (await this.#readStates(sql`id = ${id}`))[0];
   }
 
+  protected toScope(stream: StreamState): Scope {
+    return {
+      ...this.scope,
+      stream,
+      overlay: stream.id === this.#overlaid?.stream.id ? this.#overlaid.overlay : undefined,
+    };
+  }
+
   #isAllowed(id: string): boolean {
     return !this.allowed || this.allowed.has(id);
   }
@@ -203,7 +230,7 @@ export class Reader {
   }
 
   #toStream(stream: StreamState): Stream {
-    return new Stream({ ...this.scope, stream }, this.caches.heads);
+    return new Stream(this.toScope(stream), this.caches.heads);
   }
 }
 
@@ -221,6 +248,6 @@ export class Writer extends Reader {
     }
     const stream = await this.findState(id);
     if (stream?.type !== type) throw new InputError(`Stream ${id} is a ${stream?.type}, not a ${type}.`);
-    return new WritableStream({ ...this.scope, stream }, this.caches.heads, this.caller.name);
+    return new WritableStream(this.toScope(stream), this.caches.heads, this.caller.name);
   }
 }

@@ -1,10 +1,12 @@
 import sql from "sql-template-tag";
 import type { HeadCache } from "../projections/latest.ts";
+import { buildOverlay } from "../projections/overlay.ts";
 import { type Arrival, addToView } from "../projections/view.ts";
 import { type Draft, type Entry, FORGET, randomId, type StoredEntry } from "./entry.ts";
 import { toEntryRow } from "./entry-rows.ts";
 import { applyErasures } from "./erasure.ts";
 import { readEntriesById, readHeads } from "./lookups.ts";
+import { findStoredBehind } from "./overlay.ts";
 import type { Scope } from "./scope.ts";
 import { Stream } from "./stream.ts";
 
@@ -13,10 +15,13 @@ const IDS_PER_FORGET = 10_000;
 /** Reads and writes one stream, inside one write transaction. */
 export class WritableStream extends Stream {
   readonly #author: string;
+  /** What is stored must not depend on an overlay. */
+  readonly #stored: Scope;
 
   constructor(scope: Scope, heads: HeadCache, author: string) {
     super(scope, heads);
     this.#author = author;
+    this.#stored = { ...scope, overlay: undefined };
   }
 
   async append(draft: Draft): Promise<StoredEntry> {
@@ -33,8 +38,8 @@ export class WritableStream extends Stream {
   /** Adds entries written elsewhere, by set union, and returns those that were new here. */
   async merge(entries: Entry[]): Promise<StoredEntry[]> {
     const arrivals = new Map(entries.map((entry) => [entry.id, entry]));
-    for (const { id } of await readEntriesById(this.scope, [...arrivals.keys()])) arrivals.delete(id);
-    return this.#store(await applyErasures(this.scope, [...arrivals.values()]), "merged");
+    for (const { id } of await readEntriesById(this.#stored, [...arrivals.keys()])) arrivals.delete(id);
+    return this.#store(await applyErasures(this.#stored, [...arrivals.values()]), "merged");
   }
 
   /** Erases these entries' bodies here, and wherever this stream is merged. */
@@ -48,17 +53,18 @@ export class WritableStream extends Stream {
 
   async #complete(drafts: Draft[]): Promise<Entry[]> {
     const currentIds = new Map<string, string[]>();
-    for (const { entry } of await readHeads(
-      this.scope,
-      drafts.flatMap(({ key }) => key ?? []),
-    )) {
+    const { overlay } = this.scope;
+    const keys = drafts.flatMap(({ key }) => key ?? []);
+    const overlaid = overlay ? await readHeads(this.scope, keys) : [];
+    for (const { entry } of [...overlaid, ...(await readHeads(this.#stored, keys))]) {
       currentIds.set(entry.key, [...(currentIds.get(entry.key) ?? []), entry.id]);
     }
     const { clock } = this.scope.stream;
     const now = new Date().toISOString();
     return drafts.map((draft, index) => {
       const { id = randomId(), kind, key = id, at = now } = draft;
-      const replaces = [...new Set([...(draft.replaces ?? []), ...(currentIds.get(key) ?? [])])];
+      const named = [...(draft.replaces ?? []), ...(currentIds.get(key) ?? [])];
+      const replaces = [...new Set([...named, ...findStoredBehind(overlay, named)])];
       currentIds.set(key, [id]);
       // Through JSON, so that the view sees the body as every later reader will.
       const body = JSON.parse(JSON.stringify(draft.body));
@@ -82,7 +88,10 @@ export class WritableStream extends Stream {
     tx.send(
       sql`update streams set clock = ${clock}, position = ${position}, updated_at = ${updatedAt} where num = ${num}`,
     );
-    await addToView(this.scope, stored, arrival);
+    await addToView(this.#stored, stored, arrival);
+    const { overlay } = this.scope;
+    // In place, since every stream that this transaction has opened shares it.
+    if (overlay) Object.assign(overlay, await buildOverlay(this.#stored, overlay.entries));
     return stored;
   }
 }

@@ -3,8 +3,9 @@ import sql from "sql-template-tag";
 import { compareText, type StoredEntry } from "../log/entry.ts";
 import { selectLines } from "../log/entry-rows.ts";
 import { readEntriesAt } from "../log/lookups.ts";
+import { listMembers, listStored } from "../log/overlay.ts";
 import type { Scope } from "../log/scope.ts";
-import type { Partition } from "../log/stream-state.ts";
+import type { Member, Partition } from "../log/stream-state.ts";
 
 const CACHED_CHARS = 4 * 1024 * 1024;
 const CHARS_PER_ENTRY = 500;
@@ -48,6 +49,15 @@ function listLatest(
   );
 }
 
+/** Stored heads less those that an overlay has moved, and the heads among its own members. */
+function overlayHeads({ overlay }: Scope, stored: string[][], members: Member[]): string[][] {
+  if (!overlay) return stored;
+  return [
+    ...stored.filter(([, position]) => !overlay.members.has(Number(position))),
+    ...members.filter(({ isHead }) => isHead).map(({ sortKey, entry }) => [sortKey, String(entry.position)]),
+  ];
+}
+
 /** The last entries of some partitions, latest first. Its cost does not grow with the partitions. */
 export async function readLatest(
   scope: Scope,
@@ -55,9 +65,16 @@ export async function readLatest(
   partitions: Partition[],
   page: Page,
 ): Promise<SortedEntry[]> {
-  const heads = (await Promise.all(partitions.map((partition) => listLatest(scope, partition, page))))
-    .flat()
-    .sort(([a = ""], [b = ""]) => (page.isFromStart ? compareText(a, b) : compareText(b, a)));
+  const { overlay } = scope;
+  const moved = overlay ? overlay.members.size - overlay.added.size : 0;
+  const longer = { ...page, limit: page.limit + moved };
+  const stored = await Promise.all(listStored(partitions).map((partition) => listLatest(scope, partition, longer)));
+  const { before, secondaryKey } = page;
+  const isOnPage = ({ sortKey, listSecondaryKeys }: Member): boolean =>
+    (!before || sortKey < before) && (!secondaryKey || listSecondaryKeys().includes(secondaryKey));
+  const heads = overlayHeads(scope, stored.flat(), listMembers(partitions).filter(isOnPage)).sort(
+    ([a = ""], [b = ""]) => (page.isFromStart ? compareText(a, b) : compareText(b, a)),
+  );
   return loadHeads(scope, cache, heads.slice(0, page.limit));
 }
 
@@ -79,7 +96,9 @@ export async function readCurrentAt(
     from entries where stream = ${stream.num} and position ${tx.isIn(positions)}`,
   );
   const wanted = found.filter(([, , partition]) => partitions.some(({ num }) => num === Number(partition)));
-  const byPosition = new Map(wanted.map((head) => [Number(head[1]), head]));
+  const byPosition = new Map(
+    overlayHeads(scope, wanted, listMembers(partitions)).map((head) => [Number(head[1]), head]),
+  );
   const heads = [...new Set(positions)]
     .map((position) => byPosition.get(position))
     .filter((head) => head !== undefined);
@@ -90,7 +109,8 @@ export async function readCurrentAt(
 async function loadHeads(scope: Scope, cache: HeadCache, lines: string[][]): Promise<SortedEntry[]> {
   const heads = lines.map(([sortKey = "", position]) => {
     const key = `${scope.stream.num} ${position} ${sortKey}`;
-    return { key, sortKey, position: Number(position), cached: cache.get(key) };
+    const member = scope.overlay?.members.get(Number(position));
+    return { key, sortKey, position: Number(position), cached: member ? { ...member.entry, sortKey } : cache.get(key) };
   });
   const missing = await readEntriesAt(
     scope,

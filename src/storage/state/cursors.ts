@@ -1,7 +1,7 @@
 import sql from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
 
-/** How far each outside source has been read. Losing one costs only the time to read that source again. */
+/** How far each outside source has been read, or each outside folder written. */
 export class CursorTable {
   readonly #tx: Transaction;
 

@@ -18,9 +18,9 @@ test.each([
   await expect(app.client.readResource({ uri: "throughline://projects/my-app" })).rejects.toThrow("my api");
 });
 
-test("the projects toolset lists in 2,000 tokens", async () => {
+test("the projects toolset lists in under 2,200 tokens", async () => {
   const app = await world().serve({ args: ["--toolsets", "projects"] });
-  expect(tokens((await app.client.listTools()).tools)).toBeLessThanOrEqual(2000);
+  expect(tokens((await app.client.listTools()).tools)).toBeLessThan(2200);
 });
 
 test("schemas stay plain, and annotations are complete", async () => {

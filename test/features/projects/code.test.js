@@ -90,7 +90,7 @@ test("a note that is replaced only on a branch is still found and listed elsewhe
   expect(texts(await app.notes())).toEqual(["The latest.", "Use four spaces."]);
 });
 
-test("each worktree sees from its own branch, and a deleted branch is no longer named", async () => {
+test("each worktree sees from its own branch, and what a deleted branch replaced holds again", async () => {
   const { app, cwd, machine, commit, decisions } = await onBranch();
   commit();
   await app.save("decision", "Use spaces.", { topic: "indent" });
@@ -104,7 +104,7 @@ test("each worktree sees from its own branch, and a deleted branch is no longer 
   ]);
   git(cwd, "switch", "--detach");
   git(cwd, "branch", "-D", "feature/spaces");
-  expect(await decisions({ path })).toEqual([["Use spaces.", undefined]]);
+  expect(await decisions({ path })).toEqual([["Use tabs.", "feature/spaces"]]);
 });
 
 test("the default branch is the origin's, whatever it is called", async () => {

@@ -1,7 +1,8 @@
 import { html } from "hono/html";
-import { contextMarkdown } from "../../../features/projects/context/markdown.ts";
+import { contextMarkdown, listQueueMarks } from "../../../features/projects/context/markdown.ts";
 import { isLive, STATES, toState } from "../../../features/projects/notes/notes.ts";
 import type { ListedProject, ShownNote } from "../../../features/projects/results.ts";
+import { updateTaskTool } from "../../../features/projects/tasks/tools.ts";
 import {
   appendProjectNote,
   getProjectContext,
@@ -68,9 +69,11 @@ function noteCard({ context, query: { project_id } }: Visit, note: ShownNote, is
     day(note.at),
     tag(topic),
     tag(!["open", undefined].includes(status) && status),
+    ...listQueueMarks(note).map((mark) => tag(mark)),
     tag(pinned && "pinned"),
+    tag(note.shared && "shared"),
     tag(note.private && "private"),
-    tag(branch && `on ${branch}`),
+    tag(branch && `on ${note.abandoned ? "deleted branch " : ""}${branch}`),
     tag(stale && `stale: ${stale.join(", ")}`, true),
     tag(conflict && "conflict", true),
     !stale && files?.join(", "),
@@ -169,9 +172,8 @@ export async function notePage(visit: Visit): Promise<Page> {
 
 /** These answer where to go next. */
 export async function closeTask(visit: Visit): Promise<string> {
-  const { project_id } = visit.query;
-  const { id, kind, note } = await wholeNote(visit);
-  await visit.call(appendProjectNote, { project_id, kind, note, replaces: id, status: "done" });
+  const { project_id, id } = visit.query;
+  await visit.call(updateTaskTool, { project_id, id, status: "done" });
   return projectUrl(project_id);
 }
 

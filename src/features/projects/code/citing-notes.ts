@@ -2,6 +2,7 @@ import { posix, relative } from "node:path";
 import type { Truncatable } from "../../../context/sections.ts";
 import { isInside } from "../../../lib/paths.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
+import { openNoteStreams } from "../annexes.ts";
 import type { Project } from "../identity/profile.ts";
 import { fileKey, isLive, type Note, parseNotes, toState } from "../notes/notes.ts";
 import { briefNote } from "../notes/show.ts";
@@ -28,7 +29,7 @@ async function findCurrent(stream: Stream, tree: WorkingTree, path: string): Pro
     const heads = successors.has(note.entry.id) ? parseNotes(await stream.current(note.entry.key)) : undefined;
     const displaced = await Promise.all(heads?.map((head) => tree.displacedBy(stream, head)) ?? []);
     const holds = !heads || displaced.flat().some(({ entry }) => entry.id === note.entry.id);
-    if (holds && isLive(toState(note.status))) current.push(note);
+    if (holds && isLive(toState(note.status)) && !tree.isVoid(note)) current.push(note);
   }
   const rank = ({ pinned, entry }: Note): number => (pinned ? -1 : KINDS.indexOf(entry.kind));
   return current.sort((a, b) => rank(a) - rank(b));
@@ -40,14 +41,17 @@ async function findInProject(
   files: string[],
   ownId: string | undefined,
 ): Promise<Truncatable<ShownNote>[]> {
-  const [stream, tree] = [await reading.reader.open(owner.streamId), reading.findTree?.(owner)];
-  if (!stream || !tree) return [];
+  const streams = await openNoteStreams(reading.reader, [owner.streamId]);
+  const tree = streams.length > 0 && reading.findTree?.(owner);
+  if (!tree) return [];
   const ladders = files
     .filter((file) => isInside(tree.top, file))
     .map((file) => listPathAndFolders(relative(tree.top, file).replaceAll("\\", "/") || "."));
   const steps = ladders.flatMap((ladder) => ladder.map((path, distance) => ({ path, distance })));
   const paths = new Set(steps.sort((a, b) => a.distance - b.distance).map(({ path }) => path));
-  const notes = (await Promise.all([...paths].map((path) => findCurrent(stream, tree, path)))).flat();
+  const notes = (
+    await Promise.all([...paths].flatMap((path) => streams.map((stream) => findCurrent(stream, tree, path))))
+  ).flat();
   const from = owner.id === ownId ? undefined : owner.id;
   return [...new Map(notes.map((note) => [note.entry.id, note])).values()].map((note) =>
     briefNote(note, { from, ...tree.checkNote(note) }),

@@ -3,12 +3,12 @@ import { basename, dirname, join } from "node:path";
 import { resolvePath } from "../../../lib/paths.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Directory } from "../identity/directory.ts";
-import { locateSite, realPath, type Site } from "../identity/locate.ts";
+import { isCheckoutOf, realPath, type Site } from "../identity/locate.ts";
 import type { Project } from "../identity/profile.ts";
 import { readBranch } from "../identity/repository.ts";
-import { isLive, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
+import { isLive, isOpenTask, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
 import type { Standing } from "../results.ts";
-import { Branches } from "./branches.ts";
+import { Branches, type Unmerged } from "./branches.ts";
 import { listChanges } from "./changes.ts";
 import { hashFile, normaliseCitation } from "./cited-files.ts";
 
@@ -21,9 +21,9 @@ export class WorkingTree {
   /** Undefined for a caller who works elsewhere. */
   readonly #callersFolder: string | undefined;
 
-  constructor(top: string, callersFolder?: string) {
+  constructor(top: string, cacheFolder: string | undefined, callersFolder?: string) {
     this.top = top;
-    this.#branches = existsSync(join(top, ".git")) ? new Branches(top) : undefined;
+    this.#branches = existsSync(join(top, ".git")) ? new Branches(top, cacheFolder) : undefined;
     this.#callersFolder = callersFolder;
   }
 
@@ -61,19 +61,46 @@ export class WorkingTree {
     return {
       stale: stale.length > 0 ? stale.slice(0, MAX_STALE_FILES) : undefined,
       branch: this.findUnmergedBranch(note),
+      abandoned: this.isAbandoned(note) || undefined,
     };
   }
 
-  findUnmergedBranch({ branch, entry }: Note): string | undefined {
-    return branch && this.#branches?.unmerged(branch, entry.at);
+  findUnmergedBranch(note: Note): string | undefined {
+    return this.#findUnmerged(note)?.name;
+  }
+
+  /** Its branch was deleted, and never merged. */
+  isAbandoned(note: Note): boolean {
+    return (this.#findUnmerged(note)?.state ?? "live") !== "live";
+  }
+
+  /** It was written on the branch that is checked out here, whatever that was called then. */
+  isOnBranchOf(note: Note): boolean {
+    const current = this.branch;
+    return current !== undefined && (this.findUnmergedBranch(note) ?? note.branch?.name) === current;
+  }
+
+  /** It was written on a branch that is neither merged nor checked out here. */
+  isElsewhere(note: Note): boolean {
+    const unmerged = this.#findUnmerged(note);
+    return unmerged !== undefined && unmerged.name !== this.#branches?.current;
+  }
+
+  /** All branches work from one queue, so an open task holds wherever it was written. */
+  holds(note: Note): boolean {
+    return isOpenTask(note) || !this.isElsewhere(note);
+  }
+
+  /** A change of mind that never landed. What was merely learned on that branch is still of use. */
+  isVoid(note: Note): boolean {
+    return (
+      this.isAbandoned(note) && !isOpenTask(note) && (note.entry.kind === "decision" || note.entry.replaces.length > 0)
+    );
   }
 
   /** The notes that still hold here, although one on another branch has replaced them. */
   async displacedBy(stream: Stream, note: Note): Promise<Note[]> {
-    const isElsewhere = (version: Note): boolean => {
-      const branch = this.findUnmergedBranch(version);
-      return branch !== undefined && branch !== this.#branches?.current;
-    };
+    const isElsewhere = (version: Note): boolean => !this.holds(version);
     if (note.entry.replaces.length === 0 || !isElsewhere(note)) return [];
     const earlier = new Map(
       parseNotes(await stream.lineage([note.entry], "earlier")).map((each) => [each.entry.id, each]),
@@ -84,6 +111,12 @@ export class WorkingTree {
         reached.add(before);
     return [...reached].filter((version) => !isElsewhere(version) && isLive(toState(version.status)));
   }
+
+  #findUnmerged({ branch, entry }: Note): Unmerged | undefined {
+    const unmerged = branch && this.#branches?.findUnmerged(branch, entry.at);
+    // Hosts delete a worktree in which nothing was changed. What was only talked over there stays.
+    return unmerged?.state === "unused" && entry.replaces.length === 0 ? undefined : unmerged;
+  }
 }
 
 export type FindTree = (project: Project) => WorkingTree | undefined;
@@ -91,15 +124,15 @@ export type FindTree = (project: Project) => WorkingTree | undefined;
 /** The tree that the call comes from, else the last in which the project was seen. None for a caller from afar. */
 export function createTreeFinder(directory: Directory, site: Site): FindTree {
   const trees = new Map<string, WorkingTree | undefined>();
-  const find = ({ streamId, locations }: Project): WorkingTree | undefined => {
-    if (site.repository?.top && locateSite(directory, site, false)?.project.streamId === streamId)
-      return new WorkingTree(site.repository.top, site.path);
+  const find = (project: Project): WorkingTree | undefined => {
+    if (site.repository?.top && isCheckoutOf(directory, site, project))
+      return new WorkingTree(site.repository.top, site.cacheFolder, site.path);
     // A location that was named by its URL has no folder.
-    const folders = locations
+    const folders = project.locations
       .filter(({ folder, origin }) => folder !== origin)
       .map(({ folder }) => resolvePath(folder, "/"));
     const folder = folders.findLast((known) => existsSync(known));
-    return folder ? new WorkingTree(folder) : undefined;
+    return folder ? new WorkingTree(folder, site.cacheFolder) : undefined;
   };
   return (project) => {
     if (site.isOnDisk && !trees.has(project.streamId)) trees.set(project.streamId, find(project));

@@ -7,6 +7,7 @@ import type { Partition } from "../../../storage/log/stream-state.ts";
 import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import { fileKey, type Note, parseNotes, selectNotePartitions } from "../notes/notes.ts";
 import type { Reading } from "../projects.ts";
+import type { QueuedTask } from "../tasks/queue.ts";
 
 /** How many places each ranking fills for one that the latest notes fill. */
 const WEIGHTS = { focus: 6, files: 3, latest: 1, changed: 1.5, recalled: 1, earliest: 1 };
@@ -31,6 +32,10 @@ export interface Candidate {
   weights?: Map<string, number> | undefined;
   /** Its place as shown: those that bear on the focus or the named files, then the latest. */
   place: number;
+  /** It bears on the focus or the named files. */
+  isAsked?: boolean;
+  /** How a task stands, if that is known already. */
+  queued?: QueuedTask | undefined;
 }
 
 export function countEntries(partitions: Partition[]): number {
@@ -46,7 +51,7 @@ export function interleave<Item>(rankings: [weight: number, items: Item[]][]): I
 const sortByScore = (scores: Map<number, number>): number[] =>
   [...scores].sort(([a, first], [b, second]) => second - first || b - a).map(([position]) => position);
 
-const byLatest = (a: StoredEntry, b: StoredEntry): number => compareText(b.at, a.at) || byClock(b, a);
+export const byLatest = (a: StoredEntry, b: StoredEntry): number => compareText(b.at, a.at) || byClock(b, a);
 
 function listFolders(path: string): string[] {
   const folder = posix.dirname(path);
@@ -131,6 +136,7 @@ export async function findCandidates(reading: Reading, part: StreamPartitions, w
   const places = new Map([...shown].map((id, place) => [id, place]));
   return parseNotes(ranked.slice(0, 2 * limit).flatMap((id) => entries.get(id) ?? [])).map((note) => {
     const hit = hits.get(note.entry.id);
-    return { note, score: hit?.score ?? 0, weights: hit && found?.weights, place: places.get(note.entry.id) ?? 0 };
+    const place = places.get(note.entry.id) ?? 0;
+    return { note, score: hit?.score ?? 0, weights: hit && found?.weights, place, isAsked: place < leading.length };
   });
 }

@@ -3,14 +3,15 @@ import { firstLine, shorten } from "../../../lib/text/tokens.ts";
 import type { Hit } from "../../../search/search.ts";
 import { compareText, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
-import type { Partition } from "../../../storage/log/stream-state.ts";
 import type { StreamPartitions } from "../../../storage/log/transaction.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
 import type { Project } from "../identity/profile.ts";
 import {
   isLive,
+  isLoadedBy,
   type Note,
   type NotePartition,
+  openTaskPartitions,
   parseNotes,
   SUMMARY_KEY,
   selectNotePartitions,
@@ -20,8 +21,11 @@ import { hashText, readOverrides } from "../notes/reversals.ts";
 import { briefNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
 import type { Child, ChildTask, ShownNote } from "../results.ts";
+import { describeTasks, findTreeOf, showQueueFields } from "../tasks/queue.ts";
 import { isUserProject, openUserStreams, USER_ID } from "../user.ts";
 import { type Candidate, countEntries, findCandidates, interleave, type Wanted } from "./candidates.ts";
+import { toLine } from "./lines.ts";
+import { findTaskCandidates, listMostUrgent } from "./tasks.ts";
 
 const MAX_CHILD_TASKS = 5;
 const TOKENS_PER_CHILD_TASK = 20;
@@ -35,16 +39,15 @@ export interface Gathered<Item> {
   total: number;
 }
 
-export function openTaskPartitions(partitions: Partition[]): Partition[] {
-  return selectNotePartitions(partitions, ({ kind, state }) => kind === "task" && isLive(state));
-}
-
-function toItem(
+/** What is so only on another branch takes one line, and what was given up with its branch takes none. */
+function toItems(
   tree: WorkingTree | undefined,
   { note, weights }: Candidate,
   fields: Partial<ShownNote>,
-): Truncatable<ShownNote> {
-  return briefNote(note, { ...fields, ...tree?.checkNote(note) }, weights);
+): Truncatable<ShownNote>[] {
+  if (tree?.isVoid(note)) return [];
+  const item = briefNote(note, { ...fields, ...tree?.checkNote(note) }, weights);
+  return [tree?.holds(note) === false ? () => toLine(item) : item];
 }
 
 /** What a candidate has replaced on another branch alone. */
@@ -73,11 +76,10 @@ export async function gatherNotes(
   const { project, findTree, host } = reading;
   const { stream } = own;
   const tree = findTree?.(project);
-  // A personal memo that is in the project's own stream was published, for people whose hosts do not have it.
-  const isLoaded = ({ hosts, isPersonal }: NotePartition): boolean =>
-    hosts.some((name) => name === host) && (!isPersonal || stream.visibility === "private");
-  const partitions = selectNotePartitions(own.partitions, (partition) => holds(partition) && !isLoaded(partition));
-  const candidates = await findCandidates(reading, { stream, partitions }, wanted);
+  const partitions = selectNotePartitions(own.partitions, (each) => holds(each) && !isLoadedBy(host, stream, each));
+  const isQueue = partitions.length > 0 && partitions.length === openTaskPartitions(partitions).length;
+  const candidates = await (isQueue ? findTaskCandidates : findCandidates)(reading, { stream, partitions }, wanted);
+  const queued = await describeTasks(reading, stream, isQueue ? [] : candidates.map(({ note }) => note));
   const closed = selectNotePartitions(
     own.partitions,
     (partition) => partition.isBranched && !partition.isConflict && holds({ ...partition, state: "open" }),
@@ -91,10 +93,11 @@ export async function gatherNotes(
     ).length === 0;
   const items: Truncatable<ShownNote>[] = [];
   const places: number[] = [];
-  const fields: Partial<ShownNote> = kindIsPlain ? { kind: undefined } : {};
-  if (stream.visibility === "private") fields.private = true;
+  const fields: Partial<ShownNote> =
+    stream.visibility === "private" ? { private: true } : kindIsPlain ? { kind: undefined } : {};
   for (const candidate of candidates) {
-    items.push(toItem(tree, candidate, fields));
+    const ofTask = showQueueFields(candidate.queued ?? queued.get(candidate.note));
+    items.push(...toItems(tree, candidate, { ...fields, ...ofTask }));
     if (candidate.note.branch) items.push(...(await findDisplaced(stream, tree, candidate, fields)));
     while (places.length < items.length) places.push(candidate.place);
   }
@@ -106,7 +109,9 @@ export async function gatherNotes(
 async function dropOverridden<Each extends { note: Note }>(candidates: Each[], nearer: Stream[]): Promise<Each[]> {
   const topicKeys = candidates.flatMap(({ note }) => (note.topic ? [note.entry.key] : []));
   const rivals = parseNotes((await Promise.all(nearer.map((stream) => stream.current(...topicKeys)))).flat());
-  const overridden = new Set(rivals.filter(({ status }) => isLive(toState(status))).map(({ entry }) => entry.key));
+  // A repository's files cannot put aside what a hub or the user has said.
+  const own = rivals.filter(({ status, entry }) => isLive(toState(status)) && !entry.isOverlaid);
+  const overridden = new Set(own.map(({ entry }) => entry.key));
   const replaced = new Set((await Promise.all(nearer.map(readOverrides))).flatMap((texts) => [...texts]));
   return candidates.filter(
     ({ note }) => !overridden.has(note.entry.key) && !(replaced.size > 0 && replaced.has(hashText(note))),
@@ -133,9 +138,13 @@ async function openAncestors({ reader, directory, project }: Reading): Promise<A
   return (await Promise.all([...hubs, user])).flat();
 }
 
-/** Leaves out the hits that a project would inherit, had it or a nearer hub not overridden them. */
-export async function dropOverriddenHits(reading: Reading, hits: Hit[]): Promise<Hit[]> {
+/** Leaves out the hits that a project would inherit, had it or a nearer hub not overridden them, and the void ones. */
+export async function dropOverriddenHits(reading: Reading, found: Hit[]): Promise<Hit[]> {
   const { reader, project } = reading;
+  const hits = found.filter(
+    ({ stream, entry }) =>
+      !parseNotes([entry]).some((note) => note.branch && findTreeOf(reading, stream)?.isVoid(note)),
+  );
   if (hits.every(({ stream }) => (stream.parent ?? stream.id) === project.streamId)) return hits;
   const own = await reader.open(project.streamId);
   const nearer = own ? [own] : [];
@@ -174,7 +183,7 @@ export async function gatherInherited(
       const group = [];
       for (const candidate of await dropOverridden(candidates, nearer)) {
         const tree = hub && reading.findTree?.(hub);
-        const items = [toItem(tree, candidate, fields), ...(await findDisplaced(stream, tree, candidate, fields))];
+        const items = [...toItems(tree, candidate, fields), ...(await findDisplaced(stream, tree, candidate, fields))];
         group.push({ ...candidate, items });
         total += items.length;
       }
@@ -199,7 +208,7 @@ export async function gatherChildren({ reader, directory, project }: Reading, li
     if (!opened) continue;
     const partitions = openTaskPartitions(opened.partitions);
     const [summary] = parseNotes(await opened.stream.current(SUMMARY_KEY));
-    const tasks = parseNotes(await opened.stream.latest(partitions, { limit: MAX_CHILD_TASKS }));
+    const tasks = (await listMostUrgent({ ...opened, partitions }, MAX_CHILD_TASKS)).slice(0, MAX_CHILD_TASKS);
     const line = (text: string, textTokens: number): string =>
       shorten(firstLine(text), Math.min(textTokens, CHILD_LINE_TOKENS));
     const item = (textTokens: number): Child => ({

@@ -1,25 +1,47 @@
 import type { ReadableExport } from "../../../storage/log/stream.ts";
-import { type Note, parseNotes } from "../notes/notes.ts";
+import { type Note, parseNotes, USUAL_PRIORITY } from "../notes/notes.ts";
 import { showNote } from "../notes/show.ts";
-import type { Child, ProjectContext, RecentWork, ShownNote } from "../results.ts";
+import type { Child, OtherBranch, ProjectContext, RecentWork, ShownNote } from "../results.ts";
 
 /** Indented, so that a heading in a note cannot pass for one of the document's own. */
 function bullet(text: string, details: (string | false | undefined)[]): string {
   return `- ${text.trim().replace(/(?:\r\n|\r|\n)(?=[^\r\n])/g, "\n  ")} (${details.filter(Boolean).join(", ")})`;
 }
 
-function noteLine(shown: ShownNote): string {
+export function listQueueMarks({ priority = USUAL_PRIORITY, blocked_by, claimed_by }: ShownNote): string[] {
+  return [
+    ...(priority === USUAL_PRIORITY ? [] : [`P${priority}`]),
+    ...(blocked_by ? [`blocked by ${blocked_by.join(" ")}`] : []),
+    ...(claimed_by ? [`claimed by ${claimed_by}`] : []),
+  ];
+}
+
+export function noteLine(shown: ShownNote): string {
   const { id, note, at, kind, status, topic, pinned, from, shortened, stale, branch, replaced_on } = shown;
-  const details = [id, at.slice(0, 10), kind, status !== "open" && status, topic && `topic ${topic}`];
+  const details = [
+    id,
+    at.slice(0, 10),
+    kind,
+    status !== "open" && status,
+    ...listQueueMarks(shown),
+    topic && `topic ${topic}`,
+  ];
   const origin = shown.everywhere ? "about the user, everywhere" : from && `from ${from}`;
   const code = [
-    branch && `on branch ${branch}`,
+    branch && `on ${shown.abandoned ? "deleted " : ""}branch ${branch}`,
     replaced_on && `replaced on branch ${replaced_on}`,
     shown.may_replace && `may replace ${shown.may_replace.join(" ")}: call settle_notes`,
     shown.may_be_replaced_by && `may be replaced by ${shown.may_be_replaced_by.join(" ")}`,
     stale && `stale: ${stale.join(" ")}`,
   ];
-  return bullet(note, [...details, pinned && "pinned", origin, shortened && "shortened", ...code]);
+  return bullet(note, [
+    ...details,
+    pinned && "pinned",
+    shown.shared && "shared",
+    origin,
+    shortened && "shortened",
+    ...code,
+  ]);
 }
 
 export const noteMarkdown = (note: Note): string => noteLine(showNote(note));
@@ -27,6 +49,10 @@ export const noteMarkdown = (note: Note): string => noteLine(showNote(note));
 function childLines({ project_id, summary, openTasks, tasks }: Child): string {
   const lines = tasks.map(({ id, note, status }) => `  ${bullet(note, [id, status])}`);
   return [bullet([project_id, summary].filter(Boolean).join(": "), [`${openTasks} open`]), ...lines].join("\n");
+}
+
+function branchLine({ branch, summary, notes, at, abandoned }: OtherBranch): string {
+  return bullet(`${branch}: ${summary}`, [at, notes > 0 && `notes: ${notes}`, abandoned && "see throughline review"]);
 }
 
 function workLines({ thread_id, at, host, branch, asked, ended, files, files_omitted }: RecentWork): string {
@@ -51,6 +77,8 @@ export function renderNotes(context: ProjectContext): string {
     ...section("Notes", context.notes.map(noteLine)),
     ...section("Inherited", context.inherited.map(noteLine)),
     ...section("Children", context.children.map(childLines)),
+    ...section("Other branches", context.branches?.map(branchLine) ?? []),
+    ...section("Warnings", context.warnings?.map((warning) => `- ${warning}`) ?? []),
     ...section("Recent work (what was said then, which may no longer hold)", context.recentWork.map(workLines)),
     ...section(
       "Recent conversation",
@@ -62,7 +90,11 @@ export function renderNotes(context: ProjectContext): string {
 
 export function contextMarkdown(context: ProjectContext): string {
   const { project_id, title, currentContext } = context;
-  const body = [currentContext, renderNotes(context)].filter(Boolean).join("\n\n");
+  // Quoted, so that a repository's file cannot pass for the rest of the document.
+  const quoted = `Summary, as shared in the repository:\n\n${currentContext.replace(/^/gm, "> ")}`;
+  const body = [context.sharedSummary && currentContext ? quoted : currentContext, renderNotes(context)]
+    .filter(Boolean)
+    .join("\n\n");
   return `# ${title === project_id ? title : `${title} (${project_id})`}\n\n${body || "Nothing is saved here yet."}\n`;
 }
 

@@ -4,15 +4,18 @@ import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import { openAnnex } from "../annexes.ts";
 import { normaliseCitation } from "../code/cited-files.ts";
-import { isLive, type NotePartition, parseNotes, SUMMARY, SUMMARY_KEY } from "../notes/notes.ts";
+import { isLive, type Note, type NotePartition } from "../notes/notes.ts";
+import { briefNote } from "../notes/show.ts";
+import { findSummary } from "../notes/summaries.ts";
 import { openProject, type Reading } from "../projects.ts";
-import type { Child, ProjectContext, RecentWork, Remark, SectionName, ShownNote } from "../results.ts";
+import type { Child, OtherBranch, ProjectContext, RecentWork, Remark, SectionName, ShownNote } from "../results.ts";
 import { USER_ID } from "../user.ts";
 import type { Wanted } from "./candidates.ts";
 import { findChangedFiles } from "./changed-files.ts";
 import { gatherConversation } from "./conversation.ts";
 import { type Gathered, gatherChildren, gatherInherited, gatherNotes } from "./gather.ts";
 import { isLine, toLine } from "./lines.ts";
+import { gatherBranches } from "./other-branches.ts";
 import { gatherRecentWork } from "./recent-work.ts";
 import { createMarker, type Marker } from "./unsettled.ts";
 
@@ -21,6 +24,7 @@ const MIN_NOTE_TOKENS = 16;
 /** A section that shares the budget seldom has room for more notes than one for so many tokens. */
 const USUAL_NOTE_TOKENS = 80;
 const MAX_NOTE_TOKENS = 400;
+const MAX_WARNINGS = 10;
 
 const isSettled = ({ state, isConflict }: NotePartition): boolean => isLive(state) && !isConflict;
 const unpinned = (kind: string) => (partition: NotePartition) =>
@@ -35,16 +39,25 @@ const OWN_SECTIONS: { name: SectionName; share: number; holds(partition: NotePar
   { name: "risks", share: 2, holds: unpinned("risk") },
   { name: "memos", share: 2, holds: unpinned("memo") },
 ];
-const SHARES = { summary: 4, inherited: 3, children: 3, conversation: 2, work: 3, private: 1 };
+const SHARES = {
+  summary: 4,
+  inherited: 3,
+  children: 3,
+  conversation: 2,
+  work: 3,
+  private: 1,
+  branches: 1,
+  warnings: 1,
+};
 /** What was said must never crowd out what holds. */
 const MAX_WORK_PART = 0.25;
 const MAX_WORK_TEXT_TOKENS = 160;
 
 /** What packing hands back: each section's items say where in the context they go. */
-type Item = string | ShownNote | Child | Remark | RecentWork;
+type Item = string | ShownNote | Child | Remark | RecentWork | OtherBranch;
 type Part = Section<Item> & Gathered<Item> & { name: SectionName };
 
-type Gathering = { parts: Part[]; summaryId?: string; work: RecentWork[] };
+type Gathering = { parts: Part[]; summary: Note | undefined; work: RecentWork[] };
 
 function createPart(name: SectionName, share: number, gathered: Gathered<Item>, yields = false): Part {
   return { name, share, ...gathered, yields, maxTextTokens: MAX_NOTE_TOKENS };
@@ -64,6 +77,7 @@ function nextCalls(projectId: string, omitted: string[], summaryId: string | und
     `list_project_notes(project_id=${JSON.stringify(projectId)}${kind})`,
     ...(omitted.includes("inherited") ? [`the same for each hub, or for ${USER_ID}`] : []),
     ...(omitted.includes("work") ? ["list_threads()"] : []),
+    ...(omitted.includes("warnings") ? ["throughline share --dry-run"] : []),
     ...(omitted.includes("children") ? ["list_project_contexts()"] : []),
     `add id to read a shortened note whole${summaryId ? ` (summary: ${summaryId})` : ""}`,
   ].join("; ");
@@ -72,27 +86,43 @@ function nextCalls(projectId: string, omitted: string[], summaryId: string | und
 async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number, mark: Marker): Promise<Gathering> {
   const own = await openProject(reading.reader, reading.project);
   const isAsked = Boolean(wanted.focus || wanted.files?.length);
+  const tree = reading.findTree?.(reading.project);
   // All at once, so that a distant database is sent their queries together.
-  const [summaryHeads, ownParts, inherited, children, conversation, work, hostMemory] = await Promise.all([
-    own?.partitions.some(({ name }) => name === SUMMARY) ? own.stream.current(SUMMARY_KEY) : [],
-    Promise.all(
-      OWN_SECTIONS.map(async ({ name, share, holds }) =>
-        createNotePart(name, share, mark(await gatherNotes(reading, own, holds, wanted)), name === "memos" && !isAsked),
+  const [{ summary, rivals }, ownParts, inherited, children, conversation, work, hostMemory, branches, warnings = []] =
+    await Promise.all([
+      findSummary(own, tree),
+      Promise.all(
+        OWN_SECTIONS.map(async ({ name, share, holds }) =>
+          createNotePart(
+            name,
+            share,
+            mark(await gatherNotes(reading, own, holds, wanted)),
+            name === "memos" && !isAsked,
+          ),
+        ),
       ),
-    ),
-    gatherInherited(reading, own, wanted),
-    gatherChildren(reading, wanted.limit),
-    gatherConversation(own),
-    gatherRecentWork(reading),
-    openAnnex(reading.reader, reading.project.streamId, "memory").then((annex) =>
-      gatherNotes(reading, annex, isSettled, wanted),
-    ),
-  ]);
-  const [summary] = parseNotes(summaryHeads);
+      gatherInherited(reading, own, wanted),
+      gatherChildren(reading, wanted.limit),
+      gatherConversation(own),
+      gatherRecentWork(reading),
+      openAnnex(reading.reader, reading.project.streamId, "memory").then((annex) =>
+        gatherNotes(reading, annex, isSettled, wanted),
+      ),
+      gatherBranches(own?.stream, tree),
+      reading.listWarnings?.(),
+    ]);
+  const conflicts = ownParts.find(({ name }) => name === "conflicts");
+  if (conflicts) conflicts.total += rivals.length;
+  conflicts?.items.push(...rivals.map((rival) => briefNote(rival, {})));
   const summaries: Truncatable<string>[] = summary ? [(textTokens) => shorten(summary.note, textTokens)] : [];
   const family = [
     createNotePart("inherited", SHARES.inherited, mark(inherited)),
     createPart("children", SHARES.children, children),
+    createPart("branches", SHARES.branches, branches),
+    createPart("warnings", SHARES.warnings, {
+      items: warnings.slice(0, MAX_WARNINGS).map((warning) => (textTokens) => shorten(warning, textTokens)),
+      total: warnings.length,
+    }),
   ];
   return {
     parts: [
@@ -110,7 +140,7 @@ async function gatherParts(reading: Reading, wanted: Wanted, maxTokens: number, 
       createPart("private", SHARES.private, hostMemory, true),
       createPart("conversation", SHARES.conversation, conversation, true),
     ],
-    summaryId: summary && shortId(summary.entry.id),
+    summary,
     work: work.found,
   };
 }
@@ -130,7 +160,9 @@ async function regatherDecisions(
 }
 
 function fill(context: ProjectContext, section: SectionName, item: Item): void {
-  if (typeof item === "string") context.currentContext = item;
+  if (typeof item === "string" && section === "warnings") context.warnings = [...(context.warnings ?? []), item];
+  else if (typeof item === "string") context.currentContext = item;
+  else if ("notes" in item) context.branches = [...(context.branches ?? []), item];
   else if ("project_id" in item) context.children.push(item);
   else if ("thread_id" in item) context.recentWork.push(item);
   else if ("role" in item) context.recentConversation.unshift(item);
@@ -171,7 +203,7 @@ export async function resume(
   const context = trial && few === usual ? trial : packContext(reading.project, few, maxTokens);
 
   const ranDry = ({ name, items, total }: Part): boolean =>
-    total > items.length && context.omitted[name] === total - items.length;
+    name !== "warnings" && total > items.length && context.omitted[name] === total - items.length;
   if (!few.parts.some(ranDry)) return context;
   const many = await gatherParts(
     reading,
@@ -184,13 +216,15 @@ export async function resume(
 
 function packContext(
   { id, title }: Reading["project"],
-  { parts, summaryId }: Gathering,
+  { parts, summary }: Gathering,
   maxTokens: number,
 ): ProjectContext {
+  const summaryId = summary && shortId(summary.entry.id);
   const empty = (): ProjectContext => ({
     project_id: id,
     title: title ?? id,
     currentContext: "",
+    sharedSummary: summary?.entry.isOverlaid,
     latestDecisions: [],
     openTasks: [],
     notes: [],

@@ -12,7 +12,8 @@ import type { Answer, Call } from "../../../tool/define.ts";
 import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
 import { readDirectory } from "../identity/directory.ts";
 import type { Address } from "../identity/locate.ts";
-import { saveSummary } from "../notes/save.ts";
+import type { Branch } from "../notes/notes.ts";
+import { saveSummary } from "../notes/summaries.ts";
 import { editProject, openProject, type Projects } from "../projects.ts";
 import type { Remark, StoryReply, WrittenSummary } from "../results.ts";
 import { recentRemarks, remarkDraft } from "./conversation.ts";
@@ -43,7 +44,7 @@ interface Question<Result> extends Address {
   message: string;
   focus: string | undefined;
   wait_seconds: number;
-  store(stream: WritableStream, reply: Reply, projectId: string): Promise<Result>;
+  store(stream: WritableStream, reply: Reply, projectId: string, branch: Branch | undefined): Promise<Result>;
 }
 
 /** A smaller prompt takes a context that was packed smaller: cutting one short would lose its open tasks. */
@@ -69,7 +70,7 @@ async function ask<Result extends Answer>(
       next: "Shorten it, or raise THROUGHLINE_CONTEXT_TOKENS.",
     });
   }
-  const { project, contexts, remarks } = await projects.read(question, async (reading) => {
+  const { project, branch, contexts, remarks } = await projects.read(question, async (reading) => {
     const shared = { ...reading, reader: reading.reader.withoutPrivate() };
     const contexts: string[] = [];
     let tokens = Math.min(room * (1 - CONVERSATION_SHARE), MAX_ANSWER_TOKENS);
@@ -82,6 +83,7 @@ async function ask<Result extends Answer>(
     } while (tokens > MIN_CONTEXT_TOKENS);
     return {
       project: reading.project,
+      branch: reading.findTree?.(reading.project)?.observe().branch,
       contexts,
       remarks: await recentRemarks(await openProject(reading.reader, reading.project)),
     };
@@ -106,7 +108,9 @@ async function ask<Result extends Answer>(
           }),
           ["text"],
         );
-        return job.commit(async (writer) => masker.told(await question.store(await edit(writer), reply, project.id)));
+        return job.commit(async (writer) =>
+          masker.told(await question.store(await edit(writer), reply, project.id, branch)),
+        );
       },
     },
     call,
@@ -134,7 +138,12 @@ export function writeSummary(
   input: Address & { wait_seconds: number },
   call: Call,
 ): Promise<WrittenSummary | Running> {
-  const store = async (stream: WritableStream, reply: Reply, project_id: string): Promise<WrittenSummary> => {
+  const store = async (
+    stream: WritableStream,
+    reply: Reply,
+    project_id: string,
+    branch?: Branch,
+  ): Promise<WrittenSummary> => {
     const summary = shorten(reply.text, MAX_REPLY_TOKENS);
     const provenance = describeProvenance(reply);
     if (reply.isTruncated)
@@ -145,7 +154,12 @@ export function writeSummary(
         note: "It was cut short, so the saved summary stays.",
         ...provenance,
       };
-    return { project_id, summary, id: shortId((await saveSummary(stream, reply.text)).id), ...provenance };
+    return {
+      project_id,
+      summary,
+      id: shortId((await saveSummary(stream, reply.text, branch)).entry.id),
+      ...provenance,
+    };
   };
   return ask(story, { ...input, job: "project_summary", message: SUMMARY_REQUEST, focus: undefined, store }, call);
 }

@@ -1,5 +1,6 @@
 import { rememberSizes } from "../../../context/sections.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
+import type { Note } from "../notes/notes.ts";
 import { findUnsettled } from "../notes/reversals.ts";
 import { openHubs, type Reading } from "../projects.ts";
 import type { ShownNote } from "../results.ts";
@@ -13,7 +14,8 @@ export type Marker = (gathered: Gathered<ShownNote>) => Gathered<ShownNote>;
 /** Answers a function that marks both notes of each likely reversal that nobody has settled. */
 export async function createMarker(reading: Reading): Promise<Marker> {
   const stream = await reading.reader.open(reading.project.streamId);
-  const pairs = stream ? await findUnsettled(stream, await openHubs(reading)) : [];
+  const isVoid = (note: Note): boolean => reading.findTree?.(reading.project)?.isVoid(note) === true;
+  const pairs = stream ? await findUnsettled(stream, await openHubs(reading), isVoid) : [];
   if (pairs.length === 0) return (gathered) => gathered;
   return (gathered) => ({
     ...gathered,

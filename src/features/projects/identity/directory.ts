@@ -1,7 +1,7 @@
 import { foldName } from "../../../lib/text/fold.ts";
 import { compareText } from "../../../storage/log/entry.ts";
 import type { Catalogue, CatalogueReader } from "../../../storage/projections/catalogue.ts";
-import { type Location, type Project, parseProject, type Related } from "./profile.ts";
+import { type Location, NO_HUB, type Project, parseProject, type Related } from "./profile.ts";
 
 const SUFFIX_CHARS = 4;
 
@@ -26,10 +26,12 @@ export class Directory {
   readonly #hubs = new WeakMap<Project, Project[]>();
   readonly #members = new WeakMap<Related, Project | undefined>();
 
-  constructor(catalogue: Catalogue) {
-    this.projects = [...catalogue]
-      .flatMap(([streamId, entries]) => parseProject(streamId, entries) ?? [])
-      .sort((a, b) => compareText(a.namedAt, b.namedAt) || compareText(a.streamId, b.streamId));
+  /** A project as a call from its checkout sees it, perhaps not written yet, and then the superprojects that hold it. */
+  readonly #checkouts: Project[];
+
+  constructor(projects: Project[], checkouts: Project[] = []) {
+    this.projects = projects;
+    this.#checkouts = checkouts;
     // A merge can bring two projects of one name together. The older keeps it.
     for (const project of this.projects) {
       project.id = this.freeId(project.id, project.streamId);
@@ -37,12 +39,17 @@ export class Directory {
     }
   }
 
+  withCheckout(project: Project, superprojects: Project[]): Directory {
+    return new Directory(this.projects, [project, ...superprojects]);
+  }
+
   findByName(id: string): Project | undefined {
     return this.#byId.get(foldName(id));
   }
 
   findByStream(streamId: string): Project | undefined {
-    return this.projects.find((project) => project.streamId === streamId);
+    const isIt = (project: Project): boolean => project.streamId === streamId;
+    return this.projects.find(isIt) ?? this.#checkouts.find(isIt);
   }
 
   freeId(name: string, streamId: string): string {
@@ -90,8 +97,10 @@ export class Directory {
 
   /** Also for a project that is not written yet. */
   listHubs(project: Project): Project[] {
+    const holder = project.hub === NO_HUB ? undefined : this.#checkouts.find((_, at, all) => all[at - 1] === project);
     const isHub = (hub: Project): boolean =>
-      project.hub ? hub.streamId === project.hub : hub.related.some((related) => this.#standsFor(related, project));
+      hub === holder ||
+      (project.hub ? hub.streamId === project.hub : hub.related.some((related) => this.#standsFor(related, project)));
     const hubs = this.#hubs.get(project) ?? this.projects.filter((hub) => hub !== project && isHub(hub));
     this.#hubs.set(project, hubs);
     return hubs;
@@ -115,6 +124,12 @@ export class Directory {
     return [...new Set([project, ...this.listAncestors(project), ...this.listDescendants(project)])];
   }
 
+  /** A project's family, and its hubs' other children. */
+  listKin(project: Project): Project[] {
+    const hubs = this.listAncestors(project);
+    return [...new Set([...this.listFamily(project), ...hubs.flatMap((hub) => this.listDescendants(hub))])];
+  }
+
   #standsFor(related: Related, project: Project): boolean {
     if (project.namedAt) return this.findMember(related) === project;
     const signs = ["origin", "checkout", "folder"] as const;
@@ -136,11 +151,18 @@ function reachable(start: Project, listNeighbours: (project: Project) => Project
   return [...found].slice(1);
 }
 
+/** Oldest first. */
+function listProjects(catalogue: Catalogue): Project[] {
+  return [...catalogue]
+    .flatMap(([streamId, entries]) => parseProject(streamId, entries) ?? [])
+    .sort((a, b) => compareText(a.namedAt, b.namedAt) || compareText(a.streamId, b.streamId));
+}
+
 const directories = new WeakMap<Catalogue, Directory>();
 
 export async function readDirectory(reader: CatalogueReader): Promise<Directory> {
   const catalogue = await reader.catalogue("project");
-  const directory = directories.get(catalogue) ?? new Directory(catalogue);
+  const directory = directories.get(catalogue) ?? new Directory(listProjects(catalogue));
   directories.set(catalogue, directory);
   return directory;
 }

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as v from "valibot";
+import { readCacheFile, writeCacheFile } from "../../../lib/cache-file.ts";
 import { derivedId } from "../../../storage/log/entry.ts";
 import { runGit } from "../code/git.ts";
 import type { Location } from "./profile.ts";
@@ -49,20 +50,10 @@ async function askGit(top: string, common: string): Promise<Lineage> {
 /** Finding the root walks the whole history, and a hook is a new process each time, so the answer is kept on disk. */
 async function askOnce(top: string, common: string, settings: string, cacheFolder: string): Promise<Lineage> {
   const file = join(cacheFolder, `${derivedId(top)}.json`);
-  try {
-    const { settings: before, origin, root } = v.parse(Cached, JSON.parse(readFileSync(file, "utf8")));
-    if (before === settings) return { origin, root };
-  } catch {
-    // It is not there yet, or another process is writing it.
-  }
+  const cached = readCacheFile(file, Cached);
+  if (cached?.settings === settings) return { origin: cached.origin, root: cached.root };
   const lineage = await askGit(top, common);
-  try {
-    // Not recursive: looking at a repository must not create the data folder.
-    if (!existsSync(cacheFolder)) mkdirSync(cacheFolder, { mode: 0o700 });
-    if (lineage.root) writeFileSync(file, JSON.stringify({ settings, ...lineage }));
-  } catch {
-    // Git is asked again next time.
-  }
+  if (lineage.root) writeCacheFile(file, { settings, ...lineage });
   return lineage;
 }
 

@@ -7,7 +7,13 @@ import { nearest } from "../../../lib/text/nearest.ts";
 import { derivedId, randomId } from "../../../storage/log/entry.ts";
 import type { Directory } from "./directory.ts";
 import { type Location, locationKey, newProject, type Project } from "./profile.ts";
-import { findRepository, listAncestorFolders, parseRepositoryUrl, type Repository } from "./repository.ts";
+import {
+  findRepository,
+  findSuperprojects,
+  listAncestorFolders,
+  parseRepositoryUrl,
+  type Repository,
+} from "./repository.ts";
 
 /** How a call says which project it means. */
 export interface Address {
@@ -22,6 +28,10 @@ export interface Site {
   /** False for a URL, and for any path from another machine: this one's disk is then never looked at. */
   isOnDisk: boolean;
   repository: Repository | undefined;
+  /** Where that is a submodule: the repositories that hold it, nearest first. */
+  superprojects?: Repository[];
+  /** Where what git says of it may be kept. */
+  cacheFolder?: string | undefined;
 }
 
 export interface Located {
@@ -54,7 +64,8 @@ export async function inspectSite(
   const found = existsSync(path) ? await findRepository(path, cacheFolder) : undefined;
   // A home folder kept in git would otherwise claim every loose folder in it.
   const repository = found && isHomeOrRoot(found.top) && !(typed && path === found.top) ? undefined : found;
-  return { path, isNamed, isOnDisk: true, repository };
+  const superprojects = repository ? await findSuperprojects(repository.top, cacheFolder) : [];
+  return { path, isNamed, isOnDisk: true, repository, superprojects, cacheFolder };
 }
 
 function planProject(directory: Directory, name: string, location?: Location): Located {
@@ -84,6 +95,20 @@ export function locateSite(directory: Directory, site: Site, mayCreate: boolean)
   const isNewHome = mayCreate && site.isNamed && existsSync(site.path) && folders[0] === site.path;
   const folder = folders.find((candidate) => known.has(folderKey(candidate))) ?? (isNewHome ? site.path : undefined);
   return folder ? projectAt(directory, { folder: folderKey(folder) }, basename(folder)) : undefined;
+}
+
+/** Whether a call comes from a working tree of this project. */
+export function isCheckoutOf(directory: Directory, site: Site, { streamId }: Project): boolean {
+  return Boolean(site.repository?.top) && locateSite(directory, site, false)?.project.streamId === streamId;
+}
+
+/**
+ * The directory as it looks from a project's checkout, where a submodule inherits from what holds it. That is not
+ * stored: another repository may hold the same submodule.
+ */
+export function viewFromCheckout(directory: Directory, site: Site, project: Project): Directory {
+  const holders = site.superprojects?.flatMap(({ location, name }) => directory.findByLocation(location, name) ?? []);
+  return holders?.length || !project.namedAt ? directory.withCheckout(project, holders ?? []) : directory;
 }
 
 /** The project with an id. Naming one never binds the caller's folder to it, unless it is that folder's own name. */

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { folderKey, folderName, resolvePath, unquote } from "../../../lib/paths.ts";
 import { derivedId } from "../../../storage/log/entry.ts";
 import { runGitSync } from "../code/git.ts";
@@ -39,7 +39,7 @@ function gitFolderAt(top: string): string | undefined {
 }
 
 /** The git folder that all of a repository's worktrees share. */
-function commonFolderAt(top: string): string | undefined {
+export function commonFolderAt(top: string): string | undefined {
   const own = gitFolderAt(top);
   return own && realpathSync.native(existsSync(join(own, "commondir")) ? pointedTo(join(own, "commondir")) : own);
 }
@@ -85,4 +85,18 @@ export async function findRepository(path: string, cacheFolder?: string): Promis
     return { top, name: basename(main) || "root", location };
   }
   return undefined;
+}
+
+function holdsSubmodule(folder: string, top: string): boolean {
+  const file = join(folder, ".gitmodules");
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+  const paths = readFileSync(file, "utf8").matchAll(/^\s*path\s*=(.+)/gim);
+  return [...paths].some(([, path = ""]) => relative(join(folder, unquote(path)), top) === "");
+}
+
+/** The repositories that hold a working tree as a submodule, nearest first. */
+export async function findSuperprojects(top: string, cacheFolder?: string): Promise<Repository[]> {
+  const folder = listAncestorFolders(top).find((above) => above !== top && holdsSubmodule(above, top));
+  const holder = folder && (await findRepository(folder, cacheFolder));
+  return holder ? [holder, ...(await findSuperprojects(holder.top, cacheFolder))] : [];
 }

@@ -3,7 +3,7 @@ import { InputError } from "../../../lib/errors.ts";
 import { folderKey, folderName, resolvePath, unquote } from "../../../lib/paths.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { SUMMARY, textKey } from "../notes/notes.ts";
-import { saveSummary } from "../notes/save.ts";
+import { saveSummary } from "../notes/summaries.ts";
 import type { Projects, Writing } from "../projects.ts";
 import type { ProjectSetup } from "../results.ts";
 import { type Directory, readDirectory } from "./directory.ts";

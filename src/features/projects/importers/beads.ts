@@ -4,6 +4,7 @@ import { readRecords } from "../../../lib/importing.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { limitedList, Name, readArguments } from "../../../tool/arguments.ts";
 import { refuseLongText } from "../../../tool/limits.ts";
+import { readPriority } from "../tasks/fields.ts";
 import { type ImportJob, importSourced, type SourcedNote } from "./sourced.ts";
 
 const text = z.string().optional();
@@ -34,6 +35,8 @@ const STATUSES = new Map([
   ["tombstone", "dropped"],
 ]);
 
+const toSourceId = (id: string): string => `beads:${id}`;
+
 function parseTask(record: Record<string, unknown>): SourcedNote {
   const issue = readArguments(Issue, record, { isForeign: true });
   const { id, title, status = "open", priority, dependencies = [], comments = [] } = issue;
@@ -59,10 +62,17 @@ function parseTask(record: Record<string, unknown>): SourcedNote {
     ...comments.map((comment) => labelled("Comment", comment.text)),
     issue.close_reason !== "Closed" && labelled("Closed", issue.close_reason),
   ];
+  const createdAt = readDate(issue.created_at ?? "");
+  const blockers = dependencies.filter(({ type = "blocks" }) => type === "blocks");
   return {
-    sourceId: `beads:${id}`,
+    sourceId: toSourceId(id),
     kind: "task",
-    at: readDate(issue.updated_at ?? "") ?? readDate(issue.created_at ?? ""),
+    at: readDate(issue.updated_at ?? "") ?? createdAt,
+    task: {
+      priority: readPriority(priority),
+      blockedBy: blockers.map(({ depends_on_id }) => ({ task: toSourceId(depends_on_id) })),
+      created: createdAt ? { at: createdAt, clock: 0 } : undefined,
+    },
     body: {
       note: refuseLongText(parts.filter(Boolean).join("\n\n")),
       status: STATUSES.has(foldName(status)) ? STATUSES.get(foldName(status)) : foldName(status),

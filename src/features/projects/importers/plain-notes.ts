@@ -4,14 +4,24 @@ import { inBatches, type Origin, readRecords, type Skip } from "../../../lib/imp
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { Name, readArguments } from "../../../tool/arguments.ts";
+import { editAnnex } from "../annexes.ts";
 import { normaliseCitation } from "../code/cited-files.ts";
-import { NOTE_KINDS, NOTE_TEXT_FIELDS, parseNotes, RECEIPT, sourceKey, textKey, topicKey } from "../notes/notes.ts";
+import {
+  NOTE_KINDS,
+  NOTE_TEXT_FIELDS,
+  parseNotes,
+  RECEIPT,
+  readTopic,
+  sourceKey,
+  textKey,
+  topicKey,
+} from "../notes/notes.ts";
 import { draftNote, type NoteInput, saveNote } from "../notes/save.ts";
 import { NoteArguments } from "../tools.ts";
 import { editUserStream, USER_ID } from "../user.ts";
 import type { ImportJob } from "./sourced.ts";
 
-const NoteLine = NoteArguments.extend({ at: Name.optional() });
+const NoteLine = NoteArguments.omit({ blocked_by: true }).extend({ at: Name.optional() });
 
 interface PlainNote extends Origin {
   input: NoteInput & { source: { id: string } };
@@ -88,20 +98,27 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
       path,
       files,
       everywhere,
+      private: isPrivate,
       at: written,
       ...note
     } = await masker.fields(readArguments(NoteLine, record), NOTE_TEXT_FIELDS);
     const at = written && readDate(written);
     if (written && !at) throw new InputError(`at is not a date that can be read one way only: ${written}.`);
     const named = projectId ? { project_id: projectId } : { project_id, path };
-    const address = everywhere ? undefined : named;
+    const address = everywhere ? undefined : { ...named, ...(isPrivate && { isPrivate }) };
     const content = derivedId(note.kind, note.note, note.status, note.topic, note.replaces, note.pinned, files, at);
     const repeat = `${JSON.stringify(address)}${content}`;
     repeats.set(repeat, (repeats.get(repeat) ?? 0) + 1);
     const source = { id: `note:${content}:${repeats.get(repeat)}` };
     return {
       address,
-      input: { ...note, at, source, files: files?.map((cited) => normaliseCitation(cited, undefined)) },
+      input: {
+        ...note,
+        topic: readTopic(note.topic),
+        at,
+        source,
+        files: files?.map((cited) => normaliseCitation(cited, undefined)),
+      },
     };
   };
 
@@ -121,7 +138,12 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
       };
       const address = lines[0]?.address;
       const { imported, skips } = await (address
-        ? projects.write(address, ({ stream, project }) => save(stream, project.id), true)
+        ? projects.write(
+            address,
+            async ({ writer, stream, project }) =>
+              save(address.isPrivate ? await editAnnex(writer, stream.id, "memory") : stream, project.id),
+            true,
+          )
         : projects.journal.write(async (writer) => save(await editUserStream(writer), USER_ID)));
       for (const skip of skips) tally.skip(skip, skip.cause);
       tally.imported += imported;

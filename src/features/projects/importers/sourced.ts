@@ -4,6 +4,7 @@ import { type Draft, derivedId, type StoredEntry } from "../../../storage/log/en
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
 import {
+  isOpenTask,
   NOTE_TEXT_FIELDS,
   type Note,
   type NoteBody,
@@ -13,7 +14,9 @@ import {
   sourceKey,
   topicKey,
 } from "../notes/notes.ts";
+import { draftRevision } from "../notes/save.ts";
 import type { Projects } from "../projects.ts";
+import { inheritTaskFields, type TaskFields } from "../tasks/fields.ts";
 
 /** A note that mirrors one item in another tool's files. */
 export interface SourcedNote {
@@ -21,6 +24,8 @@ export interface SourcedNote {
   kind: NoteKind;
   at: string | undefined;
   body: Pick<NoteBody, "note" | "status" | "gist" | "successor">;
+  /** Its text says as much, so these are no part of its digest. */
+  task?: TaskFields;
 }
 
 export interface ImportJob {
@@ -40,10 +45,15 @@ function isNamesake({ file, body }: SourcedNote & Origin, last: Note | undefined
 }
 
 /** An item's next version, which keeps what the user has added to the current one. */
-export function draftVersion({ kind, at, body }: Omit<SourcedNote, "sourceId">, source: Source, current?: Note): Draft {
+export function draftVersion(
+  { kind, at, body, task }: Omit<SourcedNote, "sourceId">,
+  source: Source,
+  current?: Note,
+): Draft {
   const { topic, pinned, files, keywords } = current ?? {};
   const key = topic ? topicKey(topic) : sourceKey(source.id);
-  return { kind, at, key, body: { ...body, topic, pinned, files, keywords, source } };
+  const ofTask = task && inheritTaskFields(task, current ? [current] : []);
+  return { kind, at, key, body: { ...body, ...ofTask, topic, pinned, files, keywords, source } };
 }
 
 /** Undefined while the source is as last imported, whatever has been done to its note since. */
@@ -58,9 +68,13 @@ async function draftFor(
   const sourceId = isApart ? qualifySourceId(item) : item.sourceId;
   const source = { id: sourceId, digest: derivedId(kind, at, body), file: body.gist && item.file };
   const last = findLatest(sourceId);
-  if (last?.source?.digest === source.digest) return undefined;
+  const isUnchanged = last?.source?.digest === source.digest;
+  // An earlier release imported a task without its priority and its blockers.
+  if (isUnchanged && (!item.task?.created || last?.created)) return undefined;
   const [current] = last ? parseNotes(await stream.lineage([last.entry], "later")) : [];
-  return draftVersion(item, source, current);
+  if (!isUnchanged) return draftVersion(item, source, current);
+  if (!current || current.entry.id !== last?.entry.id || !isOpenTask(current)) return undefined;
+  return { ...draftRevision(current, inheritTaskFields(item.task ?? {}, [current])), at };
 }
 
 /** Writes each item that is new or has changed since the last import. */

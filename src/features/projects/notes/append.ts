@@ -3,13 +3,16 @@ import { shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Reader, Writer } from "../../../storage/log/transaction.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
+import { editAnnex, openAnnex } from "../annexes.ts";
 import { normaliseCitation } from "../code/cited-files.ts";
 import { readDirectory } from "../identity/directory.ts";
 import type { Address } from "../identity/locate.ts";
 import { openHubs, type Projects, type Writing } from "../projects.ts";
 import type { SavedNote, ShownNote } from "../results.ts";
+import { finishTask } from "../tasks/closing.ts";
+import { linkTasks } from "../tasks/links.ts";
 import { editUserStream, findUserStreamWith, listUserStreams, openUserStreams, USER_ID } from "../user.ts";
-import { isLive, MAX_KEYWORDS, type Note, parseNotes, topicKey, toState } from "./notes.ts";
+import { isLive, MAX_KEYWORDS, type Note, parseNotes, readTopic, topicKey, toState } from "./notes.ts";
 import { dropSettled, hashText, readOverrides } from "./reversals.ts";
 import { draftRetirement, findDuplicates, type NoteInput, type Saved, saveNote } from "./save.ts";
 import { truncatableNote } from "./show.ts";
@@ -38,7 +41,7 @@ async function findRivals(reader: Reader, [own, ...others]: Stream[], input: Not
 }
 
 function describeSaved(
-  { id, isDuplicate, replaced }: Saved,
+  { entry, isDuplicate, replaced }: Saved,
   project_id: string,
   rivals: Rival[],
   nameOwner: (stream: Stream) => string | undefined = () => undefined,
@@ -48,7 +51,7 @@ function describeSaved(
   const show = ({ note, stream }: Rival): ShownNote =>
     truncatableNote(note, { files: undefined, from: nameOwner(stream) })(SIMILAR_NOTE_TOKENS);
   return {
-    id: shortId(id),
+    id: shortId(entry.id),
     project_id,
     replaced: first,
     also_replaced: omitEmpty(others.slice(0, MAX_ALSO_REPLACED)),
@@ -57,24 +60,47 @@ function describeSaved(
   };
 }
 
-async function appendToProject({ writer, stream, project, findTree }: Writing, input: NoteInput): Promise<SavedNote> {
-  if (input.replaces && !(await stream.find(input.replaces)) && (await findUserStreamWith(writer, input.replaces))) {
-    throw new InputError(`Note ${input.replaces} is about the user, and holds in every project.`, {
+interface Appending extends NoteInput, Address {
+  everywhere?: boolean | undefined;
+  private?: boolean | undefined;
+  blocked_by?: string[] | undefined;
+}
+
+/** Says where a note is that `replaces` names, if the call would not look there. */
+async function refuseMisplaced({ writer, project }: Writing, stream: Stream, typedId: string): Promise<void> {
+  if (await stream.find(typedId)) return;
+  if (await findUserStreamWith(writer, typedId)) {
+    throw new InputError(`Note ${typedId} is about the user, and holds in every project.`, {
       next: "Pass everywhere=true to replace it. To override it only here, pass its topic and no replaces.",
     });
   }
+  if (await (await openAnnex(writer, project.streamId, "memory"))?.stream.find(typedId))
+    throw new InputError(`Note ${typedId} is private.`, { next: "Pass private=true to replace it." });
+  if (stream.parent && (await (await writer.open(stream.parent))?.find(typedId)))
+    throw new InputError(`Note ${typedId} is not private, so a private one cannot replace it.`, {
+      next: "Leave out private or replaces.",
+    });
+}
+
+async function appendToProject(writing: Writing, input: Appending): Promise<SavedNote> {
+  const { writer, project, directory, findTree } = writing;
+  const stream = input.private ? await editAnnex(writer, project.streamId, "memory") : writing.stream;
+  if (input.replaces) await refuseMisplaced(writing, stream, input.replaces);
   const tree = findTree(project);
   const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
   const observed = tree?.observe(files);
   const missing = files?.filter((file) => observed && !observed.digests?.[file]) ?? [];
-  const directory = await readDirectory(writer);
-  const rivals = await findRivals(writer, [stream, ...(await openHubs({ reader: writer, directory, project }))], input);
+  const similar = await findRivals(writer, [...new Set([stream, writing.stream]), ...(await openHubs(writing))], input);
+  const rivals = similar.filter((rival) => rival.stream !== stream || !tree?.isVoid(rival.note));
   const reverses = rivals.flatMap(({ note, isLikely }) => (isLikely ? note : [])).slice(0, MAX_SIMILAR);
-  const saved = await saveNote(stream, { ...input, files, ...observed, reverses });
+  const blockedBy = input.blocked_by && (await linkTasks(writing, stream, input.blocked_by));
+  const saved = await saveNote(stream, { ...input, files, ...observed, reverses, blockedBy }, tree);
   const nameHub = ({ id }: Stream): string | undefined =>
-    id === stream.id ? undefined : directory.findByStream(id)?.id;
+    id === project.streamId ? undefined : directory.findByStream(id)?.id;
   return {
     ...describeSaved(saved, project.id, rivals, nameHub),
+    ...(input.kind === "task" && (await finishTask(writing, stream, saved, blockedBy !== undefined))),
+    private: input.private || undefined,
     files_not_found: omitEmpty(missing.slice(0, MAX_NOT_FOUND)),
   };
 }
@@ -103,14 +129,33 @@ async function appendAboutUser(writer: Writer, given: NoteInput): Promise<SavedN
 }
 
 /** Saves a note in a project, or with `everywhere` about the caller. */
-export async function appendNote(
-  projects: Projects,
-  input: NoteInput & Address & { everywhere?: boolean | undefined },
-): Promise<SavedNote> {
+export async function appendNote(projects: Projects, given: Appending): Promise<SavedNote> {
   const { journal } = projects;
-  const namesUser = input.project_id === USER_ID && !(await journal.read(readDirectory)).findByName(USER_ID);
-  const saved = await (input.everywhere || namesUser
+  const isAboutUser =
+    given.everywhere || (given.project_id === USER_ID && !(await journal.read(readDirectory)).findByName(USER_ID));
+  if (given.private && !isAboutUser && !journal.caller.isOwner)
+    throw new InputError("A token cannot save a private note in a project.", {
+      next: "Pass everywhere=true for one that only this token sees.",
+    });
+  const isTask = given.kind === "task";
+  const input = {
+    ...given,
+    topic: readTopic(given.topic),
+    blocked_by: isTask && !isAboutUser ? given.blocked_by : undefined,
+  };
+  const saved = await (isAboutUser
     ? journal.write((writer) => appendAboutUser(writer, input), listUserStreams(journal.caller))
-    : projects.write(input, (writing) => appendToProject(writing, input)));
-  return { ...saved, keywords_omitted: omitEmpty(input.keywords?.slice(MAX_KEYWORDS) ?? []) };
+    : projects.revise(input, (writing) => appendToProject(writing, input), {
+        // A cycle may run through other projects.
+        locksStore: Boolean(input.private || input.blocked_by),
+      }));
+  const ignored = [
+    ...(given.priority !== undefined && !isTask ? ["priority"] : []),
+    ...(given.blocked_by?.length && !input.blocked_by ? ["blocked_by"] : []),
+  ];
+  return {
+    ...saved,
+    ignored: omitEmpty(ignored),
+    keywords_omitted: omitEmpty(input.keywords?.slice(MAX_KEYWORDS) ?? []),
+  };
 }

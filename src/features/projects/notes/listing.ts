@@ -7,11 +7,11 @@ import type { Reader, StreamPartitions } from "../../../storage/log/transaction.
 import type { SortedEntry } from "../../../storage/projections/latest.ts";
 import { annexStreamId, openAnnex } from "../annexes.ts";
 import { countEntries } from "../context/candidates.ts";
-import { openTaskPartitions } from "../context/gather.ts";
 import { readDirectory } from "../identity/directory.ts";
 import type { Project } from "../identity/profile.ts";
 import { openProject, type Reading, recentProjects } from "../projects.ts";
 import type { ListedProject, NotePage, ProjectPage, ShownNote } from "../results.ts";
+import { describeTasks, showQueueFields } from "../tasks/queue.ts";
 import { listUserStreams, userProject } from "../user.ts";
 import { type ListedNote, latestFirst, listDisplaced } from "./displaced.ts";
 import {
@@ -21,6 +21,7 @@ import {
   type Note,
   type NoteKind,
   type NotePartition,
+  openTaskPartitions,
   parseNotes,
   SUMMARY,
   SUMMARY_KEY,
@@ -30,7 +31,7 @@ import {
   topicKey,
   toState,
 } from "./notes.ts";
-import { showNote, truncatableNote, withFilesWithin } from "./show.ts";
+import { showComments, showNote, truncatableNote, withFilesWithin } from "./show.ts";
 
 const MAX_LISTED_NOTE_TOKENS = 1000;
 const MIN_NOTE_TOKENS = 16;
@@ -57,10 +58,11 @@ export async function listProjects(reader: Reader, cursor: string | undefined): 
 
 /** Current notes, latest first: the open and blocked ones, unless `status` asks for others. */
 export async function listNotes(
-  { reader, project, findTree }: Reading,
+  reading: Reading,
   filter: { kind?: NoteKind | undefined; status?: string | undefined },
   paging: Paging,
 ): Promise<NotePage> {
+  const { reader, project, findTree } = reading;
   const { cursor, maxTokens } = paging;
   const { kind, status } = filter;
   if (cursor && !/^\d{4}-\S{39}$/.test(cursor)) {
@@ -92,13 +94,25 @@ export async function listNotes(
     foldName(note.status ?? "open") === foldName(status) ||
     toState(note.status) === foldName(status);
   const displaced = own && tree ? await listDisplaced(own, tree, { limit: page.limit, before: cursor }) : [];
+  const annex = await openAnnex(reader, project.streamId, "memory");
   const listed = [
     ...displaced.filter(({ note }) => (!kind || note.entry.kind === kind) && hasStatus(note)),
     ...toListed(await listLatest(own)),
-    ...toListed(await listLatest(await openAnnex(reader, project.streamId, "memory")), true),
+    ...toListed(await listLatest(annex), true),
   ].sort(latestFirst);
+  const pick = (isPrivate: true | undefined): Note[] =>
+    listed.flatMap(({ note, fields }) => (fields.private === isPrivate ? note : []));
+  const queued = new Map([
+    ...(await describeTasks(reading, own?.stream, pick(undefined))),
+    ...(await describeTasks(reading, annex?.stream, pick(true))),
+  ]);
   const items = listed.map(({ note, fields }) =>
-    truncatableNote(note, { keywords: note.keywords, ...fields, ...tree?.checkNote(note) }),
+    truncatableNote(note, {
+      keywords: note.keywords,
+      ...fields,
+      ...showQueueFields(queued.get(note)),
+      ...tree?.checkNote(note),
+    }),
   );
   return packPage(items, { maxTokens, maxTextTokens: MAX_LISTED_NOTE_TOKENS }, (fitting): NotePage => {
     // Notes that share a place stay on one page, since a cursor cannot stand between them.
@@ -145,8 +159,13 @@ async function showVersions(stream: Stream, notes: Note[], from: string | undefi
 export async function readNote(reading: Reading, id: string, { cursor, maxTokens }: Paging): Promise<NotePage> {
   const { stream, note, from, owner } = await findNote(reading, id);
   const [fields] = await showVersions(stream, [note], from);
+  const queued = await describeTasks(reading, stream, fields?.replaced_by ? [] : [note]);
+  const ofTask = {
+    ...showQueueFields(queued.get(note)),
+    comments: cursor ? undefined : showComments(note, maxTokens / 3),
+  };
   const shown = withFilesWithin(
-    { ...showNote(note), keywords: note.keywords, ...fields, ...reading.findTree?.(owner)?.checkNote(note) },
+    { ...showNote(note), keywords: note.keywords, ...fields, ...ofTask, ...reading.findTree?.(owner)?.checkNote(note) },
     maxTokens / 2,
   );
   return textPage(

@@ -15,6 +15,10 @@ export type State = (typeof STATES)[number];
 
 export const MAX_KEYWORDS = 8;
 
+/** The most urgent first. */
+export const PRIORITIES = [0, 1, 2, 3, 4];
+export const USUAL_PRIORITY = 2;
+
 export const SUMMARY = "summary";
 export const SUMMARY_KEY = derivedId(SUMMARY);
 
@@ -36,7 +40,11 @@ export type Source = v.InferOutput<typeof Source>;
 const Branch = v.object({ name: v.string(), commit: v.string(), fresh: v.optional(v.boolean()) });
 export type Branch = v.InferOutput<typeof Branch>;
 
-const NoteBody = v.object({
+/** Any version's id, or the source id of an imported task. `stream` is left out where it is the link's own. */
+const TaskLink = v.object({ task: v.string(), stream: v.optional(v.string()) });
+export type TaskLink = v.InferOutput<typeof TaskLink>;
+
+export const NoteBody = v.object({
   note: v.string(),
   /** Absent when open. */
   status: v.optional(v.string()),
@@ -57,6 +65,12 @@ const NoteBody = v.object({
   source: v.optional(Source),
   /** The source id of the record that superseded this one. */
   successor: v.optional(v.string()),
+  priority: v.optional(v.picklist(PRIORITIES)),
+  blockedBy: v.optional(v.array(TaskLink)),
+  /** A task's latest. Older ones are in its earlier versions. */
+  comments: v.optional(v.array(v.object({ at: v.string(), by: v.optional(v.string()), text: v.string() }))),
+  /** Of a task's first version, in its later ones. */
+  created: v.optional(v.object({ at: v.string(), clock: v.number() })),
 });
 export type NoteBody = v.InferOutput<typeof NoteBody>;
 
@@ -103,6 +117,15 @@ export function isLive(state: State): boolean {
   return state === "open" || state === "blocked";
 }
 
+export const isOpenTask = ({ entry, status }: Note): boolean => entry.kind === "task" && isLive(toState(status));
+
+export const readCreation = ({ created, entry: { at, clock } }: Note): { at: string; clock: number } =>
+  created ?? { at, clock };
+
+/** Models write these words where they mean no topic. */
+export const readTopic = (topic: string | undefined): string | undefined =>
+  /^(?:null|none|undefined)$/i.test(topic ?? "") ? undefined : topic;
+
 /** A status as it is stored. */
 export function storedStatus(status: string | undefined): string | undefined {
   if (status === undefined || isLabel(status)) return status;
@@ -111,6 +134,8 @@ export function storedStatus(status: string | undefined): string | undefined {
 
 /** The secondary key of every note that has `rivals`. */
 export const HAS_RIVALS = derivedId("rivals");
+/** The secondary key of every note and summary that was written on a branch. */
+export const ON_BRANCH = derivedId("on a branch");
 export const topicKey = (topic: string): string => derivedId("topic", foldName(topic));
 /** The form in which two notes are compared: letter case, spacing and a last full stop do not count. */
 export const foldText = (text: string): string => foldName(text).replace(/ ?[.。．]$/, "");
@@ -131,6 +156,9 @@ export interface NotePartition {
   isConflict: boolean;
   /** Closed on a branch, and so perhaps still open on others. */
   isBranched: boolean;
+  /** Of open tasks. */
+  priority: number;
+  hasBlockers: boolean;
   /** As their sources say. */
   hosts: string[];
   isPersonal: boolean;
@@ -153,7 +181,9 @@ function describePartition(name: string): NotePartition | undefined {
   ];
   const hosts = flags.flatMap((flag) => (flag.startsWith("@") ? flag.slice(1) : []));
   const isPersonal = flags.includes("personal");
-  return kind && { kind, state: toState(state), isPinned, isConflict, isBranched, hosts, isPersonal };
+  const priority = PRIORITIES.find((each) => flags.includes(`p${each}`)) ?? USUAL_PRIORITY;
+  const ofTasks = { priority, hasBlockers: flags.includes("blockers") };
+  return kind && { kind, state: toState(state), isPinned, isConflict, isBranched, hosts, isPersonal, ...ofTasks };
 }
 
 export function selectNotePartitions(
@@ -167,8 +197,14 @@ export function selectNotePartitions(
   });
 }
 
-function listSecondaryKeys(kind: string, { note, status, source, successor, files, rivals }: NoteBody): string[] {
+export function openTaskPartitions(partitions: Partition[]): Partition[] {
+  return selectNotePartitions(partitions, ({ kind, state }) => kind === "task" && isLive(state));
+}
+
+function listSecondaryKeys(kind: string, body: NoteBody): string[] {
+  const { note, status, source, successor, files, rivals } = body;
   const keys = [textKey(kind, note)];
+  if (body.branch) keys.push(ON_BRANCH);
   if (kind === SUMMARY) return keys;
   if (status && isLabel(status)) keys.push(labelKey(status));
   if (kind === "decision" && files?.length) keys.push(CITING_DECISION_KEY);
@@ -178,20 +214,26 @@ function listSecondaryKeys(kind: string, { note, status, source, successor, file
   return [...keys, ...new Set(files?.map(fileKey))];
 }
 
+function listTaskFlags({ status, priority = USUAL_PRIORITY, blockedBy }: NoteBody): string[] {
+  if (!isLive(toState(status))) return [];
+  return [...(priority === USUAL_PRIORITY ? [] : [`p${priority}`]), ...(blockedBy ? ["blockers"] : [])];
+}
+
 function projectNote(entry: Entry): Projection | undefined {
   const body = parseBody(entry);
   if (!body) return undefined;
-  const { note, status, topic, pinned, files = [], source, keywords = [] } = body;
+  const { note, status, topic, pinned, files = [], source, keywords = [], comments = [] } = body;
   const secondaryKeys = (): string[] => listSecondaryKeys(entry.kind, body);
   if (entry.kind === SUMMARY) return { partition: SUMMARY, text: note, secondaryKeys };
   const isBranched = body.branch && entry.replaces.length > 0 && !isLive(toState(status));
   const hosts = source?.hosts?.map((host) => `@${host}`) ?? [];
   const flags = [pinned && "pinned", isBranched && "branch", source?.personal && "personal", ...hosts];
+  if (entry.kind === "task") flags.push(...listTaskFlags(body));
   const partition = [entry.kind, toState(status), ...flags].filter(Boolean).join(":");
   return {
     partition,
     conflictPartition: `${partition}:conflict`,
-    text: [note, topic, ...keywords, ...files].join("\n"),
+    text: [note, topic, ...keywords, ...comments.map(({ text }) => text), ...files].join("\n"),
     files,
     labels: [topic ?? "", ...keywords],
     secondaryKeys,

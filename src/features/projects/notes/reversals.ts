@@ -52,8 +52,12 @@ export async function readOverrides(stream: Stream): Promise<Set<string>> {
 }
 
 /** The short ids of each pair in which the first may reverse the second, while both are current and neither is settled. */
-export async function findUnsettled(stream: Stream, hubs: Stream[]): Promise<[string, string][]> {
-  const isOpen = ({ status }: Note): boolean => isLive(toState(status));
+export async function findUnsettled(
+  stream: Stream,
+  hubs: Stream[],
+  isVoid: (note: Note) => boolean,
+): Promise<[string, string][]> {
+  const isOpen = (note: Note): boolean => isLive(toState(note.status)) && !isVoid(note);
   const challengers = parseNotes(await stream.latestBySecondaryKey(HAS_RIVALS, LATEST_CHALLENGERS)).filter(isOpen);
   if (challengers.length === 0) return [];
   const keys = challengers.flatMap(({ rivals = [] }) => rivals.map(({ key }) => key));

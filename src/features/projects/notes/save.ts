@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
-import { type Draft, shortId } from "../../../storage/log/entry.ts";
+import { type Draft, type StoredEntry, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
+import type { WorkingTree } from "../code/working-tree.ts";
+import { getPriority, inheritTaskFields, readClosingWord } from "../tasks/fields.ts";
 import {
   exactTextKey,
   foldText,
@@ -16,7 +18,6 @@ import {
   parseNotes,
   RECEIPT,
   SUMMARY,
-  SUMMARY_KEY,
   storedStatus,
   textKey,
   topicKey,
@@ -24,7 +25,7 @@ import {
 } from "./notes.ts";
 import { referTo } from "./reversals.ts";
 
-export interface NoteInput extends Pick<NoteBody, "digests" | "branch" | "keywords"> {
+export interface NoteInput extends Pick<NoteBody, "digests" | "branch" | "keywords" | "priority" | "blockedBy"> {
   kind: NoteKind;
   note: string;
   status?: string | undefined;
@@ -39,7 +40,7 @@ export interface NoteInput extends Pick<NoteBody, "digests" | "branch" | "keywor
 }
 
 export interface Saved {
-  id: string;
+  entry: StoredEntry;
   isDuplicate: boolean;
   /** The one that the call named comes first. */
   replaced: string[];
@@ -60,7 +61,12 @@ export async function findDuplicates(stream: Stream, { kind, note, topic }: Note
 }
 
 /** The note that `replaces` names. Undefined if `duplicate` has replaced it already, as when a call is sent twice. */
-async function findTarget(stream: Stream, typedId: string, duplicate: Note | undefined): Promise<Note | undefined> {
+async function findTarget(
+  stream: Stream,
+  typedId: string,
+  duplicate: Note | undefined,
+  tree: WorkingTree | undefined,
+): Promise<Note | undefined> {
   const entry = await stream.find(typedId);
   const [target] = parseNotes(entry && entry.kind !== SUMMARY ? [entry] : []);
   if (!target) {
@@ -72,6 +78,10 @@ async function findTarget(stream: Stream, typedId: string, duplicate: Note | und
   const successor = (await stream.successors([target.entry])).get(target.entry.id);
   if (!successor) return target;
   const [latest = target.entry] = await stream.lineage([target.entry], "later");
+  const [head] = parseNotes([latest]);
+  // A task gets a new id with each comment, and a note that another branch has replaced is still the one in view.
+  if (head && latest.kind === "task" && head.note === target.note) return head;
+  if (head && (await tree?.displacedBy(stream, head))?.some(({ entry }) => entry.id === target.entry.id)) return head;
   throw new InputError(`Note ${shortId(target.entry.id)} was already replaced by ${shortId(successor)}.`, {
     next: latest.body
       ? `Read ${shortId(latest.id)}, the current version, with list_project_notes, and replace that if it is wrong.`
@@ -91,7 +101,8 @@ export function draftNote(input: NoteInput, predecessors: Note[] = [], duplicate
     .filter(([file]) => files.includes(file) && !(input.digests && input.files?.includes(file)));
   const digests = { ...Object.fromEntries(kept), ...input.digests };
   const rivals = input.reverses?.filter(({ entry }) => !predecessors.some((note) => note.entry.id === entry.id));
-  const status = storedStatus(input.status ?? keptStatus);
+  const isTask = input.kind === "task";
+  const status = storedStatus((isTask ? readClosingWord(input.status) : undefined) ?? input.status ?? keptStatus);
   return {
     kind: input.kind,
     at: input.at,
@@ -112,8 +123,16 @@ export function draftNote(input: NoteInput, predecessors: Note[] = [], duplicate
       branch: duplicate && duplicate.status === status && input.branch ? duplicate.branch : input.branch,
       gist: duplicate?.gist,
       source: input.source,
+      ...(isTask && inheritTaskFields(input, predecessors)),
     },
   };
+}
+
+/** The next version of a note, which differs only by `changes`. */
+export function draftRevision(note: Note, changes: Partial<NoteBody>): Draft & { body: NoteBody } {
+  const { entry, ...body } = note;
+  const ofTask = entry.kind === "task" && inheritTaskFields({}, [note]);
+  return { kind: entry.kind, key: entry.key, replaces: [entry.id], body: { ...body, ...ofTask, ...changes } };
 }
 
 function bringsNothingNew(body: NoteBody, duplicate: Note): boolean {
@@ -125,6 +144,8 @@ function bringsNothingNew(body: NoteBody, duplicate: Note): boolean {
     // An agent finds other keywords each time, which alone are no reason for a new version.
     Boolean(body.keywords) === Boolean(duplicate.keywords) &&
     body.files?.length === duplicate.files?.length &&
+    getPriority(body) === getPriority(duplicate) &&
+    isDeepStrictEqual(body.blockedBy, duplicate.blockedBy) &&
     isDeepStrictEqual(body.digests, duplicate.digests)
   );
 }
@@ -141,11 +162,11 @@ export function draftRetirement({ entry: { id, key }, source }: Note): Draft {
 }
 
 /** Saves a note, and retires the one that it names, the one on its topic, and the one with its text. */
-export async function saveNote(stream: WritableStream, input: NoteInput): Promise<Saved> {
+export async function saveNote(stream: WritableStream, input: NoteInput, tree?: WorkingTree): Promise<Saved> {
   const duplicates = await findDuplicates(stream, input);
   const duplicate =
     duplicates.find(({ topic }) => topic && input.topic && topicKey(topic) === topicKey(input.topic)) ?? duplicates[0];
-  const target = input.replaces ? await findTarget(stream, input.replaces, duplicate) : undefined;
+  const target = input.replaces ? await findTarget(stream, input.replaces, duplicate, tree) : undefined;
   const named = [target, duplicate].flatMap((note) => note ?? []);
   const keys = [...(input.topic ? [topicKey(input.topic)] : []), ...named.map(({ entry }) => entry.key)];
   // With every rival of their keys, so that this write settles a conflict.
@@ -153,23 +174,20 @@ export async function saveNote(stream: WritableStream, input: NoteInput): Promis
   const predecessors = [...new Map(candidates.map((note) => [note.entry.id, note])).values()];
 
   const draft = draftNote(input, predecessors, duplicate);
+  // What was last said on a branch that this one does not have is news here.
+  const isNewsHere = duplicate !== undefined && tree?.holds(duplicate) === false;
+  if (isNewsHere) draft.body.branch = input.branch;
   const isCorrection =
     target !== undefined && (target.note !== input.note || !isDeepStrictEqual(target.keywords, draft.body.keywords));
   if (
     duplicate &&
     !isCorrection &&
+    !isNewsHere &&
     predecessors.every((note) => isSameNote(note, duplicate)) &&
     bringsNothingNew(draft.body, duplicate)
   ) {
-    return { id: duplicate.entry.id, isDuplicate: true, replaced: [] };
+    return { entry: duplicate.entry, isDuplicate: true, replaced: [] };
   }
-  const { id, replaces } = await stream.append(draft);
-  return { id, isDuplicate: false, replaced: replaces };
-}
-
-export async function saveSummary(stream: WritableStream, summary: string): Promise<Saved> {
-  const [current] = parseNotes(await stream.current(SUMMARY_KEY));
-  if (current?.note === summary) return { id: current.entry.id, isDuplicate: true, replaced: [] };
-  const { id, replaces } = await stream.append({ kind: SUMMARY, key: SUMMARY_KEY, body: { note: summary } });
-  return { id, isDuplicate: false, replaced: replaces };
+  const entry = await stream.append(draft);
+  return { entry, isDuplicate: false, replaced: entry.replaces };
 }

@@ -65,6 +65,7 @@ export async function describeProjectHits(
       kind: entry.kind,
       status: note && showStatus(note),
       topic: note?.topic,
+      shared: entry.isOverlaid,
       private: stream.visibility === "private" || undefined,
       ...(note && project && findTree?.(project)?.checkNote(note)),
       history: isReplaced || note?.status === "dropped" || undefined,

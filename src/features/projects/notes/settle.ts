@@ -1,16 +1,16 @@
 import { InputError } from "../../../lib/errors.ts";
-import { type Draft, shortId } from "../../../storage/log/entry.ts";
+import { shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Reader, Writer } from "../../../storage/log/transaction.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
-import { readDirectory } from "../identity/directory.ts";
 import type { Address } from "../identity/locate.ts";
 import { openHubs, type Projects } from "../projects.ts";
 import type { Settled } from "../results.ts";
 import { findUserStreamWith, listUserStreams, openUserStreams, USER_ID } from "../user.ts";
-import { type Note, type NoteBody, parseNotes, SUMMARY, toState } from "./notes.ts";
+import { type Note, parseNotes, SUMMARY, toState } from "./notes.ts";
 import { draftSettlement, type Outcome } from "./reversals.ts";
+import { draftRevision } from "./save.ts";
 
 export interface Settling {
   id: string;
@@ -39,15 +39,6 @@ async function findCurrent(streams: Stream[], typedId: string): Promise<Held> {
   });
 }
 
-/** The same note again, with its date. */
-function draftCopy(
-  { entry, ...body }: Note,
-  changes: Partial<NoteBody>,
-  place: Pick<Draft, "key" | "replaces">,
-): Draft {
-  return { kind: entry.kind, at: entry.at, body: { ...body, ...changes }, ...place };
-}
-
 /** As if `note` had been saved with `replaces`: it takes over what it lacks of the other's topic, pin and keywords. */
 async function replace(
   stream: WritableStream,
@@ -57,12 +48,17 @@ async function replace(
   const { topic, entry } = note.topic || !other.topic ? note : other;
   const inherited = { topic, pinned: note.pinned ?? other.pinned, keywords: note.keywords ?? other.keywords };
   const named = [note.entry.id, other.entry.id];
-  const { id, replaces } = await stream.append(draftCopy(note, inherited, { key: entry.key, replaces: named }));
+  const { id, replaces } = await stream.append({
+    ...draftRevision(note, inherited),
+    at: note.entry.at,
+    key: entry.key,
+    replaces: named,
+  });
   return { id: shortId(id), also_replaced: omitEmpty(replaces.filter((each) => !named.includes(each)).map(shortId)) };
 }
 
 /** Says of two current notes that the first replaces the second, or that both hold. `hubs` are the project's. */
-async function settlePair(
+export async function settlePair(
   stream: WritableStream,
   hubs: Stream[],
   { id, other: otherId, outcome }: Settling,
@@ -78,7 +74,11 @@ async function settlePair(
     await stream.append(draftSettlement(note, other, outcome));
     if (!first.isOwn || !second.isOwn || note.entry.key !== other.entry.key) return ids;
     // Two versions of one note are a conflict for as long as they share its key, and so its topic.
-    const apart = await stream.append(draftCopy(other, { topic: undefined }, { replaces: [other.entry.id] }));
+    const apart = await stream.append({
+      ...draftRevision(other, { topic: undefined }),
+      at: other.entry.at,
+      key: undefined,
+    });
     return { ...ids, other: shortId(apart.id) };
   }
   if (toState(note.status) === "dropped")
@@ -91,7 +91,7 @@ async function settlePair(
     return { ...ids, overridden: true };
   }
   if (first.isOwn) return { ...ids, ...(await replace(stream, note, other)) };
-  await stream.append({ ...draftCopy(other, { status: "dropped" }, { key: other.entry.key }), at: undefined });
+  await stream.append(draftRevision(other, { status: "dropped" }));
   return ids;
 }
 
@@ -118,8 +118,9 @@ export async function settleNotes(projects: Projects, input: Settling & Address)
   const { journal } = projects;
   const homes = await journal.read((reader) => findAboutUser(reader, input));
   if (homes) return journal.write((writer) => settleAboutUser(writer, input, homes), listUserStreams(journal.caller));
-  return projects.write(input, async ({ writer, stream, project }): Promise<Settled> => {
-    const hubs = await openHubs({ reader: writer, directory: await readDirectory(writer), project });
+  return projects.revise(input, async (writing): Promise<Settled> => {
+    const { stream, project } = writing;
+    const hubs = await openHubs(writing);
     return { project_id: project.id, ...(await settlePair(stream, hubs, input)) };
   });
 }

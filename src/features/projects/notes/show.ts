@@ -3,7 +3,9 @@ import { passageStart } from "../../../context/passage.ts";
 import { rememberSizes, type Truncatable } from "../../../context/sections.ts";
 import { countJsonTokens, shorten } from "../../../lib/text/tokens.ts";
 import { shortId } from "../../../storage/log/entry.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
 import type { ShownNote } from "../results.ts";
+import { getPriority } from "../tasks/fields.ts";
 import type { Note } from "./notes.ts";
 
 const PASSAGE_TOKENS = 40;
@@ -20,10 +22,18 @@ export function showNote(note: Note): ShownNote {
     at: entry.at,
     kind: entry.kind,
     status: showStatus(note),
+    priority: entry.kind === "task" ? getPriority(note) : undefined,
     topic,
     pinned,
+    shared: entry.isOverlaid,
     files,
   };
+}
+
+/** The latest of a task's comments that fit. */
+export function showComments({ comments = [] }: Note, maxTokens: number): ShownNote["comments"] {
+  const cut = comments.map((comment) => ({ ...comment, text: shorten(comment.text, maxTokens / 2) }));
+  return omitEmpty(pack(cut.reverse(), maxTokens, countJsonTokens).kept.reverse());
 }
 
 export function withFilesWithin(note: ShownNote, maxTokens: number): ShownNote {

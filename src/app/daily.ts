@@ -1,0 +1,63 @@
+import type { Address } from "../features/projects/identity/locate.ts";
+import type { Reading } from "../features/projects/projects.ts";
+import type { ShownNote } from "../features/projects/results.ts";
+import { type Finding, listFindings } from "../features/projects/review/findings.ts";
+import { applyVerdict, type Verdict } from "../features/projects/review/verdicts.ts";
+import { openQueue } from "../features/projects/tasks/next.ts";
+import { listQueue } from "../features/projects/tasks/queue.ts";
+import { showTask } from "../features/projects/tasks/show.ts";
+import { MAX_TEXT_BYTES } from "../tool/limits.ts";
+import type { BaseContext } from "./context.ts";
+import { type Outcome, runOperation } from "./operation.ts";
+
+/* What people do at a terminal that no tool does. It takes the same steps as a tool. */
+
+function read<Result>(
+  context: BaseContext,
+  address: Address,
+  work: (reading: Reading) => Promise<Result>,
+): Promise<Outcome<Result>> {
+  const run = (): Promise<Result> => context.projects.read(address, work);
+  return runOperation({ effect: "read", syncs: "project", parse: () => ({ input: { ...address } }), run }, context);
+}
+
+/** Every open and blocked task, whole, in the order of the queue. */
+export function readQueue(
+  context: BaseContext,
+  address: Address,
+): Promise<Outcome<{ project_id: string; tasks: (ShownNote & { ready: boolean })[] }>> {
+  return read(context, address, async (reading) => ({
+    project_id: reading.project.id,
+    tasks: (await listQueue(reading, await openQueue(reading))).map((task) => ({
+      ...showTask(reading, task, MAX_TEXT_BYTES),
+      ready: task.isReady,
+    })),
+  }));
+}
+
+export function readFindings(
+  context: BaseContext,
+  address: Address,
+): Promise<Outcome<{ project_id: string; findings: Finding[] }>> {
+  return read(context, address, async (reading) => ({
+    project_id: reading.project.id,
+    findings: await listFindings(reading),
+  }));
+}
+
+export function decideFinding(
+  context: BaseContext,
+  address: Address,
+  finding: Finding,
+  verdict: Verdict,
+): Promise<Outcome<void>> {
+  return runOperation(
+    {
+      effect: "write",
+      masked: ["text"],
+      parse: () => ({ input: { ...verdict } }),
+      run: (masked) => context.projects.revise(address, (writing) => applyVerdict(writing, finding, masked)),
+    },
+    context,
+  );
+}

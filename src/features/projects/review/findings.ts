@@ -1,0 +1,85 @@
+import type { Stream } from "../../../storage/log/stream.ts";
+import { listElsewhere } from "../context/other-branches.ts";
+import {
+  isLive,
+  isOpenTask,
+  type Note,
+  type NotePartition,
+  parseNotes,
+  selectNotePartitions,
+  toState,
+} from "../notes/notes.ts";
+import { findUnsettled } from "../notes/reversals.ts";
+import { truncatableNote } from "../notes/show.ts";
+import { openHubs, type Reading } from "../projects.ts";
+import type { ShownNote } from "../results.ts";
+import { readClosingWord } from "../tasks/fields.ts";
+import { readClaims } from "../tasks/queue.ts";
+import { nameOtherProject } from "../tasks/show.ts";
+
+export const IDLE_DAYS = 30;
+const DAY_MS = 24 * 60 * 60_000;
+const NOTE_TOKENS = 200;
+const LATEST_ON_BRANCHES = 2000;
+const EVERY = { limit: Number.MAX_SAFE_INTEGER };
+
+/**
+ * Something that needs a person.
+ *
+ * - `conflict`, `reversal`: `note` is the later of two that may not both hold.
+ * - `abandoned`: its branch was deleted unmerged. `other` is what it would have replaced.
+ * - `closing_label`: a task that is open, though its label says that it is closed.
+ */
+export interface Finding {
+  reason: "conflict" | "reversal" | "abandoned" | "closing_label" | "stale" | "idle";
+  note: ShownNote;
+  other?: ShownNote | undefined;
+}
+
+/** Everything in a project that needs a person, the most harmful first. A note comes up once. */
+export async function listFindings(reading: Reading): Promise<Finding[]> {
+  const { reader, project, findTree } = reading;
+  const stream = await reader.open(project.streamId);
+  if (!stream) return [];
+  const tree = findTree?.(project);
+  const findings = new Map<string, Finding>();
+  const show = (note: Note, holder: Stream = stream): ShownNote =>
+    truncatableNote(
+      note,
+      holder === stream ? tree?.checkNote(note) : { from: nameOtherProject(reading, holder) },
+    )(NOTE_TOKENS);
+  const add = (reason: Finding["reason"], note: Note, other?: ShownNote): void => {
+    if (!findings.has(note.entry.id)) findings.set(note.entry.id, { reason, note: show(note), other });
+  };
+  const list = async (holds: (partition: NotePartition) => boolean): Promise<Note[]> =>
+    parseNotes(await stream.latest(selectNotePartitions(stream.partitions(), holds), EVERY));
+
+  const rivals = await list(({ isConflict }) => isConflict);
+  for (const [index, note] of rivals.entries()) {
+    const other = rivals.find(({ entry }, at) => at > index && entry.key === note.entry.key);
+    if (other) add("conflict", note, show(other));
+  }
+  const hubs = await openHubs(reading);
+  for (const [newer, older] of await findUnsettled(stream, hubs, (note) => tree?.isVoid(note) === true)) {
+    for (const holder of [stream, ...hubs]) {
+      const [note, other] = parseNotes(
+        [await stream.find(newer), await holder.find(older)].flatMap((entry) => entry ?? []),
+      );
+      if (note && other) add("reversal", note, show(other, holder));
+    }
+  }
+  for (const note of tree ? await listElsewhere(stream, tree, LATEST_ON_BRANCHES) : []) {
+    const [displaced] = (await tree?.displacedBy(stream, note)) ?? [];
+    const isAtStake = note.entry.kind !== "summary" && (displaced || isLive(toState(note.status)));
+    if (isAtStake && tree?.isAbandoned(note)) add("abandoned", note, displaced && show(displaced));
+  }
+
+  const current = (await list(({ state, isConflict }) => isLive(state) && !isConflict)).reverse();
+  const claims = await readClaims(reading, stream);
+  const idleBefore = new Date(Date.now() - IDLE_DAYS * DAY_MS).toISOString();
+  for (const note of current) if (isOpenTask(note) && readClosingWord(note.status)) add("closing_label", note);
+  for (const note of current) if (note.digests && tree?.holds(note) && tree.checkNote(note).stale) add("stale", note);
+  for (const note of current)
+    if (isOpenTask(note) && note.entry.at < idleBefore && !claims.has(note.entry.key)) add("idle", note);
+  return [...findings.values()];
+}
