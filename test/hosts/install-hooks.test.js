@@ -180,6 +180,8 @@ test("Claude Code may call the harmless tools, and the user's own rules outlast 
     "append_project_note",
     "list_project_notes",
     "settle_notes",
+    "next_task",
+    "update_task",
   ];
   expect(settingsOf(machine, "claude-code").permissions.allow.sort()).toEqual(
     [...permissions.allow, ...added.map(rule)].sort(),

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createEngine } from "../../src/app/engine.ts";
 import { openStore } from "../../src/app/store.ts";
-import { exportAll } from "../../src/app/transfer/export.ts";
+import { exportStreams } from "../../src/app/transfer/export.ts";
 import { importPath } from "../../src/app/transfer/import.ts";
 import { Settings } from "../../src/config/settings.ts";
 import { draftFact } from "../../src/features/projects/identity/profile.ts";
@@ -106,7 +106,7 @@ test("merging in any order, any number of times, gives one view, and so does a r
 test("export then import changes nothing, here or on a new machine", async () => {
   const quiet = { onProgress() {}, onWarning: (text) => expect.fail(text) };
   const exported = async (app, folder) => {
-    await exportAll(app.contextFor(), folder, () => {});
+    await exportStreams(app.contextFor(), { target: folder }, () => {});
     return readdirSync(join(folder, "projects")).map((name) => [
       name,
       readFileSync(join(folder, "projects", name), "utf8"),

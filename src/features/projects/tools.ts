@@ -56,6 +56,7 @@ export const NoteArguments = z.object({
   private: z
     .boolean()
     .optional()
+    .describe("Never shared or synced.")
     .meta({ doc: "Only for the local user: it goes to no remote, token, model or shared folder." }),
   priority: Priority.describe("0 (urgent) to 4."),
   blocked_by: BlockedBy.describe("Task ids."),

@@ -14,7 +14,7 @@ export interface TasksContext {
   holders: Holders;
 }
 
-const agent = Name.optional().meta({
+const agent = Name.optional().describe("Your name, if agents share this server.").meta({
   doc: "A name for yourself, where several agents share a server process or a token. It is the claim's holder.",
 });
 
@@ -40,7 +40,7 @@ export const nextTask = defineTool({
 
 export const updateTaskTool = defineTool({
   name: "update_task",
-  description: "Change a task by id, or release its claim.",
+  description: "Close or change a task by its id, comment on it, or release your claim.",
   effect: "write",
   paths: ["path"],
   masked: ["status", "comment", "agent"],
@@ -48,7 +48,9 @@ export const updateTaskTool = defineTool({
   input: z.object({
     ...briefAddress,
     id: Name.meta({ doc: "Any id that the task has had." }),
-    status: Name.optional().meta({ doc: "`open`, `blocked`, `done`, `dropped` or a label of your own." }),
+    status: Name.optional()
+      .describe("open, blocked, done or dropped.")
+      .meta({ doc: "`open`, `blocked`, `done`, `dropped` or a label of your own." }),
     priority: Priority,
     blocked_by: BlockedBy,
     comment: atMostChars(MAX_COMMENT_CHARS).trim().optional().meta({ doc: "Added to the task's comments." }),
