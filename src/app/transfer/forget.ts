@@ -27,6 +27,8 @@ interface Erasure {
   /** For the person who is asked to confirm it. */
   description: string;
   isProject?: boolean;
+  /** Some of it may be in the working folder's shared files alone. */
+  isShared?: boolean;
 }
 
 export interface Target {
@@ -92,7 +94,7 @@ async function planErasure(reader: Reader, { id, turn }: Target, here?: Project)
     const count = parts.flatMap(({ ids }) => ids).length - 1;
     const others = count > 0 ? ` and ${count} other version${count > 1 ? "s" : ""}` : "";
     const description = `${note.entry.kind} ${shortId(note.entry.id)} (${preview(note.note)})${others}`;
-    return { parts, description };
+    return { parts, description, isShared: stream.scope.overlay !== undefined };
   }
   const ids = nearest(
     id,
@@ -118,7 +120,7 @@ export async function forget(
   const { repository } = await projects.inspect(undefined);
   const hasFiles = repository?.top !== undefined && projects.openSharedFolder(repository.top).exists;
   const planHere = ({ reader, project }: Reading): Promise<Erasure> => planErasure(reader, target, project);
-  const { description, isProject } = await (hasFiles
+  const { description, isProject, isShared } = await (hasFiles
     ? projects.read({}, planHere)
     : journal.read((reader) => planErasure(reader, target)));
   if (!(await confirm(description))) return undefined;
@@ -131,7 +133,7 @@ export async function forget(
     if (project && isProject) await endSharing(writer, project);
     return { project, ids: parts.flatMap(({ ids }) => ids) };
   };
-  const { project, ids } = await (hasFiles && !isProject
+  const { project, ids } = await (isShared
     ? projects.revise({}, (writing) => erase(writing.writer, writing.project), { locksStore: true })
     : journal.write(erase));
   const files = project ? await removeSharedFiles(projects, project, ids) : { removed: [], left: [] };

@@ -46,6 +46,8 @@ export class Reader {
   protected readonly caches: Caches;
   /** Those that it has read, by id. */
   protected readonly states = new Map<string, StreamState>();
+  /** By id. Several parts of a call ask for the same stream at once, and often for one that is not there. */
+  protected readonly lookUps = new Map<string, Promise<unknown>>();
   /** Undefined if every stream is. */
   protected allowed: ReadonlySet<string> | undefined;
   /** The one stream that has an overlay, if any. */
@@ -194,7 +196,9 @@ export class Reader {
   }
 
   protected async findState(id: string): Promise<StreamState | undefined> {
-    return this.states.get(id) ?? (await this.#readStates(sql`id = ${id}`))[0];
+    if (!this.states.has(id) && !this.lookUps.has(id)) this.lookUps.set(id, this.#readStates(sql`id = ${id}`));
+    await this.lookUps.get(id);
+    return this.states.get(id);
   }
 
   protected toScope(stream: StreamState): Scope {
@@ -245,6 +249,7 @@ export class Writer extends Reader {
     if (this.allowed && !this.allowed.has(id)) this.allowed = new Set([...this.allowed, id]);
     if (!(await this.findState(id))) {
       tx.send(sql`insert into streams (id, type, clock, position, updated_at) values (${id}, ${type}, 0, 0, '')`);
+      this.lookUps.delete(id);
     }
     const stream = await this.findState(id);
     if (stream?.type !== type) throw new InputError(`Stream ${id} is a ${stream?.type}, not a ${type}.`);

@@ -142,3 +142,16 @@ test("bash completes commands, their options and their choices", async () => {
     complete("completions", "z"),
   ]).toEqual(["share", "rotate revoke", "--dry-run --dotenv", "zsh"]);
 });
+
+test("a task that was stored as completed stays open until a review closes it", async () => {
+  const { app, machine } = await atTerminal();
+  for (const note of ["First.", "Second."]) await app.save("task", note, { status: "label" });
+  const [stored] = Object.values(await machine.exported());
+  const later = world();
+  await later.run(["import", later.file("old.jsonl", stored.replaceAll('"label"', '"completed"'))]);
+  const reader = await later.serve();
+  const list = async (status) => (await reader.notes({ project_id: "api", status })).map((task) => task.status);
+  expect(await list()).toEqual(["completed", "completed"]);
+  expect((await later.run(["review", "--project", "api"], { input: "c\nk\n" })).stdout).toContain("2 settled");
+  expect(await list("all")).toEqual(["open", "done"]);
+});

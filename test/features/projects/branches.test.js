@@ -168,3 +168,11 @@ test("a submodule is its own project, and inherits from the repository that hold
   await app.call("create_project_context", { path, hub: "none" });
   expect((await app.context({ path })).inherited).toEqual([]);
 });
+
+test("saving an abandoned decision again makes it hold", async () => {
+  const { app, remove, decisions } = await withReversal(false);
+  expect((await app.save("decision", "Switch to pnpm.")).duplicate).toBe(true);
+  remove();
+  expect((await app.save("decision", "Switch to pnpm.")).duplicate).toBeUndefined();
+  expect(await decisions()).toEqual(["Switch to pnpm."]);
+});

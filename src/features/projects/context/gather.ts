@@ -16,11 +16,13 @@ import {
   SUMMARY_KEY,
   selectNotePartitions,
   toState,
+  USUAL_PRIORITY,
 } from "../notes/notes.ts";
 import { hashText, readOverrides } from "../notes/reversals.ts";
 import { briefNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
 import type { Child, ChildTask, ShownNote } from "../results.ts";
+import { getPriority } from "../tasks/fields.ts";
 import { describeTasks, findTreeOf, showQueueFields } from "../tasks/queue.ts";
 import { isUserProject, openUserStreams, USER_ID } from "../user.ts";
 import { type Candidate, countEntries, findCandidates, interleave, type Wanted } from "./candidates.ts";
@@ -77,13 +79,14 @@ export async function gatherNotes(
   const { stream } = own;
   const tree = findTree?.(project);
   const partitions = selectNotePartitions(own.partitions, (each) => holds(each) && !isLoadedBy(host, stream, each));
-  const isQueue = partitions.length > 0 && partitions.length === openTaskPartitions(partitions).length;
-  const candidates = await (isQueue ? findTaskCandidates : findCandidates)(reading, { stream, partitions }, wanted);
-  const queued = await describeTasks(reading, stream, isQueue ? [] : candidates.map(({ note }) => note));
   const closed = selectNotePartitions(
     own.partitions,
     (partition) => partition.isBranched && !partition.isConflict && holds({ ...partition, state: "open" }),
   );
+  if (partitions.length + closed.length === 0) return { items: [], total: 0 };
+  const isQueue = partitions.length > 0 && partitions.length === openTaskPartitions(partitions).length;
+  const candidates = await (isQueue ? findTaskCandidates : findCandidates)(reading, { stream, partitions }, wanted);
+  const queued = await describeTasks(reading, stream, isQueue ? [] : candidates.map(({ note }) => note));
   const closers = tree ? parseNotes(await stream.latest(closed, { limit: wanted.limit })) : [];
   // The field that a decision or a task stands in says its kind already.
   const kindIsPlain =
@@ -95,13 +98,18 @@ export async function gatherNotes(
   const places: number[] = [];
   const fields: Partial<ShownNote> =
     stream.visibility === "private" ? { private: true } : kindIsPlain ? { kind: undefined } : {};
+  // One that was closed on a branch that is gone is as urgent as it ever was.
+  const isUrgentAgain = (note: Note): boolean => getPriority(note) < USUAL_PRIORITY && tree?.isAbandoned(note) === true;
+  for (const note of closers.filter(isUrgentAgain))
+    items.push(...(await findDisplaced(stream, tree, { note }, fields)));
   for (const candidate of candidates) {
     const ofTask = showQueueFields(candidate.queued ?? queued.get(candidate.note));
     items.push(...toItems(tree, candidate, { ...fields, ...ofTask }));
     if (candidate.note.branch) items.push(...(await findDisplaced(stream, tree, candidate, fields)));
     while (places.length < items.length) places.push(candidate.place);
   }
-  for (const note of closers) items.push(...(await findDisplaced(stream, tree, { note }, fields)));
+  for (const note of closers.filter((each) => !isUrgentAgain(each)))
+    items.push(...(await findDisplaced(stream, tree, { note }, fields)));
   return { items, places, total: countEntries(partitions) + items.length - candidates.length };
 }
 

@@ -174,8 +174,9 @@ export async function saveNote(stream: WritableStream, input: NoteInput, tree?: 
   const predecessors = [...new Map(candidates.map((note) => [note.entry.id, note])).values()];
 
   const draft = draftNote(input, predecessors, duplicate);
-  // What was last said on a branch that this one does not have is news here.
-  const isNewsHere = duplicate !== undefined && tree?.holds(duplicate) === false;
+  // It revives a note whose branch is gone, or closes for all what only a branch had closed.
+  const isClosedForAll = !input.branch && !isLive(toState(draft.body.status));
+  const isNewsHere = duplicate && (isClosedForAll ? tree?.isElsewhere(duplicate) : tree?.isAbandoned(duplicate));
   if (isNewsHere) draft.body.branch = input.branch;
   const isCorrection =
     target !== undefined && (target.note !== input.note || !isDeepStrictEqual(target.keywords, draft.body.keywords));
