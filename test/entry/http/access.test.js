@@ -180,3 +180,22 @@ test("a rotated token keeps its threads, and a new token of the same name gets n
     "cannot change hub",
   );
 });
+
+test("a token holds its claims by its name, and learns nothing of a blocker outside its projects", async () => {
+  const { app, connect } = await team();
+  const hidden = await app.save("task", "Audit the quokka.", { project_id: "vault" });
+  await app.save("task", "Waits.", { project_id: "open", blocked_by: [hidden.id] });
+  await app.save("task", "Mine alone, quokka.", { project_id: "open", private: true });
+  const { id } = await app.save("task", "Free.", { project_id: "open" });
+  const [ana, bo] = [await connect("ana", "--projects", "open"), await connect("bo", "--projects", "open")];
+  const claim = { project_id: "open", claim: true };
+  expect((await ana.call("next_task", claim)).task).toMatchObject({ id, claimed_by: "ana" });
+  const none = await bo.call("next_task", claim);
+  expect(none).toMatchObject({ task: null, waiting: [{ claimed_by: "ana" }, { blocked_by: [{ status: "unknown" }] }] });
+  expect(JSON.stringify(none)).not.toMatch(HIDDEN);
+  expect(await bo.error("update_task", { project_id: "open", id, release: true })).toContain("claimed by ana");
+  expect(await bo.error("update_task", { project_id: "open", id: hidden.id, status: "done" })).toContain("no task");
+  expect(
+    await bo.error("append_project_note", { project_id: "open", kind: "memo", note: "x", private: true }),
+  ).toContain("token cannot");
+});
