@@ -1,7 +1,10 @@
-import type { Sql } from "sql-template-tag";
+import sql, { type Sql } from "sql-template-tag";
 
 export type DatabaseKind = "sqlite" | "postgresql";
 export type Row = Record<string, string | number | null>;
+
+/** SQLite compiles a statement anew at every run if its limit is a bare parameter. */
+export const limitTo = (rows: number): Sql => sql`limit cast(${rows} as bigint)`;
 
 /** One open transaction. Both databases run the same statements; what they spell differently is a method here. */
 export interface Transaction {

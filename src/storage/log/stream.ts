@@ -1,5 +1,6 @@
 import sql from "sql-template-tag";
 import { InputError } from "../../lib/errors.ts";
+import { limitTo } from "../db/database.ts";
 import { type HeadCache, type Page, readCurrentAt, readLatest, type SortedEntry } from "../projections/latest.ts";
 import { projectEntry } from "../projections/projection.ts";
 import { type NumberedEntry, readTurnNumbers, readTurns } from "../projections/turns.ts";
@@ -114,7 +115,7 @@ export class Stream implements StreamRef {
       tx,
       sql`
       select cast(position as text) as line from marks
-      where stream = ${stream.num} and mark = ${secondaryKey} order by position desc limit ${limit}`,
+      where stream = ${stream.num} and mark = ${secondaryKey} order by position desc ${limitTo(limit)}`,
     );
     const added = findAddedWith(this.scope.overlay, secondaryKey).slice(-limit);
     return [...lines.map(([position]) => Number(position)), ...added.map(({ position }) => position)];
@@ -213,7 +214,7 @@ export class Stream implements StreamRef {
       tx,
       sql`
       select ${SOURCE_ENTRY} as line from marks as source
-      where stream = ${stream.num} and mark = ${secondaryKey} order by position desc limit ${limit}`,
+      where stream = ${stream.num} and mark = ${secondaryKey} order by position desc ${limitTo(limit)}`,
     );
     const added = findAddedWith(this.scope.overlay, secondaryKey).slice(-limit);
     return [...rows.map(([entry]) => entry), ...added].sort((a, b) => byClock(b, a));

@@ -1,5 +1,6 @@
 import sql, { type Sql } from "sql-template-tag";
 import { InputError } from "../../lib/errors.ts";
+import { limitTo } from "../db/database.ts";
 import { IndexReader } from "../index/index-reader.ts";
 import type { PostingCache } from "../index/posting-cache.ts";
 import type { Catalogue, CatalogueCache } from "../projections/catalogue.ts";
@@ -159,7 +160,7 @@ export class Reader {
   async placedIn(parent: string, type: StreamType, limit = Number.MAX_SAFE_INTEGER): Promise<StreamPartitions[]> {
     const visible = this.caller.isOwner ? sql`` : sql`and visibility = 'shared'`;
     const streams = await this.#openAll(sql`
-      num in (select num from streams where parent = ${parent} and type = ${type} ${visible} order by updated_at desc limit ${limit})`);
+      num in (select num from streams where parent = ${parent} and type = ${type} ${visible} order by updated_at desc ${limitTo(limit)})`);
     return streams
       .sort((a, b) => compareText(b.updatedAt, a.updatedAt))
       .map((stream) => ({ stream, partitions: stream.partitions() }));

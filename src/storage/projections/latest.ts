@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import sql from "sql-template-tag";
+import { limitTo } from "../db/database.ts";
 import { compareText, type StoredEntry } from "../log/entry.ts";
 import { selectLines } from "../log/entry-rows.ts";
 import { readEntriesAt } from "../log/lookups.ts";
@@ -45,7 +46,7 @@ function listLatest(
     sql`
     select concat_ws('\t', place, position) as line from heads
     where shelf = ${partition.num} ${before ? sql`and place < ${before}` : sql``} ${secondaryKey ? withKey : sql``}
-    order by place ${isFromStart ? sql`asc` : sql`desc`} limit ${limit}`,
+    order by place ${isFromStart ? sql`asc` : sql`desc`} ${limitTo(limit)}`,
   );
 }
 
