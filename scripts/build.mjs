@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { build } from "tsdown";
 import { precomputedManifests } from "./manifests.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
+import { sharedObjectShapes } from "./object-shapes.mjs";
 import { ROOT } from "./run.mjs";
 
 /** With all that they import. */
@@ -34,6 +35,6 @@ await build({
   inputOptions: { resolve: { mainFields: ["module", "main"] } },
   // Each file costs about half a millisecond to find and load, so all that every start needs goes into one.
   outputOptions: { codeSplitting: { groups: [{ name: "core", test: CORE }] } },
-  plugins: [await precomputedManifests(), thirdPartyNotices()],
+  plugins: [await precomputedManifests(), sharedObjectShapes(), thirdPartyNotices()],
 });
 writeFileSync(join(ROOT, "dist/package.json"), '{ "type": "commonjs" }\n');
