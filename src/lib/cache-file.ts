@@ -14,10 +14,10 @@ export function readCacheFile<Schema extends v.GenericSchema>(
   }
 }
 
-export function writeCacheFile(file: string, value: unknown): void {
+/** Only for a caller that saves something is the data folder created: looking at a repository must not. */
+export function writeCacheFile(file: string, value: unknown, isSaving = false): void {
   try {
-    // Not recursive: looking at a repository must not create the data folder.
-    if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: 0o700 });
+    if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: 0o700, recursive: isSaving });
     writeFileSync(file, JSON.stringify(value));
   } catch {
     // It is worked out again next time.

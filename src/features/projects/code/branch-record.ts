@@ -31,8 +31,9 @@ export class BranchRecord {
     return this.#tips.get(branch);
   }
 
-  noteTip(branch: string, commit: string): void {
-    if (this.#tips.get(branch) !== commit) this.#set(this.#tips, branch, commit);
+  /** With PostgreSQL, a note that `isSaving` may be the first thing to need a data folder. */
+  noteTip(branch: string, commit: string, isSaving = false): void {
+    if (this.#tips.get(branch) !== commit) this.#set(this.#tips, branch, commit, isSaving);
   }
 
   findVerdict(question: string): string | undefined {
@@ -48,10 +49,10 @@ export class BranchRecord {
     return verdict;
   }
 
-  #set<Value>(map: Map<string, Value>, key: string, value: Value): void {
+  #set<Value>(map: Map<string, Value>, key: string, value: Value, isSaving = false): void {
     map.delete(key);
     map.set(key, value);
     const [tips, verdicts] = [[...this.#tips].slice(-MAX_KEPT), [...this.#verdicts].slice(-MAX_KEPT)];
-    if (this.#file) writeCacheFile(this.#file, { tips, verdicts });
+    if (this.#file) writeCacheFile(this.#file, { tips, verdicts }, isSaving);
   }
 }

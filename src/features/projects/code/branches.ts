@@ -48,7 +48,7 @@ export class Branches {
     const head = this.#refs.all.find(({ isCheckedOut }) => isCheckedOut);
     const [usual] = this.#refs.defaults;
     if (head && usual && usual.name !== head.name) {
-      this.#record.noteTip(head.name, head.commit);
+      this.#record.noteTip(head.name, head.commit, true);
       return { name: head.name, commit: head.commit, fresh: this.#isMerged(head.commit) || undefined };
     }
     onDefaultAt.set(this.#top, stamp);
