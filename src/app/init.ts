@@ -2,6 +2,7 @@ import { lstatSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isCaptureDeclined } from "../config/capture-choice.ts";
 import type { Config } from "../config/config.ts";
+import { listWorktrees } from "../features/projects/code/git.ts";
 import { countCommits, indexCommits } from "../features/projects/commits/index-commits.ts";
 import { realPath, type Site } from "../features/projects/identity/locate.ts";
 import { importBeads } from "../features/projects/importers/beads.ts";
@@ -10,7 +11,6 @@ import {
   groupDecisionRecords,
   isForeign,
   listRepositoryFiles,
-  listWorktrees,
 } from "../features/projects/importers/discover.ts";
 import {
   type ImportJob,

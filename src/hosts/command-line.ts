@@ -1,6 +1,6 @@
 import type { Launch } from "./host.ts";
 
-const quoteForPosix = (word: string): string =>
+export const quoteForPosix = (word: string): string =>
   /^[\w./:=,@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export const formatForPosix = ({ command, args }: Launch): string => [command, ...args].map(quoteForPosix).join(" ");

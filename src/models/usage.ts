@@ -20,8 +20,6 @@ export interface Reservation {
   settle(input: number, output: number): Promise<void>;
 }
 
-export const DAY_MS = 24 * 60 * 60 * 1000;
-
 /** Days are UTC, so that every process and machine agrees on them. */
 export function toUtcDay(time = Date.now()): string {
   return new Date(time).toISOString().slice(0, 10);

@@ -1,7 +1,6 @@
-import { readDate } from "../lib/dates.ts";
+import { DAY_MS, readDate } from "../lib/dates.ts";
 
 const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 /** "m" is no unit: it could be either of two. */
 const UNITS: [RegExp, number][] = [
   [/^min(?:ute)?s?$/, MINUTE_MS],

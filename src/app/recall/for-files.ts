@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { findCitingNotes } from "../../features/projects/code/citing-notes.ts";
 import { realPath } from "../../features/projects/identity/locate.ts";
-import { listAncestorFolders } from "../../features/projects/identity/repository.ts";
+import { findWorkingTop, listAncestorFolders } from "../../features/projects/identity/repository.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { BaseContext } from "../context.ts";
 import { frame, type Recalled, recallNote } from "./frame.ts";
@@ -12,8 +12,7 @@ const FILE_TOKENS = 200;
 
 /** The top of a folder's repository, or else the nearest folder that is there: a new file's may not be yet. */
 function findTop(folder: string): string {
-  const present = listAncestorFolders(folder).filter((each) => existsSync(each));
-  return present.find((each) => existsSync(join(each, ".git"))) ?? present[0] ?? folder;
+  return findWorkingTop(folder) ?? listAncestorFolders(folder).find((each) => existsSync(each)) ?? folder;
 }
 
 /** Follows the links in a path as far as `ancestor`. */

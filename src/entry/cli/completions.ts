@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { quoteForPosix as quote } from "../../hosts/command-line.ts";
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;
 
@@ -22,7 +23,6 @@ function listLevels(command: Command, path = ""): Level[] {
   return [{ path, commands, choices: command.registeredArguments[0]?.argChoices ?? [], options }, ...below];
 }
 
-const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 const listWords = ({ commands, choices }: Level): string[] => [...commands.map((each) => each.name()), ...choices];
 /** A pattern for every path that has a level. */
 const matchPaths = (levels: Level[]): string =>

@@ -1,12 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { BaseContext } from "../../app/context.ts";
 import { createEngine } from "../../app/engine.ts";
 import { ConversationState } from "../../app/recall/conversation-state.ts";
 import type { Audience } from "../../app/recall/operation.ts";
 import { hasStore } from "../../app/store.ts";
 import type { Config } from "../../config/config.ts";
-import { listAncestorFolders } from "../../features/projects/identity/repository.ts";
+import { findWorkingTop } from "../../features/projects/identity/repository.ts";
 import { SharedFolder } from "../../features/projects/sharing/folder.ts";
 import { capturedThreadId } from "../../features/threads/capture/digest.ts";
 import type { HookCall } from "../../hosts/hook-call.ts";
@@ -34,6 +32,6 @@ export function identifyAudience({ host, conversation, subagent = "" }: HookCall
 /** A hook creates no store, unless the repository brings a memory of its own. */
 export function hasMemory(config: Config): boolean {
   if (hasStore(config)) return true;
-  const top = listAncestorFolders(config.workingFolder).find((folder) => existsSync(join(folder, ".git")));
+  const top = findWorkingTop(config.workingFolder);
   return top !== undefined && new SharedFolder(top, config.home).exists;
 }

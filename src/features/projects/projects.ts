@@ -27,7 +27,7 @@ import type { RecentWork } from "./results.ts";
 import { SharedFolder } from "./sharing/folder.ts";
 import { listSharingWarnings, overlayFiles } from "./sharing/overlay.ts";
 import { readSharedFiles, type SharedFiles } from "./sharing/read.ts";
-import { shareNewNotes } from "./sharing/write.ts";
+import { type Checkout, shareNewNotes } from "./sharing/write.ts";
 import { isUserProject, USER_ID, userProject } from "./user.ts";
 
 const RECENT_PROJECTS = 8;
@@ -197,6 +197,12 @@ export class Projects {
     return new SharedFolder(top, this.#home);
   }
 
+  /** Undefined unless the call comes from a working tree of the project. */
+  findCheckout({ reader, project, clone, findTree }: Reading): Omit<Checkout, "stream"> | undefined {
+    const tree = clone && findTree?.(project);
+    return clone && tree && { reader, project, tree, clone, folder: this.openSharedFolder(tree.top) };
+  }
+
   readSharedFiles(folder: SharedFolder): Promise<SharedFiles> {
     return readSharedFiles(folder, { cacheFolder: cacheFolderIn(this.#home), redact: this.#redact });
   }
@@ -310,17 +316,8 @@ export class Projects {
           const reading = await this.#open(writer, directory, project, origin);
           const stream = reading.hasSharedFiles ? await writer.edit(opened) : opened;
           const result = await work({ ...reading, writer, stream, site, created: !exists });
-          const { clone } = reading;
-          const tree = clone && reading.findTree(project);
-          if (clone && tree)
-            await shareNewNotes({
-              reader: writer,
-              project,
-              stream,
-              tree,
-              clone,
-              folder: this.openSharedFolder(tree.top),
-            });
+          const checkout = this.findCheckout(reading);
+          if (checkout) await shareNewNotes({ ...checkout, stream });
           return { result };
         },
         locked ? [locked] : undefined,

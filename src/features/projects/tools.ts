@@ -129,7 +129,7 @@ export const appendProjectNote = defineTool({
   run: (input, { projects }: ProjectsContext) => appendNote(projects, input),
 });
 
-export const settleNotesTool = defineTool({
+const settleNotesTool = defineTool({
   name: "settle_notes",
   description: "Settle a likely reversal or a conflict: say that note id replaces other, or that both hold.",
   effect: "write",

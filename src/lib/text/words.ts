@@ -19,14 +19,15 @@ export function lastWords(text: string, count: number): string {
   return count >= starts.length ? text : text.slice(starts[starts.length - count] ?? text.length);
 }
 
+export const escapeRegExp = (text: string): string => text.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
+
 /** Matches a phrase as it is written, but not inside a longer word. */
 export function wholePhrase(phrase: string, flags = "g"): RegExp {
   const isEdge = (character = ""): boolean =>
     /[\p{L}\p{N}]/u.test(character) && !isUnspaced(character) && !/\p{sc=Hangul}/u.test(character);
   const letter = String.raw`(?![${IDEOGRAPH}])[\p{L}\p{M}\p{N}]`;
-  const literal = phrase.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&");
   return new RegExp(
-    `${isEdge(phrase[0]) ? `(?<!${letter})` : ""}${literal}${isEdge(phrase.at(-1)) ? `(?!${letter})` : ""}`,
+    `${isEdge(phrase[0]) ? `(?<!${letter})` : ""}${escapeRegExp(phrase)}${isEdge(phrase.at(-1)) ? `(?!${letter})` : ""}`,
     `${flags}u`,
   );
 }

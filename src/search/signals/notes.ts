@@ -1,10 +1,10 @@
+import { DAY_MS } from "../../lib/dates.ts";
 import { toBarePath } from "../../lib/paths.ts";
 import type { Stamp } from "../../storage/index/dates.ts";
 import { derivedId } from "../../storage/log/entry.ts";
 import { type Similarity, saturate, type Tuning, USUAL_TUNING } from "../bm25.ts";
 import type { Weights } from "../weights.ts";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 /** At this age, a note has half of what it gained by being new. */
 const HALVING_DAYS = 20;
 /** By kind, the share of that gain which is never lost: a decision holds until it is replaced. */

@@ -28,9 +28,8 @@ function count(partition: Partition, change: 1 | -1, { projection: { text } }: S
   partition.terms = Math.max(0, partition.terms + change * Math.ceil(text.length / CHARS_PER_TERM));
 }
 
-/** Works out, as `addToView` would, where these entries go and which stored ones they move. It only reads. */
-export async function buildOverlay(stored: Scope, entries: Entry[]): Promise<Overlay> {
-  const scope = { ...stored, overlay: undefined };
+/** Works out, as `addToView` would, where these entries go and which stored ones they move. It only reads, and `scope` has no overlay. */
+export async function buildOverlay(scope: Scope, entries: Entry[]): Promise<Overlay> {
   const added = entries.map(
     (entry, index): StoredEntry => ({ ...entry, position: scope.stream.position + 1 + index, isOverlaid: true }),
   );

@@ -2,7 +2,7 @@ import sql from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
 
 /** A claim lapses when its holder has been silent for this long. */
-export const CLAIM_MS = 30 * 60_000;
+const CLAIM_MS = 30 * 60_000;
 
 export interface Holder {
   holder: string;

@@ -1,4 +1,5 @@
 import sql from "sql-template-tag";
+import { limitTo } from "../db/database.ts";
 import { writeMeta } from "../db/meta.ts";
 import { randomId } from "../log/entry.ts";
 import type { StoreScope } from "../log/scope.ts";
@@ -85,7 +86,7 @@ export class VectorTable {
     const rows = await this.#scope.tx.all<BacklogRow>(sql`
       select id, position, seen, gaps, speakers from streams left join vector_backlogs on stream = num
       where (position > coalesce(seen, 0) or gaps <> '[]') and ${restrictTo(withPrivate)}
-      order by updated_at desc limit ${limit}`);
+      order by updated_at desc ${limitTo(limit)}`);
     return rows.map(parseBacklog);
   }
 
@@ -122,7 +123,7 @@ export class VectorTable {
   /** In the order in which they were added. */
   readSigns(after: number, limit: number): Promise<{ num: number; stream: number; signs: string }[]> {
     return this.#scope.tx.all(
-      sql`select num, stream, signs from vectors where num > ${after} order by num limit ${limit}`,
+      sql`select num, stream, signs from vectors where num > ${after} order by num ${limitTo(limit)}`,
     );
   }
 

@@ -408,3 +408,14 @@ test("any text, topic and comment reach a colleague as they were, and their auth
   for (const { id } of listed)
     expect(await app.notes({ id })).toEqual([{ ...(await author.app.notes({ id }))[0], shared: true }]);
 });
+
+test("forget removes a shared file in a submodule too", async () => {
+  const { app, cwd, machine } = await inRepository();
+  git(cwd, "-c", "protocol.file.allow=always", "submodule", "add", machine.repository("library"), "lib");
+  const path = `${cwd}/lib`;
+  const { id } = await app.save("decision", "No dependencies.", { path });
+  await share({ machine, cwd: path });
+  expect(listFiles(path)).toHaveLength(1);
+  await machine.run(["forget", id]);
+  expect(listFiles(path)).toEqual([]);
+});

@@ -1,5 +1,6 @@
 import { html } from "hono/html";
-import { DAY_MS, sumUsage, toUtcDay } from "../../../models/usage.ts";
+import { DAY_MS } from "../../../lib/dates.ts";
+import { sumUsage, toUtcDay } from "../../../models/usage.ts";
 import type { Visit } from "../visit.ts";
 import { count, type Html, type Page, quiet, section, table } from "./parts.ts";
 

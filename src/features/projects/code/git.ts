@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { gitEnvironment } from "../../../config/config.ts";
 import { findProgram } from "../../../lib/programs.ts";
 
@@ -38,4 +39,10 @@ export function runGitSync(top: string, args: string[], timeoutMs = BLOCKING_TIM
   if (!git) return [];
   const { stdout } = loadChildProcess().spawnSync(git, ["-C", top, ...args], createOptions(timeoutMs));
   return stdout?.toString().match(/.+/g) ?? [];
+}
+
+/** The main working tree, and every linked one. */
+export async function listWorktrees(top: string): Promise<string[]> {
+  const listed = (await runGit(top, ["worktree", "list", "--porcelain"])) ?? "";
+  return [...new Set([top, ...Array.from(listed.matchAll(/^worktree (.+)/gm), ([, folder = ""]) => join(folder))])];
 }

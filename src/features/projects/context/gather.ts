@@ -16,18 +16,16 @@ import {
   SUMMARY_KEY,
   selectNotePartitions,
   toState,
-  USUAL_PRIORITY,
 } from "../notes/notes.ts";
 import { hashText, readOverrides } from "../notes/reversals.ts";
 import { briefNote } from "../notes/show.ts";
 import { openProject, type Reading } from "../projects.ts";
 import type { Child, ChildTask, ShownNote } from "../results.ts";
-import { getPriority } from "../tasks/fields.ts";
 import { describeTasks, findTreeOf, showQueueFields } from "../tasks/queue.ts";
 import { isUserProject, openUserStreams, USER_ID } from "../user.ts";
 import { type Candidate, countEntries, findCandidates, interleave, type Wanted } from "./candidates.ts";
 import { toLine } from "./lines.ts";
-import { findTaskCandidates, listMostUrgent } from "./tasks.ts";
+import { findTaskCandidates, isUrgent, listMostUrgent } from "./tasks.ts";
 
 const MAX_CHILD_TASKS = 5;
 const TOKENS_PER_CHILD_TASK = 20;
@@ -99,7 +97,7 @@ export async function gatherNotes(
   const fields: Partial<ShownNote> =
     stream.visibility === "private" ? { private: true } : kindIsPlain ? { kind: undefined } : {};
   // One that was closed on a branch that is gone is as urgent as it ever was.
-  const isUrgentAgain = (note: Note): boolean => getPriority(note) < USUAL_PRIORITY && tree?.isAbandoned(note) === true;
+  const isUrgentAgain = (note: Note): boolean => isUrgent(note) && tree?.isAbandoned(note) === true;
   for (const note of closers.filter(isUrgentAgain))
     items.push(...(await findDisplaced(stream, tree, { note }, fields)));
   for (const candidate of candidates) {

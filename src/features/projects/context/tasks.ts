@@ -1,12 +1,19 @@
 import type { StreamPartitions } from "../../../storage/log/transaction.ts";
-import { type Note, type NotePartition, PRIORITIES, parseNotes, selectNotePartitions } from "../notes/notes.ts";
+import {
+  type Note,
+  type NotePartition,
+  PRIORITIES,
+  parseNotes,
+  selectNotePartitions,
+  USUAL_PRIORITY,
+} from "../notes/notes.ts";
 import type { Reading } from "../projects.ts";
 import { getPriority } from "../tasks/fields.ts";
 import { byUrgency, describeTasks } from "../tasks/queue.ts";
 import { byLatest, type Candidate, findCandidates, type Wanted } from "./candidates.ts";
 
-/** A task of this priority or a higher one comes even before those that match the focus. */
-const URGENT = 1;
+/** Such a task comes even before those that match the focus. */
+export const isUrgent = (task: Note): boolean => getPriority(task) < USUAL_PRIORITY;
 
 const isSurelyReady = ({ state, hasBlockers }: NotePartition): boolean => state === "open" && !hasBlockers;
 
@@ -45,7 +52,7 @@ export async function findTaskCandidates(
     part.stream,
     candidates.map(({ note }) => note),
   );
-  const findGroup = ({ note, isAsked }: Candidate): number => (getPriority(note) <= URGENT ? 0 : isAsked ? 1 : 2);
+  const findGroup = ({ note, isAsked }: Candidate): number => (isUrgent(note) ? 0 : isAsked ? 1 : 2);
   const compare = (a: Candidate, b: Candidate): number => {
     const [first, second] = [queued.get(a.note), queued.get(b.note)];
     return findGroup(a) - findGroup(b) || (first && second && findGroup(a) !== 1 ? byUrgency(first, second) : 0);

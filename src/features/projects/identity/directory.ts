@@ -52,6 +52,11 @@ export class Directory {
     return this.projects.find(isIt) ?? this.#checkouts.find(isIt);
   }
 
+  /** The project whose stream this is, or to which it belongs. */
+  findOwner({ id, parent }: { id: string; parent: string | undefined }): Project | undefined {
+    return this.findByStream(parent ?? id);
+  }
+
   freeId(name: string, streamId: string): string {
     let id = name;
     for (let length = SUFFIX_CHARS; this.findByName(id); length++)

@@ -27,6 +27,10 @@ export function listAncestorFolders(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...listAncestorFolders(parent)];
 }
 
+/** The top of the working tree that holds a folder, without asking git. */
+export const findWorkingTop = (folder: string): string | undefined =>
+  listAncestorFolders(folder).find((each) => existsSync(join(each, ".git")));
+
 const pointedTo = (file: string): string =>
   resolvePath(readFileSync(file, "utf8").replace(/^gitdir:/, ""), dirname(file));
 

@@ -48,9 +48,3 @@ export function groupDecisionRecords(top: string, files: string[]): Map<string, 
 /** beads has called its file both of these. */
 export const findBeads = (top: string): string | undefined =>
   ["issues.jsonl", "beads.jsonl"].map((name) => join(top, ".beads", name)).find((file) => existsSync(file));
-
-/** The main working tree, and every linked one. */
-export async function listWorktrees(top: string): Promise<string[]> {
-  const listed = (await runGit(top, ["worktree", "list", "--porcelain"])) ?? "";
-  return [...new Set([top, ...Array.from(listed.matchAll(/^worktree (.+)/gm), ([, folder = ""]) => join(folder))])];
-}

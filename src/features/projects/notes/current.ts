@@ -1,6 +1,6 @@
 import { ID } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
-import { type Note, parseNotes, sourceKey } from "./notes.ts";
+import { type Note, type NotePartition, parseNotes, selectNotePartitions, sourceKey } from "./notes.ts";
 
 /** For each id of any version, or source id, the current version. One that is forgotten or unknown has none. */
 export async function findCurrentVersions(stream: Stream, names: string[]): Promise<Map<string, Note>> {
@@ -18,4 +18,13 @@ export async function findCurrentVersions(stream: Stream, names: string[]): Prom
     if (note) found.set(name, note);
   }
   return found;
+}
+
+/** The current notes of some partitions, latest first: by default all of them. */
+export async function listCurrent(
+  stream: Stream,
+  holds: (partition: NotePartition) => boolean,
+  limit = Number.MAX_SAFE_INTEGER,
+): Promise<Note[]> {
+  return parseNotes(await stream.latest(selectNotePartitions(stream.partitions(), holds), { limit }));
 }

@@ -48,7 +48,7 @@ export async function describeProjectHits(
   findTree: FindTree | undefined,
 ): Promise<Map<Hit, ProjectMatch>> {
   const successors = await stream.successors(hits.map(({ entry }) => entry));
-  const project = directory.findByStream(stream.parent ?? stream.id);
+  const project = directory.findOwner(stream);
   const findBranch = (note: Note | undefined): Promise<string | undefined> | undefined => {
     const tree = note && project && successors.has(note.entry.id) && findTree?.(project);
     return tree ? findReplacingBranch(stream, tree, note) : undefined;

@@ -1,14 +1,8 @@
+import { DAY_MS } from "../../../lib/dates.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import { listElsewhere } from "../context/other-branches.ts";
-import {
-  isLive,
-  isOpenTask,
-  type Note,
-  type NotePartition,
-  parseNotes,
-  selectNotePartitions,
-  toState,
-} from "../notes/notes.ts";
+import { listCurrent } from "../notes/current.ts";
+import { isLive, isOpenTask, type Note, parseNotes, toState } from "../notes/notes.ts";
 import { findUnsettled } from "../notes/reversals.ts";
 import { truncatableNote } from "../notes/show.ts";
 import { openHubs, type Reading } from "../projects.ts";
@@ -18,10 +12,8 @@ import { readClaims } from "../tasks/queue.ts";
 import { nameOtherProject } from "../tasks/show.ts";
 
 export const IDLE_DAYS = 30;
-const DAY_MS = 24 * 60 * 60_000;
 const NOTE_TOKENS = 200;
 const LATEST_ON_BRANCHES = 2000;
-const EVERY = { limit: Number.MAX_SAFE_INTEGER };
 
 /**
  * Something that needs a person.
@@ -51,10 +43,8 @@ export async function listFindings(reading: Reading): Promise<Finding[]> {
   const add = (reason: Finding["reason"], note: Note, other?: ShownNote): void => {
     if (!findings.has(note.entry.id)) findings.set(note.entry.id, { reason, note: show(note), other });
   };
-  const list = async (holds: (partition: NotePartition) => boolean): Promise<Note[]> =>
-    parseNotes(await stream.latest(selectNotePartitions(stream.partitions(), holds), EVERY));
 
-  const rivals = await list(({ isConflict }) => isConflict);
+  const rivals = await listCurrent(stream, ({ isConflict }) => isConflict);
   for (const [index, note] of rivals.entries()) {
     const other = rivals.find(({ entry }, at) => at > index && entry.key === note.entry.key);
     if (other) add("conflict", note, show(other));
@@ -74,7 +64,7 @@ export async function listFindings(reading: Reading): Promise<Finding[]> {
     if (isAtStake && tree?.isAbandoned(note)) add("abandoned", note, displaced && show(displaced));
   }
 
-  const current = (await list(({ state, isConflict }) => isLive(state) && !isConflict)).reverse();
+  const current = (await listCurrent(stream, ({ state, isConflict }) => isLive(state) && !isConflict)).reverse();
   const claims = await readClaims(reading, stream);
   const idleBefore = new Date(Date.now() - IDLE_DAYS * DAY_MS).toISOString();
   for (const note of current) if (isOpenTask(note) && readClosingWord(note.status)) add("closing_label", note);

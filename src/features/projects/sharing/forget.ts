@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { resolvePath } from "../../../lib/paths.ts";
 import { shortId } from "../../../storage/log/entry.ts";
 import type { Writer } from "../../../storage/log/transaction.ts";
-import { runGit } from "../code/git.ts";
+import { listWorktrees } from "../code/git.ts";
 import type { Project } from "../identity/profile.ts";
 import type { Projects } from "../projects.ts";
 import { readShortId } from "./format.ts";
@@ -13,11 +12,6 @@ export interface ForgottenFiles {
   removed: string[];
   /** In a clone whose user has never run `share`, where nothing is changed. */
   left: string[];
-}
-
-async function listWorktrees(folder: string): Promise<string[]> {
-  const listed = existsSync(folder) ? await runGit(folder, ["worktree", "list", "--porcelain"]) : undefined;
-  return [...(listed ?? "").matchAll(/^worktree (.+)/gm)].map(([, top = ""]) => resolvePath(top, folder));
 }
 
 /** Takes the files of erased entries out of every worktree of a project that this machine knows. */

@@ -14,11 +14,10 @@ export interface SharePlan {
   warnings: string[];
 }
 
-async function openCheckout(projects: Projects, reading: Reading): Promise<Omit<Checkout, "stream">> {
-  const { reader, project, clone, findTree } = reading;
-  const tree = findTree?.(project);
-  if (!tree || !clone) throw new InputError("Notes are shared through git, and this folder is in no repository.");
-  return { reader, project, tree, clone, folder: projects.openSharedFolder(tree.top) };
+function requireCheckout(projects: Projects, reading: Reading): Omit<Checkout, "stream"> {
+  const checkout = projects.findCheckout(reading);
+  if (!checkout) throw new InputError("Notes are shared through git, and this folder is in no repository.");
+  return checkout;
 }
 
 async function planAll(checkout: Checkout): Promise<Map<string, SharedNote>> {
@@ -41,7 +40,7 @@ async function planAll(checkout: Checkout): Promise<Map<string, SharedNote>> {
 /** What `startSharing` would write in the working folder's repository. */
 export function planSharing(projects: Projects): Promise<SharePlan> {
   return projects.read({}, async (reading) => {
-    const checkout = await openCheckout(projects, reading);
+    const checkout = requireCheckout(projects, reading);
     const stream = await reading.reader.open(reading.project.streamId);
     const sharing = await readSharing(reading.reader, reading.project, checkout.clone);
     return {
@@ -57,7 +56,7 @@ export function planSharing(projects: Projects): Promise<SharePlan> {
 /** Writes every file that is missing, and has later writes keep them current. Answers how many it wrote. */
 export function startSharing(projects: Projects): Promise<number> {
   return projects.revise({}, async (writing) => {
-    const checkout = { ...(await openCheckout(projects, writing)), stream: writing.stream };
+    const checkout = { ...requireCheckout(projects, writing), stream: writing.stream };
     const files = await planAll(checkout);
     writeFiles(checkout, files);
     saveSharing(writing.writer, writing.project, checkout.clone, { position: writing.stream.position });
@@ -67,7 +66,7 @@ export function startSharing(projects: Projects): Promise<number> {
 
 /** Answers whether it was on. */
 export async function stopSharing(projects: Projects): Promise<boolean> {
-  const { project, clone } = await projects.read({}, (reading) => openCheckout(projects, reading));
+  const { project, clone } = await projects.read({}, async (reading) => requireCheckout(projects, reading));
   return projects.journal.write(async (writer) => {
     const sharing = await readSharing(writer, project, clone);
     if (sharing) saveSharing(writer, project, clone, { position: sharing.position, isOff: true });

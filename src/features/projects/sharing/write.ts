@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { explain, isSystemError, ThroughlineError } from "../../../lib/errors.ts";
+import { escapeRegExp } from "../../../lib/text/words.ts";
 import { type StoredEntry, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Reader } from "../../../storage/log/transaction.ts";
@@ -25,14 +26,14 @@ export interface Checkout {
   folder: SharedFolder;
 }
 
-const escapePattern = (text: string): string =>
-  text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\\\\|\//g, "[\\\\/]");
+/** With either kind of slash. */
+const escapePath = (path: string): string => path.split(/[\\/]/).map(escapeRegExp).join("[\\\\/]");
 
 /** Paths in the project become relative, and the home folder becomes `~`. */
 function createScrubber({ project, tree }: Checkout): (text: string) => string {
   const tops = [tree.top, ...project.locations.filter(({ checkout }) => checkout).map(({ folder }) => folder)];
   const match = (folder: string): RegExp =>
-    new RegExp(`(?<![\\w.-])${escapePattern(folder)}(?:([\\\\/])|(?![\\w-]|\\.\\w))`, "gi");
+    new RegExp(`(?<![\\w.-])${escapePath(folder)}(?:([\\\\/])|(?![\\w-]|\\.\\w))`, "gi");
   const patterns = tops
     .filter((top) => top.length > 1)
     .sort((a, b) => b.length - a.length)

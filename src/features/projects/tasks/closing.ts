@@ -25,7 +25,7 @@ export async function finishClosing(writing: Writing, { stream, note }: Held): P
 }
 
 /** The open tasks that someone may have meant by a text: those that share its words, or else the latest. */
-export async function findNearestTasks(reading: Reading, stream: Stream, text: string): Promise<TaskLine[]> {
+async function findNearestTasks(reading: Reading, stream: Stream, text: string): Promise<TaskLine[]> {
   const partitions = openTaskPartitions(stream.partitions());
   const { hits } = await search(reading.reader, [{ stream, partitions }], readQuery(text), MAX_NEAREST);
   const entries =

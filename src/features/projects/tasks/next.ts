@@ -38,7 +38,7 @@ async function showDecision(reading: Reading, { stream, entry }: Hit): Promise<S
 
 /** The current decisions of a task's project and its hubs that share its words or its files. */
 async function findDecisions(reading: Reading, { stream, note }: QueuedTask): Promise<ShownNote[]> {
-  const project = reading.directory.findByStream(stream.parent ?? stream.id) ?? reading.project;
+  const project = reading.directory.findOwner(stream) ?? reading.project;
   const owner = { ...reading, project };
   const streams = [...(await openTaskStreams(owner, [project])), ...(await openHubs(owner))];
   const corpus = streams.map((each) => ({

@@ -3,23 +3,14 @@ import type { Stream } from "../../../storage/log/stream.ts";
 import type { Claim } from "../../../storage/state/claims.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
-import { findCurrentVersions } from "../notes/current.ts";
-import {
-  isLive,
-  isOpenTask,
-  type Note,
-  type NotePartition,
-  parseNotes,
-  selectNotePartitions,
-  toState,
-} from "../notes/notes.ts";
+import { findCurrentVersions, listCurrent } from "../notes/current.ts";
+import { isLive, isOpenTask, type Note, type NotePartition, parseNotes, toState } from "../notes/notes.ts";
 import type { Reading } from "../projects.ts";
 import type { ShownNote } from "../results.ts";
 import { getPriority, oldestFirst } from "./fields.ts";
 import { type Blocker, findBlockers, type Held } from "./links.ts";
 
-const EVERY = { limit: Number.MAX_SAFE_INTEGER };
-const LATEST_CLOSED_ON_BRANCHES = { limit: 100 };
+const LATEST_CLOSED_ON_BRANCHES = 100;
 
 /** An open or blocked task, as it stands in the queue. */
 export interface QueuedTask extends Held {
@@ -32,7 +23,7 @@ export interface QueuedTask extends Held {
 }
 
 export function findTreeOf({ directory, findTree }: Reading, stream: Stream): WorkingTree | undefined {
-  const project = directory.findByStream(stream.parent ?? stream.id);
+  const project = directory.findOwner(stream);
   return project && findTree?.(project);
 }
 
@@ -86,10 +77,8 @@ async function chooseAmongRivals(stream: Stream, rivals: Note[]): Promise<Note[]
   });
 }
 
-async function listLatest(stream: Stream, holds: (partition: NotePartition) => boolean, page = EVERY): Promise<Note[]> {
-  const partitions = selectNotePartitions(stream.partitions(), (each) => each.kind === "task" && holds(each));
-  return parseNotes(await stream.latest(partitions, page));
-}
+const listLatest = (stream: Stream, holds: (partition: NotePartition) => boolean, limit?: number): Promise<Note[]> =>
+  listCurrent(stream, (each) => each.kind === "task" && holds(each), limit);
 
 /** Those that were closed on a branch which was then deleted unmerged. */
 async function listReopened(reading: Reading, stream: Stream): Promise<Note[]> {
