@@ -20,6 +20,8 @@ export class WorkingTree {
   readonly #branches: Branches | undefined;
   /** Undefined for a caller who works elsewhere. */
   readonly #callersFolder: string | undefined;
+  /** Showing one note asks about its branch several times. */
+  readonly #unmerged = new Map<Note, Unmerged | undefined>();
 
   constructor(top: string, cacheFolder: string | undefined, callersFolder?: string) {
     this.top = top;
@@ -112,8 +114,11 @@ export class WorkingTree {
     return [...reached].filter((version) => !isElsewhere(version) && isLive(toState(version.status)));
   }
 
-  #findUnmerged({ branch, entry }: Note): Unmerged | undefined {
-    const unmerged = branch && this.#branches?.findUnmerged(branch, entry.at);
+  #findUnmerged(note: Note): Unmerged | undefined {
+    const { branch, entry } = note;
+    if (!branch) return undefined;
+    if (!this.#unmerged.has(note)) this.#unmerged.set(note, this.#branches?.findUnmerged(branch, entry.at));
+    const unmerged = this.#unmerged.get(note);
     // Hosts delete a worktree in which nothing was changed. What was only talked over there stays.
     return unmerged?.state === "unused" && entry.replaces.length === 0 ? undefined : unmerged;
   }

@@ -88,13 +88,14 @@ export function renderNotes(context: ProjectContext): string {
   ].join("\n\n");
 }
 
+/** So that a repository's file cannot pass for the rest of the document. */
+const quoteShared = (summary: string): string =>
+  `Summary, as shared in the repository:\n\n${summary.replace(/^/gm, "> ")}`;
+
 export function contextMarkdown(context: ProjectContext): string {
   const { project_id, title, currentContext } = context;
-  // Quoted, so that a repository's file cannot pass for the rest of the document.
-  const quoted = `Summary, as shared in the repository:\n\n${currentContext.replace(/^/gm, "> ")}`;
-  const body = [context.sharedSummary && currentContext ? quoted : currentContext, renderNotes(context)]
-    .filter(Boolean)
-    .join("\n\n");
+  const summary = context.sharedSummary && currentContext ? quoteShared(currentContext) : currentContext;
+  const body = [summary, renderNotes(context)].filter(Boolean).join("\n\n");
   return `# ${title === project_id ? title : `${title} (${project_id})`}\n\n${body || "Nothing is saved here yet."}\n`;
 }
 

@@ -44,6 +44,8 @@ interface Question<Result> extends Address {
   message: string;
   focus: string | undefined;
   wait_seconds: number;
+  /** What is stored belongs to the caller's branch, which takes a call to git to find. */
+  isOfBranch?: boolean;
   store(stream: WritableStream, reply: Reply, projectId: string, branch: Branch | undefined): Promise<Result>;
 }
 
@@ -83,7 +85,7 @@ async function ask<Result extends Answer>(
     } while (tokens > MIN_CONTEXT_TOKENS);
     return {
       project: reading.project,
-      branch: reading.findTree?.(reading.project)?.observe().branch,
+      branch: question.isOfBranch ? reading.findTree?.(reading.project)?.observe().branch : undefined,
       contexts,
       remarks: await recentRemarks(await openProject(reading.reader, reading.project)),
     };
@@ -161,5 +163,9 @@ export function writeSummary(
       ...provenance,
     };
   };
-  return ask(story, { ...input, job: "project_summary", message: SUMMARY_REQUEST, focus: undefined, store }, call);
+  return ask(
+    story,
+    { ...input, job: "project_summary", message: SUMMARY_REQUEST, focus: undefined, isOfBranch: true, store },
+    call,
+  );
 }

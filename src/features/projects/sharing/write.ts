@@ -38,9 +38,10 @@ function createScrubber({ project, tree }: Checkout): (text: string) => string {
     .filter((top) => top.length > 1)
     .sort((a, b) => b.length - a.length)
     .map(match);
+  const home = homedir().length > 1 && match(homedir());
   return (text) => {
     const relative = patterns.reduce((rest, pattern) => rest.replace(pattern, (_, slash) => (slash ? "" : ".")), text);
-    return homedir().length > 1 ? relative.replace(match(homedir()), "~$1") : relative;
+    return home ? relative.replace(home, "~$1") : relative;
   };
 }
 

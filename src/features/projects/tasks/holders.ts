@@ -15,7 +15,8 @@ export class Holders {
   readonly #process = randomId();
   /** By account, the agent that has called through this process. Null once there have been several. */
   readonly #soleAgents = new Map<string, string | null>();
-  readonly #renewedAt = new LRUCache<string, number>({ max: MAX_REMEMBERED });
+  /** Bounded by size, since `max` would set all that room aside at every start, a hook's too. */
+  readonly #renewedAt = new LRUCache<string, number>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
   #hasClaimed = false;
 
   identify({ account, name, isLocal }: Caller, agent: string | undefined): Holder {
