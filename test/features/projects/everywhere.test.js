@@ -123,3 +123,11 @@ describe.each([
     expect(JSON.stringify(await here.exported())).not.toMatch(/wombats|quokkas|bilbies/);
   });
 });
+
+test("a note about the user that names its predecessor and its topic is the one that holds", async () => {
+  const app = await world().serve();
+  const about = { everywhere: true, topic: "language" };
+  const { id } = await app.save("memo", "Answer in French.", about);
+  await app.save("memo", "Answer in Dutch.", { ...about, replaces: id });
+  expect(texts(await app.notes({ everywhere: true }))).toEqual(["Answer in Dutch."]);
+});

@@ -121,7 +121,7 @@ async function appendAboutUser(writer: Writer, given: NoteInput): Promise<SavedN
   const saved = await saveNote(stream, input);
   const replaced = [...saved.replaced];
   for (const [other, notes] of rivals) {
-    if (other === home || notes.length === 0 || saved.isDuplicate) continue;
+    if (other.id === stream.id || notes.length === 0 || saved.isDuplicate) continue;
     await (await writer.edit(other)).appendAll(notes.map(draftRetirement));
     replaced.push(...notes.map(({ entry }) => entry.id));
   }
