@@ -172,3 +172,17 @@ test("a note that is replaced from afar still watches its files", async () => {
   machine.file("api/db.ts", "two");
   expect(await local.notes()).toMatchObject([{ note: "Use wombats.", stale: files }]);
 });
+
+test("the web view closes a task about the user, and a private one", async () => {
+  const machine = world();
+  const app = await machine.serve({ cwd: machine.repository("api") });
+  const server = await startServer(machine);
+  const [cookie] = (await server.send(server.link.slice(server.url.length))).headers["set-cookie"][0].split(";");
+  const headers = { cookie, origin: server.url, "content-type": "application/x-www-form-urlencoded" };
+  for (const place of [{ everywhere: true }, { private: true }]) {
+    const { id, project_id } = await app.save("task", "Renew the passport.", place);
+    const body = String(new URLSearchParams({ project_id, id }));
+    expect((await server.send("/close", { method: "POST", headers, body })).status).toBe(303);
+    expect(await app.notes({ project_id, status: "all" })).toMatchObject([{ status: "done" }]);
+  }
+});

@@ -2,7 +2,6 @@ import { html } from "hono/html";
 import { contextMarkdown, listQueueMarks } from "../../../features/projects/context/markdown.ts";
 import { isLive, STATES, toState } from "../../../features/projects/notes/notes.ts";
 import type { ListedProject, ShownNote } from "../../../features/projects/results.ts";
-import { updateTaskTool } from "../../../features/projects/tasks/tools.ts";
 import {
   appendProjectNote,
   getProjectContext,
@@ -172,8 +171,10 @@ export async function notePage(visit: Visit): Promise<Page> {
 
 /** These answer where to go next. */
 export async function closeTask(visit: Visit): Promise<string> {
-  const { project_id, id } = visit.query;
-  await visit.call(updateTaskTool, { project_id, id, status: "done" });
+  const { project_id } = visit.query;
+  // Not `update_task`, which does not reach a task about the user.
+  const { id, kind, note, private: isPrivate } = await wholeNote(visit);
+  await visit.call(appendProjectNote, { project_id, kind, note, private: isPrivate, replaces: id, status: "done" });
   return projectUrl(project_id);
 }
 
