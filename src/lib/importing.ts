@@ -5,6 +5,7 @@ import { readLines } from "./files.ts";
 const BATCH_ITEMS = 1000;
 const BATCH_CHARS = 1_000_000;
 const PAUSE_MS = 6;
+const CONFLICT_MARKER = /^(?:<{7}|\|{7}|={7}|>{7})(?:\s|$)/;
 
 export interface Origin {
   file: string;
@@ -89,6 +90,10 @@ export async function* readRecords<Item>(
 ): AsyncGenerator<Item & Origin & Sized> {
   const attempt = async (record: Record<string, unknown>): Promise<Item> => read(record);
   for await (const { number, text } of readLines(file, tally.advance)) {
+    if (CONFLICT_MARKER.test(text)) {
+      if (text.startsWith("<")) tally.warn(`${file}, line ${number}: git left a conflict here. Both sides were read.`);
+      continue;
+    }
     const origin = { file, line: number };
     const record = parseObject(text);
     if (!record) tally.skip(origin, "The line is not a JSON object.");

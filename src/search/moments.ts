@@ -1,4 +1,5 @@
-import { DAY_MS, readDate } from "../lib/dates.ts";
+import { DAY_MS } from "../lib/dates.ts";
+import { readDate } from "../lib/written-dates.ts";
 
 const MINUTE_MS = 60_000;
 /** "m" is no unit: it could be either of two. */

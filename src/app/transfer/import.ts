@@ -5,9 +5,11 @@ import {
   type ImportJob,
   importDecisionRecords,
   importInstructions,
+  isBeadsWorkingFile,
   isInstructionFile,
   type LineFormat,
   projectLineFormats,
+  RECORD_EXTENSION,
 } from "../../features/projects/importers/index.ts";
 import type { Transcript } from "../../features/threads/capture/transcript.ts";
 import { type ThreadSource, threadsInFile, threadsInFolder } from "../../features/threads/importers/index.ts";
@@ -22,10 +24,9 @@ import { importArchive } from "./archive.ts";
 export const PULL_BEFORE_IMPORT_MS = 10_000;
 const MAX_FILES = 100_000;
 const LINES_TO_RECOGNISE = 50;
-const MARKDOWN = /\.(?:md|markdown|mdx)$/i;
 const JSON_LINES = /\.(?:jsonl|ndjson)$/i;
 const KNOWN_KINDS =
-  "Throughline reads decision records in Markdown, CLAUDE.md, AGENTS.md, GEMINI.md, Cursor's rules, Cline's memory bank, " +
+  "Throughline reads decision records, CLAUDE.md, AGENTS.md, GEMINI.md, Cursor's rules, Cline's memory bank, " +
   "Claude Code's and Gemini CLI's memory, beads' issues.jsonl, server-memory's memory.jsonl, " +
   "JSON Lines of append_project_note arguments, agent hosts' conversations, transcripts, ThreadForge folders, ChatGPT and Claude exports, and its own export.";
 
@@ -82,7 +83,7 @@ export interface Destination {
 interface Survey {
   lines: Map<string, LineFormat>;
   threads: ThreadSource[];
-  markdown: string[];
+  records: string[];
   /** What agents are told, and what hosts remember. */
   instructions: string[];
   /** Files that cannot be read, with the cause. */
@@ -90,9 +91,9 @@ interface Survey {
 }
 
 async function surveyFile(path: string): Promise<Survey> {
-  const survey: Survey = { lines: new Map(), threads: [], markdown: [], instructions: [], broken: new Map() };
+  const survey: Survey = { lines: new Map(), threads: [], records: [], instructions: [], broken: new Map() };
   if (holdsPoints(path)) return { ...survey, instructions: [path] };
-  if (MARKDOWN.test(path)) return { ...survey, markdown: [path] };
+  if (RECORD_EXTENSION.test(path)) return { ...survey, records: [path] };
   if (!JSON_LINES.test(path)) survey.threads = await threadsInFile(path);
   const format = survey.threads.length === 0 && !/\.zip$/i.test(path) && (await detectFormat(path));
   if (format) survey.lines.set(path, format);
@@ -103,7 +104,7 @@ async function surveyFile(path: string): Promise<Survey> {
 async function sortOutTranscripts(files: string[], into: Destination): Promise<[Transcript[], string[]]> {
   const [transcripts, others]: [Transcript[], string[]] = [[], []];
   for (const file of files) {
-    const found = MARKDOWN.test(file) ? undefined : await into.openTranscripts?.(file);
+    const found = RECORD_EXTENSION.test(file) ? undefined : await into.openTranscripts?.(file);
     if (found) transcripts.push(...found);
     else others.push(file);
   }
@@ -132,8 +133,8 @@ async function surveyFolder(files: string[]): Promise<Survey> {
     kind === "transcript" ? [] : `${kind === "export" ? dirname(name) : name}${sep}`,
   );
   const own = files.filter((file) => !copies.has(file) && !chatFolders.some((folder) => file.startsWith(folder)));
-  const markdown = own.filter((file) => MARKDOWN.test(file) && !holdsPoints(file));
-  return { lines, threads, broken, markdown, instructions: own.filter(holdsPoints) };
+  const records = own.filter((file) => RECORD_EXTENSION.test(file) && !holdsPoints(file));
+  return { lines, threads, broken, records, instructions: own.filter(holdsPoints) };
 }
 
 /** Imports a file, or the files of known kinds in a folder. */
@@ -146,9 +147,9 @@ export async function importPath(
   if (!existsSync(path)) throw new InputError(`${path} does not exist.`);
   const { journal, projects } = context;
   const isFolder = statSync(path).isDirectory();
-  const files = isFolder ? listFiles(path) : [path];
+  const files = isFolder ? listFiles(path).filter((file) => !isBeadsWorkingFile(file)) : [path];
   const [transcripts, others] = await sortOutTranscripts(files, into);
-  const { lines, threads, markdown, instructions, broken } = await (!isFolder && others[0]
+  const { lines, threads, records, instructions, broken } = await (!isFolder && others[0]
     ? surveyFile(path)
     : surveyFolder(others));
   if (into.thread && transcripts.length > 0)
@@ -172,7 +173,7 @@ export async function importPath(
   await context.remotes?.catchUp({}, PULL_BEFORE_IMPORT_MS);
 
   const sizes = [
-    ...[...lines.keys(), ...markdown, ...instructions].map((file) => statSync(file).size),
+    ...[...lines.keys(), ...records, ...instructions].map((file) => statSync(file).size),
     ...[...threads, ...transcripts].map(({ bytes }) => bytes),
   ];
   const tally = new Tally(
@@ -183,7 +184,7 @@ export async function importPath(
   const job: ImportJob = { projects, projectId: into.project, tally, masker };
   for (const [file, cause] of broken) tally.skip({ file, item: "the whole file" }, cause);
   for (const [file, format] of lines) await format.run(file, job);
-  await importDecisionRecords(isFolder ? path : dirname(path), markdown, job);
+  await importDecisionRecords(isFolder ? path : dirname(path), records, job, isFolder);
   await importInstructions(instructions, job);
   const isLinked = into.project && threads.length > 0;
   const project = isLinked

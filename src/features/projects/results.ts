@@ -20,7 +20,9 @@ const hub = (): z.ZodNullable<z.ZodString> => text("The project that it inherits
 
 /** How a note stands against the code in the caller's folder. */
 const Standing = result(() => ({
-  stale: texts("Files that the note cites, and that have changed or gone since it was saved.").optional(),
+  stale: texts(
+    "Files that the note cites, and that have changed or gone since it was saved. Or the missing file of its record.",
+  ).optional(),
   branch: text("The git branch that it was saved on, while that is not merged here.").optional(),
   abandoned: flag("That branch was deleted without being merged."),
 }));

@@ -6,7 +6,7 @@ import type { Directory } from "../identity/directory.ts";
 import { isCheckoutOf, realPath, type Site } from "../identity/locate.ts";
 import type { Project } from "../identity/profile.ts";
 import { readBranch } from "../identity/repository.ts";
-import { isLive, isOpenTask, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
+import { isLive, isOpenTask, listMissing, type Note, type NoteBody, parseNotes, toState } from "../notes/notes.ts";
 import type { Standing } from "../results.ts";
 import { Branches, type Unmerged } from "./branches.ts";
 import { listChanges } from "./changes.ts";
@@ -61,7 +61,7 @@ export class WorkingTree {
     const { digests = {} } = note;
     const stale = Object.keys(digests).filter((file) => hashFile(this.top, file) !== digests[file]);
     return {
-      stale: stale.length > 0 ? stale.slice(0, MAX_STALE_FILES) : undefined,
+      stale: stale.length > 0 ? stale.slice(0, MAX_STALE_FILES) : listMissing(note),
       branch: this.findUnmergedBranch(note),
       abandoned: this.isAbandoned(note) || undefined,
     };

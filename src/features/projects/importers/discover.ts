@@ -3,6 +3,7 @@ import { join, posix, relative } from "node:path";
 import { readText } from "../../../lib/files.ts";
 import { resolvePath } from "../../../lib/paths.ts";
 import { runGit } from "../code/git.ts";
+import { RECORD_EXTENSION } from "./records/names.ts";
 
 const RECORD_FOLDER =
   /^(?:.*\/)?(?:adrs?|decisions|(?:architecture[-_ ]?)?decision[-_ ]?(?:records|log)|architecture[-_ ]?decisions)(?=\/)/i;
@@ -30,12 +31,12 @@ function readPointer(top: string): string | undefined {
   return line ? relative(top, resolvePath(line.replaceAll("\\", "/"), top)).replaceAll("\\", "/") : undefined;
 }
 
-/** The Markdown files in each folder of decision records: one with a usual name, or the one that `.adr-dir` names. */
+/** The documents in each folder of decision records: one with a usual name, or the one that `.adr-dir` names. */
 export function groupDecisionRecords(top: string, files: string[]): Map<string, string[]> {
   const named = readPointer(top);
   const fold = (path: string): string => path.normalize("NFC").toLowerCase();
   const folders = new Map<string, string[]>();
-  for (const file of files.filter((name) => /\.(?:md|markdown|mdx)$/i.test(name))) {
+  for (const file of files.filter((name) => RECORD_EXTENSION.test(name))) {
     const start = named && file.split("/", named.split("/").length).join("/");
     const isNamed = start && start !== file && fold(start) === fold(named);
     const folder = isNamed ? start : !isForeign(file) && file.match(RECORD_FOLDER)?.[0];
@@ -48,3 +49,9 @@ export function groupDecisionRecords(top: string, files: string[]): Map<string, 
 /** beads has called its file both of these. */
 export const findBeads = (top: string): string | undefined =>
   ["issues.jsonl", "beads.jsonl"].map((name) => join(top, ".beads", name)).find((file) => existsSync(file));
+
+/** Beside its issues, beads keeps logs, and old copies for merging and backup, which would reopen closed tasks. */
+export function isBeadsWorkingFile(file: string): boolean {
+  const [, top] = file.match(/^(.*)[/\\]\.beads[/\\].*\.jsonl$/i) ?? [];
+  return top !== undefined && !/[/\\]\.beads[/\\]issues\.jsonl$/i.test(file) && file !== findBeads(top);
+}

@@ -1,11 +1,13 @@
-import { importBeads } from "./beads.ts";
+import { importBeads, isBeadsMemory } from "./beads.ts";
 import { importPlainNotes } from "./plain-notes.ts";
 import { importServerMemory } from "./server-memory.ts";
 import type { ImportJob } from "./sourced.ts";
 
-export { importDecisionRecords } from "./decision-records.ts";
+export { isBeadsWorkingFile } from "./discover.ts";
 export { findMemoryHost, isInstructionFile } from "./instructions/files.ts";
 export { importHostMemory, importInstructions } from "./instructions/import.ts";
+export { importDecisionRecords } from "./records/import.ts";
+export { RECORD_EXTENSION } from "./records/names.ts";
 export type { ImportJob };
 
 export interface LineFormat {
@@ -22,4 +24,5 @@ export const projectLineFormats: LineFormat[] = [
       fields.has("id") && fields.has("title") && ["status", "issue_type", "priority"].some((name) => fields.has(name)),
     run: importBeads,
   },
+  { recognises: (fields) => isBeadsMemory(fields.get("_type")), run: importBeads },
 ];

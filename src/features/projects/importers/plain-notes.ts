@@ -1,6 +1,6 @@
-import { readDate } from "../../../lib/dates.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { inBatches, type Origin, readRecords, type Skip } from "../../../lib/importing.ts";
+import { readDate } from "../../../lib/written-dates.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { Name, readArguments } from "../../../tool/arguments.ts";

@@ -56,61 +56,87 @@ export function draftVersion(
   return { kind, at, key, body: { ...body, ...ofTask, topic, pinned, files, keywords, source } };
 }
 
-/** Undefined while the source is as last imported, whatever has been done to its note since. */
-async function draftFor(
+/** What the store holds of one item. */
+interface Held {
+  source: Source;
+  /** As the last import wrote it. */
+  imported?: Note | undefined;
+  /** What has become of that since. */
+  current?: Note | undefined;
+  /** Its note has gone on under another name, and this one is free again. */
+  isVacated?: boolean;
+}
+
+async function findHeld(
   stream: WritableStream,
   item: SourcedNote & Origin,
   known: Map<string, StoredEntry[]>,
-): Promise<Draft | undefined> {
-  const { kind, at, body } = item;
-  const findLatest = (id: string): Note | undefined => parseNotes(known.get(sourceKey(id)) ?? [])[0];
-  const isApart = findLatest(qualifySourceId(item)) || isNamesake(item, findLatest(item.sourceId));
-  const sourceId = isApart ? qualifySourceId(item) : item.sourceId;
-  const source = { id: sourceId, digest: derivedId(kind, at, body), file: body.gist && item.file };
-  const last = findLatest(sourceId);
-  const isUnchanged = last?.source?.digest === source.digest;
-  // An earlier release imported a task without its priority and its blockers.
-  if (isUnchanged && (!item.task?.created || last?.created)) return undefined;
-  const [current] = last ? parseNotes(await stream.lineage([last.entry], "later")) : [];
-  if (!isUnchanged) return draftVersion(item, source, current);
-  if (!current || current.entry.id !== last?.entry.id || !isOpenTask(current)) return undefined;
-  return { ...draftRevision(current, inheritTaskFields(item.task ?? {}, [current])), at };
+): Promise<Held> {
+  const listVersions = (id: string): Note[] => parseNotes(known.get(sourceKey(id)) ?? []);
+  const isApart = listVersions(qualifySourceId(item))[0] || isNamesake(item, listVersions(item.sourceId)[0]);
+  const id = isApart ? qualifySourceId(item) : item.sourceId;
+  const source = { id, digest: derivedId(item.kind, item.at, item.body), file: item.body.gist && item.file };
+  const versions = listVersions(id);
+  const [last] = versions;
+  if (!last) return { source };
+  // A revision that was made here keeps the digest of the version that it revises.
+  const other = versions.findIndex((version) => version.source?.digest !== last.source?.digest);
+  const imported = versions.at(other < 0 ? -1 : other - 1);
+  const isSettled =
+    last.source?.digest === source.digest && (item.kind === "task" ? last.created : item.kind === "memo");
+  const [current] = isSettled ? [last] : parseNotes(await stream.lineage([last.entry], "later"));
+  const isVacated = current?.gist !== undefined && current.source !== undefined && current.source.id !== id;
+  return isVacated ? { source, isVacated } : { source, imported, current };
 }
 
-/** Writes each item that is new or has changed since the last import. */
+/** Undefined while the source is as last imported, whatever has been done to its note since. */
+function draftFor(item: SourcedNote, { source, imported, current, isVacated }: Held): Draft | undefined {
+  const { kind, at, body, task } = item;
+  if (imported?.source?.digest !== source.digest) {
+    const isOverruled = imported && current && (current.note !== imported.note || current.status !== imported.status);
+    // A release that reads the same text better is no reason to undo what the user has done with it.
+    if (kind === "decision" && isOverruled && imported.note === body.note) return undefined;
+    const draft = draftVersion(item, source, current);
+    return { ...draft, key: current?.entry.key ?? (isVacated ? derivedId(draft.key, source.digest) : draft.key) };
+  }
+  if (current?.source?.missing) return { ...draftRevision(current, { source }), at };
+  // An earlier release imported a task without its priority and its blockers.
+  if (!task?.created || current?.entry.id !== imported?.entry.id || !current || current.created || !isOpenTask(current))
+    return undefined;
+  return { ...draftRevision(current, inheritTaskFields(task, [current])), at };
+}
+
+const isOutdated = ({ kind, at }: SourcedNote, { source, imported }: Held): boolean =>
+  kind === "task" && at !== undefined && imported?.source?.digest !== source.digest && at < (imported?.entry.at ?? "");
+
+/** Writes each item that is new or has changed since the last import. `findFormerSelf` knows which are renamed. */
 export async function importSourced(
   items: AsyncIterable<SourcedNote & Origin & Sized> | Iterable<SourcedNote & Origin & Sized>,
   { projects, projectId, tally, masker }: ImportJob,
+  findFormerSelf?: (item: SourcedNote & Origin) => Note | undefined,
 ): Promise<void> {
-  const firstSeen = new Map<string, number>();
   for await (const batch of inBatches(items)) {
-    const fresh = batch.filter((item) => {
-      const line = firstSeen.get(item.sourceId);
-      if (line === undefined) firstSeen.set(item.sourceId, item.line);
-      else tally.skip(item, `It repeats the item on line ${line}.`);
-      return line === undefined;
-    });
-    const written = await projects.write(
+    const { written, outdated } = await projects.write(
       { project_id: projectId },
       async ({ stream, project }) => {
         tally.targets.add(project.id);
         const known = await stream.findBySecondaryKeys(
-          fresh.flatMap((item) => [item.sourceId, qualifySourceId(item)].map(sourceKey)),
+          batch.flatMap((item) => [item.sourceId, qualifySourceId(item)].map(sourceKey)),
         );
-        const drafts: Draft[] = [];
-        for (const item of fresh) {
-          const draft = await draftFor(
-            stream,
-            { ...item, body: await masker.fields(item.body, NOTE_TEXT_FIELDS) },
-            known,
-          );
-          if (draft) drafts.push(draft);
+        const [drafts, outdated]: [Draft[], Origin[]] = [[], []];
+        for (const read of batch) {
+          const item = { ...read, body: await masker.fields(read.body, NOTE_TEXT_FIELDS) };
+          const held = await findHeld(stream, item, known);
+          const draft = draftFor(item, { ...held, current: held.imported ? held.current : findFormerSelf?.(item) });
+          if (isOutdated(item, held)) outdated.push(item);
+          else if (draft) drafts.push(draft);
         }
-        return (await stream.appendAll(drafts)).length;
+        return { written: (await stream.appendAll(drafts)).length, outdated };
       },
       true,
     );
+    for (const item of outdated) tally.skip(item, "A later version of it has been imported.");
     tally.imported += written;
-    tally.unchanged += fresh.length - written;
+    tally.unchanged += batch.length - written - outdated.length;
   }
 }

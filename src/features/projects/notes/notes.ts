@@ -29,6 +29,8 @@ const Source = v.object({
   id: v.string(),
   digest: v.optional(v.string()),
   file: v.optional(v.string()),
+  /** That file was gone at the last import of its folder. */
+  missing: v.optional(v.boolean()),
   /** The agent hosts that load that file by themselves. */
   hosts: v.optional(v.array(v.string())),
   /** The file is one person's, so other people's hosts do not have it. */
@@ -118,6 +120,10 @@ export function isLive(state: State): boolean {
 }
 
 export const isOpenTask = ({ entry, status }: Note): boolean => entry.kind === "task" && isLive(toState(status));
+
+/** The name of the record's file, if an import found it gone. */
+export const listMissing = ({ source }: NoteBody): string[] | undefined =>
+  source?.missing ? [source.file?.replace(/^.*[/\\]/, "") ?? source.id] : undefined;
 
 export const readCreation = ({ created, entry: { at, clock } }: Note): { at: string; clock: number } =>
   created ?? { at, clock };

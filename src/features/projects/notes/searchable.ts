@@ -10,7 +10,7 @@ import { parseRemarks, REMARK } from "../context/conversation.ts";
 import type { Directory } from "../identity/directory.ts";
 import type { ProjectMatch } from "../results.ts";
 import { isUserStream, USER_ID } from "../user.ts";
-import { type Note, parseNotes, SUMMARY, selectNotePartitions } from "./notes.ts";
+import { listMissing, type Note, parseNotes, SUMMARY, selectNotePartitions } from "./notes.ts";
 import { showStatus } from "./show.ts";
 import { findReplacingBranch } from "./successors.ts";
 
@@ -67,6 +67,7 @@ export async function describeProjectHits(
       topic: note?.topic,
       shared: entry.isOverlaid,
       private: stream.visibility === "private" || undefined,
+      stale: note && listMissing(note),
       ...(note && project && findTree?.(project)?.checkNote(note)),
       history: isReplaced || note?.status === "dropped" || undefined,
       replaced: isReplaced || undefined,

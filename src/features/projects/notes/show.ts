@@ -6,7 +6,7 @@ import { shortId } from "../../../storage/log/entry.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import type { ShownNote } from "../results.ts";
 import { getPriority } from "../tasks/fields.ts";
-import type { Note } from "./notes.ts";
+import { listMissing, type Note } from "./notes.ts";
 
 const PASSAGE_TOKENS = 40;
 
@@ -27,6 +27,7 @@ export function showNote(note: Note): ShownNote {
     pinned,
     shared: entry.isOverlaid,
     files,
+    stale: listMissing(note),
   };
 }
 

@@ -68,7 +68,8 @@ export async function listFindings(reading: Reading): Promise<Finding[]> {
   const claims = await readClaims(reading, stream);
   const idleBefore = new Date(Date.now() - IDLE_DAYS * DAY_MS).toISOString();
   for (const note of current) if (isOpenTask(note) && readClosingWord(note.status)) add("closing_label", note);
-  for (const note of current) if (note.digests && tree?.holds(note) && tree.checkNote(note).stale) add("stale", note);
+  for (const note of current)
+    if (note.source?.missing || (note.digests && tree?.holds(note) && tree.checkNote(note).stale)) add("stale", note);
   for (const note of current)
     if (isOpenTask(note) && note.entry.at < idleBefore && !claims.has(note.entry.key)) add("idle", note);
   return [...findings.values()];

@@ -51,7 +51,9 @@ export async function applyVerdict(writing: Writing, finding: Finding, verdict: 
   if (verdict.action === "replace" && verdict.text && kind) {
     await saveNote(stream, { kind, note: verdict.text, replaces: note.entry.id, files: note.files, ...vouched }, tree);
   } else if (verdict.action === "keep") {
-    await revise({ ...vouched, status: finding.reason === "closing_label" ? undefined : note.status });
+    // A record that is kept without its file is the user's own from now on.
+    const source = note.source?.missing ? { id: note.source.id, digest: note.source.digest } : note.source;
+    await revise({ ...vouched, source, status: finding.reason === "closing_label" ? undefined : note.status });
   } else {
     const [displaced] =
       finding.reason === "abandoned" && verdict.action === "drop"

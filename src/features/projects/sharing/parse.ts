@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { parseDocument } from "yaml";
-import { readDate } from "../../../lib/dates.ts";
+import { readIsoDate } from "../../../lib/dates.ts";
 import { InputError, isSystemError } from "../../../lib/errors.ts";
 import { readText } from "../../../lib/files.ts";
 import { ID } from "../../../storage/log/entry.ts";
@@ -26,7 +26,7 @@ const Id = v.pipe(v.string(), v.trim(), v.toLowerCase(), v.regex(ID));
 /** A date in the future would put a note ahead of all others for good. */
 const Moment = v.pipe(
   v.string(),
-  v.transform(readDate),
+  v.transform(readIsoDate),
   v.string(),
   v.transform((at) => [at, new Date().toISOString()].sort()[0] ?? at),
 );

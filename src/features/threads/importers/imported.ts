@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { readDate } from "../../../lib/dates.ts";
 import { errorMessage, InputError } from "../../../lib/errors.ts";
 import { inBatches, type Sized, type Tally } from "../../../lib/importing.ts";
+import { readDate } from "../../../lib/written-dates.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
 import type { Journal } from "../../../storage/log/journal.ts";
 import type { Writer } from "../../../storage/log/transaction.ts";
@@ -44,9 +44,12 @@ const cutTitle = <Fields extends object>(fields: Fields): Fields =>
 
 /** A date as written, or Unix time in seconds or milliseconds. */
 export function parseTime(value: unknown): string | undefined {
-  if (typeof value === "string" && !/^\d{9,13}(?:\.\d+)?$/.test(value)) return readDate(value);
-  const count = Number(value ?? Number.NaN);
-  return count > 0 && count < 1e14 ? new Date(count < 1e11 ? count * 1000 : count).toISOString() : undefined;
+  if (typeof value !== "string" && typeof value !== "number") return undefined;
+  const text = String(value).trim();
+  // 20260217 and 202602170900 are dates, since as Unix times they would be in the 1970s.
+  if (/^(?:19|20)\d{6}(?:\d{4}|\d{6})?$/.test(text) || !/^\d{9,13}(?:\.\d+)?$/.test(text)) return readDate(text);
+  const count = Number(text);
+  return new Date(count < 1e11 ? count * 1000 : count).toISOString();
 }
 
 /** `source` tells the turn from every other in its thread, and is the same in every later export. */

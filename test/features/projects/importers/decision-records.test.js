@@ -1,7 +1,7 @@
-import { cpSync } from "node:fs";
+import { cpSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readDecisionRecord } from "../../../../src/features/projects/importers/decision-record.ts";
+import { readDecisionRecord } from "../../../../src/features/projects/importers/records/record.ts";
 import { ROOT, texts, world } from "../../../support/world.js";
 
 const record = (status, decision = "Do it.") =>
@@ -15,7 +15,7 @@ async function imported(files) {
   };
   if (!files) cpSync(join(ROOT, "examples", "decisions"), machine.folder("adr"), { recursive: true });
   const result = await load(files);
-  return { result, load, app: await machine.serve({ cwd: machine.repository("p") }) };
+  return { result, load, machine, app: await machine.serve({ cwd: machine.repository("p") }) };
 }
 
 test("the example folder gives its standing decisions, dated, and keeps the rest as history", async () => {
@@ -138,4 +138,118 @@ test("private text that spans a heading stays out of the gist too", async () => 
   );
   expect((await machine.run(["import", file, "--project", "api"])).stdout).toContain("1 imported");
   expect(machine.storedBytes().includes("Quokka")).toBe(false);
+});
+
+/** Each gives a record whose status is the given word. */
+const FORMS = {
+  "a label in bold, and the value on the next line": (word) =>
+    `# T\n\n**Status**\n${word}\n\n**Context**\nIt was slow.`,
+  "a label, and the value in the next paragraph": (word) => `# T\n\n**Status:**\n\n${word}\n\nRejected ideas follow.`,
+  "a numbered heading": (word) => `# T\n\n## 1. Status\n\n${word}\n`,
+  "a heading with an emoji": (word) => `# T\n\n## 🚦 Current status:\n\n_${word}_\n`,
+  "a heading that holds it": (word) => `# T\n\n## Status: ${word}\n`,
+  "a subheading": (word) => `# T\n\n## Status\n\n### ${word}\n`,
+  "a line of several fields": (word) => `# T\n\nDate: 2024-03-05 | Status: ${word} | Author: Platform\n`,
+  "fields with no separator": (word) => `# T\n\n**Date:** 2024-03-05 **Status:** ${word} **Deciders:** all\n`,
+  "fields between breaks": (word) => `# T\n\nDate: 2024-03-05<br>Status: ${word}<br>By: all\n`,
+  "a dash": (word) => `# T\n\nStatus – ${word}\n`,
+  "a quotation": (word) => `# T\n\n> **Status**: \`${word}\`\n`,
+  "TOML front matter": (word) => `+++\ntitle = "T"\ndate = 2024-03-05\n[extra]\nstatus = "${word}"\n+++\nText.`,
+  "a list in front matter": (word) => `---\nstatus:\n  - ${word}\nsuperseded_by: null\n---\n# T`,
+  "a table's column": (word) => `# T\n\n| Date | Status | Author |\n|-|-|-|\n| 2024-03-05 | ${word} | all |\n`,
+  "a table's first column": (word) => `# T\n\n| Status | Date |\n|-|-|\n| ${word} | 2024-03-05 |\n`,
+  "a table's row": (word) => `# T\n\n| Field | Value |\n|-|-|\n| Date | 2024-03-05 |\n| **Status** | ${word} |\n`,
+  "a table in HTML": (word) => `# T\n\n<table>\n<tr><th>Status</th>\n<td><p>${word}</p></td></tr></table>\n`,
+  "a badge": (word) => `# T\n\n![](https://img.shields.io/badge/status-${word}-red)\n`,
+  "a checklist": (word) => record(`- [ ] Draft\n- [x] ${word}\n- [ ] Deprecated\n- [ ] Superseded by 9`),
+  "a dated log": (word) => record(`- 2024-01-01: Accepted\n- 2024-02-01: Deprecated\n- 2024-03-01: ${word}`),
+  "a log with the latest first": (word) => record(`${word} (1 March 2024)\n\nDeprecated (1 February 2024)`),
+  "a log in a table": (word) =>
+    record(`| Date | Status |\n|-|-|\n| 2024-01-01 | Deprecated |\n| 2024-02-01 | ${word} |`),
+  "a sequence": (word) => record(`Draft → Deprecated → ${word}`),
+  "a menu with a choice in bold": (word) => record(`Draft | **${word}** | Deprecated | Withdrawn`),
+  "options with statuses of their own": (word) =>
+    `# T\n\nStatus: ${word}\n\n## Options\n\n### Redis\n\n#### Status\n\nRejected\n\n### None\n\nStatus: Accepted\n`,
+  "an empty field for a successor": (word) => `# T\n\n- Status: ${word}\n- Superseded by: —\n- Supersedes: none\n`,
+  "a comment and code": (word) => record(`<!-- Deprecated -->\n${word}\n\n\`\`\`\nWithdrawn\n\`\`\``),
+  "a field.rst": (word) => `===\nT\n===\n\n:Date: 2024-03-05\n:Status: ${word}\n`,
+  "a section.rst": (word) => `T\n###\n\nStatus\n******\n\n.. Deprecated\n\n**${word}**\n\nContext\n*******\n\nVoid\n`,
+  "a grid.rst": (word) => `T\n===\n\n+--------+----------+\n| Status | ${word} |\n+--------+----------+\n`,
+  "a list table.rst": (word) =>
+    `T\n===\n\n.. list-table::\n\n   * - Date\n     - 2024-03-05\n   * - Status\n     - ${word}\n`,
+  "an attribute.adoc": (word) => `= T\n:status: ${word}\n:revdate: 2024-03-05\n`,
+  "a section.adoc": (word) => `= T\n\n== Status\n// Deprecated\n*${word}*\n\n== Context\nVoid\n`,
+  "a table.adoc": (word) => `= T\n\n[cols="h,1"]\n|===\n|Date\n|2024-03-05\n\n|Status\n|${word}\n|===\n`,
+};
+
+test.each(Object.keys(FORMS))("the status is read from %s", (form) => {
+  const read = (word) => readDecisionRecord(FORMS[form](word), `SHOP-ADR-0007-a${form.match(/\.\w+$/) ?? ".md"}`);
+  expect(read("Rejected")).toMatchObject({ isHistory: true, doubts: [] });
+  expect(read("Accepted")).toMatchObject({ isHistory: false, label: undefined, doubts: [] });
+  expect(read("Proposed")).toMatchObject({ isHistory: false, label: expect.stringMatching(/^proposed/), doubts: [] });
+});
+
+test.each([
+  [record("Reverted by 7"), ["7"]],
+  [record("Withdrawn"), []],
+  [record("Obsolete since 2024"), []],
+  [record("Superseded on 2024-05-06 by ADR-0012"), ["12"]],
+  [record("No longer applies"), []],
+  ["---\nstatus: accepted\nsuperseded_by: 0012-b.md\n---\n# T\n", ["0012-b", "12"]],
+  [
+    "# T\n\n> **Warning:** this ADR has been superseded by [the next](0012-b.md).\n\n## Status\n\nAccepted\n",
+    ["0012-b"],
+  ],
+  ["# [Rejected] T\n\n## Decision\n\nDo it.\n", []],
+])("%j is retired, by %j", (markdown, supersededBy) => {
+  expect(readDecisionRecord(markdown, "0007-a.md")).toMatchObject({ isHistory: true, supersededBy });
+});
+
+test("a status that is not understood is named, and shows as a label", async () => {
+  const { result, app } = await imported({
+    "0001-a.md": record("Abgelehnt"),
+    "0002-b.md": record("proposed | rejected | accepted", "Other."),
+    "0003-c.md": record("- [ ] Accepted\n- [ ] Rejected", "Third."),
+    "0004-d.md": record("Open", "Fourth."),
+  });
+  expect(result.stderr.match(/\d-\w.md: the status "[^"]*"/g)).toEqual([
+    '1-a.md: the status "Abgelehnt"',
+    '2-b.md: the status "proposed | rejected | accepted"',
+    '3-c.md: the status "nothing is ticked"',
+  ]);
+  expect((await app.notes()).map(({ status }) => status).sort()).toEqual([
+    "abgelehnt",
+    "nothing is ticked",
+    "proposed | rejected | accepted",
+    "undecided",
+  ]);
+});
+
+test.each([
+  ["# T\n\nDate started: 2024-03-05\n\n## What\n\nCache it.\n\n## Why\n\nSpeed.", "a.md", "T: Cache it. Why: Speed."],
+  ["# T\n\nCreated: 5 March 2024\n\n**Decision:** Cache\nit.\n\nMore.", "1-a.md", "T: Cache it."],
+  ["# T\n\nStatus: Accepted (2024-03-05)\n\n## Notes\n\nWe will cache it.", "1-a.md", "T: We will cache it."],
+  ["T\n===\n\n:Created: 20240305\n\nDecision\n--------\n\nUse ``lru``.\n", "1-a.rst", "T: Use lru."],
+  ["= T\n:revdate: 2024-03-05\n\n== Decision\nSee link:b.adoc[that].\n", "1-a.adoc", "T: See that."],
+])("date and gist are read from %j", (text, name, gist) => {
+  expect(readDecisionRecord(text, name)).toMatchObject({ gist, at: "2024-03-05T00:00:00.000Z" });
+});
+
+test("a renamed record replaces its earlier self, and a missing one is marked until it is back", async () => {
+  const files = { "0001-a.md": record("Accepted", "Use SQLite."), "0002-b.md": record("Accepted", "Use Hono.") };
+  const { load, app, machine } = await imported({ ...files, "0003-c.md": record("Accepted", "Use Zod.") });
+  const at = (name) => join(machine.folder("adr"), name);
+  renameSync(at("0001-a.md"), at("0001-store.md"));
+  rmSync(at("0002-b.md"));
+  const { stdout, stderr } = await load({ "0001-store.md": record("Accepted", "Use SQLite in WAL mode.") });
+  expect(stdout).toContain("1 imported, 1 unchanged");
+  expect(stderr).toMatch(/^[^\n]*0002-b.md is missing[^\n]*\n$/);
+  const list = async () =>
+    (await app.context()).latestDecisions.map(({ note, stale = "" }) => `${note.slice(12)}${stale}`).sort();
+  expect(await list()).toEqual(["Use Hono.0002-b.md", "Use SQLite in WAL mode.", "Use Zod."]);
+  expect(await app.search("Hono")).toMatchObject([{ stale: ["0002-b.md"] }]);
+
+  await load({ "0002-b.md": files["0002-b.md"], "0001-a.md": record("Accepted", "Another matter.") });
+  expect(await list()).toEqual(["Another matter.", "Use Hono.", "Use SQLite in WAL mode.", "Use Zod."]);
+  expect(await load()).toMatchObject({ stdout: expect.stringContaining("0 imported, 4 unchanged"), stderr: "" });
 });

@@ -49,6 +49,60 @@ test("server-memory's entities and relations become memos", async () => {
   expect(texts(await app.notes())).toEqual(["Billing (service)\n- Runs hourly", "Billing writes to Ledger"]);
 });
 
+const issue = (id, status, day, more) => ({ id, title: id, status, updated_at: `2025-03-0${day}T10:00:00Z`, ...more });
+
+test.each([
+  [{ status: "deleted" }, "dropped"],
+  [{ status: "Tombstone" }, "dropped"],
+  [{ status: "cancelled" }, "dropped"],
+  [{ deleted_at: "2025-04-01T00:00:00Z" }, "dropped"],
+  [{ status: "resolved" }, "done"],
+])("a beads issue with %j is %s", async (fields, status) => {
+  const { app, load } = await importer();
+  await load([issue("quokka", "open", 1, fields)]);
+  expect((await app.context()).openTasks).toEqual([]);
+  expect(await app.notes({ status })).toHaveLength(1);
+});
+
+test("of two versions of a beads issue the later wins, on either side of a conflict", async () => {
+  const { app, load } = await importer();
+  const ours = jsonLines([issue("a", "closed", 2), issue("b", "closed", 1), issue("c", "closed", 1)]);
+  const theirs = jsonLines([issue("a", "open", 1), issue("b", "open", 2), issue("c", "open", 1)]);
+  const { stdout, stderr } = await load(`<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> topic\n`);
+  expect(stdout).toContain("3 imported, 0 unchanged, 3 skipped");
+  expect(stderr).toMatch(/line 1: git left a conflict.*line 6: The version on line 2 is used/s);
+  expect(texts((await app.context()).openTasks)).toEqual(["b (b)"]);
+});
+
+test("beads' old copies reopen nothing, in their folder or by name", async () => {
+  const { app, machine, cwd } = await inRepository();
+  machine.file("api/.beads/issues.jsonl", jsonLines([issue("a", "closed", 2)]));
+  for (const name of ["sync_base.jsonl", "beads.left.jsonl", "backup/issues.jsonl"])
+    machine.file(`api/.beads/${name}`, jsonLines([issue("a", "open", 1), issue("removed", "open", 1)]));
+  machine.file("api/.beads/interactions.jsonl", jsonLines([{ id: "int-1", kind: "llm_call" }]));
+  expect(await machine.run(["import", "."], { cwd })).toMatchObject({
+    stdout: "1 imported, 0 unchanged, 0 skipped in api.\n",
+  });
+  const old = machine.file("old.jsonl", jsonLines([issue("a", "open", 1)]));
+  expect((await machine.run(["import", old], { cwd })).stderr).toContain("A later version of it has been imported");
+  expect((await app.context()).openTasks).toEqual([]);
+});
+
+test("beads' memories become memos, and follow their key", async () => {
+  const { app, load } = await importer();
+  const memory = (value) => ({ _type: "memory", key: "deploys", value });
+  await load([memory("On Mondays.")]);
+  await load([issue("a", "open", 1, { _type: "issue" }), memory("Never on Fridays.")]);
+  expect(texts(await app.notes({ kind: "memo" }))).toEqual(["deploys: Never on Fridays."]);
+});
+
+test("an entity that appears twice keeps both sets of observations", async () => {
+  const { app, load } = await importer();
+  const entity = (...observations) => ({ type: "entity", name: "Billing", entityType: "service", observations });
+  expect((await load([entity("In Go", "Runs nightly"), entity("Runs nightly", "Owns invoices")])).stderr).toBe("");
+  expect(texts(await app.notes())).toEqual(["Billing (service)\n- In Go\n- Runs nightly\n- Owns invoices"]);
+});
+
 test("plain notes follow the rules of saving, once", async () => {
   const { app, load } = await importer();
   const decide = (note) => ({ kind: "Decision", note, topic: "indentation" });
