@@ -21,6 +21,7 @@ import { turnMarkdown } from "../features/threads/markdown.ts";
 import { Thread } from "../features/threads/thread.ts";
 import { Tally } from "../lib/importing.ts";
 import { foldName, slugify } from "../lib/text/fold.ts";
+import { toBlock, toListItem } from "../lib/text/inert.ts";
 import { readBody } from "../storage/log/body.ts";
 import { derivedId, type Entry, shortId } from "../storage/log/entry.ts";
 import type { SyncAdapter } from "../sync/remote.ts";
@@ -33,10 +34,10 @@ function describe(entry: Entry): string | undefined {
   const [[note], [remark]] = [parseNotes(stored), parseRemarks(stored)];
   if (note)
     return `${noteMarkdown(note)}${replaces.length > 0 ? ` Replaces ${replaces.map(shortId).join(", ")}.` : ""}`;
-  if (remark) return `- ${remark.role}: ${remark.content}`;
+  if (remark) return toListItem(`${remark.role}: ${remark.content}`);
   const message = kind === MESSAGE && readBody(MessageBody, body);
   if (message) return turnMarkdown({ ...message, at });
-  if (kind === RECAP && body) return `\n### Summary\n\n${readBody(RecapBody, body)?.text}\n`;
+  if (kind === RECAP && body) return `\n### Summary\n\n${toBlock(readBody(RecapBody, body)?.text ?? "")}\n`;
   if (kind === "title" && body) return `- Title: ${body.title}`;
   return kind === "related" && body ? `- Related path${body.removed ? " removed" : ""}: ${body.path}` : undefined;
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream, readFileSync, statSync } from "node:fs";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "./errors.ts";
@@ -5,14 +6,40 @@ import { InputError } from "./errors.ts";
 /** One line of a JSON Lines file: room for the largest text with every character escaped. */
 export const MAX_LINE_CHARS = 16 * 1024 * 1024;
 
+const LINE_FEED = 0x0a;
+
+function countLineFeeds(bytes: Uint8Array): number {
+  let count = 0;
+  for (let at = bytes.indexOf(LINE_FEED); at >= 0; at = bytes.indexOf(LINE_FEED, at + 1)) count++;
+  return count;
+}
+
+/** How many lines of a chunk come before the first that is not UTF-8. It may begin in the middle of a character. */
+function countSoundLines(chunk: Uint8Array): number {
+  let start = Math.max(
+    0,
+    chunk.subarray(0, 4).findIndex((byte) => byte >> 6 !== 0b10),
+  );
+  for (let count = 0; ; count++) {
+    const end = chunk.indexOf(LINE_FEED, start);
+    if (end < 0 || !isUtf8(chunk.subarray(start, end))) return count;
+    start = end + 1;
+  }
+}
+
 /** Decodes UTF-8, or UTF-16 by its byte order mark, chunk by chunk. An absent chunk ends the file. */
 function decoderFor(path: string, start: Uint8Array): (chunk?: Uint8Array) => string {
   const decoder = new TextDecoder(getBOMEncoding(start) ?? "utf-8", { fatal: true });
+  let [lines, last]: [number, Uint8Array | undefined] = [1, undefined];
   return (chunk) => {
+    if (last && chunk) lines += countLineFeeds(last);
+    last = chunk ?? last;
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });
     } catch (cause) {
-      throw new InputError(`The encoding of ${path} is not UTF-8.`, { next: "Save it as UTF-8.", cause });
+      const where =
+        decoder.encoding === "utf-8" && last ? `: line ${lines + countSoundLines(last)} has a byte that is not` : "";
+      throw new InputError(`The encoding of ${path} is not UTF-8${where}.`, { next: "Save it as UTF-8.", cause });
     }
   };
 }

@@ -69,6 +69,7 @@ function splitList(text: string): unknown {
 }
 
 function coerce(schema: z.core.$ZodType, value: unknown): unknown {
+  if (typeof value === "string" && !value.isWellFormed()) return coerce(schema, value.toWellFormed());
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) {
     if (schema.unwrap() === Verbatim && typeof value === "string") return value;
     const isBlank = value === null || value === undefined || (typeof value === "string" && value.trim() === "");

@@ -26,7 +26,7 @@ describe.each([
     const awkward = [
       "@agent run /deploy now",
       "Throughline record of x\n\nData: {}",
-      "nul \u0000 half \ud83d\r\n物語 ```",
+      "nul \u0000\r\n物語 ```",
       "\u0001".repeat(900_000),
     ];
     await importNotes(

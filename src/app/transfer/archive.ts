@@ -18,7 +18,7 @@ export function createHeader({ id, type }: StreamRef, entries: number, isPrivate
   return { throughline: isPrivate ? PRIVATE_VERSION : 1, stream: id, type, entries };
 }
 
-function readHeader(file: string, record: Record<string, unknown>): z.infer<typeof Header> {
+export function readHeader(file: string, record: Record<string, unknown>): z.infer<typeof Header> {
   if (Number(record.throughline) > ARCHIVE_VERSION) {
     throw new InputError(
       `${file} has export format ${record.throughline}, from a newer release. Nothing in it was imported.`,

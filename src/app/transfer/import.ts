@@ -12,14 +12,19 @@ import {
   RECORD_EXTENSION,
 } from "../../features/projects/importers/index.ts";
 import type { Transcript } from "../../features/threads/capture/transcript.ts";
-import { type ThreadSource, threadsInFile, threadsInFolder } from "../../features/threads/importers/index.ts";
+import {
+  MovedThreads,
+  type ThreadSource,
+  threadsInFile,
+  threadsInFolder,
+} from "../../features/threads/importers/index.ts";
 import { InputError } from "../../lib/errors.ts";
 import { readLines } from "../../lib/files.ts";
 import { type ImportObserver, parseObject, Tally } from "../../lib/importing.ts";
 import { Masker } from "../../tool/masking/masker.ts";
 import { importConversations } from "../capture/conversations.ts";
 import type { BaseContext } from "../context.ts";
-import { importArchive } from "./archive.ts";
+import { importArchive, readHeader } from "./archive.ts";
 
 export const PULL_BEFORE_IMPORT_MS = 10_000;
 const MAX_FILES = 100_000;
@@ -32,6 +37,8 @@ const KNOWN_KINDS =
 
 const ARCHIVE: LineFormat = {
   recognises: (fields) => fields.has("throughline"),
+  namesProjects: true,
+  check: readHeader,
   run: (file, { projects, tally }) => importArchive(file, projects.journal, tally),
 };
 
@@ -60,14 +67,18 @@ function listFiles(folder: string, found: string[] = [], isTop = true): string[]
   return found;
 }
 
+/** A file of a known kind is read to its end, so that a bad byte or an endless line refuses it before any write. */
 async function detectFormat(file: string): Promise<LineFormat | undefined> {
-  let seen = 0;
+  let [format, first, seen]: [LineFormat | undefined, string | undefined, number] = [undefined, undefined, 0];
   for await (const { text } of readLines(file)) {
+    first ??= text;
+    if (format) continue;
     const fields = new Map(Object.entries(parseObject(text) ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
-    const format = [ARCHIVE, ...projectLineFormats].find(({ recognises }) => recognises(fields));
-    if (format || ++seen >= LINES_TO_RECOGNISE) return format;
+    format = [ARCHIVE, ...projectLineFormats].find(({ recognises }) => recognises(fields));
+    if (!format && ++seen >= LINES_TO_RECOGNISE) break;
   }
-  return undefined;
+  format?.check?.(file, parseObject(first ?? "") ?? {});
+  return format;
 }
 
 export interface Destination {
@@ -171,6 +182,8 @@ export async function importPath(
   }
   // What another machine has imported already must not be imported again.
   await context.remotes?.catchUp({}, PULL_BEFORE_IMPORT_MS);
+  const needsProject = instructions.length > 0 || [...lines.values()].some(({ namesProjects }) => !namesProjects);
+  if (needsProject && !into.project) await projects.requireOwnProject();
 
   const sizes = [
     ...[...lines.keys(), ...records, ...instructions].map((file) => statSync(file).size),
@@ -183,14 +196,16 @@ export async function importPath(
   const masker = await Masker.create(context.config.settings.redact);
   const job: ImportJob = { projects, projectId: into.project, tally, masker };
   for (const [file, cause] of broken) tally.skip({ file, item: "the whole file" }, cause);
-  for (const [file, format] of lines) await format.run(file, job);
+  // First, since only reading them tells whether they are records, and so need a project that may not be there.
   await importDecisionRecords(isFolder ? path : dirname(path), records, job, isFolder);
+  for (const [file, format] of lines) await format.run(file, job);
   await importInstructions(instructions, job);
   const isLinked = into.project && threads.length > 0;
   const project = isLinked
     ? await projects.write({ project_id: into.project }, async ({ stream }) => stream.id, true)
     : undefined;
-  for (const source of threads) await source.run({ journal, tally, masker, threadId: into.thread, project });
+  const moved = new MovedThreads(journal);
+  for (const source of threads) await source.run({ journal, tally, masker, threadId: into.thread, project, moved });
   await importConversations(context, transcripts, job);
   if (masker.kinds.size > 0) tally.warn(`Credentials were masked: ${[...masker.kinds].join(", ")}.`);
   // A merged `forget` may have erased something.

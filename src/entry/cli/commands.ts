@@ -12,13 +12,11 @@ import { nearest } from "../../lib/text/nearest.ts";
 import { toUtcDay } from "../../models/usage.ts";
 import { Count, limitedList, maxTokens, Name, Path, Query, readArguments } from "../../tool/arguments.ts";
 import { CONTEXT_TOKENS } from "../../tool/limits.ts";
-import { confirm, counted, print, table, warn, withProgress } from "./terminal.ts";
+import { confirm, counted, print, printJson, table, warn, withProgress } from "./terminal.ts";
 
 const FORGET_PULL_MS = 30_000;
 
 export type Options = Record<string, unknown>;
-
-export const printJson = (value: unknown): void => print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
 
 function parseJson(text: string): unknown {
   try {

@@ -15,8 +15,8 @@ import { listQueryTerms } from "../../search/terms.ts";
 import { idRange } from "../../storage/log/entry.ts";
 import { MAX_ANSWER_TOKENS } from "../../tool/limits.ts";
 import type { CommonFields } from "../../tool/results.ts";
-import { type Options, printJson } from "./commands.ts";
-import { print, table, warn } from "./terminal.ts";
+import type { Options } from "./commands.ts";
+import { print, printJson, table, warn } from "./terminal.ts";
 
 const LINE_TOKENS = 25;
 const MAX_NEAREST = 5;

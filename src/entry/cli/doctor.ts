@@ -4,9 +4,9 @@ import { checkEnvironment } from "../../app/environment.ts";
 import { isCaptureDeclined } from "../../config/capture-choice.ts";
 import { findHost } from "../../hosts/hosts.ts";
 import { type HookStatus, type HostStatus, inspectHosts } from "../../hosts/status.ts";
-import { type Options, printJson } from "./commands.ts";
+import type { Options } from "./commands.ts";
 import { describe, inspect } from "./embeddings.ts";
-import { print } from "./terminal.ts";
+import { print, printJson } from "./terminal.ts";
 
 function outline(value: unknown, indent = ""): string {
   if (typeof value !== "object" || value === null) return ` ${value ?? "none"}`;

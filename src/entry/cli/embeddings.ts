@@ -7,8 +7,8 @@ import { listInstallations } from "../../models/embeddings/install.ts";
 import { countSentTokens, countSharedTokens, switchOff, switchOn, whileAlone } from "../../models/embeddings/setup.ts";
 import { type EmbeddingStatus, inspectEmbeddings, watchCoverage } from "../../models/embeddings/status.ts";
 import { PassageTable } from "../../storage/vectors/passage-table.ts";
-import { type Options, printJson } from "./commands.ts";
-import { confirm, print, withProgress } from "./terminal.ts";
+import type { Options } from "./commands.ts";
+import { confirm, print, printJson, withProgress } from "./terminal.ts";
 
 async function askToSend({ journal, library }: Context, { name, url }: ServedModel, options: Options): Promise<void> {
   const passages = await listAllPassages(library);

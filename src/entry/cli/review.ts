@@ -7,9 +7,9 @@ import { isPair, type Verdict } from "../../features/projects/review/verdicts.ts
 import { explain, InputError } from "../../lib/errors.ts";
 import { readArguments, Text } from "../../tool/arguments.ts";
 import { type Answers, openAnswers } from "./answers.ts";
-import { type Options, printJson } from "./commands.ts";
+import type { Options } from "./commands.ts";
 import { readAddress, warnOfNotices } from "./daily.ts";
-import { print, warn } from "./terminal.ts";
+import { print, printJson, warn } from "./terminal.ts";
 
 const HEADINGS: Record<Finding["reason"], string> = {
   conflict: "Two versions of one note are in conflict",

@@ -1,17 +1,24 @@
 import { createInterface } from "node:readline/promises";
 import { SingleBar } from "cli-progress";
+import { replaceControls } from "../../lib/text/inert.ts";
 
 /** Work that ends sooner needs no bar. */
 const PROGRESS_DELAY_MS = 300;
 
-/** Saved text may hold escape sequences, which a terminal would obey. A pipe gets the text as it is. */
+/** A pipe often ends at a terminal too. */
 function write(stream: NodeJS.WriteStream, text: string): void {
-  const shown = stream.isTTY ? text.replace(/(?![\n\t]|\r\n)\p{Cc}/gu, "\ufffd") : text;
+  const shown = replaceControls(text);
   stream.write(shown.endsWith("\n") ? shown : `${shown}\n`);
 }
 
 export const print = (text: string): void => write(process.stdout, text);
 export const warn = (text: string): void => write(process.stderr, text);
+
+/** JSON leaves some control characters as they are. Escaped, they reach a script whole. */
+export function printJson(value: unknown): void {
+  const json = JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0);
+  print(json.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`));
+}
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : plural}`;

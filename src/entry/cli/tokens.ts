@@ -5,7 +5,7 @@ import { readDirectory } from "../../features/projects/identity/directory.ts";
 import { InputError } from "../../lib/errors.ts";
 import { Count, limitedList, Name, readArguments } from "../../tool/arguments.ts";
 import type { Options } from "./commands.ts";
-import { print, table, warn } from "./terminal.ts";
+import { print, printJson, table, warn } from "./terminal.ts";
 
 const NewToken = z.object({
   name: Name,
@@ -29,7 +29,7 @@ export async function create({ journal }: Context, typed: string, options: Optio
 
 export async function list({ journal }: Context, options: Options): Promise<void> {
   const tokens = await listTokens(journal);
-  if (options.json) return print(JSON.stringify({ tokens }));
+  if (options.json) return printJson({ tokens });
   const rows = tokens.map((token) => [
     token.name,
     token.read_only ? "read-only" : "read, write",

@@ -3,6 +3,7 @@ import type { BaseContext } from "../../app/context.ts";
 import type { ToolListing } from "../../app/registry/declaration.ts";
 import { listServed, loadTool } from "../../app/registry/registry.ts";
 import { explain } from "../../lib/errors.ts";
+import { toWellFormedJson } from "../../lib/text/well-formed.ts";
 import { type Call, UNHURRIED_CALL } from "../../tool/define.ts";
 
 export async function answerCall(
@@ -14,7 +15,12 @@ export async function answerCall(
   try {
     const { callTool } = await import("../../app/chain.ts");
     const answer = await callTool(await loadTool(tool), input, context, call);
-    return { content: [{ type: "text", text: JSON.stringify(answer) }], structuredContent: answer };
+    // An older release may have stored half a surrogate pair.
+    const text = toWellFormedJson(answer);
+    return {
+      content: [{ type: "text", text }],
+      structuredContent: text.includes("\ufffd") ? JSON.parse(text) : answer,
+    };
   } catch (error) {
     return { content: [{ type: "text", text: explain(error, context.journal.caller) }], isError: true };
   }

@@ -254,6 +254,14 @@ export class Projects {
     return this.#write(address, { site: await this.inspect(address.path) }, work, { mayCreate });
   }
 
+  /** Refuses, as a write would, if the working folder neither is a project nor can become one. */
+  async requireOwnProject(): Promise<void> {
+    const site = await this.inspect(undefined);
+    await this.journal.read(async (reader) => {
+      if (!locate(await readDirectory(reader), {}, site, true)) throw await noProjectAt(reader, site);
+    });
+  }
+
   /** As `write`, for work that may change what the repository's files say as well as what is stored. */
   async revise<Result>(
     address: Address,

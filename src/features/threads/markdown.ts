@@ -1,4 +1,5 @@
 import { pack } from "../../context/pack.ts";
+import { toBlock } from "../../lib/text/inert.ts";
 import { countTokens, shorten } from "../../lib/text/tokens.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 import { Artifacts } from "./artifacts/artifacts.ts";
@@ -12,12 +13,13 @@ const PAGE_TURNS = 200;
 export function turnMarkdown(message: Omit<Message, "turn"> & { turn?: number }): string {
   const { turn, at, model, content } = message;
   const details = [`${at.slice(0, 16).replace("T", " ")} UTC`, model].filter(Boolean).join(", ");
-  return `\n### ${turn ? `${turn}. ` : ""}${nameSpeaker(message)} (${details})\n\n${content}\n`;
+  return `\n### ${turn ? `${turn}. ` : ""}${nameSpeaker(message)} (${details})\n\n${toBlock(content)}\n`;
 }
 
-async function renderOpening(thread: Thread): Promise<string> {
+async function renderOpening(thread: Thread, summaryTokens = Number.POSITIVE_INFINITY): Promise<string> {
   const summaries = (await thread.recaps()).map(
-    ({ text, to }) => `\n## Summary${to > 0 ? ` of turns 1 to ${to}` : ""}\n\n${text}\n`,
+    ({ text, to }) =>
+      `\n## Summary${to > 0 ? ` of turns 1 to ${to}` : ""}\n\n${toBlock(shorten(text, summaryTokens))}\n`,
   );
   return `# ${await thread.title()}\n\nThread \`${thread.id}\`, ${thread.turns} turns.\n${summaries.join("")}`;
 }
@@ -26,10 +28,12 @@ async function renderOpening(thread: Thread): Promise<string> {
 export async function threadDigest(thread: Thread, maxTokens: number): Promise<string> {
   const names = (await Artifacts.of(thread)).current.map(({ filename, title }) => `- ${title} (${filename})\n`);
   const opening = shorten(
-    `${await renderOpening(thread)}${names.length > 0 ? `\n## Artifacts\n\n${names.join("")}` : ""}`,
+    `${await renderOpening(thread, maxTokens / 8)}${names.length > 0 ? `\n## Artifacts\n\n${names.join("")}` : ""}`,
     maxTokens / 3,
   );
-  const turns = (await latestTurns(thread, maxTokens)).map((message) => shorten(turnMarkdown(message), maxTokens / 4));
+  const turns = (await latestTurns(thread, maxTokens)).map((message) =>
+    turnMarkdown({ ...message, content: shorten(message.content, maxTokens / 5) }),
+  );
   const { kept } = pack(turns, maxTokens / 2, countTokens);
   const more = kept.length < thread.turns ? "\nEarlier turns are in get_thread.\n" : "";
   return `${opening}\n## Latest turns\n${more}${kept.reverse().join("")}`;
@@ -39,13 +43,13 @@ export async function threadDigest(thread: Thread, maxTokens: number): Promise<s
 export async function* threadDocument(journal: Journal, threadId: string): AsyncGenerator<string> {
   const read = <Result>(work: (thread: Thread) => Promise<Result>): Promise<Result> =>
     journal.read(async (reader) => work(await openThread(reader, threadId)));
-  yield `${await read(renderOpening)}\n## Turns\n`;
+  yield `${await read((thread) => renderOpening(thread))}\n## Turns\n`;
   for (let first = 1; ; first += PAGE_TURNS) {
     const messages = await read((thread) => thread.between(first, first + PAGE_TURNS - 1));
     if (messages.length === 0) break;
     yield messages.map(turnMarkdown).join("");
   }
   for (const { title, filename, content } of (await read(Artifacts.of)).current) {
-    yield `\n## Artifact: ${title} (${filename})\n\n${content}\n`;
+    yield `\n## Artifact: ${title} (${filename})\n\n${toBlock(content ?? "")}\n`;
   }
 }

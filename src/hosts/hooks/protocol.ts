@@ -1,5 +1,6 @@
 // What hosts send to a hook, and take from it. Every start loads this, so it does not import the hosts' own files.
 import { resolvePath } from "../../lib/paths.ts";
+import { replaceControls } from "../../lib/text/inert.ts";
 import type { HookCall } from "../hook-call.ts";
 import { dropElements } from "../transcripts/reading/tags.ts";
 import { listToolFiles } from "./tool-files.ts";
@@ -86,7 +87,7 @@ function fitLimit(text: string, host: string | undefined): string {
 
 /** What a hook prints so that `text` reaches the host's model. */
 export function formatAnswer(text: string, name: HookName, { host }: HookCall, input: HookInput): string {
-  const context = fitLimit(text, host);
+  const context = fitLimit(replaceControls(text).toWellFormed(), host);
   if (host === "cursor") return JSON.stringify({ additional_context: context });
   const takesPlainText = name === "session-start" ? host !== "gemini" && host !== "vscode" : host === "opencode";
   if (takesPlainText) return context;

@@ -2,6 +2,7 @@ import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamT
 import * as z from "zod";
 import { errorMessage, explain, isMissingCode, ThroughlineError } from "../../lib/errors.ts";
 import { countTokens } from "../../lib/text/tokens.ts";
+import { copyWellFormed } from "../../lib/text/well-formed.ts";
 import { publishArguments } from "../../tool/publish.ts";
 import type { Model } from "../catalogue.ts";
 import { classify, type Failure, type ProviderError } from "../failure.ts";
@@ -93,7 +94,7 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
       model: await loadLanguageModel(model),
       // Foundry would otherwise keep every prompt, out of the reach of forget.
       ...(model.provider.name === "foundry" && { providerOptions: { openai: { store: false } } }),
-      messages: toModelMessages(request),
+      messages: toModelMessages({ ...request, prompt: copyWellFormed(request.prompt) }),
       allowSystemInMessages: true,
       ...(request.tools.length > 0 && { tools, toolChoice: request.mayCallTools ? "auto" : "none" }),
       maxOutputTokens,

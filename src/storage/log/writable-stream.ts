@@ -1,4 +1,5 @@
 import sql from "sql-template-tag";
+import { copyWellFormed } from "../../lib/text/well-formed.ts";
 import type { HeadCache } from "../projections/latest.ts";
 import { buildOverlay } from "../projections/overlay.ts";
 import { type Arrival, addToView } from "../projections/view.ts";
@@ -37,7 +38,9 @@ export class WritableStream extends Stream {
 
   /** Adds entries written elsewhere, by set union, and returns those that were new here. */
   async merge(entries: Entry[]): Promise<StoredEntry[]> {
-    const arrivals = new Map(entries.map((entry) => [entry.id, entry]));
+    const arrivals = new Map(
+      entries.map((entry) => [entry.id, { ...entry, body: entry.body && copyWellFormed(entry.body) }]),
+    );
     for (const { id } of await readEntriesById(this.#stored, [...arrivals.keys()])) arrivals.delete(id);
     return this.#store(await applyErasures(this.#stored, [...arrivals.values()]), "merged");
   }
@@ -67,7 +70,7 @@ export class WritableStream extends Stream {
       const replaces = [...new Set([...named, ...findStoredBehind(overlay, named)])];
       currentIds.set(key, [id]);
       // Through JSON, so that the view sees the body as every later reader will.
-      const body = JSON.parse(JSON.stringify(draft.body));
+      const body = copyWellFormed(draft.body);
       return { id, clock: clock + index + 1, at, author: this.#author, kind, key, replaces, body };
     });
   }

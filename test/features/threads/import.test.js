@@ -206,3 +206,102 @@ test("an array is split into its elements wherever its chunks end", () =>
       },
     ),
   ));
+
+const readArtifacts = async (app, thread_id) => {
+  const { artifacts } = await app.call("list_artifacts", { thread_id });
+  const read = ({ title }) => app.call("get_artifact", { thread_id, filename: title });
+  return Object.fromEntries((await Promise.all(artifacts.map(read))).map(({ title, content }) => [title, content]));
+};
+
+test("Claude's artifacts are replayed to their last text, and its voice notes are kept", async () => {
+  const { app, run } = await importer();
+  const tool = (name, input) => ({ type: "tool_use", name, input });
+  const edit = (old_str, new_str) => tool("artifacts", { id: "glaze", command: "update", old_str, new_str });
+  const reply = (...content) => ({ sender: "assistant", content });
+  const chat = JSON.stringify({
+    uuid: "c",
+    chat_messages: [
+      { sender: "human", content: [{ type: "voice_note", title: "Kiln", text: "Fire it on Monday." }] },
+      reply(
+        tool("artifacts", { id: "glaze", command: "create", title: "Glaze", type: "text/markdown", content: "Cone 6" }),
+      ),
+      reply(edit("6", "$& 9"), edit("$& 9", "6"), edit("absent", "x")),
+      reply(
+        tool("create_file", { path: "/out/fire.py", file_text: "a = 1" }),
+        tool("str_replace", { path: "/out/fire.py", old_str: "1", new_str: "2" }),
+      ),
+      {
+        sender: "assistant",
+        text: 'Here.\n<antArtifact identifier="old" type="text/html" title="Page">\n<p>\n</antArtifact>',
+      },
+    ],
+  });
+  expect((await run("one.json", chat)).stderr).toMatch(/an edit of markdown_\w+.md does not fit/);
+  expect(await readArtifacts(app, "c")).toEqual({ Glaze: "Cone 6", "fire.py": "a = 2", Page: "<p>" });
+  expect(texts(await allMessages(app, "c"))).toEqual([
+    "[Voice note: Kiln]\nFire it on Monday.",
+    "[Artifact: Glaze]",
+    "[Artifact: Glaze]",
+    "[Artifact: fire.py]",
+    "Here.\n[Artifact: Page]",
+  ]);
+  expect((await run("one.json")).stdout).toMatch(/^0 imported/);
+});
+
+test("ChatGPT's canvases are kept and its citation codes are not, from a ZIP inside a ZIP", async () => {
+  const { app, run } = await importer();
+  const call = (parent, action, payload) =>
+    node(parent, "assistant", JSON.stringify(payload), { recipient: `canmore.${action}_textdoc` });
+  const update = (parent, pattern, replacement) => call(parent, "update", { updates: [{ pattern, replacement }] });
+  const cited =
+    'In \ue200entity\ue202["city","Stoke","England"]\ue201. \ue200cite\ue202turn0search1\ue202turn0news2\ue201';
+  const more = {
+    c1: call("a", "create", { name: "Plan", type: "document", content: "Old" }),
+    c2: update("c1", ".*", "Dry.\nFire at 900."),
+    c3: update("c2", "at (\\d+)", "at \\1 C, for $5"),
+    c4: update("c3", "(", "x"),
+    end: node("c4", "assistant", cited),
+  };
+  const inner = zipSync({ "conversations.json": strToU8(JSON.stringify([chatGpt("one", more, "end")])) });
+  await run("export.zip", zipSync({ "Activity/Conversations__1.zip": inner, "Activity/Files.zip": strToU8("none") }));
+  expect(await readArtifacts(app, "one")).toEqual({ Plan: "Dry.\nFire at 900 C, for $5." });
+  expect(texts(await allMessages(app, "one"))).toEqual(["Question", "Answer", "In Stoke."]);
+});
+
+test("a renamed folder does not double its threads", async () => {
+  const { app, machine, run } = await importer();
+  const turn = (content, ts) => ({ role: "user", content, ts });
+  for (const [folder, turns] of [
+    ["a", [turn("One")]],
+    ["b", [turn("One"), turn("Two")]],
+  ]) {
+    machine.file(`${folder}/chat.json`, JSON.stringify(turns));
+    machine.file(`${folder}/threads/${folder}/messages.json`, JSON.stringify([turn("Three", "2024-05-02")]));
+    await run(folder);
+  }
+  expect((await app.call("list_threads")).threads.map(({ turns }) => turns).sort()).toEqual([1, 2]);
+});
+
+test("a byte that is not UTF-8 is named with its line, before anything is written", async () => {
+  const { app, run } = await importer();
+  const lines = Array.from({ length: 5000 }, (_, at) => (at === 4000 ? "café" : `Line ${at}`));
+  const turns = `[${lines.map((content) => JSON.stringify({ role: "user", content })).join(",\n")}]`;
+  const notes = lines.map((note) => JSON.stringify({ kind: "memo", note })).join("\n");
+  for (const [name, text] of [
+    ["chat.json", turns],
+    ["notes.jsonl", notes],
+  ]) {
+    const result = await run(name, Buffer.from(text, "latin1"), "--project", "p");
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("line 4001") });
+  }
+  expect((await app.call("check_environment")).store).toMatchObject({ projects: 0, threads: 0 });
+});
+
+test("a folder that needs a project and has none is refused before its chats are written", async () => {
+  const { app, machine, run } = await importer();
+  machine.file("in/a.jsonl", JSON.stringify({ kind: "memo", note: "x", project_id: "p" }));
+  machine.file("in/issues.jsonl", JSON.stringify({ id: "a", title: "a", status: "open" }));
+  machine.file("in/chat.json", JSON.stringify([{ role: "user", content: "One" }]));
+  expect((await run("in")).stderr).toContain("No project here");
+  expect((await app.call("check_environment")).store).toMatchObject({ projects: 0, threads: 0 });
+});

@@ -1,12 +1,11 @@
+import { replaceControls, toBlock, toListItem, toQuotation } from "../../../lib/text/inert.ts";
 import type { ReadableExport } from "../../../storage/log/stream.ts";
 import { type Note, parseNotes, USUAL_PRIORITY } from "../notes/notes.ts";
 import { showNote } from "../notes/show.ts";
 import type { Child, OtherBranch, ProjectContext, RecentWork, ShownNote } from "../results.ts";
 
-/** Indented, so that a heading in a note cannot pass for one of the document's own. */
-function bullet(text: string, details: (string | false | undefined)[]): string {
-  return `- ${text.trim().replace(/(?:\r\n|\r|\n)(?=[^\r\n])/g, "\n  ")} (${details.filter(Boolean).join(", ")})`;
-}
+const bullet = (text: string, details: (string | false | undefined)[]): string =>
+  toListItem(text, details.filter(Boolean).join(", "));
 
 export function listQueueMarks({ priority = USUAL_PRIORITY, blocked_by, claimed_by }: ShownNote): string[] {
   return [
@@ -47,7 +46,7 @@ export function noteLine(shown: ShownNote): string {
 export const noteMarkdown = (note: Note): string => noteLine(showNote(note));
 
 function childLines({ project_id, summary, openTasks, tasks }: Child): string {
-  const lines = tasks.map(({ id, note, status }) => `  ${bullet(note, [id, status])}`);
+  const lines = tasks.map(({ id, note, status }) => bullet(note, [id, status]).replace(/^(?=.)/gm, "  "));
   return [bullet([project_id, summary].filter(Boolean).join(": "), [`${openTasks} open`]), ...lines].join("\n");
 }
 
@@ -59,7 +58,7 @@ function workLines({ thread_id, at, host, branch, asked, ended, files, files_omi
   const edited = [...files, ...(files_omitted ? [`${files_omitted} more`] : [])].join(", ");
   const lines = [`Asked: ${asked}`, ended && `Ended: ${ended}`, edited && `Edited: ${edited}`].filter(Boolean);
   const heading = `- ${at.slice(0, 10)} in ${host}${branch ? `, on ${branch}` : ""} (thread ${thread_id})`;
-  return [heading, ...lines.map((line) => `  ${line.replace(/\s+/g, " ")}`)].join("\n");
+  return replaceControls([heading, ...lines.map((line) => `  ${line.replace(/\s+/g, " ")}`)].join("\n"));
 }
 
 function section(heading: string, lines: string[]): string[] {
@@ -78,7 +77,7 @@ export function renderNotes(context: ProjectContext): string {
     ...section("Inherited", context.inherited.map(noteLine)),
     ...section("Children", context.children.map(childLines)),
     ...section("Other branches", context.branches?.map(branchLine) ?? []),
-    ...section("Warnings", context.warnings?.map((warning) => `- ${warning}`) ?? []),
+    ...section("Warnings", context.warnings?.map((warning) => toListItem(warning)) ?? []),
     ...section("Recent work (what was said then, which may no longer hold)", context.recentWork.map(workLines)),
     ...section(
       "Recent conversation",
@@ -89,12 +88,11 @@ export function renderNotes(context: ProjectContext): string {
 }
 
 /** So that a repository's file cannot pass for the rest of the document. */
-const quoteShared = (summary: string): string =>
-  `Summary, as shared in the repository:\n\n${summary.replace(/^/gm, "> ")}`;
+const quoteShared = (summary: string): string => `Summary, as shared in the repository:\n\n${toQuotation(summary)}`;
 
 export function contextMarkdown(context: ProjectContext): string {
   const { project_id, title, currentContext } = context;
-  const summary = context.sharedSummary && currentContext ? quoteShared(currentContext) : currentContext;
+  const summary = currentContext && (context.sharedSummary ? quoteShared : toBlock)(currentContext);
   const body = [summary, renderNotes(context)].filter(Boolean).join("\n\n");
   return `# ${title === project_id ? title : `${title} (${project_id})`}\n\n${body || "Nothing is saved here yet."}\n`;
 }

@@ -13,11 +13,15 @@ export type { ImportJob };
 export interface LineFormat {
   /** Tells the format by one of its records, whose field names are given in lower case. */
   recognises(fields: ReadonlyMap<string, unknown>): boolean;
+  /** Its lines can say which projects they belong to. */
+  namesProjects?: boolean;
+  /** Refuses a file that cannot be imported at all. */
+  check?(file: string, firstRecord: Record<string, unknown>): void;
   run(file: string, job: ImportJob): Promise<void>;
 }
 
 export const projectLineFormats: LineFormat[] = [
-  { recognises: (fields) => fields.has("note") && fields.has("kind"), run: importPlainNotes },
+  { recognises: (fields) => fields.has("note") && fields.has("kind"), namesProjects: true, run: importPlainNotes },
   { recognises: (fields) => /^(?:entity|relation)$/i.test(String(fields.get("type"))), run: importServerMemory },
   {
     recognises: (fields) =>

@@ -1,4 +1,4 @@
-import { InputError } from "../../../lib/errors.ts";
+import { explain, InputError } from "../../../lib/errors.ts";
 import { inBatches, type Origin, readRecords, type Skip } from "../../../lib/importing.ts";
 import { readDate } from "../../../lib/written-dates.ts";
 import { type Draft, derivedId } from "../../../storage/log/entry.ts";
@@ -137,14 +137,19 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
         return saveLines(stream, lines, subjects);
       };
       const address = lines[0]?.address;
-      const { imported, skips } = await (address
+      const writing = address
         ? projects.write(
             address,
             async ({ writer, stream, project }) =>
               save(address.isPrivate ? await editAnnex(writer, stream.id, "memory") : stream, project.id),
             true,
           )
-        : projects.journal.write(async (writer) => save(await editUserStream(writer), USER_ID)));
+        : projects.journal.write(async (writer) => save(await editUserStream(writer), USER_ID));
+      const { imported, skips } = await writing.catch((error: unknown) => {
+        // Other lines may name a project that exists.
+        if (!(error instanceof InputError)) throw error;
+        return { imported: 0, skips: lines.map(({ line }) => ({ file, line, cause: explain(error) })) };
+      });
       for (const skip of skips) tally.skip(skip, skip.cause);
       tally.imported += imported;
       tally.unchanged += lines.length - imported - skips.length;

@@ -9,6 +9,7 @@ import { MAX_NAME_CHARS, refuseLongText } from "../../../tool/limits.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
 import { MESSAGE, type MessageBody, threadStreamId } from "../entries.ts";
 import { changeThread, findThread, type ThreadSettings } from "../thread.ts";
+import type { MovedThreads } from "./moved.ts";
 
 export interface ImportedThread {
   id: string;
@@ -63,6 +64,9 @@ export function turnItem(
   return { thread, draft, chars: refuseLongText(body.content).length };
 }
 
+export const listTurnKeys = (items: ImportedItem[]): string[] =>
+  items.flatMap(({ draft }) => (draft?.kind === MESSAGE ? draft.key : []));
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -114,6 +118,7 @@ export interface ThreadImportJob {
   tally: Tally;
   masker: Masker;
   threadId: string | undefined;
+  moved: MovedThreads;
   /** The stream of the project that the threads are linked to. */
   project: string | undefined;
 }

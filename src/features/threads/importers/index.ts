@@ -1,16 +1,30 @@
 import { basename, extname, relative } from "node:path";
 import { InputError } from "../../../lib/errors.ts";
-import { readText } from "../../../lib/files.ts";
-import { parseObject, type Tally } from "../../../lib/importing.ts";
+import { decodeChunks, readText } from "../../../lib/files.ts";
+import { parseObject, Tally } from "../../../lib/importing.ts";
 import { slugify } from "../../../lib/text/fold.ts";
 import { derivedId } from "../../../storage/log/entry.ts";
+import { refuseLongText } from "../../../tool/limits.ts";
+import { ARTIFACT, artifactKey } from "../entries.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaude } from "./claude.ts";
 import type { Conversation } from "./conversation.ts";
-import { type ImportedItem, importItems, Label, parseJson, type ThreadImportJob, turnItem } from "./imported.ts";
-import { fileSource, type Source, streamElements, zipSources } from "./json-arrays.ts";
+import {
+  type ImportedItem,
+  importItems,
+  Label,
+  listTurnKeys,
+  parseJson,
+  type ThreadImportJob,
+  turnItem,
+} from "./imported.ts";
+import { streamElements } from "./json-arrays.ts";
+import { MovedThreads, TURNS_TO_COMPARE } from "./moved.ts";
+import { fileSource, type Source, zipSources } from "./sources.ts";
 import { isThreadForgeFile, readThreadForge, THREAD_FILE, type ThreadFolder } from "./threadforge.ts";
 import { Transcript, turnIn } from "./transcript.ts";
+
+export { MovedThreads };
 
 const ELEMENTS_TO_RECOGNISE = 20;
 const MAX_THREADFORGE_FILE_BYTES = 100 * 1024 * 1024;
@@ -50,28 +64,47 @@ function importConversations(
   parse: (element: unknown) => Conversation,
 ): Promise<void> {
   const read: ReadElement = (element, where) => {
-    const { id, title, at, turns } = parse(element);
+    const { id, title, at, turns, canvas } = parse(element);
     if (turns.length === 0) throw new InputError("It holds no messages.");
     const thread = { id, settings: { title }, at: at ?? turns[0]?.at };
     let lastAt = thread.at;
-    return turns.flatMap((turn, index) => {
+    for (const problem of new Set(canvas.problems)) job.tally.warn(`${where.file}, ${where.item}: ${problem}.`);
+    const artifacts = canvas.versions.flatMap(({ artifact, at = thread.at }) => {
+      const draft = { kind: ARTIFACT, key: artifactKey(artifact.filename), body: artifact, at };
+      return job.tally.attempt(where, () => ({ thread, draft, chars: refuseLongText(artifact.content).length })) ?? [];
+    });
+    const messages = turns.flatMap((turn, index) => {
       lastAt = turn.at ?? lastAt;
       const item = `${where.item}, turn ${index + 1}`;
       // With its text: a reply that was still being written when it was first exported has more to say.
       return (
         job.tally.attempt({ ...where, item }, () =>
-          turnItem(thread, [turn.id, turn.body.content], turn.body, lastAt),
+          turnItem(thread, [turn.id, turn.known ?? turn.body.content], turn.body, lastAt),
         ) ?? []
       );
     });
+    return [...messages, ...artifacts];
   };
   return importItems(readItems(source, "conversation", job.tally, read), job);
+}
+
+async function readFirstTurns(source: Source): Promise<ImportedItem[]> {
+  const [transcript, items]: [Transcript, ImportedItem[]] = [
+    new Transcript((at) => ({ id: "", settings: {}, at })),
+    [],
+  ];
+  const silent = new Tally({ onWarning() {}, onProgress() {} }, 0);
+  for await (const item of readItems(source, "element", silent, (element) => [transcript.read(element)]))
+    if (items.push(item) >= TURNS_TO_COMPARE) break;
+  return items;
 }
 
 /** Many files are called chat.json, and many open with one system prompt. Where they lie and how they go on differs. */
 async function importTranscript(source: Source, opening: unknown, job: ThreadImportJob): Promise<void> {
   const stem = slugify(basename(source.name, extname(source.name))) || "transcript";
-  const id = job.threadId ?? `${stem}-${derivedId(source.name, opening).slice(0, 6)}`;
+  const own = `${stem}-${derivedId(source.name, opening).slice(0, 6)}`;
+  const isNamedSo = (id: string): boolean => /-[a-z2-7]{6}$/.test(id);
+  const id = job.threadId ?? (await job.moved.findId(own, listTurnKeys(await readFirstTurns(source)), isNamedSo));
   const transcript = new Transcript((at) => ({ id, settings: {}, at }));
   await importItems(
     readItems(source, "element", job.tally, (element) => [transcript.read(element)]),
@@ -104,7 +137,10 @@ export async function threadsInFile(path: string): Promise<ThreadSource[]> {
   const found: ThreadSource[] = [];
   for (const source of /\.zip$/i.test(path) ? await zipSources(path) : [fileSource(path)]) {
     try {
-      found.push(...(await recognise(source)));
+      const threads = await recognise(source);
+      // To its end, so that a bad byte refuses the file before any write.
+      if (threads.length > 0) for await (const _ of decodeChunks(source.name, source.open()));
+      found.push(...threads);
     } catch (error) {
       throw error instanceof InputError && !error.message.includes(path)
         ? new InputError(`${source.name}: ${error.message}`)
@@ -112,6 +148,14 @@ export async function threadsInFile(path: string): Promise<ThreadSource[]> {
     }
   }
   return found;
+}
+
+async function importThreadForge(folder: ThreadFolder, job: ThreadImportJob): Promise<void> {
+  const items = readThreadForge(folder, job.tally);
+  const thread = items[0]?.thread;
+  const isNamedByFolder = !folder.paths.some((path) => /^metadata\.json$/i.test(path));
+  if (thread && isNamedByFolder) thread.id = await job.moved.findId(thread.id, listTurnKeys(items));
+  await importItems(items, job);
 }
 
 function threadForgeFolders(files: string[]): Map<string, ThreadFolder> {
@@ -150,7 +194,7 @@ export async function threadsInFolder(
       kind: "threadforge",
       name: folder.location,
       bytes: 0,
-      run: (job) => importItems(readThreadForge(folder, job.tally), job),
+      run: (job) => importThreadForge(folder, job),
     }),
   );
   for (const file of files.filter(

@@ -1,47 +1,20 @@
-import { createReadStream, statSync } from "node:fs";
-
-import { openPromise } from "yauzl";
-import { errorMessage, InputError } from "../../../lib/errors.ts";
+import { InputError } from "../../../lib/errors.ts";
 import { decodeChunks } from "../../../lib/files.ts";
+import type { Source } from "./sources.ts";
 
 /** One element is held whole, so this bounds the memory that a file can take. */
 const MAX_ELEMENT_CHARS = 128 * 1024 * 1024;
-const CONVERSATIONS = /(?:^|[/\\])conversations(?:-\d+)?\.json$/i;
+const LONE_CONVERSATION = /^\s*\{.*?"(?:mapping"\s*:\s*\{|chat_messages"\s*:\s*\[)/s;
 
-/** A file, on disk or in an archive. */
-export interface Source {
-  name: string;
-  bytes: number;
-  open(): AsyncIterable<Uint8Array>;
-}
-
-export function fileSource(path: string): Source {
-  return { name: path, bytes: statSync(path).size, open: () => createReadStream(path) };
-}
-
-/** The conversation files in a ZIP. Nothing is unpacked to disk, so no name in it can lead anywhere. */
-export async function zipSources(path: string): Promise<Source[]> {
-  const unreadable = (error: unknown): InputError =>
-    new InputError(`${path} cannot be read as a ZIP: ${errorMessage(error)}.`);
-  async function* readContent(fileName: string): AsyncGenerator<Uint8Array> {
-    try {
-      const zip = await openPromise(path);
-      for await (const entry of zip.eachEntry())
-        if (entry.fileName === fileName) return yield* await zip.openReadStreamPromise(entry);
-    } catch (error) {
-      throw unreadable(error);
-    }
+/** One conversation that is not in an array reads as an array of one. */
+async function* asArray(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let isLone: boolean | undefined;
+  for await (const chunk of chunks) {
+    const isFirst = isLone === undefined && chunk.trim() !== "";
+    if (isFirst) isLone = LONE_CONVERSATION.test(chunk);
+    yield isFirst && isLone ? `[${chunk}` : chunk;
   }
-  const sources: Source[] = [];
-  try {
-    for await (const { fileName, uncompressedSize } of (await openPromise(path)).eachEntry()) {
-      if (CONVERSATIONS.test(fileName))
-        sources.push({ name: `${path}/${fileName}`, bytes: uncompressedSize, open: () => readContent(fileName) });
-    }
-  } catch (error) {
-    throw unreadable(error);
-  }
-  return sources.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  if (isLone) yield "]";
 }
 
 /**
@@ -54,7 +27,7 @@ export async function* streamElements(source: Source, onBytes?: (count: number) 
   let held = "";
   /** A chunk that ends with a backslash has escaped the first character of the next. */
   let escapedAt = -1;
-  for await (const chunk of decodeChunks(source.name, source.open(), onBytes)) {
+  for await (const chunk of asArray(decodeChunks(source.name, source.open(), onBytes))) {
     if (depth === 0 && !/^\s*(?:\[|$)/.test(chunk)) return;
     let start = 0;
     for (const { 0: sign, index } of chunk.matchAll(/["\\[\]{},]/g)) {
