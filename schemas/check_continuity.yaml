@@ -49,6 +49,8 @@ output:
         type: string
       additionalProperties:
         type: number
+    warning:
+      type: string
     omitted:
       type: number
     next_cursor:

@@ -38,6 +38,8 @@ output:
         additionalProperties: false
     omitted:
       type: number
+    warning:
+      type: string
   required:
     - hits
     - omitted

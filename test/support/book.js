@@ -58,3 +58,14 @@ export async function withBook({ chapters = 1, models, settings, ...book } = {})
     await served.app.call("add_chapter", { title: `Part of the way ${count}` });
   return { ...served, ...desk(served.app, path) };
 }
+
+/** `run` imports a file with that content, or else a path, and gives the result with a desk for the book. */
+export async function importer(settings) {
+  const machine = world(settings);
+  const app = await machine.serve();
+  const run = async (name, content, more) => {
+    const result = await app.call("import_manuscript", { path: content ? machine.file(name, content) : name, ...more });
+    return { ...result, ...desk(app, result.path) };
+  };
+  return { machine, app, run };
+}

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import type { BookSettings } from "../../config/settings.ts";
@@ -13,7 +13,7 @@ import type { Caller } from "../../storage/log/caller.ts";
 import { derivedId, shortId } from "../../storage/log/entry.ts";
 import { MAX_TEXT_BYTES } from "../../tool/limits.ts";
 import { isConfined } from "./confinement.ts";
-import { adopt, looksLikeBook } from "./folder/adopt.ts";
+import { adopt, emptyManifest, looksLikeBook } from "./folder/adopt.ts";
 import { Book, readManifest } from "./folder/book.ts";
 import { finishChange, WORK_FOLDER } from "./folder/commit.ts";
 import { Folder } from "./folder/folder.ts";
@@ -140,6 +140,23 @@ export class Library {
     writeFileSync(partial, jsonText({ ...state, path }));
     renameSync(partial, this.#statePath);
     return result;
+  }
+
+  /** As `load`. A new book is made out of sight and then moved into place, so that a kill cannot leave half of it. */
+  async create<Result>(path: string, work: Work<Result>): Promise<Result> {
+    const workFolder = this.#confined(join(this.booksFolder, WORK_FOLDER));
+    mkdirSync(workFolder, { recursive: true });
+    const made = await withFileLock(join(workFolder, "lock"), () => {
+      if (existsSync(path)) return undefined;
+      const staging = join(workFolder, "new");
+      rmSync(staging, { recursive: true, force: true });
+      const book = new Book(new Folder(staging), this.nameBook(path), emptyManifest(basename(path)));
+      const result = work(book, []);
+      book.save();
+      renameSync(staging, path);
+      return { result };
+    });
+    return this.load(path, made ? () => made.result : work);
   }
 
   #mayOpen(path: string): boolean {

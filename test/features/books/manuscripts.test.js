@@ -5,10 +5,9 @@ import * as docx from "docx";
 import fc from "fast-check";
 import { deflateSync, Zip } from "fflate";
 import { expect, test } from "vitest";
+import { readPlainText } from "../../../src/features/books/importers/formats/text.ts";
 import { splitIntoChapters } from "../../../src/features/books/importers/split.ts";
-import { readPlainText } from "../../../src/features/books/importers/text.ts";
-import { desk, everything, meta, withBook } from "../../support/book.js";
-import { world } from "../../support/world.js";
+import { desk, everything, importer, meta, withBook } from "../../support/book.js";
 
 const P = "It rained all day, and nobody came to the door.";
 const split = (text) => splitIntoChapters(readPlainText(text).blocks);
@@ -106,6 +105,12 @@ test.each([
   [[P, "Chapter 2", P], "-|-"],
   [["12", P, "13", P, "20", P, "21", P], "-|-|-|-"],
   [["THE DOOR", P.repeat(9), "THE SEARCH", P.repeat(9), "AT EASE", P.repeat(9)], "THE DOOR|THE SEARCH|AT EASE"],
+  [
+    ["Ch 1 - Ebb", P, "#Chapter 2", "#1 fan", P, "~~~ Chapter 3: Frost ~~~", P, "❦ Capi\u0301tulo 4 ❦", P],
+    "Ebb|-|Frost|-",
+  ],
+  [["Who Goes There?\n===", P, "Run.\n====", `${P}\n---`, P], "Who Goes There?|Run."],
+  [["Who Goes There?\n---", P, "It ends here.\n-------------", P], "Who Goes There?|It ends here."],
   [[P, "1. Buy milk\n2. Buy eggs", P], "-"],
 ])("headings as people write them: %j", (blocks, expected) => expect(outline(...blocks)).toBe(expected));
 
@@ -142,16 +147,6 @@ test("no word is lost, wherever the headings fall", () => {
     { numRuns: 500 },
   );
 });
-
-async function importer() {
-  const machine = world();
-  const app = await machine.serve();
-  const run = async (name, content, more) => {
-    const result = await app.call("import_manuscript", { path: content ? machine.file(name, content) : name, ...more });
-    return { ...result, ...desk(app, result.path) };
-  };
-  return { machine, app, run };
-}
 
 test("a text comes in approved, unwrapped and with its italics, and never over a book", async () => {
   const { app, machine, run } = await importer();
@@ -238,7 +233,7 @@ test("Word's page breaks, tracked changes, footnotes and comments are understood
     "The Book",
     "Ebb",
     "Flood",
-    "She walked *far*[1], 2\\*3 miles.\n",
+    "She walked *far*, 2\\*3 miles.\n",
   ]);
   expect(everything(join(path, "imported"))).toMatch(/Editor, on "She ": Who\?.*\[1\] +To the pier/s);
 });

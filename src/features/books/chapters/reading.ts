@@ -7,7 +7,7 @@ import { tokenize } from "../../../search/terms.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, wordsIn } from "../folder/chapter.ts";
 import { assessChapter } from "../pipeline/stage.ts";
-import { PAGE_TOKENS } from "../pipeline/status.ts";
+import { PAGE_TOKENS, warnOfFaults } from "../pipeline/status.ts";
 import type {
   ChapterDiff,
   ChapterText,
@@ -138,7 +138,7 @@ export function searchManuscript(
       by_meaning: isByMeaning || undefined,
     }),
   );
-  return { hits, omitted: total - hits.length };
+  return { hits, omitted: total - hits.length, warning: warnOfFaults(book) };
 }
 
 /** Where the line begins that says most about a query. */

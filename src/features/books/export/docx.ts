@@ -1,7 +1,7 @@
 import { AlignmentType, Document, Header, HeadingLevel, Packer, PageNumber, Paragraph, TextRun } from "docx";
 import { countWords } from "../../../lib/text/words.ts";
 import type { Edition } from "./edition.ts";
-import { type Paragraph as ProseParagraph, paragraphsIn, xmlSafe } from "./paragraphs.ts";
+import { isRightToLeft, type Paragraph as ProseParagraph, paragraphsIn, readRuns, xmlSafe } from "./paragraphs.ts";
 
 /** Word measures in twentieths of a point. */
 const INCH = 1440;
@@ -17,13 +17,25 @@ const centred = (text: string, before = 0): Paragraph =>
 
 function renderParagraph({ kind, runs }: ProseParagraph): Paragraph {
   if (kind === "break") return centred("#");
+  const bidirectional = isRightToLeft(readRuns(runs)) || undefined;
   const children = runs.map(
-    ({ text, isItalic, isBold }) =>
-      new TextRun(text === "\n" ? { break: 1 } : { text, italics: isItalic || undefined, bold: isBold || undefined }),
+    ({ text, isItalic, isBold, isStruck }) =>
+      new TextRun(
+        text === "\n"
+          ? { break: 1 }
+          : {
+              text,
+              italics: isItalic || undefined,
+              bold: isBold || undefined,
+              strike: isStruck || undefined,
+              rightToLeft: (isRightToLeft(text) ?? bidirectional) || undefined,
+            },
+      ),
   );
-  if (kind === "heading") return new Paragraph({ children, heading: HeadingLevel.HEADING_3 });
-  const isSetOff = kind === "quotation" || runs.some(({ text }) => text === "\n");
-  return new Paragraph({ children, indent: isSetOff ? { left: INCH / 2 } : { firstLine: INCH / 2 } });
+  if (kind === "heading") return new Paragraph({ children, bidirectional, heading: HeadingLevel.HEADING_3 });
+  if (kind === "quotation") return new Paragraph({ children, bidirectional, style: "Quote" });
+  const isSetOff = runs.some(({ text }) => text === "\n");
+  return new Paragraph({ children, bidirectional, indent: isSetOff ? { left: INCH / 2 } : { firstLine: INCH / 2 } });
 }
 
 /** Standard manuscript format: 12 point, double-spaced, inch margins, a running head, and each chapter on a new page. */
@@ -55,6 +67,7 @@ export function renderDocx({ title, author, language, chapters }: Edition): Prom
   const body = chapters.flatMap((chapter, index) => [
     new Paragraph({
       text: xmlSafe(chapter.heading),
+      bidirectional: isRightToLeft(chapter.heading) || undefined,
       heading: HeadingLevel.HEADING_1,
       pageBreakBefore: index > 0,
       spacing: { ...DOUBLE, before: 2 * INCH, after: 480 },
@@ -75,6 +88,7 @@ export function renderDocx({ title, author, language, chapters }: Edition): Prom
           heading1: heading,
           heading3: heading,
         },
+        paragraphStyles: [{ id: "Quote", name: "Quote", paragraph: { indent: { left: INCH / 2 } } }],
       },
       sections: [
         { properties: { page: PAGE }, children: titlePage },

@@ -1,4 +1,5 @@
 import { foldName } from "../../../lib/text/fold.ts";
+import { withoutComments } from "../chapters/markers.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import { readHeading } from "../importers/headings.ts";
@@ -12,6 +13,9 @@ const CHAPTER_LABELS: Record<string, string> = {
   nl: "Hoofdstuk #",
   pl: "Rozdział #",
   ru: "Глава #",
+  he: "פרק #",
+  ar: "الفصل #",
+  fa: "فصل #",
   zh: "第#章",
   ja: "第#章",
   ko: "제#장",
@@ -44,7 +48,14 @@ function parseLanguageTag(language: string): string | undefined {
 }
 
 function scriptLanguage(text: string): string {
-  const scripts = { ja: /\p{sc=Hiragana}/gu, ko: /\p{sc=Hangul}/gu, zh: /\p{sc=Han}/gu, ru: /\p{sc=Cyrillic}/gu };
+  const scripts = {
+    he: /\p{sc=Hebrew}/gu,
+    ar: /\p{sc=Arabic}/gu,
+    ja: /\p{sc=Hiragana}/gu,
+    ko: /\p{sc=Hangul}/gu,
+    zh: /\p{sc=Han}/gu,
+    ru: /\p{sc=Cyrillic}/gu,
+  };
   return (
     Object.entries(scripts).find(([, script]) => (text.match(script)?.length ?? 0) > text.length / 10)?.[0] ?? "en"
   );
@@ -70,7 +81,7 @@ export function createEdition({ manifest }: Book, texts: { chapter: Chapter; tex
       : title === chapter.name
         ? number
         : `${number}${label.endsWith("#") ? ": " : " "}${title}`;
-    return { heading, text: withoutOwnHeading(chapter, text) };
+    return { heading, text: withoutOwnHeading(chapter, withoutComments(text)) };
   });
   return { title: manifest.title, author: manifest.author, language, chapters };
 }

@@ -1,7 +1,15 @@
 import { strToU8, type Zippable, zipSync } from "fflate";
 import { derivedId } from "../../../storage/log/entry.ts";
 import type { Edition } from "./edition.ts";
-import { type Paragraph, paragraphsIn, type Run, xmlSafe } from "./paragraphs.ts";
+import {
+  isBookRightToLeft,
+  isRightToLeft,
+  type Paragraph,
+  paragraphsIn,
+  type Run,
+  readRuns,
+  xmlSafe,
+} from "./paragraphs.ts";
 
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n';
 const STYLE = `h1, h2, h3, .byline { text-align: center; text-indent: 0; }
@@ -15,26 +23,30 @@ hr { width: 20%; margin: 1.5em auto; border: 0; border-top: 1px solid; }
 const escaped = (text: string): string =>
   xmlSafe(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-function runMarkup({ text, isItalic, isBold }: Run): string {
-  const inner = text === "\n" ? "<br/>" : escaped(text);
+function runMarkup({ text, isItalic, isBold, isStruck }: Run): string {
+  const words = text === "\n" ? "<br/>" : escaped(text);
+  const inner = isStruck ? `<s>${words}</s>` : words;
   const slanted = isItalic ? `<em>${inner}</em>` : inner;
   return isBold ? `<strong>${slanted}</strong>` : slanted;
 }
 
-function paragraphMarkup({ kind, runs }: Paragraph): string {
+function paragraphMarkup({ kind, runs }: Paragraph, isUsuallyRightToLeft: boolean): string {
+  const isOther = (isRightToLeft(readRuns(runs)) ?? isUsuallyRightToLeft) !== isUsuallyRightToLeft;
+  const direction = isOther ? ` dir="${isUsuallyRightToLeft ? "ltr" : "rtl"}"` : "";
   const inner = runs.map(runMarkup).join("");
   return {
     break: "<hr/>",
-    heading: `<h3>${inner}</h3>`,
-    quotation: `<blockquote><p>${inner}</p></blockquote>`,
-    prose: `<p>${inner}</p>`,
+    heading: `<h3${direction}>${inner}</h3>`,
+    quotation: `<blockquote><p${direction}>${inner}</p></blockquote>`,
+    prose: `<p${direction}>${inner}</p>`,
   }[kind];
 }
 
 export function renderEpub({ title, author, language, chapters }: Edition): Uint8Array {
+  const isReversed = isBookRightToLeft(chapters);
   const page = (heading: string, type: string, body: string): string =>
     `${DECLARATION}<!DOCTYPE html>
-<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops" lang="${language}" xml:lang="${language}">
+<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops" lang="${language}" xml:lang="${language}"${isReversed ? ' dir="rtl"' : ""}>
 <head><title>${escaped(heading)}</title><link rel="stylesheet" href="style.css"/></head>
 <body epub:type="${type}">
 ${body}
@@ -57,7 +69,10 @@ ${body}
       page(
         heading,
         "bodymatter",
-        [`<h2>${escaped(heading)}</h2>`, ...paragraphsIn(text).map(paragraphMarkup)].join("\n"),
+        [
+          `<h2>${escaped(heading)}</h2>`,
+          ...paragraphsIn(text).map((paragraph) => paragraphMarkup(paragraph, isReversed)),
+        ].join("\n"),
       ),
     ]),
   ];
@@ -78,7 +93,7 @@ ${author ? `<dc:creator>${escaped(author)}</dc:creator>` : ""}
 <item id="style" href="style.css" media-type="text/css"/>
 ${pages.map(([id]) => `<item id="${id}" href="${id}.xhtml" media-type="application/xhtml+xml"${id === "contents" ? ' properties="nav"' : ""}/>`).join("\n")}
 </manifest>
-<spine>
+<spine${isReversed ? ' page-progression-direction="rtl"' : ""}>
 ${pages.map(([id]) => `<itemref idref="${id}"/>`).join("\n")}
 </spine>
 </package>

@@ -1,9 +1,11 @@
+import { existsSync, readFileSync } from "node:fs";
 import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { countWords } from "../../../lib/text/words.ts";
-import { markersIn } from "../chapters/markers.ts";
+import { markersIn, withoutComments } from "../chapters/markers.ts";
 import type { Book } from "../folder/book.ts";
+import { toSpareName } from "../folder/commit.ts";
 import type { Library } from "../library.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import { reportStrays } from "../pipeline/status.ts";
@@ -58,9 +60,10 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
     shownLeftOut.omitted + shownMarkers.omitted > 0
       ? { left_out: shownLeftOut.omitted, markers: shownMarkers.omitted }
       : undefined;
-  const words = texts.reduce((sum, { text }) => sum + countWords(text), 0);
+  const edition = createEdition(book, texts);
+  const words = texts.reduce((sum, { text }) => sum + countWords(withoutComments(text)), 0);
   return {
-    edition: createEdition(book, texts),
+    edition,
     report: {
       chapters: texts.length,
       words,
@@ -82,7 +85,7 @@ export async function exportManuscript(
   const { edition, report } = await library.read(path, (book) => gather(book, includeDrafts));
   const content = await WRITERS[format](edition);
   const name = `EXPORT-manuscript.${format}`;
-  return library.write(path, ({ folder }): ExportedBook => {
+  const exported = await library.write(path, ({ folder }): ExportedBook => {
     const isEdited = folder.has(name) && !folder.isGenerated(name);
     folder.generate(name, content);
     return {
@@ -91,4 +94,12 @@ export async function exportManuscript(
       note: isEdited ? "The earlier export had been edited, so it is kept in history/set-aside." : undefined,
     };
   });
+  const spare = toSpareName(exported.path);
+  if (
+    !existsSync(spare) ||
+    !readFileSync(spare).equals(Buffer.from(content)) ||
+    readFileSync(exported.path).equals(Buffer.from(content))
+  )
+    return exported;
+  return { ...exported, path: spare, note: `${name} is open in another program, so this export has another name.` };
 }

@@ -139,6 +139,7 @@ export class Book {
 
   chapter(typed: string): Chapter {
     const chapter = this.find(typed);
+    if (chapter?.fault) throw chapter.fault;
     if (chapter) return chapter;
     const count = this.#chapters.filter(({ plan }) => plan.numbered).length;
     const others = this.#chapters.filter(({ plan }) => !plan.numbered).map(({ name }) => name);

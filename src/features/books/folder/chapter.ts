@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { InputError } from "../../../lib/errors.ts";
+import { explain, InputError, isSystemError } from "../../../lib/errors.ts";
 import { countWords } from "../../../lib/text/words.ts";
 import { hashContent } from "./commit.ts";
 import type { Folder } from "./folder.ts";
@@ -67,6 +67,7 @@ export class Chapter {
   readonly storedStem: string | undefined;
   readonly #folder: Folder;
   #draft: Prose | undefined;
+  #fault: InputError | undefined;
   #record: ChapterRecord | undefined;
   #recordAsRead = "";
   /** The draft of a new chapter, which waits until it is known where the chapter will stand. */
@@ -100,9 +101,22 @@ export class Chapter {
     return this.draftPath.replace(/\.md$/, ".prev.md");
   }
 
+  /** If its file cannot be read, the text that was last seen stands in, so that the rest of the book can be used. */
   get draft(): Prose {
-    this.#draft ??= toProse((this.storedStem && this.#folder.read(this.draftPath)) ?? "");
+    try {
+      this.#draft ??= toProse((this.storedStem && this.#folder.read(this.draftPath)) ?? "");
+    } catch (error) {
+      if (!(error instanceof InputError || isSystemError(error))) throw error;
+      this.#fault = new InputError(explain(error));
+      const last = this.record.versions.findLast(({ beside }) => !beside);
+      this.#draft = toProse((last && this.#folder.read(textPath(last.version))) ?? "");
+    }
     return this.#draft;
+  }
+
+  /** Why its file cannot be read. */
+  get fault(): InputError | undefined {
+    return this.draft && this.#fault;
   }
 
   get hasText(): boolean {
@@ -164,6 +178,7 @@ export class Chapter {
 
   /** The only way in which a draft is overwritten. */
   replaceDraft(prose: Prose, origin: Origin): void {
+    if (this.fault) throw this.fault;
     const previous = toProse((this.storedStem && this.#folder.read(this.previousPath)) ?? "");
     // Authors edit the wrong file too.
     if (!this.record.versions.some(({ version }) => version === previous.version))
@@ -178,6 +193,7 @@ export class Chapter {
   }
 
   approve(how: Approval["how"], from?: string): void {
+    if (this.fault) throw this.fault;
     this.keepDraft();
     const { record } = this;
     const carried =

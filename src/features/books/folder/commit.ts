@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import { isSystemError } from "../../../lib/errors.ts";
 import { parseJsonFile } from "../../../lib/json.ts";
 
 /*
@@ -46,6 +47,20 @@ function moveIntoPosition(root: string, staged: string, { to, replaces, yields }
   if (!(isTaken && yields)) move(staged, target);
 }
 
+/** Where an export goes while its own name cannot be had. */
+export const toSpareName = (path: string): string => path.replace(/(?=\.\w+$)/, ".new");
+
+/** Windows lets nobody replace a file that Word has open. For an export, that must not hold up the book. */
+function place(root: string, staged: string, step: Step): void {
+  try {
+    moveIntoPosition(root, staged, step);
+  } catch (error) {
+    if (!isSystemError(error) || !step.to.startsWith("EXPORT-")) throw error;
+    if (step.to.includes(".new.")) move(staged, join(root, setAsideName(step.to)));
+    else place(root, staged, { to: toSpareName(step.to) });
+  }
+}
+
 /** Carries out the change that has been recorded, if any. */
 export function finishChange(root: string): void {
   const staging = join(root, WORK_FOLDER, "staged");
@@ -59,7 +74,7 @@ export function finishChange(root: string): void {
     renameSync(gathering, placing);
   }
   for (const [index, step] of existsSync(placing) ? stepsIn(placing).entries() : []) {
-    if (existsSync(join(staging, String(index)))) moveIntoPosition(root, join(staging, String(index)), step);
+    if (existsSync(join(staging, String(index)))) place(root, join(staging, String(index)), step);
   }
   rmSync(staging, { recursive: true, force: true });
 }

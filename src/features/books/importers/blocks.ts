@@ -8,6 +8,9 @@ export interface Block {
   level?: number | undefined;
   isBold?: boolean | undefined;
   isCentred?: boolean | undefined;
+  isQuotation?: boolean | undefined;
+  /** What the file says that this heading opens. */
+  opens?: "part" | "chapter" | undefined;
   opensPage?: boolean | undefined;
   /** It is the first of one of an EPUB's files. */
   opensFile?: boolean;
@@ -39,13 +42,23 @@ export function isProse({ plain, level }: Pick<Block, "plain" | "level">): boole
   );
 }
 
+const isBreak = (block: Block | undefined): boolean => block?.text === SCENE_BREAK;
+
+function renderGap(before: Block | undefined, block: Block): string {
+  if (!before) return "";
+  if (block.isNextLine && !isBreak(before)) return "  \n";
+  return block.isQuotation && before.isQuotation ? "\n>\n" : "\n\n";
+}
+
+export function renderBlock({ text, level, isQuotation }: Block): string {
+  if (level) return `${"#".repeat(Math.max(3, level))} ${text}`;
+  return isQuotation ? text.replace(/^/gm, "> ") : text;
+}
+
 export function renderMarkdown(blocks: Block[]): string {
-  const isBreak = (block: Block | undefined): boolean => block?.text === SCENE_BREAK;
-  // A rule before the next heading is no scene break.
-  const body = blocks.slice(0, blocks.findLastIndex((block) => !isBreak(block)) + 1);
-  const parts = body.map(({ text, level, isNextLine }, index) => {
-    const gap = index === 0 ? "" : isNextLine && !isBreak(body[index - 1]) ? "  \n" : "\n\n";
-    return `${gap}${level ? `${"#".repeat(Math.max(3, level))} ` : ""}${text}`;
-  });
+  // A rule beside a heading is no scene break.
+  const isText = (block: Block): boolean => !isBreak(block);
+  const body = blocks.slice(Math.max(0, blocks.findIndex(isText)), blocks.findLastIndex(isText) + 1);
+  const parts = body.map((block, index) => renderGap(body[index - 1], block) + renderBlock(block));
   return parts.length > 0 ? `${parts.join("")}\n` : "";
 }

@@ -32,11 +32,18 @@ function readLevel(block: Block, index: number): number | undefined {
   return block.level ?? (opensPage && isLine ? PAGE_LEVEL : undefined);
 }
 
+/** A part's heading may be a bare number, like its chapters'. */
+function readStatedHeading({ plain, opens }: Block): Heading | undefined {
+  const heading = readHeading(plain);
+  if (opens !== "part" || heading?.isLabelled) return heading;
+  return { kind: "part", isLabelled: true, key: `part ${plain}`, title: heading?.title };
+}
+
 const listCandidates = (blocks: Block[]): Boundary[] =>
   blocks.map((block, index) => ({
     index,
     block,
-    heading: readHeading(block.plain),
+    heading: readStatedHeading(block),
     level: readLevel(block, index),
     words: 0,
   }));
@@ -187,6 +194,7 @@ export function findChapterBoundaries(blocks: Block[], boundaries: Boundary[]): 
   const isProminent = ({ level, block }: Boundary): boolean => Boolean(level ?? (block.isBold || block.isCentred));
   const families = [
     () => (styled.length >= labelled.length / 2 ? labelled.filter(isProminent) : labelled),
+    () => boundaries.filter(({ block }) => block.opens === "chapter"),
     () => styledRun(boundaries, 2),
     () => countingRun(boundaries),
     () => boundaries.filter(({ heading, block }) => heading?.kind === "part" && !isProse(block)),

@@ -9,13 +9,20 @@ const ROMAN_DIGITS: Record<string, number> = { i: 1, v: 5, x: 10, l: 50, c: 100,
 const HAN_NUMBER = "[〇○零一二两兩三四五六七八九十百千\\d]+";
 
 const CHAPTER_WORDS =
-  "chapter|chap\\.?|ch\\.|chapitre|cap[ií]tulo|capitolo|kapitel|kapittel|hoofdstuk|rozdział|глава|розділ|stave|episode";
+  "chapter|chap\\.?|ch\\.?|chapitre|cap[ií]tulo|capitolo|kapitel|kapittel|hoofdstuk|rozdział|глава|розділ|stave|episode|פרק|الفصل|فصل";
 const PART_WORDS = "part|book|volume|vol\\.|partie|livre|tome|parte|libro|livro|teil|buch|band|часть|книга|том";
 const UNNUMBERED =
   /^(?:prolog(?:ue|o)?|epilog(?:ue|o)?|épilogue|prólogo|epílogo|interlude|prelude|coda|postscript|пролог|эпилог|序章|序幕|楔子|番外|引子|尾声|尾聲|終章|终章|プロローグ|エピローグ)/i;
 const MATTER =
   /^(?:(?:table of )?contents|table des matières|inhalt(?:sverzeichnis)?|índice|содержание|оглавление|目[录錄次]|preface(?: to .*)?|préface|foreword|introduction|dedication|epigraph|acknowledge?ments?|about the author|(?:un)?copyright|imprint|colophon|(?:end|foot)?notes|(?:author|transcriber|translator)['’]s notes?|appendix.*|afterword|also by.*|glossary|index|bibliography|list of illustrations|title page|前言|后记|後記)[.:]?$/i;
 const CONTENTS = /contents|matières|inhalt|índice|содержание|оглавление|^目/i;
+
+const MAX_CHARS = 400;
+const ORNAMENT = String.raw`[\p{So}\p{Sm}*#•·§¶⁂※_—–-]`;
+const BETWEEN_ORNAMENTS = new RegExp(
+  String.raw`^${ORNAMENT}[^\p{L}\p{N}]*([\p{L}\p{N}].*?)\s*${ORNAMENT}[^\p{L}\p{N}.!?]*$`,
+  "u",
+);
 
 export interface Heading {
   kind: "chapter" | "part" | "unnumbered" | "matter" | "contents";
@@ -128,11 +135,14 @@ function labelled(kind: Heading["kind"], words: string, line: string): Heading |
 
 /** What a line says that it is, if it could be a heading at all. */
 export function readHeading(text: string): Heading | undefined {
+  if (text.length > MAX_CHARS) return undefined;
   const line = text
+    .normalize("NFC")
     .replace(/\[\d+\]/g, "")
     .replace(/[\uff10-\uff19]/g, (digit) => digit.normalize("NFKC"))
-    .replace(/^[[【—–-]\s*(.*?)\s*[\]】—–-]$/, "$1");
-  if (line.length > 400 || !line) return undefined;
+    .replace(/^[[【—–-]\s*(.*?)\s*[\]】—–-]$/, "$1")
+    .replace(BETWEEN_ORNAMENTS, "$1");
+  if (!line) return undefined;
   const key = line.toLowerCase().replace(/[.:]$/, "");
   if (MATTER.test(line))
     return { kind: CONTENTS.test(line) ? "contents" : "matter", isLabelled: true, key, title: line };

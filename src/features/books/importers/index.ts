@@ -32,10 +32,9 @@ function keepSkipped({ folder }: Book, { skipped, unread }: Manuscript): Skipped
     if (!folder.has(file)) folder.write(file, text);
     return { title, words: countWords(text), file };
   });
-  return [
-    ...kept,
-    ...unread.map((title): SkippedMatter => ({ title, note: "This kind of file is not read. It stays where it is." })),
-  ];
+  const list = (isFailure: boolean): SkippedMatter[] =>
+    unread.filter((each) => Boolean(each.isFailure) === isFailure).map(({ title, note }) => ({ title, note }));
+  return [...list(true), ...kept, ...list(false)];
 }
 
 function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): ImportedBook {
@@ -58,7 +57,10 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): ImportedB
   const known = new Set(
     book.characters.flatMap(({ name, aliases }) => [name, ...aliases].flatMap((each) => each.split(" "))),
   );
+  const failed = manuscript.unread.filter(({ isFailure }) => isFailure).map(({ title }) => title);
   const notes = [
+    failed.length > 0 &&
+      `${failed.slice(0, 5).join(", ")} could not be read, and skipped says why. Once that is mended, import again with update=true.`,
     setAside.length > 0 &&
       `The file has changed chapters that were removed or merged here. Its text of them is in ${setAside.slice(0, 5).join(", ")}.`,
     !manuscript.hasHeadings &&
@@ -85,7 +87,7 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): ImportedB
 
 export async function importManuscript(library: Library, input: Importing): Promise<ImportedBook> {
   const source = library.resolve(input.path);
-  const manuscript = await readManuscript(source, input.encoding);
+  const manuscript = await readManuscript(source, input, (path) => library.resolve(path));
   const name = input.project_name ?? input.book ?? basename(source, extname(source));
   const dry_run = input.dry_run || undefined;
   if (input.update) {
@@ -104,7 +106,7 @@ export async function importManuscript(library: Library, input: Importing): Prom
     if (!book.folder.has(MANIFEST)) Object.assign(book.manifest, { title, author, language });
     return { ...apply(book, manuscript, false), dry_run };
   };
-  if (!input.dry_run) return library.load(path, create);
+  if (!input.dry_run) return { ...(await library.create(path, create)), path };
   const warning =
     (readManifest(new Folder(path))?.chapters.length ?? 0) > 0 ? `${taken.message} ${taken.next}` : undefined;
   return {

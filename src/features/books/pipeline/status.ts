@@ -1,5 +1,4 @@
 import { listPage } from "../../../context/pages.ts";
-import { explain, InputError } from "../../../lib/errors.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, wordsIn } from "../folder/chapter.ts";
 import { PHASES, type Phase } from "../folder/formats.ts";
@@ -13,24 +12,19 @@ export function nextPhase({ manifest: { planned } }: Book): Phase | undefined {
   return PHASES[planned ? PHASES.indexOf(planned) + 1 : 0];
 }
 
-/** One draft that cannot be read must not hold up the others. */
-function findFault(chapter: Chapter): string | undefined {
-  try {
-    return chapter.draft && undefined;
-  } catch (error) {
-    if (error instanceof InputError) return explain(error);
-    throw error;
-  }
+const findFault = ({ fault }: Chapter): string | undefined => fault?.message;
+
+/** For an answer about the whole book. */
+export function warnOfFaults(book: Book): string | undefined {
+  const faults = book.chapters.flatMap((chapter) => findFault(chapter) ?? []).slice(0, 3);
+  return faults.length > 0 ? `${faults.join(" ")} Until then, the text that was last seen is used.` : undefined;
 }
 
 export function reportStrays(book: Book): Strays {
   const files = book.strayDrafts();
-  return files.length > 0
-    ? {
-        stray_files: files,
-        warning: "These files in manuscript belong to no chapter. add_chapter adopts the one with the next number.",
-      }
-    : {};
+  const strays = "These files in manuscript belong to no chapter. add_chapter adopts the one with the next number.";
+  const warning = [warnOfFaults(book), files.length > 0 && strays].filter(Boolean).join(" ");
+  return { stray_files: files.length > 0 ? files : undefined, warning: warning || undefined };
 }
 
 /** What to do next in the book as a whole. Chapters go in order, since each is written from those before it. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { boolean, fields, flag, list, number, Paged, result, text, texts } from "../../../tool/results.ts";
 import type { Fact, Phase } from "../folder/formats.ts";
-import { chapterLabel } from "./shared.ts";
+import { chapterLabel, faultWarning } from "./shared.ts";
 
 export const SavedCharacter = result(() => ({
   name: text("The character's name."),
@@ -95,6 +95,7 @@ export type ContinuityFinding = z.output<typeof ContinuityFinding>;
 export const ContinuityPage = result(() => ({
   findings: list(ContinuityFinding, "The findings, those that surely need an answer first."),
   counts: z.record(z.string(), z.number()).describe("How many findings there are of each kind, on all pages."),
+  warning: faultWarning(),
   ...fields(Paged),
 }));
 export type ContinuityPage = z.output<typeof ContinuityPage>;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { either, type Fields, fields, flag, list, number, Paged, result, text } from "../../../tool/results.ts";
 import type { Approval, Review, Version } from "../folder/formats.ts";
-import { ChapterRow, chapterLabel, Marker, ReviewFinding, Standing, Unpaged } from "./shared.ts";
+import { ChapterRow, chapterLabel, faultWarning, Marker, ReviewFinding, Standing, Unpaged } from "./shared.ts";
 
 const ShownVersion = result(() => ({
   number: number("Its number, from 1."),
@@ -120,6 +120,7 @@ export type ManuscriptHit = z.output<typeof ManuscriptHit>;
 export const ManuscriptHits = result(() => ({
   hits: list(ManuscriptHit, "The matching passages, best first."),
   omitted: number("How many more passages match."),
+  warning: faultWarning(),
 }));
 export type ManuscriptHits = z.output<typeof ManuscriptHits>;
 

@@ -63,9 +63,11 @@ export const Marker = result(() => ({
 }));
 export type Marker = z.output<typeof Marker>;
 
+export const faultWarning = (): z.ZodOptional<z.ZodString> => text("Names a draft that cannot be read.").optional();
+
 export const Strays = result(() => ({
   stray_files: texts("Files in `manuscript` that belong to no chapter.").optional(),
-  warning: text("Says what to do about those files.").optional(),
+  warning: text("Says what to do about those files, or names a draft that cannot be read.").optional(),
 }));
 export type Strays = z.output<typeof Strays>;
 

@@ -10,7 +10,7 @@ import { recordFact } from "../bible/facts.ts";
 import { BIBLE_SECTIONS, readBible } from "../bible/reading.ts";
 import type { BooksContext } from "../context.ts";
 import type { Fact } from "../folder/formats.ts";
-import { PAGE_TOKENS } from "../pipeline/status.ts";
+import { PAGE_TOKENS, warnOfFaults } from "../pipeline/status.ts";
 import { BiblePage, ContinuityPage, RecordedFact, SavedCharacter } from "../results/bible.ts";
 import { inBook, ofChapter } from "./shared.ts";
 
@@ -97,7 +97,7 @@ export const checkContinuityTool = defineTool({
       return listPage(
         all,
         { cursor, maxTokens: PAGE_TOKENS / 2 },
-        (findings): ContinuityPage => ({ findings, counts }),
+        (findings): ContinuityPage => ({ findings, counts, warning: warnOfFaults(opened) }),
       );
     }),
 });

@@ -123,17 +123,19 @@ export const listBooks = defineTool({
 
 const importManuscriptTool = defineTool({
   name: "import_manuscript",
-  description: "Make a book of a text, Markdown, DOCX or EPUB file, or a folder of chapters.",
+  description: "Make a book of a manuscript file, a folder of chapters, or a project such as Scrivener's.",
   effect: "write",
   paths: ["path"],
   input: z.object({
     ...inBook,
-    path: Path.meta({ doc: "The file, or the folder of chapters." }),
+    path: Path.meta({
+      doc: "A text, Markdown, DOCX, ODT, RTF or EPUB file; a folder of them; or a Scrivener, novelWriter, Manuskript or Leanpub project.",
+    }),
     project_name: Name.optional().meta({
       doc: "A short name for the book. By default `book`, or else the file's name.",
     }),
     encoding: Name.optional().meta({
-      doc: "A text file's encoding, such as `windows-1252`, if it is not found by itself.",
+      doc: "A text file's encoding, such as `windows-1252`, if it is not UTF-8.",
     }),
     dry_run: z.boolean().default(false).describe("Only show the split."),
     update: z.boolean().default(false).describe("Merge a later file into the book."),
