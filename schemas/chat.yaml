@@ -27,6 +27,24 @@ output:
           type: string
         turn:
           type: number
+        saved:
+          type: boolean
+          const: false
+        note:
+          type: string
+        unsaved_artifacts:
+          type: array
+          items:
+            type: object
+            properties:
+              filename:
+                type: string
+              content:
+                type: string
+            required:
+              - filename
+              - content
+            additionalProperties: false
         model:
           type: string
         fallbacks:
@@ -67,7 +85,6 @@ output:
       required:
         - thread_id
         - reply
-        - turn
         - model
       additionalProperties: false
     - type: object

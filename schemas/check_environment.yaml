@@ -7,6 +7,14 @@ output:
   properties:
     ok:
       type: boolean
+    problems:
+      type: array
+      items:
+        type: string
+    warnings:
+      type: array
+      items:
+        type: string
     version:
       type: string
     node:

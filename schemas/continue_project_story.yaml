@@ -21,6 +21,11 @@ output:
           type: string
         reply:
           type: string
+        saved:
+          type: boolean
+          const: false
+        note:
+          type: string
         model:
           type: string
         fallbacks:

@@ -30,6 +30,7 @@ await build({
     "src/features/books/prompts",
     "src/hosts/agents/opencode-plugin.js",
     "src/models/embeddings/worker.js",
+    "src/storage/backups/sqlite-worker.js",
     ".env.example",
   ],
   inputOptions: { resolve: { mainFields: ["module", "main"] } },

@@ -31,7 +31,7 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
   const { settings } = config;
   keepDefectLog(config.home, settings.redact);
   settings.check();
-  const store = openStore(config.home, settings.databaseUrl);
+  const store = openStore(config.home, settings.databaseUrl, settings.backups);
   const upkeep = hasUpkeep ? new Upkeep(store, logIfDefect) : undefined;
   const remotes = await openRemotes(settings, store.journalFor(localCaller(config.userName)));
   store.onWrite = () => remotes?.pushSoon();
@@ -58,7 +58,7 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
     },
     startBackgroundWork() {
       remotes?.start();
-      if (hasStore(config)) upkeep?.lookSoon();
+      upkeep?.watch(() => hasStore(config));
       watch = setInterval(() => {
         if (!existsSync(embeddingsChoiceIn(config.home))) return;
         clearInterval(watch);
@@ -79,6 +79,10 @@ export async function createEngine(config: Config, { hasUpkeep = true } = {}): P
 }
 
 export async function withEngine(config: Config, run: (engine: Engine) => Promise<void>): Promise<void> {
+  if (config.dotenv) {
+    const { findWarnings } = await import("../config/warnings.ts");
+    for (const warning of findWarnings(config.dotenv)) process.stderr.write(`${warning}\n`);
+  }
   const engine = await createEngine(config);
   await run(engine).finally(engine.close);
 }

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { VERSION } from "../config/config.ts";
+import { findWarnings } from "../config/warnings.ts";
 import { readDirectory } from "../features/projects/identity/directory.ts";
 import { recentStreams } from "../features/threads/thread.ts";
 import { explain, InputError } from "../lib/errors.ts";
 import { defineTool, type Resource } from "../tool/define.ts";
+import { omitEmpty } from "../tool/omit.ts";
 import { type Context, listToolsets } from "./context.ts";
+import { findDiskProblem } from "./health.ts";
 import { Environment, type StoreStatus } from "./results.ts";
 
 const PROBE_MS = 8000;
@@ -37,12 +40,15 @@ export const checkEnvironment = defineTool({
     const syncs = restriction ? undefined : context.remotes;
     await syncs?.catchUp({ streams: [] }, PROBE_MS);
     const remotes = (!store.error && (await syncs?.status())) || [];
+    const diskProblem = findDiskProblem(config);
     return {
-      ok: !store.error && remotes.every(({ last_error }) => !last_error),
+      ok: !store.error && !diskProblem && remotes.every(({ last_error }) => !last_error),
+      problems: diskProblem ? [diskProblem] : undefined,
+      warnings: isLocal ? omitEmpty(findWarnings(config.dotenv)) : undefined,
       version: VERSION,
       node: process.versions.node,
       home: isLocal ? config.home : undefined,
-      dotenv: isLocal ? (config.dotenv ?? null) : undefined,
+      dotenv: isLocal ? (config.dotenv?.path ?? null) : undefined,
       working_folder: isLocal ? config.workingFolder : undefined,
       caller: isLocal ? undefined : { name, read_only: !canWrite, projects: restriction?.projects },
       store,

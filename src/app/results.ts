@@ -70,7 +70,9 @@ const TokenHolder = result(() => ({
 }));
 
 export const Environment = result(() => ({
-  ok: boolean("Whether the store can be read and no remote is failing."),
+  ok: boolean("Whether the store can be read, its disk has room, and no remote is failing."),
+  problems: texts("What is wrong, and what to do about it.").optional(),
+  warnings: texts("Lines of the settings file that probably do not do what was meant. Local callers only.").optional(),
   version: text("Throughline's version."),
   node: text("Node's version."),
   home: text("The data folder. Local callers only.").optional(),

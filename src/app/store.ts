@@ -8,6 +8,7 @@ import { settlementProjectors } from "../features/projects/notes/reversals.ts";
 import { threadProjectors } from "../features/threads/entries.ts";
 import { analyse } from "../search/analyse.ts";
 import { TERMS_VERSION } from "../search/terms.ts";
+import { Backups } from "../storage/backups/backups.ts";
 import type { Database } from "../storage/db/database.ts";
 import { sqlitePathIn } from "../storage/db/format.ts";
 import type { ViewRules } from "../storage/projections/projection.ts";
@@ -33,10 +34,10 @@ const RULES: ViewRules = {
 export const hasStore = ({ home, settings }: Config): boolean =>
   Boolean(settings.databaseUrl) || existsSync(sqlitePathIn(home));
 
-export function openStore(home: string, databaseUrl?: string): Store {
+export function openStore(home: string, databaseUrl?: string, keptBackups = 0): Store {
   const connect = async (): Promise<Database> =>
     databaseUrl
       ? (await import("../storage/db/postgres.ts")).openPostgres(databaseUrl)
       : (await import("../storage/db/sqlite.ts")).openSqlite(home);
-  return new Store(connect, RULES);
+  return new Store(connect, RULES, databaseUrl ? undefined : new Backups(home, keptBackups));
 }

@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "dotenv";
 import manifest from "../../package.json" with { type: "json" };
 import { ConfigError } from "../lib/errors.ts";
-import { readText } from "../lib/files.ts";
 import { resolvePath } from "../lib/paths.ts";
+import { type Dotenv, locateVariable, readDotenv } from "./dotenv.ts";
+import { isFolderVariable } from "./names.ts";
 import { Settings } from "./settings.ts";
-import type { Variables } from "./variables.ts";
+import { expandHome, type Variables } from "./variables.ts";
 
-const MAX_DOTENV_BYTES = 1024 * 1024;
 const MAX_USER_NAME_CHARS = 200;
 
 export const VERSION = manifest.version;
@@ -20,7 +19,7 @@ export interface Config {
   /** The data folder. */
   home: string;
   /** The settings file that was read, if any. */
-  dotenv: string | undefined;
+  dotenv: Dotenv | undefined;
   toolsets: Toolset[];
   /** Where relative paths start, and whose repository is the project when a call names none. */
   workingFolder: string;
@@ -40,17 +39,18 @@ export const cacheFolderIn = (home: string): string => join(home, "cache");
 /** It is there while embeddings are on, beside what was downloaded for them. */
 export const embeddingsChoiceIn = (home: string): string => join(home, "embeddings", "choice.json");
 
-/** Hosts pass a setting that the user left blank as an empty string, or as its `${placeholder}`. */
-function withoutBlanks(variables: Variables): Variables {
-  const entries = Object.entries(variables).map(([name, value = ""]) => [name, value.trim()]);
-  return Object.fromEntries(entries.filter(([, value = ""]) => value !== "" && !/^\$\{[^}]*\}(?:$|[\\/])/.test(value)));
+/** An earlier release took `$HOME` for a folder's name. What it stored there must still be found. */
+function expandFolder(value: string): string {
+  return value.startsWith("$HOME") && existsSync(resolvePath(value, resolvePath("~", "/"))) ? value : expandHome(value);
 }
 
-function readDotenv(path: string): Variables {
-  if (!existsSync(path))
-    throw new ConfigError(`The settings file ${path} does not exist.`, { next: "Check --dotenv." });
-  const entries = Object.entries(parse(readText(path, MAX_DOTENV_BYTES)));
-  return withoutBlanks(Object.fromEntries(entries.map(([name, value]) => [name.toUpperCase(), value])));
+/** Hosts pass a setting that the user left blank as an empty string, or as its `${placeholder}`. */
+function clean(variables: Variables): Variables {
+  const entries = Object.entries(variables).map(([name, value = ""]) => [
+    name,
+    isFolderVariable(name) ? expandFolder(value.trim()) : value.trim(),
+  ]);
+  return Object.fromEntries(entries.filter(([, value = ""]) => value !== "" && !/^\$\{[^}]*\}(?:$|[\\/])/.test(value)));
 }
 
 function readToolsets(list: string | undefined): Toolset[] {
@@ -70,13 +70,14 @@ export function loadConfig(flags: Flags): Config {
   const resolveHome = (variables: Variables): string =>
     resolvePath(variables.THROUGHLINE_HOME ?? ".throughline", userFolder);
 
-  const environment = withoutBlanks({
+  const environment = clean({
     ...process.env,
     ...(flags.home && { THROUGHLINE_HOME: resolvePath(flags.home, cwd) }),
   });
   const usualFile = join(resolveHome(environment), ".env");
-  const dotenv = flags.dotenv ? resolvePath(flags.dotenv, cwd) : existsSync(usualFile) ? usualFile : undefined;
-  const settings = { ...(dotenv ? readDotenv(dotenv) : {}), ...environment };
+  const file = flags.dotenv ? resolvePath(flags.dotenv, cwd) : existsSync(usualFile) && usualFile;
+  const dotenv = file ? readDotenv(file) : undefined;
+  const settings = { ...clean(dotenv?.variables ?? {}), ...environment };
 
   return {
     home: resolveHome(settings),
@@ -86,7 +87,9 @@ export function loadConfig(flags: Flags): Config {
     userName: (environment.USER ?? environment.USERNAME ?? "local")
       .replace(/\p{Cc}/gu, " ")
       .slice(0, MAX_USER_NAME_CHARS),
-    settings: new Settings(settings),
+    settings: new Settings(settings, (name) =>
+      dotenv && !(name in environment) ? locateVariable(dotenv, name) : undefined,
+    ),
   };
 }
 

@@ -26,7 +26,7 @@ export function readFoundryUrl(read: VariableReader): string | undefined {
 
 function readProviders(read: VariableReader): ModelSettings["providers"] {
   const anthropicUrl = read.url("ANTHROPIC_BASE_URL");
-  const anthropicKeys = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
+  const anthropicKeys = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"] as const;
   // With both set, the token is the one that was meant for a gateway.
   const anthropicKey = read.credential(...(anthropicUrl ? anthropicKeys.toReversed() : anthropicKeys));
   const geminiUrl = read.url("GOOGLE_GEMINI_BASE_URL");
@@ -54,9 +54,9 @@ export function readModelSettings(read: VariableReader): ModelSettings {
     cheap: read.text("THROUGHLINE_CHEAP_MODEL"),
     literary: read.text("STORYWRIGHT_ANTHROPIC_MODEL"),
     foundryDeployment: read.text("FOUNDRY_MODEL"),
-    dailyTokenLimit: read.number("THROUGHLINE_DAILY_TOKEN_LIMIT"),
-    contextTokens: read.number("THROUGHLINE_CONTEXT_TOKENS", 500) ?? 16_000,
-    maxRetries: read.number("STORYWRIGHT_ANTHROPIC_MAX_RETRIES") ?? 2,
+    dailyTokenLimit: read.count("THROUGHLINE_DAILY_TOKEN_LIMIT"),
+    contextTokens: read.count("THROUGHLINE_CONTEXT_TOKENS", 500) ?? 16_000,
+    maxRetries: read.count("STORYWRIGHT_ANTHROPIC_MAX_RETRIES") ?? 2,
     retryDelaySeconds: read.number("STORYWRIGHT_ANTHROPIC_RETRY_DELAY_SECONDS") ?? 2,
     timeoutSeconds: read.number("THROUGHLINE_MODEL_TIMEOUT_SECONDS", 0.1) ?? 120,
   };

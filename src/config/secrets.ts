@@ -1,17 +1,6 @@
+import { CREDENTIAL_VARIABLES } from "./names.ts";
 import type { Variables } from "./variables.ts";
 
-const CREDENTIALS = [
-  "ANTHROPIC_API_KEY",
-  "ANTHROPIC_AUTH_TOKEN",
-  "GEMINI_API_KEY",
-  "GOOGLE_API_KEY",
-  "OPENAI_API_KEY",
-  "ANYTHINGLLM_API_KEY",
-  "GITHUB_TOKEN",
-  "GH_TOKEN",
-  "AZURE_CLIENT_SECRET",
-  "HF_TOKEN",
-];
 /** Local servers ignore their key, and people set it to a plain word, which replies may well hold. */
 const PLACEHOLDER = /^(?:.{0,5}|[a-z]{1,11}|lm-studio|not[-_]needed|(?:sk-)?no[-_]key(?:[-_]required)?)$/i;
 
@@ -20,7 +9,8 @@ export class Secrets {
   readonly #names = new Map<string, string>();
 
   constructor(variables: Variables) {
-    for (const name of CREDENTIALS) if (!PLACEHOLDER.test(variables[name] ?? "")) this.add(name, variables[name] ?? "");
+    for (const name of CREDENTIAL_VARIABLES)
+      if (!PLACEHOLDER.test(variables[name] ?? "")) this.add(name, variables[name] ?? "");
   }
 
   /** Also for a token that was got while running. Answers the secret. */

@@ -1,6 +1,6 @@
-import { ConfigError } from "../lib/errors.ts";
 import { resolvePath } from "../lib/paths.ts";
 import { type ModelSettings, readFoundryUrl, readModelSettings } from "./models.ts";
+import type { VariableName } from "./names.ts";
 import {
   type AnythingLlmSettings,
   type GitHubSettings,
@@ -10,7 +10,9 @@ import {
   readRemoteNames,
 } from "./remotes.ts";
 import { Secrets } from "./secrets.ts";
-import { VariableReader, type Variables } from "./variables.ts";
+import { type Locate, VariableReader, type Variables } from "./variables.ts";
+
+const USUAL_BACKUPS = 7;
 
 export interface BookSettings {
   root: string;
@@ -55,10 +57,10 @@ export class Settings {
   readonly #variables: Variables;
   readonly #read: VariableReader;
 
-  constructor(variables: Variables) {
+  constructor(variables: Variables, locate: Locate = () => undefined) {
     this.secrets = new Secrets(variables);
     this.#variables = variables;
-    this.#read = new VariableReader(variables);
+    this.#read = new VariableReader(variables, locate);
   }
 
   /** Masks every configured key. Services echo them, in errors above all. */
@@ -66,11 +68,18 @@ export class Settings {
 
   /** Throws for a mistake that should stop a start, and not wait for the first call that meets it. */
   check(): void {
-    void [this.models, this.books];
+    void [this.models, this.books, this.backups];
   }
 
   get databaseUrl(): string | undefined {
     return this.#read.text("THROUGHLINE_DATABASE_URL");
+  }
+
+  /** How many daily backups of the embedded store to keep. */
+  get backups(): number {
+    const word = this.#read.text("THROUGHLINE_BACKUPS") ?? "on";
+    if (/^(?:off|no|none|false)$/i.test(word)) return 0;
+    return /^(?:on|yes|true)$/i.test(word) ? USUAL_BACKUPS : Math.ceil(this.#read.count("THROUGHLINE_BACKUPS") ?? 0);
   }
 
   get publicUrl(): string | undefined {
@@ -81,7 +90,7 @@ export class Settings {
     const name = this.#read.text("MCP_TRANSPORT")?.toLowerCase() ?? "stdio";
     if (name === "stdio") return name;
     if (/^(?:streamable[-_])?http$/.test(name)) return "http";
-    throw new ConfigError(`MCP_TRANSPORT is "${name}".`, { next: "Set it to stdio or streamable-http." });
+    throw this.#read.refuse("MCP_TRANSPORT", `is "${name}"`, "Set it to stdio or streamable-http.");
   }
 
   get models(): ModelSettings {
@@ -102,13 +111,13 @@ export class Settings {
   }
 
   get books(): BookSettings {
-    const resolveFolder = (name: string, usual: string): string =>
+    const resolveFolder = (name: VariableName, usual: string): string =>
       resolvePath(this.#read.text(name) ?? usual, resolvePath("~", "/"));
     return {
       root: resolveFolder("STORYWRIGHT_PROJECTS_ROOT", "~/Documents/Throughline"),
       stateFolder: resolveFolder("STORYWRIGHT_STATE_DIR", "~/.storywright"),
-      priorWords: this.#read.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000,
-      priorCount: this.#read.number("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8,
+      priorWords: this.#read.count("STORYWRIGHT_PRIOR_CHAPTERS_MAX_WORDS") ?? 12_000,
+      priorCount: this.#read.count("STORYWRIGHT_PRIOR_CHAPTERS_MAX_COUNT") ?? 8,
     };
   }
 

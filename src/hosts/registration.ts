@@ -87,7 +87,7 @@ export class Registration {
       args: [
         join(lastingDist(home), "main.js"),
         ...(home === join(homedir(), ".throughline") ? [] : ["--home", home]),
-        ...(flags.dotenv && dotenv ? ["--dotenv", dotenv] : []),
+        ...(flags.dotenv && dotenv ? ["--dotenv", dotenv.path] : []),
         ...args,
       ],
     });

@@ -1,22 +1,25 @@
 import { explain, InputError, ThroughlineError } from "../lib/errors.ts";
 import { derivedId, randomId, shortId } from "../storage/log/entry.ts";
 import type { Journal } from "../storage/log/journal.ts";
-import type { Writer } from "../storage/log/transaction.ts";
+import type { Reader, Writer } from "../storage/log/transaction.ts";
 import type { JobRow } from "../storage/state/jobs.ts";
 import { keepLease } from "../storage/state/lease-renewal.ts";
 import type { Answer, Call } from "../tool/define.ts";
 import type { Background } from "./background.ts";
+import { bookkeepPersistently } from "./persistence.ts";
 import type { CancelledJob, Running } from "./results.ts";
 
 const POLL_MS = 200;
 const PROGRESS_MS = 1000;
-const RECORD_AGAIN_MS = 2000;
 
 export interface Job<Result extends Answer = Answer> {
   signal: AbortSignal;
   onProgress(message: string): void;
-  /** Stores the work and ends the job in one transaction, so that a job that did not end has stored nothing. */
-  commit(store: (writer: Writer) => Promise<Result>, streams?: string[]): Promise<Result>;
+  /**
+   * Stores the work and ends the job in one transaction, so that a job that did not end has stored nothing. If the
+   * store fails, the job ends with `unsaved` and the reason: the reply has been paid for.
+   */
+  commit(store: (writer: Writer) => Promise<Result>, unsaved: Result, streams?: string[]): Promise<Result>;
 }
 
 export interface JobRequest<Result extends Answer> {
@@ -33,24 +36,22 @@ const nameLease = (id: string): string => `job ${id}`;
 /** What this process knows of the jobs that it runs, whichever caller started them. */
 const local = new Map<string, { cancel: AbortController; progress: string }>();
 
-/** Failures that the store could not take, as when the disk is full. */
-const unrecorded = new Map<string, string>();
+type Ending = { state: "done"; outcome: Answer } | { state: "failed"; outcome: string };
+
+/** Endings that the store has not yet taken, as when the disk is full. */
+const unrecorded = new Map<string, Ending & { account: string }>();
 
 const isAlive = async (id: string, leases: Writer["leases"]): Promise<boolean> =>
   !unrecorded.has(id) && leases.isHeld(nameLease(id));
 
-/** Goes on trying, since other processes see the job as running until it is recorded. */
-async function recordFailure(journal: Journal, id: string, cause: string): Promise<void> {
-  try {
-    await journal.bookkeep(async ({ jobs, leases }) => {
-      await jobs.end(id, "failed", cause);
-      await leases.release(nameLease(id));
-    });
-    unrecorded.delete(id);
-  } catch {
-    unrecorded.set(id, cause);
-    setTimeout(() => recordFailure(journal, id, cause), RECORD_AGAIN_MS).unref();
-  }
+/** Other processes see the job as running until its end is recorded. */
+function recordEnding(journal: Journal, id: string, ending: Ending): Promise<void> {
+  unrecorded.set(id, { ...ending, account: journal.caller.account });
+  const record = async ({ jobs, leases }: Reader): Promise<void> => {
+    await jobs.end(id, ending.state, ending.outcome);
+    await leases.release(nameLease(id));
+  };
+  return bookkeepPersistently(journal, record, () => unrecorded.delete(id));
 }
 
 /** Work that may outlast a host's timeout. Any process on the store can join, collect or cancel it. */
@@ -83,7 +84,11 @@ export class Jobs {
     let reportAt = Date.now();
     for (let task = this.#background.task(nameLease(id)); ; task = this.#background.task(nameLease(id))) {
       if (task) await pause(Math.min(POLL_MS, deadline - Date.now()), task);
-      const job = await this.#find(id);
+      const job = await this.#find(id).catch((error: unknown) => {
+        // A store that fails meanwhile does not stop this process's own job.
+        if (!task || error instanceof InputError) throw error;
+        return { state: "running" as const, outcome: null };
+      });
       if (job.state === "done") return JSON.parse(job.outcome ?? "{}");
       if (job.state !== "running") throw new ThroughlineError(JSON.parse(job.outcome ?? '""'));
       const progress = local.get(id)?.progress;
@@ -108,12 +113,13 @@ export class Jobs {
     return { job_id: id, status: (await this.#find(id)).state };
   }
 
-  async #find(id: string): Promise<JobRow> {
+  async #find(id: string): Promise<Pick<JobRow, "state" | "outcome">> {
+    const ending = this.#background.task(nameLease(id)) ? undefined : unrecorded.get(id);
+    if (ending?.account === this.#journal.caller.account) return { ...ending, outcome: JSON.stringify(ending.outcome) };
     const job = await this.#journal.read(async ({ jobs, leases }) => {
       const found = await jobs.find(id);
-      if (found?.state !== "running" || (await isAlive(id, leases))) return found;
-      const death =
-        unrecorded.get(id) ?? `The process that ran job ${id} died before it finished. Send the call again.`;
+      if (found?.state !== "running" || (await leases.isHeld(nameLease(id)))) return found;
+      const death = `The process that ran job ${id} died before it finished. Send the call again.`;
       return { ...found, state: "failed" as const, outcome: JSON.stringify(death) };
     });
     if (job) return job;
@@ -137,26 +143,47 @@ export class Jobs {
       if (isOver) state.cancel.abort();
     }, POLL_MS);
 
-    let isCommitted = false;
-    const commit: Job<Result>["commit"] = async (store, streams) => {
-      const answer = await journal.write(async (writer) => {
+    let isEnded = false;
+    const end = async (
+      store: (writer: Writer) => Promise<Result>,
+      streams: string[] | undefined,
+      otherwise: (error: unknown) => Result,
+    ): Promise<Result> => {
+      const storeAndEnd = async (writer: Writer): Promise<Result> => {
         const stored = await store(writer);
         if (!(await writer.jobs.end(id, "done", stored))) throw new InputError(`Job ${id} was cancelled.`);
         await writer.leases.release(nameLease(id));
         return stored;
-      }, streams);
-      isCommitted = true;
+      };
+      const answer = await journal.write(storeAndEnd, streams).catch(async (error: unknown) => {
+        if (error instanceof InputError) throw error;
+        const outcome = otherwise(error);
+        await recordEnding(journal, id, { state: "done", outcome });
+        return outcome;
+      });
+      isEnded = true;
       return answer;
     };
+    const commit: Job<Result>["commit"] = (store, unsaved, streams) =>
+      end(store, streams, (error) => ({
+        ...unsaved,
+        saved: false,
+        note: `This was not saved. ${explain(error, journal.caller)}`,
+      }));
     try {
       const onProgress = (message: string): void => void Object.assign(state, { progress: message });
       const answer = await work({ signal: AbortSignal.any([closing, state.cancel.signal]), onProgress, commit });
-      if (!isCommitted) await commit(async () => answer, []);
+      if (!isEnded)
+        await end(
+          async () => answer,
+          [],
+          () => answer,
+        );
     } catch (error) {
-      const cause = closing.aborted
+      const outcome = closing.aborted
         ? `The process that ran job ${id} was stopped, and the job died with it. Send the call again.`
         : explain(error, journal.caller);
-      await recordFailure(journal, id, cause);
+      await recordEnding(journal, id, { state: "failed", outcome });
     } finally {
       clearInterval(watch);
       stopRenewing();

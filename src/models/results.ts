@@ -63,3 +63,8 @@ export const DailyUsage = result(() => ({
   token_limit: number("The daily limit of the caller's access token, if it has one.").optional(),
 }));
 export type DailyUsage = z.output<typeof DailyUsage>;
+
+export const Unsaved = result(() => ({
+  saved: z.literal(false).optional().describe("The store failed, so this answer is the only copy."),
+  note: text("Says why it was not saved.").optional(),
+}));

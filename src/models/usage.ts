@@ -1,7 +1,9 @@
 import { ConfigError } from "../lib/errors.ts";
 import { randomId } from "../storage/log/entry.ts";
 import type { Journal } from "../storage/log/journal.ts";
-import type { UsageTotal } from "../storage/state/usage.ts";
+import { keepLease } from "../storage/state/lease-renewal.ts";
+import { nameReservationLease, type UsageTotal } from "../storage/state/usage.ts";
+import { bookkeepPersistently } from "./persistence.ts";
 
 /** A real tokenizer may count more than our estimate. */
 const INPUT_MARGIN = 1.25;
@@ -39,7 +41,6 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
   const { model, job } = spend;
   const row = {
     day: toUtcDay(),
-    // It begins with the time, by which a reservation lapses.
     id: `${Date.now()} ${randomId()}`,
     model,
     job,
@@ -48,8 +49,13 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
     output: 0,
     reserved: 0,
   };
+  const lease = nameReservationLease(row.id);
+  // The reply has been paid for, so a store that fails here must not cost the caller it.
   const settle: Reservation["settle"] = (input, output) =>
-    journal.bookkeep(({ usage }) => usage.record({ ...row, input, output }));
+    bookkeepPersistently(journal, async ({ usage, leases }) => {
+      await usage.record({ ...row, input, output });
+      await leases.release(lease);
+    });
   const { account, dailyTokens } = journal.caller;
   const limits = [
     { limit: dailyLimit, whose: "The", of: undefined, remedy: "Raise THROUGHLINE_DAILY_TOKEN_LIMIT" },
@@ -57,7 +63,7 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
   ];
   if (limits.every(({ limit }) => limit === undefined)) return { maxOutputTokens: spend.maxOutputTokens, settle };
 
-  return journal.bookkeep(async ({ usage }) => {
+  const granted = await journal.bookkeep(async ({ usage, leases }) => {
     const input = Math.ceil(spend.inputTokens * INPUT_MARGIN);
     let { maxOutputTokens } = spend;
     for (const { limit, whose, of, remedy } of limits) {
@@ -72,6 +78,9 @@ export async function reserve(journal: Journal, dailyLimit: number | undefined, 
       );
     }
     await usage.record({ ...row, reserved: input + maxOutputTokens });
-    return { maxOutputTokens, settle };
+    await leases.take(lease);
+    return maxOutputTokens;
   });
+  const stopRenewing = keepLease(journal, lease);
+  return { maxOutputTokens: granted, settle: (input, output) => settle(input, output).finally(stopRenewing) };
 }

@@ -1,5 +1,6 @@
 import sql from "sql-template-tag";
 import { StoreError } from "../lib/errors.ts";
+import type { Backups } from "./backups/backups.ts";
 import type { Access, Database } from "./db/database.ts";
 import { FORMAT_VERSION, refuseNewerFormat } from "./db/format.ts";
 import { readMeta, writeMeta } from "./db/meta.ts";
@@ -29,6 +30,8 @@ function refuseNewerStore(scope: StoreScope): void {
 
 /** The one store behind every caller's journal. It is opened on first use, and again if that failed. */
 export class Store {
+  /** Undefined for a database server, which has its own. */
+  readonly backups: Backups | undefined;
   readonly #connect: () => Promise<Database>;
   readonly #rules: ViewRules;
   readonly #caches: Caches = {
@@ -46,7 +49,8 @@ export class Store {
   /** Called once the store is open. Reads wait for it. */
   onOpen = async (): Promise<void> => {};
 
-  constructor(connect: () => Promise<Database>, rules: ViewRules) {
+  constructor(connect: () => Promise<Database>, rules: ViewRules, backups?: Backups) {
+    this.backups = backups;
     this.#connect = connect;
     this.#rules = rules;
   }
@@ -85,6 +89,7 @@ export class Store {
       isDamaged: (entry) =>
         entry.body !== null && Object.hasOwn(projectors, entry.kind) && !projectors[entry.kind]?.(entry),
       scrub: () => this.#scrub(),
+      updateBackups: async () => (await this.backups?.update()) ?? [],
       describe: async () => ({ ...(await (await this.#open()).describe()), format: FORMAT_VERSION }),
     };
   }
@@ -148,6 +153,7 @@ export class Store {
     try {
       const version = await database.transaction(READ, (tx) => tx.readFormatVersion());
       refuseNewerFormat(version);
+      if (version > 0 && version < FORMAT_VERSION) await this.backups?.takeBeforeUpgrade();
       if (version < FORMAT_VERSION) await this.#migrate(database);
       this.#opened = this.onOpen();
       return database;
@@ -169,6 +175,7 @@ export class Store {
     const erasure = await this.#transaction(READ, async ({ meta }) => meta.unscrubbed);
     if (!erasure) return;
     await (await this.#open()).scrub();
+    await this.backups?.update();
     await this.#transaction(WRITE, async ({ tx }) =>
       tx.send(sql`delete from meta where name = 'unscrubbed' and value = ${erasure}`),
     );

@@ -13,8 +13,9 @@ const PAUSE_MS = 6;
 const RETRY_MS = 1000;
 const FIRST_LOOK_MS = 1000;
 const PROGRESS_MS = 100;
+const BACKUP_LOOK_MS = 60 * 60_000;
 
-/** A store's background work: rebuilding its view, and finishing a `forget` that was cut short. Hooks have none. */
+/** A store's background work: backing it up, rebuilding its view, and finishing a `forget` that was cut short. Hooks have none. */
 export class Upkeep {
   readonly #store: Store;
   readonly #journal: Journal;
@@ -22,6 +23,8 @@ export class Upkeep {
   readonly #closing = new AbortController();
   #scrubbing: Promise<void> | undefined;
   #rebuilding: Promise<void> | undefined;
+  #backingUp: Promise<void> | undefined;
+  #backupTimer: NodeJS.Timeout | undefined;
   /** Why the last step of a rebuild failed. */
   #failure: unknown;
 
@@ -33,8 +36,10 @@ export class Upkeep {
     store.onOutdatedView = () => this.#rebuildSoon();
   }
 
-  /** Opens the store once a server's start is over, and so finds any work that is due. */
-  lookSoon(): void {
+  /** Opens the store once a server's start is over, and so finds any work that is due. Looking creates none. */
+  watch(hasStore: () => boolean): void {
+    this.#backupTimer = setInterval(() => hasStore() && this.#backUpSoon(), BACKUP_LOOK_MS).unref();
+    if (!hasStore()) return;
     sleep(FIRST_LOOK_MS, undefined, { ref: false, signal: this.#closing.signal })
       .then(() => this.#journal.read(async () => {}).catch(this.#onFailure))
       .catch(() => {});
@@ -55,15 +60,33 @@ export class Upkeep {
   /** Stops after the step in hand. The next process goes on from there. */
   async close(): Promise<void> {
     this.#closing.abort();
+    clearInterval(this.#backupTimer);
     await this.#scrubbing;
+    await this.#backingUp;
     await this.#rebuilding;
   }
 
   async #start(): Promise<void> {
     // A failure must not lock the user out: the next start tries again.
     this.#scrubbing = this.#journal.scrub().catch(this.#onFailure);
+    this.#backUpSoon();
     const done = this.#scrubbing.then(() => this.#rebuilding);
     await Promise.race([done, sleep(HEAD_START_MS, undefined, { ref: false })]);
+  }
+
+  #backUpSoon(): void {
+    const { backups } = this.#store;
+    const backUp = async (): Promise<void> => {
+      await this.#scrubbing;
+      // An empty store's backup would take the day's place, and in time push out those of a store that was lost.
+      if (!(await this.#journal.read((reader) => reader.isEmpty()))) await backups?.takeDaily();
+    };
+    if (!backups?.isDue) return;
+    this.#backingUp ??= backUp()
+      .catch(this.#onFailure)
+      .finally(() => {
+        this.#backingUp = undefined;
+      });
   }
 
   #rebuildSoon(): void {

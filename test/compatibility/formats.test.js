@@ -46,6 +46,11 @@ test.each([
   expect(saved.replaced).toBe(current.id);
   expect((await call("search_memory", { project_id: "api", query: "quokka" })).hits).toMatchObject([{ id: saved.id }]);
   await client.close();
+  if (kind !== "sqlite") return;
+
+  const { backups } = JSON.parse(await upgraded.run("restore", "--json"));
+  await upgraded.run("restore", backups.find((backup) => backup.kind === "before-upgrade").name);
+  expect((await exportStore(old)).streams).toEqual(streams);
 });
 
 // These pass between machines, which are not upgraded together.

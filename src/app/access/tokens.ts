@@ -53,13 +53,15 @@ const noToken = (name: string): InputError =>
 
 export async function revokeToken(journal: Journal, name: string): Promise<void> {
   if (!(await journal.write(({ tokens }) => tokens.remove(name)))) throw noToken(name);
+  await journal.updateBackups();
 }
 
 /** A new secret for the same holder, who keeps their threads and jobs. */
 export async function rotateToken(journal: Journal, name: string): Promise<string> {
   const token = newToken();
-  if (await journal.write(({ tokens }) => tokens.rehash(name, hashToken(token)))) return token;
-  throw noToken(name);
+  if (!(await journal.write(({ tokens }) => tokens.rehash(name, hashToken(token))))) throw noToken(name);
+  await journal.updateBackups();
+  return token;
 }
 
 /** Checks the token of each request, and counts the request against its rate. */

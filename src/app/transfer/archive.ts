@@ -4,8 +4,6 @@ import { inBatches, readRecords, type Tally } from "../../lib/importing.ts";
 import { STREAM_TYPES, type StreamRef } from "../../storage/log/entry.ts";
 import { EntrySchema, Id } from "../../storage/log/entry-schema.ts";
 import type { Journal } from "../../storage/log/journal.ts";
-import { draftPlacement } from "../../storage/log/placement.ts";
-import type { WritableStream } from "../../storage/log/writable-stream.ts";
 
 const ARCHIVE_VERSION = 2;
 const PRIVATE_VERSION = 2;
@@ -32,12 +30,6 @@ export function readHeader(file: string, record: Record<string, unknown>): z.inf
   return header;
 }
 
-/** For a private stream whose placement is damaged or forgotten. What an erased placement said still holds. */
-async function keepPrivate(stream: WritableStream): Promise<void> {
-  if (stream.visibility !== "shared") return;
-  await stream.forget([(await stream.append(draftPlacement({ visibility: "private" }))).id]);
-}
-
 /** Merges an exported stream into the store. */
 export async function importArchive(file: string, journal: Journal, tally: Tally): Promise<void> {
   const skippedBefore = tally.skipped;
@@ -59,7 +51,7 @@ export async function importArchive(file: string, journal: Journal, tally: Tally
       const isNew = !(await writer.open(header.stream));
       const stream = await writer.edit({ id: header.stream, type: header.type });
       const added = await stream.merge(entries);
-      if (isNew && header.throughline === PRIVATE_VERSION) await keepPrivate(stream);
+      if (isNew && header.throughline === PRIVATE_VERSION) await stream.keepPrivate();
       return added;
     });
     tally.imported += merged.length;

@@ -15,6 +15,11 @@ import { createHeader } from "./archive.ts";
 
 const PAGE_ENTRIES = 200;
 
+export interface ExportRequest {
+  target: string;
+  projectId?: string | undefined;
+}
+
 export interface Exported {
   projects: number;
   threads: number;
@@ -73,7 +78,7 @@ async function findProjectStream({ projects }: BaseContext, project_id: string):
  */
 export async function exportStreams(
   context: BaseContext,
-  { target, projectId }: { target: string; projectId?: string | undefined },
+  { target, projectId }: ExportRequest,
   onProgress: (done: number, total: number) => void,
 ): Promise<Exported> {
   const { journal } = context;

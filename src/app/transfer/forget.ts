@@ -109,6 +109,8 @@ async function planErasure(reader: Reader, { id, turn }: Target, here?: Project)
 export interface Forgotten {
   entries: number;
   files: ForgottenFiles;
+  /** Too damaged to be changed, so they may still hold the text. */
+  missedBackups: string[];
 }
 
 /** Erases a note, turn, thread or project for good, if `confirm` agrees. */
@@ -142,5 +144,5 @@ export async function forget(
   const leftovers = isProject ? [cacheFolderIn(config.home), conversationsFolderIn(config.home)] : [];
   for (const folder of leftovers) rmSync(folder, { recursive: true, force: true });
   await journal.scrub();
-  return { entries: ids.length, files };
+  return { entries: ids.length, files, missedBackups: await journal.updateBackups() };
 }

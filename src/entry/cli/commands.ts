@@ -86,14 +86,20 @@ export async function exportFiles(context: Context, folder: string, options: Opt
   const { project: projectId } = readArguments(z.object({ project: Name.optional() }), { project: options.project });
   // An empty value must not widen the export to everything.
   if (options.project !== undefined && !projectId) throw new InputError("--project needs a project's id.");
-  const { exportStreams } = await import("../../app/transfer/export.ts");
-  const target = resolvePath(folder, process.cwd());
-  const { projects, threads, entries } = await withProgress("Exporting", ({ update }) =>
-    exportStreams(context, { target, projectId }, update),
+  const { exportReadable } = await import("../../app/transfer/salvage.ts");
+  const { projects, threads, entries, target, lost } = await withProgress("Exporting", ({ update }) =>
+    exportReadable(context, { target: resolvePath(folder, process.cwd()), projectId }, update),
   );
   print(
     `Exported ${counted(projects, "project")} and ${counted(threads, "thread")} (${counted(entries, "entry", "entries")}) to ${target}.`,
   );
+  if (lost === undefined) return;
+  const loss =
+    lost > 0 ? `At least ${counted(lost, "entry", "entries")} could not be read.` : "No entry is known to be missing.";
+  warn(
+    `The store is damaged, and this is all that could be read of it. ${loss} Run throughline doctor for the next steps.`,
+  );
+  if (lost > 0) process.exitCode = 1;
 }
 
 export async function forgetById(context: Context, id: string, options: Options): Promise<void> {
@@ -117,7 +123,8 @@ export async function forgetById(context: Context, id: string, options: Options)
     warn(
       `You have not run throughline share here, so these stay, and git's history keeps them too:\n${left.join("\n")}`,
     );
-  warn("Exports and backups made earlier still hold the text.");
+  for (const path of erased.missedBackups) warn(`${path} could not be changed, and may hold the text. Delete it.`);
+  warn("Exports and backups that you made yourself still hold the text.");
   for (const { name, pending, last_error } of (await context.remotes?.sync()) ?? []) {
     if (pending !== 0) warn(`${name} holds it until the next sync. ${last_error ?? ""}`);
     else if (name === "github") warn("The repository's git history still holds it.");

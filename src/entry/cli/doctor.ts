@@ -1,16 +1,19 @@
 import { callTool } from "../../app/chain.ts";
 import type { Context } from "../../app/context.ts";
 import { checkEnvironment } from "../../app/environment.ts";
+import { describeBackups, findStoreProblem } from "../../app/health.ts";
 import { isCaptureDeclined } from "../../config/capture-choice.ts";
 import { findHost } from "../../hosts/hosts.ts";
 import { type HookStatus, type HostStatus, inspectHosts } from "../../hosts/status.ts";
+import { omitEmpty } from "../../tool/omit.ts";
 import type { Options } from "./commands.ts";
 import { describe, inspect } from "./embeddings.ts";
 import { print, printJson } from "./terminal.ts";
 
 function outline(value: unknown, indent = ""): string {
   if (typeof value !== "object" || value === null) return ` ${value ?? "none"}`;
-  if (Array.isArray(value) && value.every((item) => typeof item === "string")) return ` ${value.join(", ") || "none"}`;
+  if (Array.isArray(value) && value.every((item) => typeof item === "string" && !item.includes(" ")))
+    return ` ${value.join(", ") || "none"}`;
   const label = (name: string): string => (Array.isArray(value) ? "-" : `${name}:`);
   return Object.entries(value)
     .filter(([, item]) => item !== undefined)
@@ -37,7 +40,14 @@ function describeHost({ name, found, server, hooks, error }: HostStatus): string
 }
 
 export async function doctor(context: Context, options: Options): Promise<void> {
-  const report = await callTool(checkEnvironment, {}, context);
+  const storeProblem = await findStoreProblem(context);
+  const { ok, problems = [], ...rest } = await callTool(checkEnvironment, {}, context);
+  const report = {
+    ok: ok && !storeProblem,
+    problems: omitEmpty([...problems, ...(storeProblem ? [storeProblem] : [])]),
+    ...rest,
+    backups: describeBackups(context.config),
+  };
   const hosts = await inspectHosts(context.config);
   const isDeclined = isCaptureDeclined(context.config.home);
   const embeddings = await inspect(context);

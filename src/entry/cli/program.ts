@@ -175,6 +175,15 @@ export function createProgram(): Command {
     .option("--json", "print what check_environment answers, and hosts")
     .action(from(() => import("./doctor.ts"), "doctor"));
   program
+    .command("restore")
+    .description("list the store's backups, or put one back")
+    .argument("[backup]", "its name, its day, or latest")
+    .option("-y, --yes", "do not ask first")
+    .option("--json", "list them as JSON")
+    .action(async (backup, options) =>
+      (await import("./restore.ts")).restore(loadConfig(program.opts()), backup, options),
+    );
+  program
     .command("usage")
     .description("print tokens by day, model and job")
     .option("--days <n>", "how far back (default: 30)")

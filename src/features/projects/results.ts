@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Provenance, Running } from "../../models/results.ts";
+import { Provenance, Running, Unsaved } from "../../models/results.ts";
 import {
   boolean,
   CommonFields,
@@ -272,6 +272,7 @@ export type ProjectPage = z.output<typeof ProjectPage>;
 const StoryReply = result(() => ({
   project_id: projectId(),
   reply: text("The model's answer."),
+  ...fields(Unsaved),
   ...fields(Provenance),
 }));
 export type StoryReply = z.output<typeof StoryReply>;
@@ -281,7 +282,10 @@ const WrittenSummary = result(() => ({
   project_id: projectId(),
   summary: text("The model's summary. With no model, a digest of the current notes, which is not saved."),
   id: text("The id under which the summary was saved.").optional(),
-  saved: z.literal(false).optional().describe("The model was cut short, so the earlier summary stays."),
+  saved: z
+    .literal(false)
+    .optional()
+    .describe("The model was cut short or the store failed, so the earlier summary stays."),
   note: text("Says why it was not saved.").optional(),
   ...fields(Provenance),
   model: text("The model that wrote it, or null for a digest.").nullable(),

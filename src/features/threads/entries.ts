@@ -86,6 +86,13 @@ export function parseBodies<Body>(schema: v.GenericSchema<Body>, entries: Entry[
   return entries.flatMap(({ body }) => readBody(schema, body) ?? []);
 }
 
+/** The stream that these entries are of, if they are a thread's. Its id is known only if they hold the thread's. */
+export function identifyThread(entries: Entry[]): { id?: string; type: "thread" } | undefined {
+  if (!entries.some(({ kind }) => Object.hasOwn(threadProjectors, kind))) return undefined;
+  const threadId = parseBodies(SettingBody, entries).find(({ name }) => name === "id")?.value;
+  return { type: "thread", ...(threadId && { id: threadStreamId(threadId) }) };
+}
+
 export function parseMessages(entries: NumberedEntry[]): Message[] {
   return entries.flatMap(({ body, turn, at }) => {
     const message = readBody(MessageBody, body);

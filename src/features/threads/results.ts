@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Provenance, Running } from "../../models/results.ts";
+import { Provenance, Running, Unsaved } from "../../models/results.ts";
 import { either, type Fields, fields, flag, list, number, Paged, result, text } from "../../tool/results.ts";
 import type { Message } from "./entries.ts";
 
@@ -39,7 +39,12 @@ export type ArtifactCall = z.output<typeof ArtifactCall>;
 const ChatReply = result(() => ({
   thread_id: text("The thread's id. Pass it back to go on."),
   reply: text("The model's answer."),
-  turn: number("The answer's turn number."),
+  turn: number("The answer's turn number, unless it could not be saved.").optional(),
+  ...fields(Unsaved),
+  unsaved_artifacts: list(
+    z.object({ filename: text("Its name."), content: text("Its text.") }),
+    "What the model wrote, if it could not be saved.",
+  ).optional(),
   ...fields(Provenance),
   created: created(),
   artifacts: list(ArtifactCall, "What the model did with the thread's artifacts.").optional(),

@@ -13,20 +13,30 @@ const REMEDIES = Object.entries({
   [BUSY]: "Another process has held it for two minutes. Stop that process, then try again.",
   "readonly database": "Make the file and its folder writable, then try again.",
   "disk I/O error": "The disk may be full or failing. Free some space, then try again.",
-  "disk image is malformed": "The file is damaged. Restore it from a backup, or move it away and import an export.",
+  malformed: "The file is damaged. Run throughline doctor, which says how to get your work back.",
   "disk is full": "Free some space, then try again.",
   "unable to open database":
     "Check that THROUGHLINE_HOME names a folder that you can write to, on a disk with free space.",
   "file is not a database":
-    "The file is not a Throughline store. Move it away, or set THROUGHLINE_HOME to another folder.",
+    "The file is damaged, or is not a Throughline store. Run throughline doctor, or set THROUGHLINE_HOME to another folder.",
 });
 
-const isBusy = (error: unknown): boolean => error instanceof StoreError && errorMessage(error.cause) === BUSY;
-
-export function loadDriver(): typeof import("@photostructure/sqlite") {
-  const builtIn = process.versions.sqlite?.split(".").reduce((number, part) => number * 1000 + Number(part), 0) ?? 0;
-  return createRequire(import.meta.url)(builtIn >= SAFE_SQLITE ? "node:sqlite" : "@photostructure/sqlite");
+export function explainSqliteError(path: string, error: unknown): unknown {
+  const [, next] = REMEDIES.find(([message]) => errorMessage(error).includes(message)) ?? [];
+  return next ? new StoreError(`The store at ${path} failed: ${errorMessage(error)}.`, { next, cause: error }) : error;
 }
+
+export const isBusy = (error: unknown): boolean => error instanceof StoreError && errorMessage(error.cause) === BUSY;
+
+export const isDamage = (error: unknown): error is StoreError =>
+  error instanceof StoreError && /malformed|not a database/.test(errorMessage(error.cause));
+
+export function locateDriver(): string {
+  const builtIn = process.versions.sqlite?.split(".").reduce((number, part) => number * 1000 + Number(part), 0) ?? 0;
+  return builtIn >= SAFE_SQLITE ? "node:sqlite" : createRequire(import.meta.url).resolve("@photostructure/sqlite");
+}
+
+export const loadDriver = (): typeof import("@photostructure/sqlite") => createRequire(import.meta.url)(locateDriver());
 
 /** One SQLite connection that waits for locks without blocking the process, and explains its failures. */
 export class SqliteConnection {
@@ -39,7 +49,7 @@ export class SqliteConnection {
     try {
       this.#database = new (loadDriver().DatabaseSync)(path);
     } catch (error) {
-      throw this.#explain(error);
+      throw explainSqliteError(this.#path, error);
     }
   }
 
@@ -66,7 +76,7 @@ export class SqliteConnection {
     try {
       return this.#prepare(sql).all(...values);
     } catch (error) {
-      throw this.#explain(error);
+      throw explainSqliteError(this.#path, error);
     }
   }
 
@@ -80,7 +90,7 @@ export class SqliteConnection {
     try {
       this.#database.exec(`pragma ${setting}`);
     } catch (error) {
-      throw this.#explain(error);
+      throw explainSqliteError(this.#path, error);
     }
   }
 
@@ -100,12 +110,5 @@ export class SqliteConnection {
       this.#statements.set(sql, statement);
     }
     return statement;
-  }
-
-  #explain(error: unknown): unknown {
-    const [, next] = REMEDIES.find(([message]) => errorMessage(error).includes(message)) ?? [];
-    return next
-      ? new StoreError(`The store at ${this.#path} failed: ${errorMessage(error)}.`, { next, cause: error })
-      : error;
   }
 }

@@ -28,7 +28,7 @@ function createPrivately(home: string, path: string): void {
     // A folder that holds other things is not ours to close. The file is private either way, and its log follows it.
     if (
       readdirSync(home).every(
-        (name) => [".env", "app", "cache", DEFECT_LOG].includes(name) || name.startsWith(SQLITE_FILE),
+        (name) => [".env", "app", "backups", "cache", DEFECT_LOG].includes(name) || name.startsWith(SQLITE_FILE),
       )
     )
       chmodSync(home, 0o700);

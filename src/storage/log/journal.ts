@@ -17,8 +17,10 @@ export interface Journal {
   bookkeep<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
   /** Bookkeeping of one statement, which waits for no other. */
   count<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result>;
-  /** Clears the store's files of whatever has been erased. Slow, unless there is nothing to clear. */
+  /** Clears the store's files and backups of whatever has been erased. Slow, unless there is nothing to clear. */
   scrub(): Promise<void>;
+  /** Carries erasures and revocations into the backups. Answers the paths of those that are too damaged for it. */
+  updateBackups(): Promise<string[]>;
   describe(): Promise<Record<string, unknown>>;
   /** Whether an entry is of a known kind but cannot be read as one. Once merged, it could never be mended. */
   isDamaged(entry: Entry): boolean;

@@ -8,6 +8,7 @@ import { toEntryRow } from "./entry-rows.ts";
 import { applyErasures } from "./erasure.ts";
 import { readEntriesById, readHeads } from "./lookups.ts";
 import { findStoredBehind } from "./overlay.ts";
+import { draftPlacement } from "./placement.ts";
 import type { Scope } from "./scope.ts";
 import { Stream } from "./stream.ts";
 
@@ -52,6 +53,12 @@ export class WritableStream extends Stream {
         await this.#complete([{ kind: FORGET, body: { ids: ids.slice(start, start + IDS_PER_FORGET) } }]),
       );
     }
+  }
+
+  /** For a private stream whose placement is damaged or forgotten. What an erased placement said still holds. */
+  async keepPrivate(): Promise<void> {
+    if (this.visibility !== "shared") return;
+    await this.forget([(await this.append(draftPlacement({ visibility: "private" }))).id]);
   }
 
   async #complete(drafts: Draft[]): Promise<Entry[]> {

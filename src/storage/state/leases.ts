@@ -50,6 +50,12 @@ export class Leases {
     return (await this.#tx.all<Lease>(sql`select * from leases where name = ${name}`)).some(isLive);
   }
 
+  /** Those whose names start so, each less that start. */
+  async listHeld(prefix: string): Promise<string[]> {
+    const leases = await this.#tx.all<Lease>(sql`select * from leases where name like ${`${prefix}%`}`);
+    return leases.filter(isLive).map(({ name }) => name.slice(prefix.length));
+  }
+
   /** The names of leases whose holders died at their work. They are given out once. */
   async reap(): Promise<string[]> {
     const dead = (await this.#tx.all<Lease>(sql`select * from leases`)).filter((lease) => !isLive(lease));

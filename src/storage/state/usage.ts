@@ -1,5 +1,6 @@
 import sql from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
+import { Leases } from "./leases.ts";
 
 export interface UsageRow {
   day: string;
@@ -23,8 +24,8 @@ export interface UsageTotal {
   reserved_tokens: number;
 }
 
-/** What a process had reserved when it died is free again after this. */
-const RESERVATION_MS = 30 * 60_000;
+/** A reservation counts while this lease is held, so what a process had reserved is free again when it dies. */
+export const nameReservationLease = (id: string): string => `usage ${id}`;
 
 /** One row for each request to a model. Never synced. */
 export class UsageTable {
@@ -42,12 +43,13 @@ export class UsageTable {
   }
 
   /** From a day on, for everyone or for one caller. */
-  totals(since: string, caller?: string): Promise<UsageTotal[]> {
+  async totals(since: string, caller?: string): Promise<UsageTotal[]> {
+    const held = await new Leases(this.#tx).listHeld(nameReservationLease(""));
     return this.#tx.all(sql`
       select day, model, job, count(*) as calls,
         cast(sum(input) as bigint) as input_tokens,
         cast(sum(output) as bigint) as output_tokens,
-        cast(sum(case when id > ${String(Date.now() - RESERVATION_MS)} then reserved else 0 end) as bigint) as reserved_tokens
+        cast(sum(case when id ${this.#tx.isIn(held)} then reserved else 0 end) as bigint) as reserved_tokens
       from usage where day >= ${since} ${caller ? sql`and caller = ${caller}` : sql``}
       group by day, model, job order by day desc, model, job`);
   }

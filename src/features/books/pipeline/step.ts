@@ -101,6 +101,15 @@ function hostAnswer(book: Book, tool: string, begun: Begun<unknown>, maxTokens: 
   }
 }
 
+/** The text has been paid for, so it goes back to the caller if not even the book's folder will take it. */
+function keepPaidText(path: string, job: string, text: string): string {
+  try {
+    return `The model's text is kept in ${new Folder(path).rescue(`${job}.md`, text)}.`;
+  } catch {
+    return `The model's text could not be saved, so here it is:\n\n${text}`;
+  }
+}
+
 async function runWithModel<Result extends Answer>(
   { library, models }: BooksContext,
   path: string,
@@ -130,10 +139,7 @@ async function runWithModel<Result extends Answer>(
       ...describeProvenance({ model, fallbacks }),
     }));
   } catch (error) {
-    // It has been paid for.
-    throw new ThroughlineError(
-      `${explain(error)} The model's text is kept in ${new Folder(path).rescue(`${step.job}.md`, outcome.text)}.`,
-    );
+    throw new ThroughlineError(`${explain(error)} ${keepPaidText(path, step.job, outcome.text)}`);
   }
 }
 

@@ -47,6 +47,8 @@ interface Question<Result> extends Address {
   /** What is stored belongs to the caller's branch, which takes a call to git to find. */
   isOfBranch?: boolean;
   store(stream: WritableStream, reply: Reply, projectId: string, branch: Branch | undefined): Promise<Result>;
+  /** The answer, before anything is stored. */
+  show(reply: Reply, projectId: string): Result;
 }
 
 /** A smaller prompt takes a context that was packed smaller: cutting one short would lose its open tasks. */
@@ -110,8 +112,9 @@ async function ask<Result extends Answer>(
           }),
           ["text"],
         );
-        return job.commit(async (writer) =>
-          masker.told(await question.store(await edit(writer), reply, project.id, branch)),
+        return job.commit(
+          async (writer) => masker.told(await question.store(await edit(writer), reply, project.id, branch)),
+          question.show(reply, project.id),
         );
       },
     },
@@ -124,15 +127,20 @@ export function continueStory(
   input: Address & { message: string; wait_seconds: number },
   call: Call,
 ): Promise<StoryReply | Running> {
+  const show = (reply: Reply, project_id: string): StoryReply => ({
+    project_id,
+    reply: shorten(reply.text, MAX_REPLY_TOKENS),
+    ...describeProvenance(reply),
+  });
   const store = async (stream: WritableStream, reply: Reply, project_id: string): Promise<StoryReply> => {
     const { text, model } = reply;
     await stream.appendAll([
       remarkDraft({ role: "user", content: input.message }),
       remarkDraft({ role: "assistant", content: text, model }),
     ]);
-    return { project_id, reply: shorten(text, MAX_REPLY_TOKENS), ...describeProvenance(reply) };
+    return show(reply, project_id);
   };
-  return ask(story, { ...input, job: "project_story", focus: input.message, store }, call);
+  return ask(story, { ...input, job: "project_story", focus: input.message, store, show }, call);
 }
 
 export function writeSummary(
@@ -140,32 +148,18 @@ export function writeSummary(
   input: Address & { wait_seconds: number },
   call: Call,
 ): Promise<WrittenSummary | Running> {
-  const store = async (
-    stream: WritableStream,
-    reply: Reply,
-    project_id: string,
-    branch?: Branch,
-  ): Promise<WrittenSummary> => {
-    const summary = shorten(reply.text, MAX_REPLY_TOKENS);
-    const provenance = describeProvenance(reply);
-    if (reply.isTruncated)
-      return {
-        project_id,
-        summary,
-        saved: false,
-        note: "It was cut short, so the saved summary stays.",
-        ...provenance,
-      };
-    return {
-      project_id,
-      summary,
-      id: shortId((await saveSummary(stream, reply.text, branch)).entry.id),
-      ...provenance,
-    };
-  };
+  const show = (reply: Reply, project_id: string): WrittenSummary => ({
+    project_id,
+    summary: shorten(reply.text, MAX_REPLY_TOKENS),
+    ...describeProvenance(reply),
+  });
+  const store: Question<WrittenSummary>["store"] = async (stream, reply, project_id, branch) =>
+    reply.isTruncated
+      ? { ...show(reply, project_id), saved: false, note: "It was cut short, so the saved summary stays." }
+      : { ...show(reply, project_id), id: shortId((await saveSummary(stream, reply.text, branch)).entry.id) };
   return ask(
     story,
-    { ...input, job: "project_summary", message: SUMMARY_REQUEST, focus: undefined, isOfBranch: true, store },
+    { ...input, job: "project_summary", message: SUMMARY_REQUEST, focus: undefined, isOfBranch: true, store, show },
     call,
   );
 }

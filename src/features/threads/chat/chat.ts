@@ -120,11 +120,11 @@ async function exchange(
     ["text"],
   );
 
+  const changes = await Promise.all(
+    (reply.toolbox?.artifacts.changes ?? []).map((change) => masker.fields(change, ["title", "content"])),
+  );
   const answer = await job.commit(
     async (writer) => {
-      const changes = await Promise.all(
-        (reply.toolbox?.artifacts.changes ?? []).map((change) => masker.fields(change, ["title", "content"])),
-      );
       const artifacts = await Artifacts.of(changes.length > 0 ? await findThread(writer, threadId) : undefined);
       const filenames = new Map(changes.map((change) => [change.filename, artifacts.repeat(change).filename]));
       const { created, stored } = await changeThread(writer, threadId, {
@@ -151,6 +151,12 @@ async function exchange(
         next_cursor: isCut ? cursorAt(turn, shown.length) : undefined,
         next: isCut ? "Pass next_cursor to get_thread." : undefined,
       });
+    },
+    {
+      thread_id: threadId,
+      reply: takeTokens(reply.text, MAX_REPLY_TOKENS),
+      ...describeProvenance(reply),
+      unsaved_artifacts: omitEmpty(changes.flatMap(({ filename, content }) => (content ? { filename, content } : []))),
     },
     [threadStreamId(threadId)],
   );
