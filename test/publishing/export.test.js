@@ -35,3 +35,20 @@ test("LibreOffice sets the DOCX with a title page, a running head and a page for
     expect.stringMatching(/\/ 2.*Chapter 2/s),
   ]);
 });
+
+test.each(["odt", "rtf", "docx"])("a book that LibreOffice has saved as %s comes back as it was", async (format) => {
+  const texts = [
+    "She *meant* it, and **knew** it: “déjà vu”.\n\n* * *\n\n> A letter, set off.\n\n雨が降る。",
+    "The second chapter is short.\n\nIt has two paragraphs.",
+  ];
+  const { app, fill, machine } = await withBook({ chapters: 0 });
+  await fill(...texts);
+  const { path } = await app.call("export_manuscript", { format: "docx" });
+  execFileSync("soffice", ["--headless", "--convert-to", format, "--outdir", machine.root, path], { env: machine.env });
+  await app.call("import_manuscript", {
+    path: join(machine.root, `EXPORT-manuscript.${format}`),
+    project_name: "back",
+  });
+  for (const [index, text] of texts.entries())
+    expect((await app.call("get_chapter", { chapter: index + 1 })).text.trim()).toBe(text);
+});
