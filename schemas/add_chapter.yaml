@@ -38,6 +38,8 @@ output:
       type: boolean
     minor_edit:
       type: boolean
+    open_suggestions:
+      type: number
     open_findings:
       type: number
     stage:
@@ -74,6 +76,14 @@ output:
             - outline
             - style
         agent:
+          type: string
+        quote:
+          type: string
+        scene:
+          type: number
+        finding:
+          type: string
+        notes:
           type: string
         version:
           type: string

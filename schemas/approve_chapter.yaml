@@ -65,6 +65,14 @@ output:
                 - style
             agent:
               type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
+              type: string
             version:
               type: string
           required:
@@ -116,6 +124,10 @@ output:
             additionalProperties: false
         omitted:
           type: number
+        snapshot:
+          type: string
+        undo:
+          type: string
       required:
         - chapters
       additionalProperties: false

@@ -16,6 +16,8 @@ output:
       items:
         type: object
         properties:
+          id:
+            type: string
           kind:
             type: string
             enum:
@@ -36,9 +38,14 @@ output:
             type: string
           fact_id:
             type: string
+          from_chapter:
+            type:
+              - number
+              - string
           message:
             type: string
         required:
+          - id
           - kind
           - chapter
           - message

@@ -10,6 +10,10 @@ input:
       type: string
     replace:
       type: string
+    rename:
+      type: boolean
+    dry_run:
+      type: boolean
     restore:
       type: string
     title:
@@ -36,6 +40,55 @@ output:
   anyOf:
     - type: object
       properties:
+        dry_run:
+          type: boolean
+        changes:
+          type: array
+          items:
+            type: object
+            properties:
+              chapter:
+                type:
+                  - number
+                  - string
+              line:
+                type: number
+              before:
+                type: string
+              after:
+                type: string
+            required:
+              - chapter
+              - line
+              - before
+              - after
+            additionalProperties: false
+        omitted_changes:
+          type: number
+        doubtful:
+          type: array
+          items:
+            type: object
+            properties:
+              chapter:
+                type:
+                  - number
+                  - string
+              line:
+                type: number
+              in:
+                type: string
+              quote:
+                type: string
+            required:
+              - quote
+            additionalProperties: false
+        omitted_doubtful:
+          type: number
+        snapshot:
+          type: string
+        undo:
+          type: string
         chapter:
           type:
             - number
@@ -52,6 +105,8 @@ output:
           type: boolean
         minor_edit:
           type: boolean
+        open_suggestions:
+          type: number
         open_findings:
           type: number
         stage:
@@ -89,6 +144,14 @@ output:
                 - style
             agent:
               type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
+              type: string
             version:
               type: string
           required:
@@ -119,6 +182,8 @@ output:
               type: boolean
             minor_edit:
               type: boolean
+            open_suggestions:
+              type: number
             open_findings:
               type: number
             stage:
@@ -156,6 +221,14 @@ output:
                     - style
                 agent:
                   type: string
+                quote:
+                  type: string
+                scene:
+                  type: number
+                finding:
+                  type: string
+                notes:
+                  type: string
                 version:
                   type: string
               required:
@@ -182,6 +255,55 @@ output:
       additionalProperties: false
     - type: object
       properties:
+        dry_run:
+          type: boolean
+        changes:
+          type: array
+          items:
+            type: object
+            properties:
+              chapter:
+                type:
+                  - number
+                  - string
+              line:
+                type: number
+              before:
+                type: string
+              after:
+                type: string
+            required:
+              - chapter
+              - line
+              - before
+              - after
+            additionalProperties: false
+        omitted_changes:
+          type: number
+        doubtful:
+          type: array
+          items:
+            type: object
+            properties:
+              chapter:
+                type:
+                  - number
+                  - string
+              line:
+                type: number
+              in:
+                type: string
+              quote:
+                type: string
+            required:
+              - quote
+            additionalProperties: false
+        omitted_doubtful:
+          type: number
+        snapshot:
+          type: string
+        undo:
+          type: string
         removed:
           type: string
         note:
@@ -225,6 +347,55 @@ output:
             additionalProperties: false
         omitted:
           type: number
+        dry_run:
+          type: boolean
+        changes:
+          type: array
+          items:
+            type: object
+            properties:
+              chapter:
+                type:
+                  - number
+                  - string
+              line:
+                type: number
+              before:
+                type: string
+              after:
+                type: string
+            required:
+              - chapter
+              - line
+              - before
+              - after
+            additionalProperties: false
+        omitted_changes:
+          type: number
+        doubtful:
+          type: array
+          items:
+            type: object
+            properties:
+              chapter:
+                type:
+                  - number
+                  - string
+              line:
+                type: number
+              in:
+                type: string
+              quote:
+                type: string
+            required:
+              - quote
+            additionalProperties: false
+        omitted_doubtful:
+          type: number
+        snapshot:
+          type: string
+        undo:
+          type: string
       required:
         - chapters
       additionalProperties: false

@@ -14,11 +14,19 @@ input:
     include_drafts:
       default: false
       type: boolean
+    changes_since:
+      type: string
 output:
   type: object
   properties:
     path:
       type: string
+    export_id:
+      type: string
+    changed_chapters:
+      type: number
+    comments:
+      type: number
     chapters:
       type: number
     words:
@@ -93,6 +101,7 @@ output:
       type: string
   required:
     - path
+    - export_id
     - chapters
     - words
     - left_out

@@ -37,6 +37,21 @@ output:
       type: string
     words:
       type: number
+    scenes:
+      type: number
+    kept:
+      type: array
+      items:
+        type: object
+        properties:
+          line:
+            type: number
+          text:
+            type: string
+        required:
+          - line
+          - text
+        additionalProperties: false
     path:
       type: string
     text:
@@ -67,6 +82,8 @@ output:
             type: boolean
           beside:
             type: boolean
+          cause:
+            type: string
           approved:
             type: boolean
         required:
@@ -100,6 +117,10 @@ output:
             items:
               type: object
               properties:
+                id:
+                  type: string
+                dismissed:
+                  type: boolean
                 quote:
                   type: string
                 problem:
@@ -111,6 +132,7 @@ output:
                 quote_not_found:
                   type: boolean
               required:
+                - id
                 - problem
               additionalProperties: false
           report:
@@ -144,6 +166,8 @@ output:
           type: string
         reviews:
           type: number
+        carried_over:
+          type: string
       required:
         - version
         - at
@@ -169,6 +193,7 @@ output:
     - stage
     - version
     - words
+    - scenes
     - path
     - text
   additionalProperties: false

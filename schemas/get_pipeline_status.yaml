@@ -42,6 +42,14 @@ output:
             - style
         agent:
           type: string
+        quote:
+          type: string
+        scene:
+          type: number
+        finding:
+          type: string
+        notes:
+          type: string
         version:
           type: string
       required:
@@ -76,6 +84,8 @@ output:
             type: boolean
           minor_edit:
             type: boolean
+          open_suggestions:
+            type: number
           open_findings:
             type: number
           stage:
@@ -112,6 +122,14 @@ output:
                   - outline
                   - style
               agent:
+                type: string
+              quote:
+                type: string
+              scene:
+                type: number
+              finding:
+                type: string
+              notes:
                 type: string
               version:
                 type: string

@@ -10,6 +10,11 @@ input:
       type: string
     encoding:
       type: string
+    tracked:
+      type: string
+      enum:
+        - suggest
+        - accept
     dry_run:
       default: false
       type: boolean
@@ -47,6 +52,8 @@ output:
               - unchanged
               - updated
               - conflict
+          merged:
+            type: boolean
         required:
           - chapter
           - title
@@ -112,6 +119,40 @@ output:
           - name
           - mentions
         additionalProperties: false
+    tracked:
+      type: object
+      properties:
+        as:
+          type: string
+          enum:
+            - accepted
+            - suggestions
+        changes:
+          type: number
+        by:
+          type: array
+          items:
+            type: object
+            properties:
+              author:
+                type: string
+              changes:
+                type: number
+            required:
+              - author
+              - changes
+            additionalProperties: false
+      required:
+        - as
+        - changes
+        - by
+      additionalProperties: false
+    suggestions:
+      type: number
+    snapshot:
+      type: string
+    undo:
+      type: string
     note:
       type: string
     dry_run:

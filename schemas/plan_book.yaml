@@ -75,6 +75,14 @@ output:
                 - style
             agent:
               type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
+              type: string
             version:
               type: string
           required:
@@ -100,6 +108,10 @@ output:
           type: array
           items:
             type: string
+        snapshot:
+          type: string
+        undo:
+          type: string
         warning:
           type: string
         model:
@@ -158,6 +170,14 @@ output:
                 - outline
                 - style
             agent:
+              type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
               type: string
             version:
               type: string

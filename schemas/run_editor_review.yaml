@@ -39,6 +39,10 @@ output:
           items:
             type: object
             properties:
+              id:
+                type: string
+              dismissed:
+                type: boolean
               quote:
                 type: string
               problem:
@@ -50,9 +54,12 @@ output:
               quote_not_found:
                 type: boolean
             required:
+              - id
               - problem
             additionalProperties: false
         omitted:
+          type: number
+        dismissed:
           type: number
         path:
           type: string
@@ -94,6 +101,14 @@ output:
                 - outline
                 - style
             agent:
+              type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
               type: string
             version:
               type: string
@@ -161,6 +176,14 @@ output:
                 - outline
                 - style
             agent:
+              type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
               type: string
             version:
               type: string

@@ -42,6 +42,10 @@ output:
           items:
             type: object
             properties:
+              id:
+                type: string
+              dismissed:
+                type: boolean
               quote:
                 type: string
               problem:
@@ -53,9 +57,12 @@ output:
               quote_not_found:
                 type: boolean
             required:
+              - id
               - problem
             additionalProperties: false
         omitted:
+          type: number
+        dismissed:
           type: number
         path:
           type: string
@@ -97,6 +104,14 @@ output:
                 - outline
                 - style
             agent:
+              type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
               type: string
             version:
               type: string
@@ -164,6 +179,14 @@ output:
                 - outline
                 - style
             agent:
+              type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
               type: string
             version:
               type: string

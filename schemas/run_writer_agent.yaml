@@ -38,6 +38,10 @@ output:
           type: string
         kept_beside:
           type: boolean
+        left_out:
+          type: array
+          items:
+            type: string
         warning:
           type: string
         stage:
@@ -74,6 +78,14 @@ output:
                 - outline
                 - style
             agent:
+              type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
               type: string
             version:
               type: string
@@ -141,6 +153,14 @@ output:
                 - outline
                 - style
             agent:
+              type: string
+            quote:
+              type: string
+            scene:
+              type: number
+            finding:
+              type: string
+            notes:
               type: string
             version:
               type: string

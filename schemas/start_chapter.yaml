@@ -54,6 +54,14 @@ output:
             - style
         agent:
           type: string
+        quote:
+          type: string
+        scene:
+          type: number
+        finding:
+          type: string
+        notes:
+          type: string
         version:
           type: string
       required:

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { unaccent } from "./fold.ts";
 
-const ELLIPSIS = /\.\s?\.\s?\.|…/;
+export const ELLIPSIS = /\.\s?\.\s?\.|…/;
 /** How much an ellipsis may stand for. */
 const MAX_GAP_LETTERS = 1000;
 const RUN = /[\p{L}\p{M}\p{N}]+/gu;
@@ -12,13 +12,13 @@ export interface Span {
 }
 
 const foldRun = (run: string): string => unaccent(run).toLowerCase().replaceAll("ς", "σ");
-const keepLetters = (text: string): string => (text.match(RUN) ?? []).map(foldRun).join("");
+export const keepLetters = (text: string): string => (text.match(RUN) ?? []).map(foldRun).join("");
 
 // One chapter is searched for many quotations.
 const knownLetters = new LRUCache<string, string>({ max: 16, memoMethod: keepLetters });
 
 /** The stretch of `text` whose letters lie between two counts of letters. */
-function spanAt(text: string, first: number, last: number): Span {
+export function spanAt(text: string, first: number, last: number): Span {
   const span = { start: 0, end: text.length };
   let seen = 0;
   for (const { 0: run, index } of text.matchAll(RUN)) {
@@ -57,12 +57,20 @@ export function lineAt(text: string, index: number): number {
 }
 
 /** The sentence around a place in a text, or as much of it as lies within `radius` characters, on one line. */
-export function sentenceAt(text: string, index: number, radius = 120): string {
+export function sentenceAt(text: string, index: number, radius?: number): string {
+  const { start, end } = widenToSentences(text, { start: index, end: index }, radius);
+  return text.slice(start, end).trim().toWellFormed();
+}
+
+/** A stretch with the rest of its first and last sentence, up to `radius` characters on each side. */
+export function widenToSentences(text: string, { start, end }: Span, radius = 120): Span {
   const before = text
-    .slice(Math.max(0, index - radius), index)
+    .slice(Math.max(0, start - radius), start)
     .replace(/^.*(?:(?<!\b[A-Z][a-z]{0,2})[.!?]["”’]?\s|[。！？\n])/s, "");
+  // From its last two characters, which may end a sentence already.
+  const last = Math.max(start, end - 2);
   const after = text
-    .slice(index, index + radius)
+    .slice(last, end + radius)
     .replace(/((?<!\b[A-Z][a-z]{0,2})[.!?]["”’]?(?=\s)|[。！？]|(?=\n)).*$/s, "$1");
-  return (before + after).trim();
+  return { start: start - before.length, end: Math.max(end, last + after.length) };
 }

@@ -6,6 +6,8 @@ import type { Character } from "../folder/formats.ts";
 const TITLE =
   /^(?:mr|mrs|ms|miss|dr|sir|lady|lord|madame|captain|colonel|king|queen|aunt|uncle|the|old|young|little)\.?$/i;
 
+export const isTitle = (word: string): boolean => TITLE.test(word);
+
 export interface CharacterInput {
   name: string;
   description?: string | undefined;
@@ -65,3 +67,6 @@ export function mentionFinder(names: string[]): (text: string) => number {
     return positions.length > 0 ? Math.min(...positions) : -1;
   };
 }
+
+export const findMentioned = (book: Book, text: string): Character[] =>
+  book.characters.filter((character) => mentionFinder(listNames(book, character))(text) >= 0);

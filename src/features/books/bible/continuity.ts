@@ -1,96 +1,82 @@
 import { findQuotation, lineAt, sentenceAt } from "../../../lib/text/quotation.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
-import { listQueryTerms, tokenize } from "../../../search/terms.ts";
+import { splitWords } from "../../../lib/text/words.ts";
 import { markersIn } from "../chapters/markers.ts";
-import { buildIndex } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Fact } from "../folder/formats.ts";
 import { type ContinuityFinding, FINDING_KINDS } from "../results/bible.ts";
-import { findCharacter, listNames, mentionFinder } from "./characters.ts";
+import { identifyFinding, isDismissed } from "../revision/dismissals.ts";
+import { findChangesTo, findSwaps } from "./changes.ts";
+import { mentionFinder } from "./characters.ts";
 import { type EstablishedFact, listFacts } from "./facts.ts";
 import { misspelledNames } from "./names.ts";
+import { type Cause, describeWhole, RippleFinder } from "./ripples.ts";
 
 const QUOTE_TOKENS = 60;
-const DISTINCTIVE_TERMS = 2;
 
-type Citation = Pick<ContinuityFinding, "chapter" | "line" | "quote">;
+/** A finding, with the chapter that it is in and the one that set it off. */
+interface Found extends Omit<ContinuityFinding, "id" | "chapter" | "from_chapter"> {
+  chapter: Chapter;
+  source?: Chapter | undefined;
+  /** Tells it from others of its kind with the same quotation. */
+  about?: string;
+  score?: number;
+}
 
-/** Where a chapter first touches on something, or -1. */
-type Finder = (chapter: Chapter) => number;
-
-const stated = ({ fact }: Fact): string => `"${shorten(fact, QUOTE_TOKENS)}"`;
-const ofFact = (fact: Fact, { label }: Chapter): Pick<ContinuityFinding, "chapter" | "fact_id" | "quote"> => ({
-  chapter: label,
+export const stated = ({ fact }: Fact): string => `"${shorten(fact, QUOTE_TOKENS)}"`;
+const ofFact = (fact: Fact, chapter: Chapter): Pick<Found, "chapter" | "fact_id" | "quote"> => ({
+  chapter,
   fact_id: fact.id,
   quote: fact.quote && shorten(fact.quote, QUOTE_TOKENS),
 });
-const cite = ({ draft: { text }, label }: Chapter, index: number): Citation => ({
-  chapter: label,
-  line: lineAt(text, index),
-  quote: sentenceAt(text, index),
+const cite = (chapter: Chapter, index: number): Pick<Found, "chapter" | "line" | "quote"> => ({
+  chapter,
+  line: lineAt(chapter.draft.text, index),
+  quote: sentenceAt(chapter.draft.text, index),
 });
+const isAfter =
+  ({ numbering }: Chapter): Cause["covers"] =>
+  (other) =>
+    other.numbering.index > numbering.index;
 
-/** One passage must hold the fact's rarest terms together. Either alone is too weak a sign. */
-function termFinder(book: Book, fact: Fact, from: number): Finder {
-  const indexes = book.chapters.map(({ draft }) => buildIndex(draft));
-  const uses = (term: string): number =>
-    indexes.reduce((sum, { occurrences }) => sum + (occurrences.get(term)?.length ?? 0), 0);
-  const isLater = (term: string): boolean => indexes.slice(from).some(({ occurrences }) => occurrences.has(term));
-  const passages = indexes.reduce((sum, index) => sum + index.passages.length, 0);
-  const terms = listQueryTerms(fact.fact)
-    .filter(isLater)
-    .sort((a, b) => uses(a) - uses(b))
-    .slice(0, DISTINCTIVE_TERMS);
-  const [rarest] = terms;
-  if (!rarest || (terms.length < DISTINCTIVE_TERMS && uses(rarest) > Math.max(3, passages / 100))) return () => -1;
-  return ({ numbering }) => {
-    const index = indexes[numbering.index];
-    const position = index?.occurrences
-      .get(rarest)
-      ?.find((at) => terms.every((term) => index.occurrences.get(term)?.includes(at)));
-    const passage = index?.passages[position ?? -1];
-    const sentence = [...(passage?.text.matchAll(/[^.!?。！？\n]+/g) ?? [])].find(([text]) =>
-      tokenize(text).includes(rarest),
-    );
-    return passage ? passage.start + (sentence ? sentence.index + sentence[0].search(/\S/) : 0) : -1;
-  };
+function findRipples(
+  finder: RippleFinder,
+  cause: Cause,
+  about: Pick<Found, "source" | "fact_id" | "about" | "message">,
+): Found[] {
+  return finder
+    .find(cause)
+    .map(({ chapter, offset, score }) => ({ kind: "ripple", ...cite(chapter, offset), score, ...about }));
 }
 
-function rippleFinder(book: Book): (fact: Fact, from: number, cause: string) => ContinuityFinding[] {
-  const mentions = new Map<string, Citation[][]>();
-  const citeEach = (find: Finder) =>
-    book.chapters.map((chapter) => [find(chapter)].filter((index) => index >= 0).map((index) => cite(chapter, index)));
-  // Many facts are about the same few people.
-  const findMentions = (subject: string) => {
-    const character = findCharacter(book, subject);
-    if (!mentions.has(subject)) {
-      const find = mentionFinder(character ? listNames(book, character) : [subject.replace(/^(?:the|an?) /i, "")]);
-      mentions.set(
-        subject,
-        citeEach(({ draft }) => find(draft.text)),
-      );
-    }
-    return mentions.get(subject) ?? [];
+function ripplesOfFact(
+  finder: RippleFinder,
+  fact: Fact,
+  { changes, covers }: Pick<Cause, "changes" | "covers">,
+  { source, why }: { source?: Chapter; why: string },
+): Found[] {
+  const cause = {
+    changes: changes.length > 0 ? changes : describeWhole(fact),
+    related: `${fact.fact} ${fact.quote ?? ""}`,
+    subjects: finder.listSubjects(fact),
+    covers,
   };
-  return (fact, from, cause) => {
-    const subjects = fact.about.length > 0 ? fact.about.map(findMentions) : [citeEach(termFinder(book, fact, from))];
-    const message = `This touches on ${stated(fact)}, ${cause}.`;
-    return book.chapters.slice(from).flatMap(({ numbering }) =>
-      subjects
-        .flatMap((positions) => positions[numbering.index] ?? [])
-        .slice(0, 1)
-        .map((at): ContinuityFinding => ({ kind: "ripple", ...at, fact_id: fact.id, message })),
-    );
-  };
+  return findRipples(finder, cause, { source, fact_id: fact.id, message: `This touches on ${stated(fact)}, ${why}.` });
 }
 
-function factFindings(
-  { fact, chapter, successor }: EstablishedFact,
-  ripples: ReturnType<typeof rippleFinder>,
-): ContinuityFinding[] {
-  const findings: ContinuityFinding[] = [];
-  const after = ({ numbering }: Chapter): number => numbering.index + 1;
+/** What a fact said that the one that replaces it does not. */
+function listDroppedWords(fact: Fact, successor: Fact): Cause["changes"] {
+  const kept = new Set(splitWords(successor.fact.toLowerCase()));
+  const words = splitWords(fact.fact);
+  const around = (start: number, end?: number): string => words.slice(start, end).join(" ");
+  return words.flatMap((old, at) =>
+    kept.has(old.toLowerCase()) ? [] : { old, lead: around(0, at), tail: around(at + 1) },
+  );
+}
+
+function factFindings({ fact, chapter, successor }: EstablishedFact, finder: RippleFinder): Found[] {
+  const findings: Found[] = [];
   const isCorrected = successor?.chapter === chapter;
   if (
     fact.quote &&
@@ -98,20 +84,21 @@ function factFindings(
     (chapter.hasText || chapter.approval) &&
     !findQuotation(chapter.draft.text, fact.quote)
   ) {
-    findings.push({
-      kind: "unsupported",
-      ...ofFact(fact, chapter),
-      message: `The words that established ${stated(fact)} are no longer in the chapter.`,
-    });
-    findings.push(...ripples(fact, after(chapter), `which ${chapter.name} no longer says`));
-  } else if (successor && fact.status !== "open") {
+    const message = `The words that established ${stated(fact)} are no longer in the chapter.`;
+    const changes = findChangesTo(chapter, fact.quote).filter(({ old }) => old.trim());
     findings.push(
-      ...ripples(
+      { kind: "unsupported", ...ofFact(fact, chapter), message },
+      ...ripplesOfFact(
+        finder,
         fact,
-        after(successor.chapter),
-        `which ${successor.chapter.name} replaces with ${stated(successor.fact)}`,
+        { changes, covers: isAfter(chapter) },
+        { source: chapter, why: `which ${chapter.name} no longer says` },
       ),
     );
+  } else if (successor && fact.status !== "open") {
+    const cause = { changes: listDroppedWords(fact, successor.fact), covers: isAfter(successor.chapter) };
+    const why = `which ${successor.chapter.name} replaces with ${stated(successor.fact)}`;
+    findings.push(...ripplesOfFact(finder, fact, cause, { source: chapter, why }));
   }
   if (successor && successor.chapter.numbering.index < chapter.numbering.index) {
     findings.push({
@@ -125,12 +112,25 @@ function factFindings(
   return findings;
 }
 
-function chapterFindings(chapter: Chapter, slips: Map<string, string>): ContinuityFinding[] {
-  const { draft, label, approval } = chapter;
+/** A changed name or number matters wherever the old one still stands, in earlier chapters too. */
+function ripplesOfSwaps(source: Chapter, finder: RippleFinder): Found[] {
+  return findSwaps(source, finder.isName).flatMap((swap) => {
+    const subjects = finder.listSubjects({ about: [], fact: swap.setting.replaceAll(swap.old, "") });
+    const message = `This has "${swap.old}", which ${source.name} has changed to "${swap.now}".`;
+    return findRipples(
+      finder,
+      { changes: [swap], related: "", subjects, covers: () => true },
+      { source, about: swap.old, message },
+    );
+  });
+}
+
+function chapterFindings(chapter: Chapter, slips: Map<string, string>): Found[] {
+  const { draft, approval } = chapter;
   const findings = markersIn(draft.text).map(
-    ({ line, text }): ContinuityFinding => ({
+    ({ line, text }): Found => ({
       kind: "marker",
-      chapter: label,
+      chapter,
       line,
       quote: text,
       message: "A note is still in the text.",
@@ -141,6 +141,7 @@ function chapterFindings(chapter: Chapter, slips: Map<string, string>): Continui
     if (index >= 0)
       findings.push({
         kind: "near_name",
+        about: word,
         ...cite(chapter, index),
         message: `"${word}" may be a slip for ${meant}. If it is someone else, call add_character.`,
       });
@@ -153,7 +154,8 @@ function chapterFindings(chapter: Chapter, slips: Map<string, string>): Continui
       index += 40;
     findings.push({
       kind: "unreviewed_edit",
-      chapter: label,
+      chapter,
+      about: draft.version,
       ...(changed && cite(chapter, index)),
       message: "It has changed since it was approved.",
     });
@@ -161,17 +163,32 @@ function chapterFindings(chapter: Chapter, slips: Map<string, string>): Continui
   return findings;
 }
 
-/** Reads the present files, approved or not. For one chapter, also what its own facts set off in later ones. */
+/** Reads the present files, approved or not. For one chapter, also what its own changes set off in others. */
 export function checkContinuity(book: Book, only: Chapter | undefined): ContinuityFinding[] {
-  const ripples = rippleFinder(book);
+  const finder = new RippleFinder(book);
   const slips = misspelledNames(book);
   const orphans = book.facts.filter(({ chapter_id, status }) => status !== "dropped" && !book.byId(chapter_id));
-  const own = new Set(book.facts.filter(({ chapter_id }) => chapter_id === only?.plan.id).map(({ id }) => id));
-  return [
-    ...listFacts(book).flatMap((established) => factFindings(established, ripples)),
-    ...orphans.flatMap((fact) => ripples(fact, 0, "whose chapter has been removed")),
+  const ofFacts = [
+    ...listFacts(book).flatMap((established) => factFindings(established, finder)),
+    ...orphans.flatMap((fact) =>
+      ripplesOfFact(finder, fact, { changes: [], covers: () => true }, { why: "whose chapter has been removed" }),
+    ),
+  ];
+  const namePlace = ({ source, chapter, line }: Found): string => `${source?.label} ${chapter.label} ${line}`;
+  const told = new Set(ofFacts.map(namePlace));
+  const found = [
+    ...ofFacts,
+    ...book.chapters
+      .flatMap((chapter) => ripplesOfSwaps(chapter, finder))
+      .filter((ripple) => !told.has(namePlace(ripple))),
     ...(only ? [only] : book.chapters).flatMap((chapter) => chapterFindings(chapter, slips)),
-  ]
-    .filter(({ chapter, fact_id = "" }) => !only || chapter === only.label || own.has(fact_id))
-    .sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind));
+  ];
+  return found
+    .filter(({ chapter, source }) => !only || chapter === only || source === only)
+    .sort((a, b) => FINDING_KINDS.indexOf(a.kind) - FINDING_KINDS.indexOf(b.kind) || (b.score ?? 0) - (a.score ?? 0))
+    .flatMap(({ chapter, source, about, score: _, ...finding }) => {
+      const id = identifyFinding(chapter, finding.kind, finding.fact_id, about, finding.quote);
+      if (isDismissed(chapter, { id, problem: finding.message })) return [];
+      return { id, ...finding, chapter: chapter.label, from_chapter: source?.label };
+    });
 }

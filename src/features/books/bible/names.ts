@@ -58,6 +58,8 @@ function properNouns(texts: Prose[]): Map<string, Use> {
   return new Map([...uses].filter(([word]) => !isCommon(word.toLowerCase()) && !CALENDAR.test(word)));
 }
 
+export const listProperNouns = (texts: Prose[]): Set<string> => new Set(properNouns(texts).keys());
+
 /** Names that recur, most used first. Only scripts with capitals show which words are names. */
 export function recurringNames(texts: Prose[]): { name: string; mentions: number }[] {
   return [...properNouns(texts)]

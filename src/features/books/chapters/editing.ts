@@ -1,11 +1,14 @@
 import { InputError } from "../../../lib/errors.ts";
-import { findQuotation } from "../../../lib/text/quotation.ts";
+import { findQuotation, lineAt, type Span, widenToSentences } from "../../../lib/text/quotation.ts";
+import { shorten } from "../../../lib/text/tokens.ts";
 import { wholePhrase } from "../../../lib/text/words.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse } from "../folder/chapter.ts";
 import type { Version } from "../folder/formats.ts";
-import { assessChapter } from "../pipeline/stage.ts";
-import type { Replacements } from "../results/chapters.ts";
+import type { SentenceChange } from "../results/chapters.ts";
+import { align, shiftSpan, sliceSpan } from "./alignment.ts";
+
+const SENTENCE_TOKENS = 150;
 
 /** By its number from 1, its hash, or a word. The present text is the last version. */
 export function findVersion(chapter: Chapter, typed: string): Version {
@@ -64,11 +67,10 @@ export function replaceInChapter(chapter: Chapter, find: string, replace: string
 }
 
 /** The bible follows, or a renamed character would keep the old name in every prompt and lose every fact. */
-export function replaceInBook(book: Book, find: string, replace: string): Replacements[] {
-  const rows = book.chapters.flatMap((chapter): Replacements | [] => {
-    const replaced = replaceWords(chapter, find, replace);
-    return replaced > 0 ? { chapter: chapter.label, replaced, stage: assessChapter(book, chapter).stage } : [];
-  });
+export function replaceInBook(book: Book, find: string, replace: string): [Chapter, number][] {
+  const rows = book.chapters
+    .map((chapter): [Chapter, number] => [chapter, replaceWords(chapter, find, replace)])
+    .filter(([, replaced]) => replaced > 0);
   if (rows.length === 0)
     throw new InputError("No chapter holds that text as whole words.", { next: "Look for it with search_manuscript." });
   const pattern = wholePhrase(find);
@@ -95,4 +97,22 @@ export function replaceInBook(book: Book, find: string, replace: string): Replac
     });
   book.arrange([...book.chapters]);
   return rows;
+}
+
+/** Changes in one sentence are shown together. */
+export function listSentenceChanges(before: string, after: string): Omit<SentenceChange, "chapter">[] {
+  const hunks = align(before, after);
+  const sentences: Span[] = [];
+  for (const { from } of hunks) {
+    const [sentence, last] = [widenToSentences(before, from), sentences.at(-1)];
+    if (last && sentence.start < last.end) last.end = sentence.end;
+    else sentences.push(sentence);
+  }
+  const show = (text: string, span: Span): string =>
+    shorten(sliceSpan(text, span).trim().toWellFormed(), SENTENCE_TOKENS);
+  return sentences.map((sentence) => ({
+    line: lineAt(before, sentence.start),
+    before: show(before, sentence),
+    after: show(after, shiftSpan(hunks, sentence)),
+  }));
 }

@@ -4,6 +4,7 @@ import { bestPassage } from "../../../context/passage.ts";
 import { lineAt } from "../../../lib/text/quotation.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { tokenize } from "../../../search/terms.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, wordsIn } from "../folder/chapter.ts";
 import { assessChapter } from "../pipeline/stage.ts";
@@ -16,6 +17,9 @@ import type {
   ShownReview,
   ShownVersion,
 } from "../results/chapters.ts";
+import { isDismissed, listFindings } from "../revision/dismissals.ts";
+import { showKept } from "../revision/kept.ts";
+import { listScenes } from "../revision/passage.ts";
 import { changedWords, differences, differencesText } from "./differences.ts";
 import { findVersion } from "./editing.ts";
 import type { Similarities } from "./passages.ts";
@@ -46,22 +50,33 @@ export function readChapter(
       approved: version.version === approval?.version || undefined,
     }),
   );
-  const reviews = record.reviews.map(
-    ({ facts: _, report, findings, ...review }): ShownReview => ({
+  const reviews = record.reviews.map((whole): ShownReview => {
+    const { facts: _, report, ...review } = whole;
+    const findings = listFindings(chapter, whole).map((found) => {
+      const { reviewer: _, ...finding } = found;
+      return { ...finding, dismissed: isDismissed(chapter, found) || undefined };
+    });
+    return {
       ...review,
       findings: pack(findings, HISTORY_TOKENS - 200, countJsonTokens).kept,
       report: `history/reports/${report}.md`,
-    }),
-  );
-  const history: Pick<ChapterText, "versions" | "reviews" | "approval"> = cursor
+    };
+  });
+  const history: Pick<ChapterText, "versions" | "reviews" | "approval" | "kept"> = cursor
     ? {}
-    : { versions: takeLatest(versions, HISTORY_TOKENS), reviews: takeLatest(reviews, HISTORY_TOKENS), approval };
+    : {
+        versions: takeLatest(versions, HISTORY_TOKENS),
+        reviews: takeLatest(reviews, HISTORY_TOKENS),
+        approval,
+        kept: omitEmpty(showKept(book, chapter)),
+      };
   const head: Omit<ChapterText, "text"> = {
     chapter: chapter.label,
     title: plan.title,
     stage: assessChapter(book, chapter).stage,
     version: prose.version,
     words: wordsIn(prose),
+    scenes: listScenes(prose.text).length,
     path: book.folder.absolute(chapter.draftPath),
   };
   const omitted = {

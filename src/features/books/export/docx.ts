@@ -1,7 +1,26 @@
-import { AlignmentType, Document, Header, HeadingLevel, Packer, PageNumber, Paragraph, TextRun } from "docx";
+import {
+  AlignmentType,
+  CommentRangeEnd,
+  CommentRangeStart,
+  CommentReference,
+  DeletedTextRun,
+  Document,
+  Header,
+  HeadingLevel,
+  InsertedTextRun,
+  type IParagraphOptions,
+  type IRunOptions,
+  Packer,
+  PageNumber,
+  Paragraph,
+  type ParagraphChild,
+  TextRun,
+} from "docx";
 import { countWords } from "../../../lib/text/words.ts";
 import type { Edition } from "./edition.ts";
-import { isRightToLeft, type Paragraph as ProseParagraph, paragraphsIn, readRuns, xmlSafe } from "./paragraphs.ts";
+import { isRightToLeft, xmlSafe } from "./paragraphs.ts";
+import { EXPORT_PROPERTY, OWN_CHANGES } from "./records.ts";
+import { type Line, type Piece, setLines } from "./tracking.ts";
 
 /** Word measures in twentieths of a point. */
 const INCH = 1440;
@@ -15,31 +34,52 @@ const PAGE = {
 const centred = (text: string, before = 0): Paragraph =>
   new Paragraph({ text: xmlSafe(text), alignment: AlignmentType.CENTER, spacing: { ...DOUBLE, before } });
 
-function renderParagraph({ kind, runs }: ProseParagraph): Paragraph {
-  if (kind === "break") return centred("#");
-  const bidirectional = isRightToLeft(readRuns(runs)) || undefined;
-  const children = runs.map(
-    ({ text, isItalic, isBold, isStruck }) =>
-      new TextRun(
-        text === "\n"
-          ? { break: 1 }
-          : {
-              text,
-              italics: isItalic || undefined,
-              bold: isBold || undefined,
-              strike: isStruck || undefined,
-              rightToLeft: (isRightToLeft(text) ?? bidirectional) || undefined,
-            },
-      ),
-  );
-  if (kind === "heading") return new Paragraph({ children, bidirectional, heading: HeadingLevel.HEADING_3 });
-  if (kind === "quotation") return new Paragraph({ children, bidirectional, style: "Quote" });
-  const isSetOff = runs.some(({ text }) => text === "\n");
-  return new Paragraph({ children, bidirectional, indent: isSetOff ? { left: INCH / 2 } : { firstLine: INCH / 2 } });
+type Revision = { id: number; author: string; date: string };
+
+function renderPiece(piece: Piece, isReversed: boolean | undefined, revise: () => Revision): ParagraphChild[] {
+  if ("opens" in piece) return [new CommentRangeStart(piece.opens)];
+  if ("closes" in piece)
+    return [new CommentRangeEnd(piece.closes), new TextRun({ children: [new CommentReference(piece.closes)] })];
+  const { text, isItalic, isBold, isStruck, change } = piece;
+  const run: IRunOptions =
+    text === "\n"
+      ? { break: 1 }
+      : {
+          text,
+          italics: isItalic || undefined,
+          bold: isBold || undefined,
+          strike: isStruck || undefined,
+          rightToLeft: (isRightToLeft(text) ?? isReversed) || undefined,
+        };
+  if (!change) return [new TextRun(run)];
+  return [new (change === "inserted" ? InsertedTextRun : DeletedTextRun)({ ...run, ...revise() })];
+}
+
+function renderLine({ kind, pieces, change }: Line, isFirst: boolean, revise: () => Revision): Paragraph {
+  const text = pieces.map((piece) => ("text" in piece ? piece.text : "")).join("");
+  const bidirectional = isRightToLeft(text) || undefined;
+  const layouts: Record<Line["kind"], IParagraphOptions> = {
+    chapter: {
+      heading: HeadingLevel.HEADING_1,
+      pageBreakBefore: !isFirst,
+      spacing: { ...DOUBLE, before: 2 * INCH, after: 480 },
+    },
+    heading: { heading: HeadingLevel.HEADING_3 },
+    quotation: { style: "Quote" },
+    break: { alignment: AlignmentType.CENTER },
+    prose: { indent: text.includes("\n") ? { left: INCH / 2 } : { firstLine: INCH / 2 } },
+  };
+  return new Paragraph({
+    ...layouts[kind],
+    bidirectional,
+    run: change && { [change === "inserted" ? "insertion" : "deletion"]: revise() },
+    children: pieces.flatMap((piece) => renderPiece(piece, bidirectional, revise)),
+  });
 }
 
 /** Standard manuscript format: 12 point, double-spaced, inch margins, a running head, and each chapter on a new page. */
-export function renderDocx({ title, author, language, chapters }: Edition): Promise<Uint8Array> {
+export function renderDocx(edition: Edition): Promise<Uint8Array> {
+  const { id, title, author, language, chapters, review } = edition;
   const words = chapters.reduce((sum, { text }) => sum + countWords(text), 0);
   const unit = words < 1000 ? 1 : words < 20_000 ? 100 : 1000;
   const runningHead = xmlSafe(
@@ -64,16 +104,20 @@ export function renderDocx({ title, author, language, chapters }: Edition): Prom
     centred(title, 3 * INCH),
     ...(author ? [centred(`by ${author}`)] : []),
   ];
-  const body = chapters.flatMap((chapter, index) => [
-    new Paragraph({
-      text: xmlSafe(chapter.heading),
-      bidirectional: isRightToLeft(chapter.heading) || undefined,
-      heading: HeadingLevel.HEADING_1,
-      pageBreakBefore: index > 0,
-      spacing: { ...DOUBLE, before: 2 * INCH, after: 480 },
-    }),
-    ...paragraphsIn(chapter.text).map(renderParagraph),
-  ]);
+  const comments = (review?.comments ?? []).map((comment, id) => ({
+    id,
+    author: xmlSafe(comment.author),
+    date: new Date(comment.at),
+    children: [new Paragraph({ text: xmlSafe(comment.text) })],
+  }));
+  let revisions = comments.length;
+  const changed = {
+    author: xmlSafe(author ?? "Author") + OWN_CHANGES,
+    date: `${new Date().toISOString().slice(0, 19)}Z`,
+  };
+  const body = setLines(edition).map((line, index) =>
+    renderLine(line, index === 0, () => ({ id: revisions++, ...changed })),
+  );
   const header = new Paragraph({
     alignment: AlignmentType.RIGHT,
     children: [new TextRun({ children: [runningHead, PageNumber.CURRENT] })],
@@ -82,6 +126,8 @@ export function renderDocx({ title, author, language, chapters }: Edition): Prom
     new Document({
       title: xmlSafe(title),
       creator: xmlSafe(author ?? ""),
+      customProperties: [{ name: EXPORT_PROPERTY, value: id }],
+      comments: { children: comments },
       styles: {
         default: {
           document: { run: { ...TYPE, language: { value: language } }, paragraph: { spacing: DOUBLE } },

@@ -1,7 +1,9 @@
 import { foldName } from "../../../lib/text/fold.ts";
+import type { Span } from "../../../lib/text/quotation.ts";
+import { randomId, shortId } from "../../../storage/log/entry.ts";
 import { withoutComments } from "../chapters/markers.ts";
 import type { Book } from "../folder/book.ts";
-import type { Chapter } from "../folder/chapter.ts";
+import type { ChapterPlan } from "../folder/formats.ts";
 import { readHeading } from "../importers/headings.ts";
 
 const CHAPTER_LABELS: Record<string, string> = {
@@ -21,13 +23,29 @@ const CHAPTER_LABELS: Record<string, string> = {
   ko: "제#장",
 };
 
+export interface PrintedChapter {
+  id: string;
+  heading: string;
+  text: string;
+}
+
+export interface MarginComment extends Span {
+  chapterId: string;
+  author: string;
+  text: string;
+  at: string;
+}
+
 /** A book as it goes out. */
 export interface Edition {
+  id: string;
   title: string;
   author: string | undefined;
   /** A BCP 47 tag. */
   language: string;
-  chapters: { heading: string; text: string }[];
+  chapters: PrintedChapter[];
+  /** What to track changes against, and what to put in the margin. */
+  review?: { earlier: PrintedChapter[]; comments: MarginComment[] };
 }
 
 /** Authors write "French" and "français" as well as "fr". */
@@ -61,27 +79,37 @@ function scriptLanguage(text: string): string {
   );
 }
 
-/** A draft may open with its own heading, which would then stand twice. */
-function withoutOwnHeading({ plan }: Chapter, text: string): string {
+/** A draft may open with its own heading, which would then stand twice. 0 if it does not. */
+export function measureOwnHeading(plan: ChapterPlan, text: string): number {
   const [line = "", words = ""] = text.match(/^\s*#{1,3} +(.*)\n/) ?? [];
   const heading = readHeading(words);
   const title = heading?.kind === "chapter" && heading.isLabelled ? heading.title : words;
-  return (title === undefined || foldName(title) === foldName(plan.title) ? text.slice(line.length) : text).trim();
+  return title === undefined || foldName(title) === foldName(plan.title) ? line.length : 0;
 }
 
-export function createEdition({ manifest }: Book, texts: { chapter: Chapter; text: string }[]): Edition {
+/** One text of a chapter, with the number that it has, or had. */
+export interface ChapterText {
+  plan: ChapterPlan;
+  label: number | string;
+  text: string;
+}
+
+export function printChapter({ plan, label, text }: ChapterText, language: string): PrintedChapter {
+  const pattern = CHAPTER_LABELS[language.slice(0, 2).toLowerCase()] ?? "Chapter #";
+  const number = pattern.replace("#", String(label));
+  const titled =
+    plan.title === `Chapter ${label}` ? number : `${number}${pattern.endsWith("#") ? ": " : " "}${plan.title}`;
+  const printed = withoutComments(text);
+  return {
+    id: plan.id,
+    heading: plan.numbered ? titled : plan.title,
+    text: printed.slice(measureOwnHeading(plan, printed)).trim(),
+  };
+}
+
+export function createEdition({ manifest }: Book, texts: ChapterText[]): Edition {
   const language =
     (manifest.language && parseLanguageTag(manifest.language)) || scriptLanguage(texts[0]?.text.slice(0, 2000) ?? "");
-  const label = CHAPTER_LABELS[language.slice(0, 2).toLowerCase()] ?? "Chapter #";
-  const chapters = texts.map(({ chapter, text }) => {
-    const { numbered, title } = chapter.plan;
-    const number = label.replace("#", String(chapter.label));
-    const heading = !numbered
-      ? title
-      : title === chapter.name
-        ? number
-        : `${number}${label.endsWith("#") ? ": " : " "}${title}`;
-    return { heading, text: withoutOwnHeading(chapter, withoutComments(text)) };
-  });
-  return { title: manifest.title, author: manifest.author, language, chapters };
+  const chapters = texts.map((text) => printChapter(text, language));
+  return { id: shortId(randomId()), title: manifest.title, author: manifest.author, language, chapters };
 }

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
@@ -11,6 +12,8 @@ import { assessChapter } from "../pipeline/stage.ts";
 import { reportStrays } from "../pipeline/status.ts";
 import type { ExportedBook, LeftOut } from "../results/library.ts";
 import { createEdition, type Edition } from "./edition.ts";
+import { type ExportRecord, saveExport } from "./records.ts";
+import { prepareReview } from "./review.ts";
 
 const LIST_TOKENS = 6000;
 
@@ -29,10 +32,24 @@ const WRITERS = {
   docx: async (edition: Edition) => (await import("./docx.ts")).renderDocx(edition),
 };
 
-function gather(book: Book, includeDrafts: boolean): { edition: Edition; report: Omit<ExportedBook, "path"> } {
+export interface Exporting {
+  book?: string | undefined;
+  format: keyof typeof WRITERS;
+  include_drafts: boolean;
+  changes_since?: string | undefined;
+}
+
+function gather(
+  book: Book,
+  input: Exporting,
+): { edition: Edition; record: ExportRecord; report: Omit<ExportedBook, "path"> } {
+  const { format, include_drafts: includeDrafts, changes_since: since } = input;
+  if (since && format !== "docx")
+    throw new InputError("Only a DOCX can hold tracked changes.", { next: 'Pass format="docx".' });
   const texts = book.chapters.flatMap((chapter) => {
     const prose = includeDrafts && chapter.hasText ? chapter.draft : chapter.approved;
-    return prose ? { chapter, ...prose } : [];
+    if (prose === chapter.draft) chapter.keepDraft();
+    return prose ? { chapter, plan: chapter.plan, label: chapter.label, ...prose } : [];
   });
   if (texts.length === 0) {
     throw new InputError(`No chapter ${includeDrafts ? "has text" : "is approved"} yet.`, {
@@ -62,9 +79,22 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
       : undefined;
   const edition = createEdition(book, texts);
   const words = texts.reduce((sum, { text }) => sum + countWords(withoutComments(text)), 0);
+  const review = since ? prepareReview(book, edition, since, includeDrafts) : undefined;
+  const unchanged = edition.chapters.filter((now) => review?.earlier.some((then) => isDeepStrictEqual(then, now)));
+  const chapters = texts.map(({ plan: { id, title }, version }, index) => ({
+    id,
+    title,
+    version,
+    heading: edition.chapters[index]?.heading ?? title,
+  }));
   return {
-    edition,
+    edition: { ...edition, review },
+    record: { id: edition.id, at: new Date().toISOString(), format, chapters },
     report: {
+      export_id: edition.id,
+      changed_chapters:
+        review && new Set([...review.earlier, ...edition.chapters].map(({ id }) => id)).size - unchanged.length,
+      comments: review?.comments.length,
       chapters: texts.length,
       words,
       left_out: shownLeftOut.kept,
@@ -75,17 +105,15 @@ function gather(book: Book, includeDrafts: boolean): { edition: Edition; report:
   };
 }
 
-export async function exportManuscript(
-  library: Library,
-  typed: string | undefined,
-  format: keyof typeof WRITERS,
-  includeDrafts: boolean,
-): Promise<ExportedBook> {
-  const path = library.find(typed);
-  const { edition, report } = await library.read(path, (book) => gather(book, includeDrafts));
+export async function exportManuscript(library: Library, input: Exporting): Promise<ExportedBook> {
+  const { format } = input;
+  const path = library.find(input.book);
+  const { edition, record, report } = await library.write(path, (book) => gather(book, input));
   const content = await WRITERS[format](edition);
   const name = `EXPORT-manuscript.${format}`;
-  const exported = await library.write(path, ({ folder }): ExportedBook => {
+  const exported = await library.write(path, (book): ExportedBook => {
+    const { folder } = book;
+    saveExport(book, record);
     const isEdited = folder.has(name) && !folder.isGenerated(name);
     folder.generate(name, content);
     return {

@@ -1,5 +1,6 @@
 import MarkdownIt from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
+import type { Span } from "../../../lib/text/quotation.ts";
 import { isUnspaced } from "../../../lib/text/words.ts";
 import { isSceneBreak } from "../importers/blocks.ts";
 
@@ -14,6 +15,8 @@ export interface Run {
 export interface Paragraph {
   kind: "prose" | "quotation" | "heading" | "break";
   runs: Run[];
+  /** Where it is in the text, in whole lines. */
+  span: Span;
 }
 
 // Only what prose uses. HTML, entities, links, lists and indented code stay the text that the author typed.
@@ -36,8 +39,10 @@ export function paragraphsIn(text: string): Paragraph[] {
   const paragraphs: Paragraph[] = [];
   const source = xmlSafe(text).replace(/^.{1,40}$/gm, (line) => (isSceneBreak(line.trim()) ? "* * *" : line));
   const tokens = markdown.parse(source, {});
-  for (const [index, { type, level, children }] of tokens.entries()) {
-    if (type === "hr") paragraphs.push({ kind: "break", runs: [] });
+  const lineStarts = [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)];
+  for (const [index, { type, level, children, map }] of tokens.entries()) {
+    const span = { start: lineStarts[map?.[0] ?? 0] ?? 0, end: (lineStarts[map?.[1] ?? 0] ?? text.length + 1) - 1 };
+    if (type === "hr") paragraphs.push({ kind: "break", runs: [], span });
     if (type !== "inline") continue;
     const depth = { em: 0, strong: 0, s: 0 };
     const runs: Run[] = [];
@@ -50,6 +55,7 @@ export function paragraphsIn(text: string): Paragraph[] {
     paragraphs.push({
       kind: tokens[index - 1]?.type === "heading_open" ? "heading" : level > 1 ? "quotation" : "prose",
       runs,
+      span,
     });
   }
   return paragraphs;

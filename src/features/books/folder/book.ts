@@ -5,17 +5,22 @@ import { randomId, shortId } from "../../../storage/log/entry.ts";
 import { Chapter, type Numbering } from "./chapter.ts";
 import { type Folder, looseName } from "./folder.ts";
 import {
+  type Anchor,
   BOOK_FORMAT,
   CHARACTERS,
   type ChapterPlan,
   Character,
   FACTS,
   Fact,
+  KEPT_PASSAGES,
+  KeptPassage,
   MANIFEST,
   Manifest,
   type Phase,
   REVISION_QUEUE,
   RevisionNote,
+  SUGGESTIONS,
+  Suggestion,
 } from "./formats.ts";
 
 export const MAX_CHAPTERS = 5000;
@@ -23,7 +28,7 @@ const CHAPTER_FOLDERS = ["manuscript", "reports", "briefs"];
 /** The stem of a chapter's file, and the rest of its name. */
 const CHAPTER_FILE = /^(chapter-\d+|section-[^-]+)(-.+)$/i;
 
-function numberChapters(plans: ChapterPlan[]): Numbering[] {
+export function numberChapters(plans: ChapterPlan[]): Numbering[] {
   const taken = new Map<string, number>();
   let number = 0;
   return plans.map(({ numbered, title }, index) => {
@@ -64,8 +69,6 @@ export class Book {
   #chapters: Chapter[];
   readonly #stored: Chapter[];
   readonly #lists = new Map<string, { value: unknown; asRead: string }>();
-  #characters: Character[] | undefined;
-  #facts: Fact[] | undefined;
   #notes: RevisionNote[] | undefined;
 
   constructor(folder: Folder, name: string, manifest: Manifest) {
@@ -85,13 +88,19 @@ export class Book {
   }
 
   get characters(): Character[] {
-    this.#characters ??= this.#watch(CHARACTERS, this.folder.readJson(CHARACTERS, z.array(Character)) ?? []);
-    return this.#characters;
+    return this.#list(CHARACTERS, Character);
   }
 
   get facts(): Fact[] {
-    this.#facts ??= this.#watch(FACTS, this.folder.readJson(FACTS, z.array(Fact)) ?? []);
-    return this.#facts;
+    return this.#list(FACTS, Fact);
+  }
+
+  get suggestions(): Suggestion[] {
+    return this.#list(SUGGESTIONS, Suggestion);
+  }
+
+  get keptPassages(): Anchor[] {
+    return this.#list(KEPT_PASSAGES, KeptPassage);
   }
 
   get notes(): RevisionNote[] {
@@ -188,6 +197,7 @@ export class Book {
       this.manifest.removed.push(gone.plan);
     }
     this.#chapters = chapters;
+    this.manifest.removed = this.manifest.removed.filter(({ id }) => !this.byId(id));
     this.manifest.chapters = chapters.map(({ plan }) => plan);
     for (const numbering of numberChapters(this.manifest.chapters))
       Object.assign(chapters[numbering.index] ?? {}, { numbering });
@@ -208,9 +218,20 @@ export class Book {
     this.folder.commit();
   }
 
+  #list<Item>(path: string, item: z.ZodType<Item>): Item[] {
+    const known = this.#lists.get(path)?.value as Item[] | undefined;
+    return known ?? this.#watch(path, this.folder.readJson(path, z.array(item)) ?? []);
+  }
+
   #watch<Value>(path: string, value: Value, isAsStored = true): Value {
     this.#lists.set(path, { value, asRead: isAsStored ? JSON.stringify(value) : "" });
     return value;
+  }
+
+  /** A chapter that was restored can be removed again. */
+  #nameRemoval({ plan }: Chapter): string {
+    const earlier = this.folder.list("removed").filter((name) => name.includes(`-${plan.id}`)).length;
+    return `removed/${slugify(plan.title)}-${plan.id}${earlier > 0 ? `-${earlier + 1}` : ""}`;
   }
 
   #moveFiles(): void {
@@ -225,7 +246,7 @@ export class Book {
         if (!chapter) return [];
         const to = this.#chapters.includes(chapter)
           ? `${folder}/${chapter.numbering.stem}${rest}`
-          : `removed/${slugify(chapter.plan.title)}-${chapter.plan.id}/${name}`;
+          : `${this.#nameRemoval(chapter)}/${name}`;
         return { from: `${folder}/${name}`, to };
       }),
     );

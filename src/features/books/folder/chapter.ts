@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { explain, InputError, isSystemError } from "../../../lib/errors.ts";
 import { countWords } from "../../../lib/text/words.ts";
+import { holdsProse } from "../chapters/prose.ts";
 import { hashContent } from "./commit.ts";
 import type { Folder } from "./folder.ts";
 import { type Approval, type ChapterPlan, ChapterRecord, type Version } from "./formats.ts";
@@ -47,6 +48,14 @@ export const wordsIn = ({ text, version }: Prose): number => wordCounts.memo(ver
 
 const textPath = (version: string): string => `history/texts/${version}.md`;
 const recordPath = (id: string): string => `history/chapters/${id}.json`;
+
+/** Makes sure that a text can be read again by its version. */
+export function keepText(folder: Folder, { text, version }: Prose): void {
+  if (version !== NO_TEXT && !folder.has(textPath(version))) folder.write(textPath(version), text);
+}
+
+export const readKeptText = (folder: Folder, version: string): string | undefined =>
+  version === NO_TEXT ? "" : folder.read(textPath(version));
 
 export type Origin = Omit<Version, "version" | "at" | "words">;
 
@@ -123,6 +132,10 @@ export class Chapter {
     return this.draft.version !== NO_TEXT;
   }
 
+  get hasProse(): boolean {
+    return holdsProse(this.draft.text);
+  }
+
   get record(): ChapterRecord {
     if (!this.#record) {
       this.#record = this.#folder.readJson(recordPath(this.plan.id), ChapterRecord) ?? ChapterRecord.parse({});
@@ -154,7 +167,7 @@ export class Chapter {
 
   prose(version: string): Prose {
     if (version === this.draft.version) return this.draft;
-    const text = this.#folder.read(textPath(version));
+    const text = readKeptText(this.#folder, version);
     if (text !== undefined) return toProse(text);
     throw new InputError(`${this.#folder.absolute(textPath(version))} is missing. It is a version of ${this.name}.`, {
       next: "Restore it from a backup.",
@@ -167,7 +180,7 @@ export class Chapter {
     const { version } = prose;
     const latest = origin.beside ? versions.at(-1) : versions.findLast(({ beside }) => !beside);
     if (version === NO_TEXT) return;
-    if (!this.#folder.has(textPath(version))) this.#folder.write(textPath(version), prose.text);
+    keepText(this.#folder, prose);
     if (latest?.version === version && latest.partial === origin.partial) return;
     versions.push({ ...origin, version, at: new Date().toISOString(), words: wordsIn(prose) });
   }
@@ -187,9 +200,24 @@ export class Chapter {
     this.keep(prose, origin);
     if (prose.version === this.draft.version) return;
     if (this.hasText && this.storedStem) this.#folder.write(this.previousPath, this.draft.text);
-    if (this.storedStem) this.#folder.write(this.draftPath, prose.text, true);
+    if (this.storedStem) this.#folder.write(this.draftPath, this.#folder.spellLike(this.draftPath, prose.text), true);
     else this.#unplaced = prose.text;
     this.#draft = prose;
+  }
+
+  /** Changes some of its words, but not whose text it is. An approval of it holds on, unless `staysApproved` is false. */
+  amend(text: string, cause: string, staysApproved = this.isApproved): void {
+    const { by, model, partial } = this.origin;
+    this.replaceDraft(toProse(text), { by, model, partial, cause });
+    if (staysApproved) this.carryApproval(this.draft.version, cause);
+  }
+
+  /** Unlike a new approval, this settles no findings. */
+  carryApproval(version: string, cause: string): void {
+    const { approval } = this;
+    const carried = { version, at: new Date().toISOString(), from: undefined, carried_over: cause };
+    if (approval?.version !== version)
+      this.record.approvals.push({ how: "restructured", reviews: 0, ...approval, ...carried });
   }
 
   approve(how: Approval["how"], from?: string): void {

@@ -94,6 +94,13 @@ export class Folder {
     this.#writes.set(to, { to, content, replaces: this.#seen.get(to), yields });
   }
 
+  /** A text with the byte order mark and line ends of the file that it is to replace. */
+  spellLike(path: string, text: string): string {
+    const old = this.has(path) ? readFileSync(this.absolute(path), "utf8") : "";
+    const lines = /^[^\n]*\r\n/.test(old) ? text.replaceAll("\n", "\r\n") : text;
+    return old.startsWith("\ufeff") ? `\ufeff${lines}` : lines;
+  }
+
   writeJson(path: string, value: unknown): void {
     const text = jsonText(value);
     if (this.read(path) !== text) this.write(path, text);

@@ -7,11 +7,14 @@ export const CHARACTERS = "bible/characters.json";
 export const FACTS = "bible/facts.json";
 export const REVISION_QUEUE = "briefs/revision_queue.json";
 
+export const SUGGESTIONS = "revision/suggestions.json";
+export const KEPT_PASSAGES = "revision/kept-passages.json";
+
 export const PHASES = ["premise", "characters", "world", "outline", "style"] as const;
 export type Phase = (typeof PHASES)[number];
 
 // Objects are loose, so that what an author adds by hand is written back. Ids and versions become parts of paths.
-const Id = z.string().regex(/^[a-z0-9]{1,32}$/);
+export const Id = z.string().regex(/^[a-z0-9]{1,32}$/);
 const Optional = z
   .string()
   .nullish()
@@ -77,8 +80,10 @@ const Version = z.object({
   words: z.number(),
   model: Optional,
   partial: z.boolean().optional(),
-  /** It never was the draft: the author's own text held that place. */
+  /** It never was the draft: the author's own text held that place, or it was not taken. */
   beside: z.boolean().optional(),
+  /** What made it of the version before, without changing whose text it is. */
+  cause: Optional,
 });
 export type Version = z.infer<typeof Version>;
 
@@ -116,8 +121,23 @@ const Approval = z.object({
   from: Id.optional(),
   /** How many reviews had been made by then. It settles their findings. */
   reviews: z.number(),
+  /** The change over which an earlier approval was carried. */
+  carried_over: Optional,
 });
 export type Approval = z.infer<typeof Approval>;
+
+/** A finding that the author does not want to hear of again. */
+const Dismissal = z.object({
+  id: z.string(),
+  problem: z.string(),
+  quote: Optional,
+  /** It holds while the chapter has these words or, without them, this version. */
+  sentence: Optional,
+  version: Id.optional(),
+  /** A reviewer's finding is known again by its quotation, since another review words it otherwise. */
+  reviewer: Optional,
+});
+export type Dismissal = z.infer<typeof Dismissal>;
 
 /** All that has happened to one chapter. Its stage is derived from this and the present text. */
 export const ChapterRecord = z.looseObject({
@@ -127,6 +147,13 @@ export const ChapterRecord = z.looseObject({
   /** The text in the manuscript file that was last imported. */
   imported: Id.optional(),
   imported_title: Optional,
+  /** The export from which that file came. */
+  imported_export: Id.optional(),
+  /** For a version that a rename made, the one whose reviews it keeps. */
+  renamed_from: z.record(Id, Id).optional(),
+  dismissed: z.array(Dismissal).optional(),
+  /** The findings whose suggestions were accepted. */
+  answered: z.array(z.string()).optional(),
   versions: z.array(Version).default([]),
   reviews: z.array(Review).default([]),
   approvals: z.array(Approval).default([]),
@@ -143,3 +170,33 @@ export const RevisionNote = z.looseObject({
   version: Optional,
 });
 export type RevisionNote = z.infer<typeof RevisionNote>;
+
+/** A stretch of one version of a chapter. Where it is now is found by comparing that version with the draft. */
+const Anchor = z.looseObject({
+  id: z.string(),
+  chapter_id: z.string(),
+  version: Id,
+  start: z.int().min(0),
+  end: z.int().min(0),
+  /** The words of that stretch. */
+  before: z.string(),
+  at: z.string(),
+});
+export type Anchor = z.infer<typeof Anchor>;
+
+export const KeptPassage = Anchor;
+
+export const Suggestion = Anchor.extend({
+  /** A comment has none. */
+  after: z.string().optional(),
+  author: z.string(),
+  comment: Optional,
+  status: z.enum(["open", "accepted", "rejected"]),
+  /** The finding that it answers. */
+  finding: Optional,
+  /** The two halves of a move share this, and are decided together. */
+  move: Optional,
+  /** Tells it again if its file is imported twice. */
+  fingerprint: Optional,
+});
+export type Suggestion = z.infer<typeof Suggestion>;

@@ -1,3 +1,5 @@
+import type { Span } from "../../../lib/text/quotation.ts";
+
 /** One paragraph of a manuscript, in whatever format it came. */
 export interface Block {
   /** As Markdown. */
@@ -18,10 +20,33 @@ export interface Block {
   isNextLine?: boolean | undefined;
   /** The file says that it is no part of the story, and calls it this. */
   matter?: string | undefined;
+  /** The paragraph of a Word file that it was made of. */
+  source?: symbol | undefined;
+}
+
+/** A tracked change, or without `after` a comment, at a place in a chapter's text. */
+export interface EditorsMark extends Span {
+  /** The chapter's place among those of the file. */
+  piece: number;
+  author: string;
+  after?: string;
+  comment?: string;
+  /** Shared by the two halves of a move. */
+  move?: string | undefined;
+}
+
+/** What a file holds besides its text. */
+export interface Markup {
+  /** The author of each tracked change. */
+  changesBy: string[];
+  exportId?: string | undefined;
+  /** Given the blocks of the chapters that the manuscript was split into. Absent for a format whose changes cannot be held open. */
+  listMarks?(pieces: Block[][]): EditorsMark[];
 }
 
 export interface Document {
   blocks: Block[];
+  markup?: Markup | undefined;
   title?: string | undefined;
   author?: string | undefined;
   language?: string | undefined;
@@ -55,10 +80,20 @@ export function renderBlock({ text, level, isQuotation }: Block): string {
   return isQuotation ? text.replace(/^/gm, "> ") : text;
 }
 
-export function renderMarkdown(blocks: Block[]): string {
+/** The text of some blocks, and where in it each one is. */
+export function layOut(blocks: Block[]): { text: string; spans: Map<Block, Span> } {
   // A rule beside a heading is no scene break.
   const isText = (block: Block): boolean => !isBreak(block);
   const body = blocks.slice(Math.max(0, blocks.findIndex(isText)), blocks.findLastIndex(isText) + 1);
-  const parts = body.map((block, index) => renderGap(body[index - 1], block) + renderBlock(block));
-  return parts.length > 0 ? `${parts.join("")}\n` : "";
+  const spans = new Map<Block, Span>();
+  let text = "";
+  for (const [index, block] of body.entries()) {
+    text += renderGap(body[index - 1], block);
+    const start = text.length;
+    text += renderBlock(block);
+    spans.set(block, { start, end: text.length });
+  }
+  return { text: text && `${text}\n`, spans };
 }
+
+export const renderMarkdown = (blocks: Block[]): string => layOut(blocks).text;

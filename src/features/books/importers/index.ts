@@ -14,14 +14,17 @@ import { Folder } from "../folder/folder.ts";
 import { MANIFEST } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import type { ImportConflict, ImportedBook, ImportedChapter, SkippedMatter } from "../results/library.ts";
-import { type Manuscript, readManuscript } from "./read.ts";
-import { applyManuscript } from "./update.ts";
+import { withUndo } from "../revision/snapshots.ts";
+import { countChanges, takeMarks } from "./marks.ts";
+import { type Manuscript, type MarkedManuscript, readManuscript } from "./read.ts";
+import { type Applied, applyManuscript } from "./update.ts";
 
 export interface Importing {
   path: string;
   book?: string | undefined;
   project_name?: string | undefined;
   encoding?: string | undefined;
+  tracked?: "suggest" | "accept" | undefined;
   dry_run: boolean;
   update: boolean;
 }
@@ -37,14 +40,47 @@ function keepSkipped({ folder }: Book, { skipped, unread }: Manuscript): Skipped
   return [...list(true), ...kept, ...list(false)];
 }
 
-function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): ImportedBook {
-  const { changes, missing, setAside } = applyManuscript(book, manuscript.chapters);
+function applyMarkup(
+  book: Book,
+  { markups, chapters: pieces }: MarkedManuscript,
+  { chapters }: Applied,
+  { update, tracked }: Importing,
+): Pick<ImportedBook, "tracked" | "suggestions" | "note"> {
+  const blocks = pieces.map((piece) => piece.blocks);
+  const marks = update || tracked === "suggest" ? markups.flatMap(({ listMarks }) => listMarks?.(blocks) ?? []) : [];
+  const { changes, comments, homeless } = takeMarks(book, marks, pieces, chapters);
+  const counted = countChanges(
+    markups.flatMap(({ changesBy }) => changesBy),
+    tracked === "suggest" ? "suggestions" : "accepted",
+  );
+  const authors = counted?.by.map(({ author }) => author).join(", ");
+  const notes = [
+    counted?.as === "accepted" &&
+      `${counted.changes} tracked changes by ${authors} were read as accepted. With tracked="suggest", they become suggestions.`,
+    changes + comments > 0 && `${changes} tracked changes and ${comments} comments wait in list_suggestions.`,
+    homeless.length > 0 &&
+      `${homeless.length} changes and comments are in chapters that were removed or merged here, and were not taken.`,
+  ];
+  return {
+    tracked: counted,
+    suggestions: marks.length > 0 ? changes + comments : undefined,
+    note: notes.filter(Boolean).join(" "),
+  };
+}
+
+function apply(book: Book, manuscript: MarkedManuscript, input: Importing): ImportedBook {
+  const isUpdate = input.update;
+  const exportId = manuscript.markups.length === 1 ? manuscript.markups[0]?.exportId : undefined;
+  const applied = applyManuscript(book, manuscript.chapters, exportId);
+  const { changes, missing, setAside } = applied;
+  const { note: markupNote, ...markup } = applyMarkup(book, manuscript, applied, input);
   const rows = [...changes].map(
     ([chapter, change]): ImportedChapter => ({
       chapter: chapter.label,
       title: chapter.plan.title,
       words: wordsIn(chapter.draft),
-      change: isUpdate ? change : undefined,
+      change: !isUpdate ? undefined : change === "merged" ? "updated" : change,
+      merged: change === "merged" || undefined,
     }),
   );
   const conflicts = [...changes]
@@ -59,6 +95,7 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): ImportedB
   );
   const failed = manuscript.unread.filter(({ isFailure }) => isFailure).map(({ title }) => title);
   const notes = [
+    markupNote,
     failed.length > 0 &&
       `${failed.slice(0, 5).join(", ")} could not be read, and skipped says why. Once that is mended, import again with update=true.`,
     setAside.length > 0 &&
@@ -81,18 +118,23 @@ function apply(book: Book, manuscript: Manuscript, isUpdate: boolean): ImportedB
     suggested_characters: recurringNames(book.chapters.map(({ draft }) => draft)).filter(
       ({ name }) => !known.has(name),
     ),
+    ...markup,
     note: notes.filter(Boolean).join(" ") || undefined,
   };
 }
 
-export async function importManuscript(library: Library, input: Importing): Promise<ImportedBook> {
+export async function importManuscript(library: Library, given: Importing): Promise<ImportedBook> {
+  const input = { ...given, tracked: given.tracked ?? (given.update ? "suggest" : "accept") };
   const source = library.resolve(input.path);
   const manuscript = await readManuscript(source, input, (path) => library.resolve(path));
   const name = input.project_name ?? input.book ?? basename(source, extname(source));
   const dry_run = input.dry_run || undefined;
   if (input.update) {
     const isNamed = input.project_name ?? input.book ?? (existsSync(library.pathFor(name)) || undefined);
-    const update = (book: Book): ImportedBook => ({ ...apply(book, manuscript, true), dry_run });
+    const update = (book: Book): ImportedBook =>
+      dry_run
+        ? { ...apply(book, manuscript, input), dry_run }
+        : withUndo(book, "import", () => apply(book, manuscript, input));
     return library[input.dry_run ? "read" : "write"](isNamed ? name : undefined, update);
   }
 
@@ -104,7 +146,7 @@ export async function importManuscript(library: Library, input: Importing): Prom
   const create = (book: Book): ImportedBook => {
     if (book.chapters.length > 0) throw taken;
     if (!book.folder.has(MANIFEST)) Object.assign(book.manifest, { title, author, language });
-    return { ...apply(book, manuscript, false), dry_run };
+    return { ...apply(book, manuscript, input), dry_run };
   };
   if (!input.dry_run) return { ...(await library.create(path, create)), path };
   const warning =

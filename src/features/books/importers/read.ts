@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../../../lib/errors.ts";
 import { countWords } from "../../../lib/text/words.ts";
-import type { Document } from "./blocks.ts";
+import type { Document, Markup } from "./blocks.ts";
 import { type Reading, readDocument } from "./formats/index.ts";
 import { readHeading } from "./headings.ts";
 import { splitBinder, type Unread } from "./projects/binder.ts";
@@ -9,6 +9,8 @@ import { readProject } from "./projects/index.ts";
 import { type Split, splitIntoChapters } from "./split.ts";
 
 export type Manuscript = Split & Omit<Document, "blocks"> & { unread: Unread[] };
+
+export type MarkedManuscript = Manuscript & { markups: Markup[] };
 
 async function readFile(path: string, reading: Reading): Promise<Manuscript> {
   const { blocks, title, ...about } = await readDocument(path, reading);
@@ -25,13 +27,15 @@ async function readFile(path: string, reading: Reading): Promise<Manuscript> {
 /** `confine` refuses a path that the caller may not read. */
 export async function readManuscript(
   path: string,
-  reading: Reading,
+  given: Reading,
   confine: (path: string) => string,
-): Promise<Manuscript> {
+): Promise<MarkedManuscript> {
   if (!existsSync(path)) throw new InputError(`${path} does not exist.`);
+  const markups: Markup[] = [];
+  const reading: Reading = { ...given, onMarkup: (markup) => void markups.push(markup) };
   const binder = await readProject(path, reading, confine);
   const manuscript = binder ? { ...binder, ...splitBinder(binder.items) } : await readFile(path, reading);
-  if (manuscript.chapters.some(({ text }) => countWords(text.slice(0, 1000)) > 0)) return manuscript;
+  if (manuscript.chapters.some(({ text }) => countWords(text.slice(0, 1000)) > 0)) return { ...manuscript, markups };
   throw new InputError(`${path} holds no prose that can be read.`, {
     next:
       manuscript.unread.find(({ isFailure }) => isFailure)?.note ??

@@ -11,6 +11,7 @@ export interface Piece {
   title: string | undefined;
   numbered: boolean;
   text: string;
+  blocks: Block[];
 }
 
 export interface Split {
@@ -177,7 +178,7 @@ export function splitIntoChapters(given: Block[]): Split {
       const closing =
         story.at(-1)?.isCentred && /^(?:the )?end$/i.test(story.at(-1)?.plain ?? "") ? story.splice(-1) : [];
       if (story.length > 0 || at > 0)
-        split.chapters.push({ title, numbered: kind === "chapter", text: renderMarkdown(story) });
+        split.chapters.push({ title, numbered: kind === "chapter", text: renderMarkdown(story), blocks: story });
       skip("Closing", closing);
     }
     for (const block of section.filter((block, position) => !isStory(block, position)))

@@ -6,7 +6,7 @@ import type { Chapter } from "../folder/chapter.ts";
 import type { ApprovalRow, ApprovedChapter, RequestedRevision } from "../results/pipeline.ts";
 import type { Standing } from "../results/shared.ts";
 import { EDITOR } from "../templates.ts";
-import { assessChapter, formatAdvice, missingReviewers, openReviews, verdictsOn } from "./stage.ts";
+import { assessChapter, formatAdvice, listReviewsOf, missingReviewers, openReviews, verdictsOn } from "./stage.ts";
 
 const MAX_MINOR_WORDS = 50;
 
@@ -68,17 +68,19 @@ function refusal(book: Book, chapter: Chapter, standing: Standing): InputError {
 
 export function approveChapter(book: Book, chapter: Chapter, { force, minor_edit }: Approving): ApprovedChapter {
   const standing = assessChapter(book, chapter);
-  if (!chapter.hasText)
-    throw new InputError(`${chapter.name} has no text to approve.`, { next: formatAdvice(standing) });
+  if (!chapter.hasProse && standing.stage !== "approved")
+    throw new InputError(
+      `${chapter.name} has ${chapter.hasText ? "only a heading, and no prose" : "no text"} to approve.`,
+      { next: formatAdvice(standing) },
+    );
   if (standing.stage === "approved") return { chapter: chapter.label, stage: "approved", unchanged: true };
   const how = standing.stage === "ready" ? "reviewed" : force ? "forced" : minor_edit ? "minor_edit" : undefined;
   if (!how) throw refusal(book, chapter, standing);
   const base = how === "minor_edit" ? minorEditBase(book, chapter, standing) : undefined;
   chapter.approve(how, base);
   for (const note of book.openNotes(chapter)) note.status = "done";
-  const editors = chapter.record.reviews.findLast(
-    ({ reviewer, version, verdict }) =>
-      reviewer === EDITOR && verdict !== "unreadable" && version === (base ?? chapter.draft.version),
+  const editors = listReviewsOf(chapter, base ?? chapter.draft.version).findLast(
+    ({ reviewer, verdict }) => reviewer === EDITOR && verdict !== "unreadable",
   );
   return {
     chapter: chapter.label,

@@ -1,20 +1,23 @@
-import { countTokens } from "../../../lib/text/tokens.ts";
+import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { countWords, lastWords } from "../../../lib/text/words.ts";
 import { listQueryTerms, tokenize } from "../../../search/terms.ts";
-import { listNames, mentionFinder } from "../bible/characters.ts";
+import { findMentioned, listNames, mentionFinder } from "../bible/characters.ts";
 import { type EstablishedFact, factsInForce } from "../bible/facts.ts";
 import { listPassages } from "../chapters/meaning.ts";
 import type { Similarities } from "../chapters/passages.ts";
 import { buildIndex, type Passage, type Source, searchPassages } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
-import { type Chapter, wordsIn } from "../folder/chapter.ts";
+import { type Chapter, type Prose, wordsIn } from "../folder/chapter.ts";
 import type { Character, Phase } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
-import type { Part } from "./dossier.ts";
+import { listDismissals } from "../revision/dismissals.ts";
+import { readKept } from "../revision/kept.ts";
+import { type Part, tagged } from "./dossier.ts";
 
 const RECALLED_TOKENS = 4000;
 const RANKED_PASSAGES = 12;
 const MAX_RETURNING = 8;
+const MAX_DECLINED = 20;
 
 /** In a file of the bible, what follows this is only a readable copy. */
 export const COPY_NOTICE = "<!-- What follows is a copy of";
@@ -91,16 +94,45 @@ function appearances(earlier: Source[], names: string[]): (Source & Passage)[] {
   });
 }
 
-/** Facts that bear on the chapter come first, then secrets and set-ups, then the latest. */
-function factsFor(book: Book, chapter: Chapter, subject: string): string[] {
+/** Facts that bear on a subject come first, then secrets and set-ups, then the latest. */
+function rankFacts(facts: EstablishedFact[], subject: string): { line: string; score: number }[] {
   const wanted = new Set(listQueryTerms(subject));
   const bearing = ({ fact }: EstablishedFact): number =>
     tokenize(`${fact.fact} ${fact.about.join(" ")}`).filter((term) => wanted.has(term)).length +
-    Number(fact.secret === true || fact.status === "open");
-  const scored = factsInForce(book, chapter)
-    .reverse()
-    .map((established) => ({ established, score: bearing(established) }));
-  return scored.sort((a, b) => b.score - a.score).map(({ established }) => factLine(established));
+    Number(fact.secret === true || fact.status === "open") / 2;
+  const scored = facts
+    .toReversed()
+    .map((established) => ({ line: factLine(established), score: bearing(established) }));
+  return scored.sort((a, b) => b.score - a.score);
+}
+
+/** Of those that hold by the end of a chapter, only the ones that share a word with a subject. */
+export function factsBearingOn(book: Book, chapter: Chapter, subject: string): string[] {
+  const facts = factsInForce(book, book.chapters[chapter.numbering.index + 1]);
+  return rankFacts(facts, subject).flatMap(({ line, score }) => (score >= 1 ? line : []));
+}
+
+/** What the author has laid down about a chapter's text, for its writer and its reviewers. */
+export function describeRulings(book: Book, chapter: Chapter, whole?: Prose): string {
+  const rejected = book.suggestions.filter(
+    ({ status, chapter_id, before, after }) =>
+      status === "rejected" &&
+      after !== undefined &&
+      chapter_id === chapter.plan.id &&
+      chapter.draft.text.includes(before),
+  );
+  const declined = [
+    ...listDismissals(chapter).flatMap(({ quote, problem, reviewer }) =>
+      reviewer ? `${quote ? `"${quote}": ` : ""}${problem}` : [],
+    ),
+    ...rejected.map(({ before, after }) => `Changing "${shorten(before, 40)}" to "${shorten(after ?? "", 40)}"`),
+  ];
+  const kept = readKept(book, chapter, whole);
+  const lines = declined.slice(-MAX_DECLINED).map((line) => `- ${line}`);
+  return (
+    tagged("keep_word_for_word", kept.join("\n\n")) +
+    tagged("declined_by_author", lines.length > 0 ? `Do not raise or make these again.\n${lines.join("\n")}` : "")
+  );
 }
 
 function listEarlier(book: Book, chapter: Chapter): Source[] {
@@ -125,9 +157,7 @@ export function gatherBackground(
   const before = book.chapters.slice(0, chapter.numbering.index);
   const earlier = listEarlier(book, chapter);
   const brief = [readBrief(book, chapter), ...book.openNotes(chapter).map(({ notes }) => notes)].join("\n");
-  const mentionedIn = (text: string): Character[] =>
-    book.characters.filter((character) => mentionFinder(listNames(book, character))(text) >= 0);
-  const cast = [...new Set([...mentionedIn(brief), ...mentionedIn(draft)])];
+  const cast = [...new Set([...findMentioned(book, brief), ...findMentioned(book, draft)])];
   const castNames = cast.slice(0, MAX_RETURNING).map((character) => listNames(book, character));
   const recent = recentProse(earlier, library);
 
@@ -157,7 +187,11 @@ export function gatherBackground(
       group: "reference",
       isTail: true,
     },
-    { tag: "established_facts", items: factsFor(book, chapter, `${query} ${draft}`), group: "reference" },
+    {
+      tag: "established_facts",
+      items: rankFacts(factsInForce(book, chapter), `${query} ${draft}`).map(({ line }) => line),
+      group: "reference",
+    },
   ];
   const tail = recent.flatMap(({ chapter: from, text, start }) =>
     [`## ${formatHeading(from)}${start > 0 ? " (its end)" : ""}`, ...splitParagraphs(text)].reverse(),

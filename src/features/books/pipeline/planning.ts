@@ -10,6 +10,7 @@ import { type Chapter, toProse } from "../folder/chapter.ts";
 import { CHARACTERS, MANIFEST, PHASES, type Phase } from "../folder/formats.ts";
 import type { PlannedPhase } from "../results/pipeline.ts";
 import type { Next } from "../results/shared.ts";
+import { withUndo } from "../revision/snapshots.ts";
 import { template } from "../templates.ts";
 import { biblePart, bookLine, COPY_NOTICE, characterLine, formatHeading } from "./briefing.ts";
 import { type Dossier, type Part, tagged } from "./dossier.ts";
@@ -145,9 +146,6 @@ function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean)
         .filter(Boolean)
         .join("\n\n") || text
     : text.trim();
-  if (before) book.folder.setAside(`${phase}.md`, before);
-  book.folder.write(`bible/${phase}.md`, `${document}\n`);
-
   let made: Made = {};
   if (phase === "characters" && characters.length > 0) {
     for (const { aliases, ...character } of characters)
@@ -155,12 +153,15 @@ function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean)
     made = { characters: book.characters.length };
   } else if (phase === "outline" && chapters.length > 0) {
     if (book.chapters.length > 0) book.folder.setAside("chapters.json", jsonText(book.manifest.chapters));
-    made = applyOutline(book, chapters, before !== "");
+    const apply = (): Made => applyOutline(book, chapters, before !== "");
+    made = book.chapters.length > 0 ? withUndo(book, "outline", apply) : apply();
   } else if (isListing) {
     made = {
       warning: `The text is saved, but it ends with no readable meta block, so nothing was created. Redo this phase, or call add_${phase === "outline" ? "chapter" : "character"}.`,
     };
   }
+  if (before) book.folder.setAside(`${phase}.md`, before);
+  book.folder.write(`bible/${phase}.md`, `${document}\n`);
   return {
     ...passPhase(book, phase),
     status: isTruncated ? "partial" : "done",

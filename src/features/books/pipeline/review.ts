@@ -10,11 +10,12 @@ import { hashContent } from "../folder/commit.ts";
 import type { Finding, Review } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import type { FinishedReview } from "../results/pipeline.ts";
+import { listFindings } from "../revision/dismissals.ts";
 import { EDITOR, findAgent, template } from "../templates.ts";
-import { bookLine, gatherBackground, readBrief } from "./briefing.ts";
+import { bookLine, describeRulings, gatherBackground, readBrief } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { ReviewMeta, splitMeta } from "./meta.ts";
-import { assessChapter, formatAdvice, openFindings, verdictsOn } from "./stage.ts";
+import { assessChapter, formatAdvice, isOpen, openFindings, verdictsOn } from "./stage.ts";
 import type { Begun, Outcome, Step } from "./step.ts";
 import { chapterStill, findingLine } from "./writer.ts";
 
@@ -70,14 +71,14 @@ function buildDossier(book: Book, chapter: Chapter, library: Library, reviewer: 
       .filter(Boolean)
       .join("\n\n"),
     parts: gatherBackground(book, chapter, library, text),
-    task: `${tagged("brief", readBrief(book, chapter))}${tagged("author_notes", asked.join("\n"))}${tagged("your_last_findings", earlier.join("\n"))}${tagged("chapter", text)}${bookLine(book)} Review the chapter, and end with the meta block.`,
+    task: `${tagged("brief", readBrief(book, chapter))}${tagged("author_notes", asked.join("\n"))}${tagged("your_last_findings", earlier.join("\n"))}${describeRulings(book, chapter)}${tagged("chapter", text)}${bookLine(book)} Review the chapter, and end with the meta block.`,
     chapterTokens: countTokens(text),
   };
 }
 
 function refuseOutOfTurn(book: Book, chapter: Chapter, reviewer: string): void {
   const next = formatAdvice(assessChapter(book, chapter));
-  if (!chapter.hasText)
+  if (!chapter.hasProse)
     throw new InputError(`${chapter.name} has no draft to review.`, {
       next: `Call run_writer_agent with chapter ${chapter.label}.`,
     });
@@ -89,6 +90,15 @@ function refuseOutOfTurn(book: Book, chapter: Chapter, reviewer: string): void {
       next: `Call run_editor_review with chapter ${chapter.label}.`,
     });
   }
+}
+
+function warnOfReview(chapter: Chapter, { reviewer, version, verdict }: Review): string | undefined {
+  if (chapter.draft.version !== version)
+    return "The chapter was edited meanwhile, so this review is of an earlier version.";
+  if (verdict === "unreadable")
+    return "The report does not end with a whole meta block that holds a verdict. It is kept.";
+  if (verdict === "revise" || verdictsOn(chapter, version).get(reviewer) !== "revise") return undefined;
+  return "An earlier review of this same text said revise, and that stands. Change the text, dismiss its findings with resolve_suggestion, or approve_chapter with force.";
 }
 
 /** The editor's review, or with an `agent` a third pass. */
@@ -120,15 +130,14 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
           now.folder.generateJson(`${reportPath(chapter, reviewer)}-meta.json`, review);
 
           const isCurrent = chapter.draft.version === draft.version;
-          const isAnswer = isCurrent && reviewer === EDITOR && review.verdict === "approve";
+          const isAnswer =
+            isCurrent && reviewer === EDITOR && verdictsOn(chapter, draft.version).get(EDITOR) === "approve";
           // The author may have answered their own request by hand.
           for (const note of isAnswer ? now.openNotes(chapter) : [])
             if (note.version && note.version !== draft.version) note.status = "done";
-          const { kept: findings, omitted } = pack(review.findings, FINDINGS_TOKENS, countJsonTokens);
-          const unreadable =
-            review.verdict === "unreadable"
-              ? "The report does not end with a whole meta block that holds a verdict. It is kept."
-              : undefined;
+          const raised = listFindings(chapter, review).filter((finding) => isOpen(chapter, finding));
+          const shown = raised.map(({ reviewer: _, ...finding }) => finding);
+          const { kept: findings, omitted } = pack(shown, FINDINGS_TOKENS, countJsonTokens);
           return {
             status: "done",
             chapter: chapter.label,
@@ -137,9 +146,8 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
             omitted: omitted || undefined,
             path: now.folder.absolute(path),
             facts_recorded: isCurrent && chapter.isApproved ? recordStatedFacts(now, chapter, review.facts) : undefined,
-            warning: isCurrent
-              ? unreadable
-              : "The chapter was edited meanwhile, so this review is of an earlier version.",
+            dismissed: review.findings.length - raised.length || undefined,
+            warning: warnOfReview(chapter, review),
             ...assessChapter(now, chapter),
           };
         },

@@ -1,16 +1,30 @@
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
-import type { Finding, Review } from "../folder/formats.ts";
+import type { Review } from "../folder/formats.ts";
 import type { Next, NextArguments, Stage, Standing } from "../results/shared.ts";
+import { isDismissed, listFindings, type ReviewerFinding } from "../revision/dismissals.ts";
 import { agentName, EDITOR } from "../templates.ts";
 
 const MAX_ROUNDS = 3;
 
-/** Each reviewer's verdict on one version. A report that could not be read takes back an approval, never an objection. */
-export function verdictsOn({ record }: Chapter, version: string): Map<string, Review["verdict"]> {
+/** A rename leaves a text what it was for its reviewers. */
+export function listReviewsOf({ record }: Chapter, version: string): Review[] {
+  const same = new Set([version]);
+  for (const each of same) same.add(record.renamed_from?.[each] ?? each);
+  return record.reviews.filter((review) => same.has(review.version));
+}
+
+/**
+ * Each reviewer's verdict on one version. An objection stands until the author has dismissed all its findings: asking
+ * again until the answer is yes must not pass for approval. A report that could not be read takes back an approval.
+ */
+export function verdictsOn(chapter: Chapter, version: string): Map<string, Review["verdict"]> {
   const verdicts = new Map<string, Review["verdict"]>();
-  for (const { reviewer, verdict } of record.reviews.filter((review) => review.version === version)) {
-    if (verdict !== "unreadable" || verdicts.get(reviewer) !== "revise") verdicts.set(reviewer, verdict);
+  for (const review of listReviewsOf(chapter, version)) {
+    const findings = review.verdict === "revise" ? listFindings(chapter, review) : [];
+    const isOverruled = findings.length > 0 && findings.every((finding) => isDismissed(chapter, finding));
+    if (verdicts.get(review.reviewer) !== "revise")
+      verdicts.set(review.reviewer, isOverruled ? "approve" : review.verdict);
   }
   return verdicts;
 }
@@ -31,14 +45,16 @@ export function openReviews({ record, approval }: Chapter): Review[] {
   );
 }
 
-export function openFindings(chapter: Chapter): (Finding & { reviewer: string })[] {
-  return openReviews(chapter).flatMap(({ reviewer, findings }) =>
-    findings.map((finding) => ({ reviewer, ...finding })),
-  );
-}
+export const isOpen = (chapter: Chapter, finding: ReviewerFinding): boolean =>
+  !isDismissed(chapter, finding) && !chapter.record.answered?.includes(finding.id);
 
-export const isAuthors = ({ hasText, origin }: Chapter): boolean =>
-  hasText && (origin.by === "author" || origin.by === "import");
+export const openFindings = (chapter: Chapter): ReviewerFinding[] =>
+  openReviews(chapter)
+    .flatMap((review) => listFindings(chapter, review))
+    .filter((finding) => isOpen(chapter, finding));
+
+export const isAuthors = ({ hasProse, origin }: Chapter): boolean =>
+  hasProse && (origin.by === "author" || origin.by === "import");
 
 /** Derived from the files alone, so it cannot disagree with them. */
 export function assessChapter(book: Book, chapter: Chapter): Standing {
@@ -51,7 +67,8 @@ export function assessChapter(book: Book, chapter: Chapter): Standing {
   const halt = (stage: Stage, note: string): Standing => ({ stage, next_tool: null, note });
   const write = (stage: Stage): Standing => {
     if (chapter.plan.locked) return halt(stage, "It is locked against the writer. Unlock it with edit_chapter.");
-    if (record.rounds < MAX_ROUNDS || !chapter.hasText) return call(stage, "run_writer_agent");
+    const isStartedAnew = !chapter.hasText && !record.versions.at(-1)?.beside;
+    if (record.rounds < MAX_ROUNDS || isStartedAnew) return call(stage, "run_writer_agent");
     return halt(
       stage,
       "Three rounds have not brought approval. The author should decide: edit it, request_revision, or approve_chapter with force.",
@@ -60,7 +77,8 @@ export function assessChapter(book: Book, chapter: Chapter): Standing {
 
   if (!chapter.hasText && chapter.approval)
     return halt("edited", 'Its file is empty or gone. edit_chapter with restore="approved" brings it back.');
-  if (!chapter.hasText) return record.started ? write("started") : call("planned", "start_chapter");
+  if (!chapter.hasProse && !chapter.isApproved)
+    return record.started ? write("started") : call("planned", "start_chapter");
   const isRequested = book.openNotes(chapter).length > 0;
   if (chapter.isApproved && !isRequested) return { stage: "approved", next_tool: null };
   if (origin.partial) return write("partial");

@@ -68,6 +68,9 @@ export function chapterRow(book: Book, chapter: Chapter): ChapterRow {
     locked,
     forced: approval?.forced,
     minor_edit: approval?.how === "minor_edit" || undefined,
+    open_suggestions:
+      book.suggestions.filter(({ status, chapter_id }) => status === "open" && chapter_id === chapter.plan.id).length ||
+      undefined,
     open_findings: openFindings(chapter).length || undefined,
     ...next,
   };

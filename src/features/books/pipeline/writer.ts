@@ -1,22 +1,35 @@
 import { InputError, ThroughlineError } from "../../../lib/errors.ts";
 import { countTokens } from "../../../lib/text/tokens.ts";
-import { isUnspaced, lastWords } from "../../../lib/text/words.ts";
+import { countWords, isUnspaced, lastWords } from "../../../lib/text/words.ts";
 import { AllFailedError } from "../../../models/router.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
 import type { Similarities } from "../chapters/passages.ts";
+import { extractProse, holdsProse } from "../chapters/prose.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse, wordsIn } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
 import type { Finding } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import type { StartedChapter, WrittenDraft } from "../results/pipeline.ts";
+import { honourKept, readKept, repinKept } from "../revision/kept.ts";
 import { template } from "../templates.ts";
-import { bookLine, briefPath, describeRecall, gatherBackground, plannedBrief, readBrief } from "./briefing.ts";
+import {
+  bookLine,
+  briefPath,
+  describeRecall,
+  describeRulings,
+  gatherBackground,
+  plannedBrief,
+  readBrief,
+} from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { assessChapter, isAuthors, openFindings } from "./stage.ts";
 import type { Ask, Begun, Outcome, Step } from "./step.ts";
 
 const MAX_CONTINUATIONS = 3;
 const USUAL_WORDS = 3000;
+/** A text shorter than this is a placeholder, which anything may replace. */
+const MIN_GUARDED_WORDS = 20;
 const SEAM_WORDS = 8;
 const MIN_OVERLAP_CHARS = 8;
 const MAX_PREFACE_CHARS = 400;
@@ -109,7 +122,7 @@ function buildDossier(
   return {
     instructions: template(book.folder, "writer"),
     parts: gatherBackground(book, chapter, library, draft, similarities),
-    task: `${tagged("brief", readBrief(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${bookLine(book)} ${gap}${order}`,
+    task: `${tagged("brief", readBrief(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${describeRulings(book, chapter, toProse(draft))}${bookLine(book)} ${gap}${order}`,
     chapterTokens: countTokens(draft),
   };
 }
@@ -118,6 +131,17 @@ function lengthWarning(words: number, target: number | undefined): string | unde
   const isFar = target && Math.abs(words - target) > target * LENGTH_TOLERANCE;
   return isFar
     ? `At ${words} words, the draft is far ${words < target ? "below" : "above"} its target of ${target}.`
+    : undefined;
+}
+
+/** Why a whole draft is not to be taken as the chapter. */
+function objectTo(text: string, broken: string[], replacedWords: number, target = replacedWords): string | undefined {
+  if (!holdsProse(text)) return "The draft has no prose.";
+  if (broken.length > 0) return `The draft changes what the author has kept: ${broken.slice(0, 3).join(", ")}.`;
+  const words = countWords(text);
+  const isShort = replacedWords >= MIN_GUARDED_WORDS && 2 * words < Math.min(replacedWords, target);
+  return isShort
+    ? `The draft has ${words} words, under half of the ${replacedWords} that it would replace.`
     : undefined;
 }
 
@@ -152,40 +176,54 @@ export function writerStep(library: Library, typed: string, isGiven: boolean): S
       const answered = new Set(book.openNotes(begunOn).map(({ notes }) => notes));
       // A partial text is written on. What it was revising is the last whole one.
       const whole = origin.partial ? record.versions.findLast(({ partial, beside }) => !partial && !beside) : draft;
+      const replaced = begunOn.prose(whole?.version ?? NO_TEXT);
+      const kept = readKept(book, begunOn, replaced);
       const words = Math.max(plan.target_words ?? USUAL_WORDS, wordsIn(draft));
       return {
         version: draft.version,
         basis: hashContent([plan.id, ...answered].join()).slice(0, 6),
         arguments: { chapter: begunOn.label },
         outputTokens: Math.min(Math.max(8192, Math.ceil(words * 3)), 32_000),
-        dossier: () =>
-          buildDossier(book, begunOn, library, whole ? begunOn.prose(whole.version).text : "", similarities),
+        dossier: () => buildDossier(book, begunOn, library, replaced.text, similarities),
         converse: (ask) => writeOn(ask, origin.partial ? draft.text : ""),
         finish(now, { text, model, isTruncated }): WrittenDraft {
           const chapter = chapterStill(now, begunOn);
-          const prose = toProse(text);
-          if (prose.version === NO_TEXT || wordsIn(prose) === 0)
+          if (!/[\p{L}\p{N}]/u.test(text))
             throw new InputError("The draft is empty.", { next: "Pass the chapter's prose as text." });
-          const made = { by: model ? "model" : "host", model, partial: isTruncated || undefined } as const;
+          const extracted = extractProse(toProse(text).text, replaced.text);
+          const { text: mended, broken } = honourKept(extracted.text, [
+            ...new Set([...kept, ...readKept(now, chapter, replaced)]),
+          ]);
+          const prose = toProse(mended.trim() ? mended : text);
           const isOvertaken = chapter.draft.version !== draft.version || chapter.plan.locked;
-          if (isOvertaken) {
+          // One that was cut off is judged once it is whole.
+          const objection = isOvertaken
+            ? "The chapter was edited or locked while the writer ran."
+            : isTruncated
+              ? undefined
+              : objectTo(mended, broken, wordsIn(replaced), chapter.plan.target_words);
+          const made = { by: model ? "model" : "host", model, partial: isTruncated || undefined } as const;
+          chapter.record.rounds++;
+          chapter.record.started = true;
+          if (objection) {
             chapter.keepDraft();
             chapter.keep(prose, { ...made, beside: true });
           } else {
             chapter.replaceDraft(prose, made);
-            chapter.record.rounds++;
+            if (!isTruncated) repinKept(now, chapter, kept);
             for (const note of isTruncated ? [] : now.openNotes(chapter))
               if (answered.has(note.notes)) note.status = "done";
           }
-          const overtaken = `The chapter was edited or locked while the writer ran. The author's file stays, and the model's text is version ${prose.version} beside it: see diff_chapter, or edit_chapter's restore.`;
+          const notTaken = `${objection} The chapter stays as it was, and this text is version ${prose.version} beside it. To take it anyway, call edit_chapter with restore=${prose.version}.`;
           return {
             status: isTruncated ? "partial" : "done",
             chapter: chapter.label,
             words: wordsIn(prose),
             path: now.folder.absolute(chapter.draftPath),
             version: prose.version,
-            kept_beside: isOvertaken || undefined,
-            warning: isOvertaken ? overtaken : lengthWarning(wordsIn(prose), chapter.plan.target_words),
+            kept_beside: objection ? true : undefined,
+            left_out: omitEmpty(extracted.asides),
+            warning: objection ? notTaken : lengthWarning(wordsIn(prose), chapter.plan.target_words),
             ...assessChapter(now, chapter),
           };
         },

@@ -83,11 +83,13 @@ export const FINDING_KINDS = [
 ] as const;
 
 const ContinuityFinding = result(() => ({
+  id: text("Pass it to `resolve_suggestion` to dismiss it, or to `revise_passage` as `finding`."),
   kind: z.enum(FINDING_KINDS).describe("What sort of finding it is. [Books](../books.md) explains each."),
   chapter: chapterLabel(),
   line: number("The line that it is on.").optional(),
   quote: text("The words that it is about.").optional(),
   fact_id: text("The id of the fact that it is about.").optional(),
+  from_chapter: chapterLabel().optional().describe("For a ripple, the chapter whose change set it off."),
   message: text("What may be wrong."),
 }));
 export type ContinuityFinding = z.output<typeof ContinuityFinding>;

@@ -1,7 +1,17 @@
 import * as z from "zod";
 import { either, type Fields, fields, flag, list, number, Paged, result, text } from "../../../tool/results.ts";
 import type { Approval, Review, Version } from "../folder/formats.ts";
-import { ChapterRow, chapterLabel, faultWarning, Marker, ReviewFinding, Standing, Unpaged } from "./shared.ts";
+import {
+  ChapterRow,
+  chapterLabel,
+  faultWarning,
+  KeptWords,
+  Marker,
+  ReviewFinding,
+  Standing,
+  Undo,
+  Unpaged,
+} from "./shared.ts";
 
 const ShownVersion = result(() => ({
   number: number("Its number, from 1."),
@@ -12,7 +22,10 @@ const ShownVersion = result(() => ({
     words: number("How many words it has."),
     model: text("The model that wrote it.").optional(),
     partial: flag("The model was cut off before the end."),
-    beside: flag("It was never the draft, since the author's own text held that place."),
+    beside: flag("It was never the draft, since the author's own text held that place, or it was not taken."),
+    cause: text(
+      "What made it of the version before: `suggestion`, `rename`, `scene`, `merge` or `restore`.",
+    ).optional(),
   } satisfies Fields<Version>),
   approved: flag("It is the approved text."),
 }));
@@ -41,6 +54,7 @@ const ShownApproval = result(
       forced: flag("It was approved without its reviews."),
       from: text("For a minor edit, the version whose reviews it carries.").optional(),
       reviews: number("How many reviews had been made by then."),
+      carried_over: text("The kind of change over which an earlier approval was carried.").optional(),
     }) satisfies Fields<Approval>,
 );
 
@@ -50,6 +64,8 @@ export const ChapterText = result(() => ({
   stage: fields(Standing).stage,
   version: text("The version that is shown."),
   words: number("How many words that version has."),
+  scenes: number("How many scenes it has."),
+  kept: list(KeptWords, "The passages that `keep_passage` protects. On the first page only.").optional(),
   path: text("The file that holds the chapter's draft."),
   text: text("One page of the text. The pages join to exactly the whole."),
   versions: list(ShownVersion, "The latest versions, oldest first. On the first page only.").optional(),
@@ -66,7 +82,34 @@ export const ChapterText = result(() => ({
 }));
 export type ChapterText = z.output<typeof ChapterText>;
 
+const DoubtfulPlace = result(() => ({
+  chapter: chapterLabel().optional(),
+  line: number("The line, if it is in the chapter's text.").optional(),
+  in: text("Where it is, if not in a chapter's text.").optional(),
+  quote: text("The sentence."),
+}));
+export type DoubtfulPlace = z.output<typeof DoubtfulPlace>;
+
+const SentenceChange = result(() => ({
+  chapter: chapterLabel(),
+  line: number("The line that it is on."),
+  before: text("The sentence as it is."),
+  after: text("The sentence as it would be."),
+}));
+export type SentenceChange = z.output<typeof SentenceChange>;
+
+const EditReport = result(() => ({
+  dry_run: flag("Nothing was changed."),
+  changes: list(SentenceChange, "In a dry run, each change in its sentence.").optional(),
+  omitted_changes: number("How many more changes there are.").optional(),
+  doubtful: list(DoubtfulPlace, "Where a rename left the word alone, since it may be something else.").optional(),
+  omitted_doubtful: number("How many more such places there are.").optional(),
+  ...fields(Undo),
+}));
+export type EditReport = z.output<typeof EditReport>;
+
 const EditedChapter = result(() => ({
+  ...fields(EditReport),
   ...fields(ChapterRow),
   replaced: number("How many times `find` was replaced.").optional(),
   version: text("The version of its text now."),
@@ -76,6 +119,7 @@ const EditedChapter = result(() => ({
 export type EditedChapter = z.output<typeof EditedChapter>;
 
 const RemovedChapter = result(() => ({
+  ...fields(EditReport),
   removed: text("The title of the chapter that was removed."),
   note: text("Says where its files are kept."),
   chapters: number("How many chapters are left."),
@@ -87,14 +131,15 @@ const Replacements = result(() => ({
   replaced: number("How many times `find` was replaced in it."),
   stage: fields(Standing).stage,
 }));
-export type Replacements = z.output<typeof Replacements>;
 
 export const EditResult = either(
   EditedChapter,
   RemovedChapter,
-  result(() => ({ chapters: list(Replacements, "The chapters that changed."), ...fields(Unpaged) })).describe(
-    'With `chapter="all"`',
-  ),
+  result(() => ({
+    chapters: list(Replacements, "The chapters that changed."),
+    ...fields(Unpaged),
+    ...fields(EditReport),
+  })).describe('With `chapter="all"`'),
 );
 export type EditResult = z.output<typeof EditResult>;
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { boolean, fields, flag, list, number, Paged, result, text, texts } from "../../../tool/results.ts";
-import { bookName, chapterLabel, Marker, Next, Standing, Strays } from "./shared.ts";
+import { bookName, chapterLabel, Marker, Next, Standing, Strays, Undo } from "./shared.ts";
 
 const BookHead = result(() => ({
   book: bookName(),
@@ -41,6 +41,7 @@ const ImportedChapter = result(() => ({
   title: text("Its title."),
   words: number("How many words it has."),
   change: z.enum(["added", "unchanged", "updated", "conflict"]).optional().describe("What `update` did to it."),
+  merged: flag("It was changed both here and in the file, in different paragraphs, and now has both."),
 }));
 export type ImportedChapter = z.output<typeof ImportedChapter>;
 
@@ -58,6 +59,13 @@ const ImportConflict = result(() => ({
 }));
 export type ImportConflict = z.output<typeof ImportConflict>;
 
+const TrackedChanges = result(() => ({
+  as: z.enum(["accepted", "suggestions"]).describe("How they were read."),
+  changes: number("How many there are."),
+  by: list(z.object({ author: text("Who made them."), changes: number("How many.") }), "Their authors."),
+}));
+export type TrackedChanges = z.output<typeof TrackedChanges>;
+
 const SuggestedCharacter = result(() => ({ name: text("The name."), mentions: number("How often it occurs.") }));
 
 export const ImportedBook = result(() => ({
@@ -73,6 +81,9 @@ export const ImportedBook = result(() => ({
   conflicts: list(ImportConflict, "With `update`, the chapters that changed both here and in the file.").optional(),
   not_in_file: list(chapterLabel(), "With `update`, the book's chapters that the file lacks. They stay.").optional(),
   suggested_characters: list(SuggestedCharacter, "Names that recur, and are not yet characters."),
+  tracked: TrackedChanges.optional().describe("The file's tracked changes."),
+  suggestions: number("How many new suggestions its changes and comments made.").optional(),
+  ...fields(Undo),
   note: text("What the author should check.").optional(),
   dry_run: flag("Nothing was written."),
   warning: text("In a dry run, says that the name is taken by another book.").optional(),
@@ -89,6 +100,9 @@ export type LeftOut = z.output<typeof LeftOut>;
 
 export const ExportedBook = result(() => ({
   path: text("The file that was written."),
+  export_id: text("Pass it as `changes_since` to a later export."),
+  changed_chapters: number("With `changes_since`, how many chapters have tracked changes.").optional(),
+  comments: number("With `changes_since`, how many comments are in the margin.").optional(),
   chapters: number("How many chapters it holds."),
   words: number("How many words they have."),
   left_out: list(LeftOut, "The chapters whose present text is not in it."),

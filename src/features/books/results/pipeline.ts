@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Provenance, Running } from "../../../models/results.ts";
 import { either, fields, flag, list, number, Paged, result, text, texts } from "../../../tool/results.ts";
 import { PHASES } from "../folder/formats.ts";
-import { bookName, ChapterRow, chapterLabel, Next, ReviewFinding, Standing, Strays, Unpaged } from "./shared.ts";
+import { bookName, ChapterRow, chapterLabel, Next, ReviewFinding, Standing, Strays, Undo, Unpaged } from "./shared.ts";
 
 export const PipelineStatus = result(() => ({
   book: bookName(),
@@ -16,7 +16,7 @@ export const PipelineStatus = result(() => ({
 }));
 export type PipelineStatus = z.output<typeof PipelineStatus>;
 
-const NeedsHost = result(() => ({
+export const NeedsHost = result(() => ({
   status: z.literal("needs_host").describe("You are to do the step yourself."),
   prompt: text("The instructions and all the material for it."),
   version: text("The version of the text that the prompt is about."),
@@ -30,7 +30,7 @@ const NeedsHost = result(() => ({
 export type NeedsHost = z.output<typeof NeedsHost>;
 
 /** A step that was given its text has no model. */
-const Author = result(() => Provenance.unwrap().omit({ truncated: true }).partial().shape);
+export const Author = result(() => Provenance.unwrap().omit({ truncated: true }).partial().shape);
 const status = (): z.ZodEnum<{ done: "done"; partial: "partial" }> =>
   z.enum(["done", "partial"]).describe("`partial` if the model was cut off before the end.");
 
@@ -46,6 +46,7 @@ const PlannedPhase = result(() => ({
   chapters: number("After the phase `outline`, how many the book has.").optional(),
   kept: texts("The titles of chapters that the outline lacks, and that stay.").optional(),
   removed: texts("The titles of unwritten chapters that a new outline dropped.").optional(),
+  ...fields(Undo),
   warning: text("Why the plan was not applied in full.").optional(),
   ...fields(Author),
 }));
@@ -66,7 +67,8 @@ const WrittenDraft = result(() => ({
   words: number("How many words the new text has."),
   path: text("The chapter's file."),
   version: text("The version of the new text."),
-  kept_beside: flag("The chapter was edited or locked meanwhile, so the new text is only kept as a version."),
+  kept_beside: flag("The new text was not taken, and is only kept as a version. `warning` says why."),
+  left_out: texts("What the answer said before or after the prose, such as an offer of help.").optional(),
   warning: text("Says that the text is far from its target length, or was only kept as a version.").optional(),
   ...fields(Standing),
   ...fields(Author),
@@ -80,6 +82,7 @@ const FinishedReview = result(() => ({
   verdict: z.enum(["approve", "revise", "unreadable"]).describe("`unreadable` if the report holds no verdict."),
   findings: list(ReviewFinding, "What the reviewer found."),
   omitted: number("How many more findings the report has.").optional(),
+  dismissed: number("How many of its findings are not shown, since the author has dismissed them before.").optional(),
   path: text("The file that holds the report."),
   facts_recorded: number("For an approved chapter, how many new facts were taken from the review.").optional(),
   warning: text("Says that the report is unreadable, or is of an earlier version.").optional(),
@@ -113,6 +116,7 @@ export const ApprovalResult = either(
   result(() => ({
     chapters: list(ApprovalRow, "Each chapter that has text. Those that were approved already come last."),
     ...fields(Unpaged),
+    ...fields(Undo),
   })).describe('With `chapter="all"`'),
 );
 export type ApprovalResult = z.output<typeof ApprovalResult>;

@@ -11,6 +11,10 @@ const NextArguments = result(() => ({
   chapter: chapterLabel().optional(),
   phase: z.enum(PHASES).optional().describe("The phase to plan."),
   agent: text("The review pass to run.").optional(),
+  quote: text("The passage to revise.").optional(),
+  scene: number("The scene to revise.").optional(),
+  finding: text("The finding to answer.").optional(),
+  notes: text("What the author wants.").optional(),
   version: text("Ties your answer to the text that its prompt was made from.").optional(),
 })).meta({ title: "Next arguments" });
 export type NextArguments = z.output<typeof NextArguments>;
@@ -40,21 +44,31 @@ export const ChapterRow = result(() => ({
   locked: flag("The writer may not change it."),
   forced: flag("It was approved without its reviews, by force or by import."),
   minor_edit: flag("Its approval carries over the reviews of an earlier text."),
+  open_suggestions: number("How many suggestions and comments wait for the author.").optional(),
   open_findings: number("How many findings its latest reviews have.").optional(),
   ...fields(Standing),
 })).meta({ title: "Chapter row" });
 export type ChapterRow = z.output<typeof ChapterRow>;
 
-export const ReviewFinding = result(
-  () =>
-    ({
-      quote: text("The words that it is about.").optional(),
-      problem: text("What is wrong."),
-      fix: text("What the reviewer suggests.").optional(),
-      line: number("The line on which the quotation begins.").optional(),
-      quote_not_found: flag("The quotation is not in the chapter."),
-    }) satisfies Fields<Finding>,
-).meta({ title: "Review finding" });
+export const ReviewFinding = result(() => ({
+  id: text("Pass it to `revise_passage` as `finding`, or to `resolve_suggestion` to dismiss it."),
+  dismissed: flag("The author has dismissed it."),
+  ...({
+    quote: text("The words that it is about.").optional(),
+    problem: text("What is wrong."),
+    fix: text("What the reviewer suggests.").optional(),
+    line: number("The line on which the quotation begins.").optional(),
+    quote_not_found: flag("The quotation is not in the chapter."),
+  } satisfies Fields<Finding>),
+})).meta({ title: "Review finding" });
+
+export const KeptWords = result(() => ({ line: number("The line on which it begins."), text: text("Its start.") }));
+
+export const Undo = result(() => ({
+  snapshot: text("The snapshot of the book as it was before this call, which changed several chapters.").optional(),
+  undo: text("The call that takes it back.").optional(),
+}));
+export type Undo = z.output<typeof Undo>;
 
 export const Marker = result(() => ({
   chapter: chapterLabel(),

@@ -14,8 +14,15 @@ import { bibleTools } from "./bible.ts";
 import { chapterTools } from "./chapters.ts";
 import { libraryTools } from "./library.ts";
 import { pipelineTools } from "./pipeline.ts";
+import { revisionTools } from "./revision.ts";
 
-export const bookTools: Tool<BooksContext>[] = [...libraryTools, ...pipelineTools, ...chapterTools, ...bibleTools];
+export const bookTools: Tool<BooksContext>[] = [
+  ...libraryTools,
+  ...pipelineTools,
+  ...chapterTools,
+  ...revisionTools,
+  ...bibleTools,
+];
 
 const VIEWS = new Map<string, (book: Book) => string[]>(
   Object.entries({

@@ -121,7 +121,7 @@ export const listBooks = defineTool({
   },
 });
 
-const importManuscriptTool = defineTool({
+export const importManuscriptTool = defineTool({
   name: "import_manuscript",
   description: "Make a book of a manuscript file, a folder of chapters, or a project such as Scrivener's.",
   effect: "write",
@@ -137,6 +137,9 @@ const importManuscriptTool = defineTool({
     encoding: Name.optional().meta({
       doc: "A text file's encoding, such as `windows-1252`, if it is not UTF-8.",
     }),
+    tracked: z.enum(["suggest", "accept"]).optional().meta({
+      doc: "What to do with tracked changes. By default `suggest` with `update`, and else `accept`.",
+    }),
     dry_run: z.boolean().default(false).describe("Only show the split."),
     update: z.boolean().default(false).describe("Merge a later file into the book."),
   }),
@@ -148,7 +151,7 @@ const importManuscriptTool = defineTool({
   },
 });
 
-const exportManuscriptTool = defineTool({
+export const exportManuscriptTool = defineTool({
   name: "export_manuscript",
   description: "Write the approved chapters as one file.",
   effect: "write",
@@ -156,10 +159,11 @@ const exportManuscriptTool = defineTool({
     ...inBook,
     format: z.enum(["md", "epub", "docx"]).default("md").meta({ doc: "The kind of file to write." }),
     include_drafts: z.boolean().default(false).meta({ doc: "Use each chapter's present text, approved or not." }),
+    changes_since: Name.optional().describe('DOCX: track changes against an export_id, "last" or a snapshot.'),
   }),
   output: ExportedBook,
-  run: async ({ book, format, include_drafts }, { library }: BooksContext) =>
-    (await import("../export/index.ts")).exportManuscript(library, book, format, include_drafts),
+  run: async (input, { library }: BooksContext) =>
+    (await import("../export/index.ts")).exportManuscript(library, input),
 });
 
 export const libraryTools: Tool<BooksContext>[] = [

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { listPage } from "../../../context/pages.ts";
 import { InputError } from "../../../lib/errors.ts";
-import { WaitSeconds } from "../../../models/models.ts";
-import { AnswerTokens, Cursor, Name, Text, Verbatim } from "../../../tool/arguments.ts";
+import { Cursor, Name, Text, Verbatim } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
 import type { BooksContext } from "../context.ts";
 import { PHASES } from "../folder/formats.ts";
@@ -21,18 +20,8 @@ import {
   StartedChapter,
   WriterResult,
 } from "../results/pipeline.ts";
-import { inBook, ofChapter } from "./shared.ts";
-
-const step = {
-  text: Text.optional().meta({ doc: "Your own answer to the step, as after `needs_host`. No model is then called." }),
-  version: Name.optional().meta({
-    doc: "The `version` in the `next_arguments` of `needs_host`. The answer is refused if the text has changed since.",
-  }),
-  max_tokens: AnswerTokens.optional().meta({
-    doc: "The most tokens that a `needs_host` result may take. By default the chapter and 6,000 more.",
-  }),
-  wait_seconds: WaitSeconds,
-};
+import { withUndo } from "../revision/snapshots.ts";
+import { inBook, ofChapter, step } from "./shared.ts";
 
 export const getPipelineStatus = defineTool({
   name: "get_pipeline_status",
@@ -153,9 +142,10 @@ const approveChapterTool = defineTool({
     library.write(input.book, (book): ApprovalResult => {
       if (input.chapter.toLowerCase() !== "all")
         return { ...approveChapter(book, book.chapter(input.chapter), input), ...nextInBook(book) };
-      const rows = approveAll(book, input).sort((a, b) => Number(a.unchanged ?? false) - Number(b.unchanged ?? false));
+      const { rows, ...undo } = withUndo(book, "approval", () => ({ rows: approveAll(book, input) }));
+      rows.sort((a, b) => Number(a.unchanged ?? false) - Number(b.unchanged ?? false));
       const { chapters, omitted } = listPage(rows, { maxTokens: PAGE_TOKENS }, (chapters) => ({ chapters }));
-      return { chapters, omitted };
+      return { chapters, omitted, ...undo };
     }),
 });
 

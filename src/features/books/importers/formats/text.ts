@@ -33,7 +33,7 @@ function toBlock(line: string): Block {
   const text = line.trim();
   if (isSceneBreak(text)) return { text: SCENE_BREAK, plain: "" };
   const [, hashes, gap, title = ""] =
-    (text.length < MAX_HEADING_CHARS && text.match(/^(#{1,6})([ \t]*)(.+?)(?:[ \t]+#+|\s*\{[#.:-][^}]*\})?$/)) || [];
+    (text.length < MAX_HEADING_CHARS && text.match(/^(#{1,6})(\s*)(.+?)(?:[ \t]+#+|\s*\{[#.:-][^}]*\})?$/)) || [];
   // "#Chapter 1" lacks only a space, but "#1 fan" is prose.
   if (hashes && (gap || readHeading(title)?.isLabelled)) return { text: title, plain: title, level: hashes.length };
   return { text, plain: text, isBold: /^(\*\*|__)[^*_]+\1$/.test(text) };

@@ -89,6 +89,7 @@ function splitDocument(item: Item): Omit<Split, "hasHeadings"> {
         title,
         numbered: heading?.kind !== "unnumbered" && !item.isUnnumbered,
         text: renderMarkdown(story.slice(own ? 1 : 0)),
+        blocks: story.slice(own ? 1 : 0),
       },
     ],
     skipped,

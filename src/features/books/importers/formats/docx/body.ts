@@ -55,7 +55,7 @@ export function readParagraphs(root: ParentNode | undefined, styles: Styles): Wo
   let move: string | undefined;
   const addParagraph = (properties: Element | undefined, end: Tracking): void => {
     const paragraph = styles.readParagraph(properties);
-    paragraphs.push({ ...paragraph, opensPage: opensPage || paragraph.opensPage, runs, end });
+    paragraphs.push({ ...paragraph, source: Symbol(), opensPage: opensPage || paragraph.opensPage, runs, end });
     [runs, opensPage] = [[], false];
   };
   const visit = (
