@@ -50,9 +50,11 @@ function refuseMisreading(dotenv: Dotenv): void {
     const setting = `${name}, on ${locateVariable(dotenv, name)},`;
     if (isVariable(name) && value.includes(NOT_UTF8))
       throw new ConfigError(`${setting} has a byte that is not UTF-8.`, { next: "Save the file as UTF-8." });
-    const reference = isFolderVariable(name) && expandHome(value).match(/^(?:\$\w+|%\w+%)(?=[\\/]|$)/)?.[0];
+    const reference =
+      isFolderVariable(name) &&
+      expandHome(value).match(/(?<=^|[,;:]\s*)(?:\$\w+|%\w+%)(?=[\\/,;:]|$)|(?<=[,;:]\s*)\$\{\w+\}/)?.[0];
     if (reference)
-      throw new ConfigError(`${setting} starts with ${reference}, which is not expanded.`, {
+      throw new ConfigError(`${setting} has ${reference}, which is not expanded.`, {
         next: "Write the folder in full, or start it with ~ or $HOME.",
       });
   }

@@ -149,6 +149,7 @@ export class Store {
   }
 
   async #prepare(): Promise<Database> {
+    this.backups?.refuseEmptied();
     const database = await this.#connect();
     try {
       const version = await database.transaction(READ, (tx) => tx.readFormatVersion());

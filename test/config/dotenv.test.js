@@ -49,6 +49,7 @@ test("a comment may be in any encoding", async () => {
 test.for([
   ["THROUGHLINE_DAILY_TOKEN_LIMIT=500.000", "500000, or 500"],
   ["STORYWRIGHT_PROJECTS_ROOT=$DOCUMENTS/books", "$DOCUMENTS"],
+  ["THROUGHLINE_CAPTURE_EXCLUDE=~/a,$WORK/b", "$WORK"],
   ["STORYWRIGHT_PROJECTS_ROOT=~/caf\xe9", "UTF-8"],
 ])("%s is refused, with its line", async ([line, cause]) => {
   const { code, stderr, path } = await withSettings(Buffer.from(`# Settings\n\n${line}\n`, "latin1"));

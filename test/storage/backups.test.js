@@ -151,3 +151,31 @@ test("an export from a damaged store leaves an earlier export as it is", async (
   expect((await machine.run(["export", folder])).stdout).toContain(join(folder, "salvaged"));
   expect(read()).toEqual(before);
 });
+
+test("an emptied store is damage, and a store made anew revokes no token", async () => {
+  const { machine, store, listNotes } = await backedUp(["Kept."]);
+  for (const args of [
+    ["create", "kept"],
+    ["create", "other"],
+    ["revoke", "other"],
+  ])
+    await machine.run(["token", ...args]);
+  truncateSync(store, 0);
+  expect(await machine.run(["doctor"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("the file is empty"),
+  });
+  rmSync(store);
+  await machine.run(["token", "list"]);
+  await machine.run(["restore", "latest"]);
+  expect(texts(await listNotes())).toEqual(["Kept."]);
+  expect((await machine.run(["token", "list"])).stdout).toContain("kept");
+});
+
+test("forgetting a project reaches what only a backup has of it", async () => {
+  const { machine, call } = await backedUp(["Before."]);
+  await call("append_project_note", memo("Zarquon."));
+  await machine.run(["restore", "latest"]);
+  await machine.run(["forget", "api"]);
+  expect(machine.storedBytes().includes("Zarquon")).toBe(false);
+});

@@ -34,6 +34,9 @@ export function desk(app, path) {
     row: async (chapter) => (await status()).find((row) => row.chapter === chapter),
     prompt: async (chapter, more) => (await app.call("run_writer_agent", { chapter, ...more })).prompt,
     fact: async (chapter, fact, more) => (await app.call("record_fact", { chapter, fact, ...more })).id,
+    suggest: (chapter, quote, text) => app.call("revise_passage", { chapter, quote, text }),
+    listed: async (more) => (await app.call("list_suggestions", more)).suggestions,
+    resolve: (id, action, more) => app.call("resolve_suggestion", { id, action, ...more }),
     /** Adds an approved chapter for each text. */
     async fill(...texts) {
       for (const text of texts) {
@@ -65,7 +68,7 @@ export async function importer(settings) {
   const app = await machine.serve();
   const run = async (name, content, more) => {
     const result = await app.call("import_manuscript", { path: content ? machine.file(name, content) : name, ...more });
-    return { ...result, ...desk(app, result.path) };
+    return { ...desk(app, result.path), ...result };
   };
   return { machine, app, run };
 }

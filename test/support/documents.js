@@ -1,4 +1,5 @@
-import { strToU8, zipSync } from "fflate";
+import { readFileSync } from "node:fs";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 
 export const zip = (files) =>
   zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])));
@@ -29,3 +30,21 @@ export const epub = (pages, css = "") =>
       ]),
     ),
   });
+
+const tracked = (tag) => (text, author, properties) =>
+  `<w:${tag} w:id="1" w:author="${author}">${tag === "del" ? run(text, properties).replaceAll("w:t ", "w:delText ").replace("/w:t>", "/w:delText>") : run(text, properties)}</w:${tag}>`;
+export const [inserted, deleted] = ["ins", "del"].map(tracked);
+export const moved = (way, text, author) =>
+  `<w:move${way}RangeStart w:id="2" w:name="move1"/>${tracked(`move${way}`)(text, author)}<w:move${way}RangeEnd w:id="2"/>`;
+/** Paragraph properties that say who has inserted or deleted the mark that ends it. */
+export const endBy = (tag, author) => `<w:rPr><w:${tag} w:id="3" w:author="${author}"/></w:rPr>`;
+export const commented = (id, content) =>
+  `<w:commentRangeStart w:id="${id}"/>${content}<w:commentRangeEnd w:id="${id}"/>`;
+export const comment = (id, author, text) =>
+  `<w:comment w:id="${id}" w:author="${author}">${paragraph(text)}</w:comment>`;
+
+export const readPart = (path, part = "document") => strFromU8(unzipSync(readFileSync(path))[`word/${part}.xml`]);
+
+/** A copy of a DOCX, with its body changed as Word would change it. */
+export const editInWord = (path, change) =>
+  zipSync({ ...unzipSync(readFileSync(path)), "word/document.xml": strToU8(change(readPart(path))) });

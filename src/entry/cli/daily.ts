@@ -102,6 +102,7 @@ function describeTask(task: ShownNote): string {
   const marks = [
     status !== "open" && status,
     ...listQueueMarks({ ...task, priority: undefined }),
+    task.replaced_on && `closed on ${task.replaced_on}`,
     from && `in ${from}`,
     shared && "shared",
   ].filter(Boolean);

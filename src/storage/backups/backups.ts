@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { backupsFolderIn, nameBackup } from "./folder.ts";
+import { StoreError } from "../../lib/errors.ts";
+import { backupsFolderIn, isEmptied, nameBackup } from "./folder.ts";
 
 /** The copies of an embedded store. Most starts have nothing to do here, so the work is loaded on first use. */
 export class Backups {
@@ -14,6 +15,11 @@ export class Backups {
 
   get isDue(): boolean {
     return this.#kept > 0 && !existsSync(nameBackup(this.#home, "daily"));
+  }
+
+  refuseEmptied(): void {
+    if (!isEmptied(this.#home)) return;
+    throw new StoreError("The store's file is empty, although it has backups.", { next: "Run throughline restore." });
   }
 
   async takeDaily(): Promise<void> {

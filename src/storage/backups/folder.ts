@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { withFileLock } from "../db/file-lock.ts";
+import { sqlitePathIn } from "../db/format.ts";
 
 const NAME = /^(daily|before-upgrade|before-restore)-(\d{4}-\d\d-\d\d)(?:T\d{6}(?:\.\d+)?Z)?\.db$/;
 
@@ -36,6 +37,10 @@ export function listBackups(home: string): Backup[] {
     })
     .sort((a, b) => readTime(b).localeCompare(readTime(a)));
 }
+
+/** SQLite takes an empty file for a new store. Beside backups, it is one that has lost all it held. */
+export const isEmptied = (home: string): boolean =>
+  statSync(sqlitePathIn(home), { throwIfNoEntry: false })?.size === 0 && listBackups(home).length > 0;
 
 /** Where a copy is made and checked before it gets its name. */
 export const partialIn = (home: string): string => join(backupsFolderIn(home), "partial");

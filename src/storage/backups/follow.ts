@@ -1,4 +1,5 @@
 import { sqlitePathIn } from "../db/format.ts";
+import { REVOKED } from "../state/tokens.ts";
 import { listBackups, withBackupsLock } from "./folder.ts";
 import { readFormatVersion, runOffThread } from "./off-thread.ts";
 
@@ -16,6 +17,14 @@ const MARK_FORGOTTEN = `
   where theirs.type <> 'project'
     or not exists (select 1 from store.entries as kept where kept.id = gone.id and kept.body is not null)`;
 
+/** After a restore, a backup may hold more of a stream than the store that has now forgotten all of it. */
+const MARK_WHOLLY_FORGOTTEN = `
+  insert or ignore into main.forgotten (stream, id)
+  select stream, id from main.entries where stream in (
+    select own.num from store.streams as theirs join main.streams as own on own.id = theirs.id
+    where theirs.num in (select stream from store.forgotten) and not exists (
+      select 1 from store.entries as kept where kept.stream = theirs.num and kept.body is not null and kept.kind <> 'forget'))`;
+
 const LIST_ERASED = `
   create temp table erased as select entries.stream, position from main.forgotten
     join main.entries on entries.id = forgotten.id and entries.stream = forgotten.stream
@@ -26,6 +35,7 @@ const IF_ANY = "exists (select 1 from erased)";
 
 const ERASE = [
   MARK_FORGOTTEN,
+  MARK_WHOLLY_FORGOTTEN,
   LIST_ERASED,
   `update main.entries set body = null where ${IS_ERASED}`,
   `delete from main.heads where ${IS_ERASED}`,
@@ -42,7 +52,12 @@ const ERASE_VECTORS = `delete from main.vectors where (stream, position) in (
   select entries.stream, position from main.forgotten
     join main.entries on entries.id = forgotten.id and entries.stream = forgotten.stream where body is null)`;
 
-const COPY_TOKENS = ["delete from main.tokens", "insert into main.tokens select * from store.tokens"];
+/** A token that the store merely lacks was not revoked: the store may have been made anew. */
+const COPY_TOKENS = [
+  `insert or ignore into main.meta select * from store.meta where name like '${REVOKED}%'`,
+  "insert or replace into main.tokens select * from store.tokens",
+  `delete from main.tokens where '${REVOKED}' || hash in (select name from main.meta)`,
+];
 
 /** Answers whether all went well. One part may where the other meets damage. */
 export async function followStore(home: string, backup: string): Promise<boolean> {

@@ -1,6 +1,8 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { errorMessage } from "../../lib/errors.ts";
 import { isDamage } from "../db/sqlite-connection.ts";
+import { isEmptied } from "./folder.ts";
 import { runOffThread } from "./off-thread.ts";
 
 /** SQLite checks how rows are laid out, and not what they hold. */
@@ -10,7 +12,8 @@ const CHECK = `
 
 /** The first fault in a store's file, if it has any. Reads all of it. */
 export async function findDamage(path: string): Promise<string | undefined> {
-  if (!existsSync(path) || statSync(path).size === 0) return undefined;
+  if (!existsSync(path)) return undefined;
+  if (statSync(path).size === 0) return isEmptied(dirname(path)) ? "the file is empty" : undefined;
   try {
     const [found] = await runOffThread<{ fault: string }>(path, CHECK);
     return found?.fault.replace(/^\*\*\*.*\n/, "").split("\n")[0];

@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, existsSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { InputError, StoreError } from "../../lib/errors.ts";
 import { refuseNewerFormat, sqlitePathIn } from "../db/format.ts";
 import { isBusy, isDamage } from "../db/sqlite-connection.ts";
@@ -11,7 +11,7 @@ import { flushFile } from "./take.ts";
 /** Every process that has the store open holds a shared lock on it, so none can have this one. */
 export async function refuseIfOpen(home: string): Promise<void> {
   const store = sqlitePathIn(home);
-  if (!existsSync(store)) return;
+  if (!statSync(store, { throwIfNoEntry: false })?.size) return;
   try {
     await runOffThread(store, "pragma busy_timeout = 0", "pragma locking_mode = exclusive", "begin exclusive");
   } catch (cause) {
@@ -51,7 +51,7 @@ export function restoreBackup(home: string, backup: Backup): Promise<string | un
     // The log first: left behind, it would be replayed into the backup.
     if (existsSync(`${store}-wal`)) renameSync(`${store}-wal`, `${aside}-wal`);
     rmSync(`${store}-shm`, { force: true });
-    const hadStore = existsSync(store);
+    const hadStore = Boolean(statSync(store, { throwIfNoEntry: false })?.size);
     if (hadStore) renameSync(store, aside);
     renameSync(copy, store);
     return hadStore ? aside : undefined;

@@ -14,7 +14,7 @@ export interface Holder {
 
 export interface Claim extends Holder {
   stream: string;
-  /** The id that the task had when it was claimed. */
+  /** The id of one of the task's versions. */
   task: string;
 }
 

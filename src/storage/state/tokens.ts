@@ -12,6 +12,9 @@ export interface TokenRow {
   requests: number;
 }
 
+/** In `meta`, followed by the hash of a secret that has ended. Backups are cleared of these. */
+export const REVOKED = "revoked ";
+
 /** Who may use the server. Only a token's hash is here. Never exported or synced. */
 export class TokenTable {
   readonly #tx: Transaction;
@@ -37,10 +40,12 @@ export class TokenTable {
   }
 
   async rehash(name: string, hash: string): Promise<boolean> {
+    this.#markRevoked(name);
     return (await this.#tx.all(sql`update tokens set hash = ${hash} where name = ${name} returning name`)).length > 0;
   }
 
   async remove(name: string): Promise<boolean> {
+    this.#markRevoked(name);
     return (await this.#tx.all(sql`delete from tokens where name = ${name} returning name`)).length > 0;
   }
 
@@ -52,5 +57,11 @@ export class TokenTable {
         requests = case when minute in (${minute}, ${minute + 1}) then requests else 0 end + ${requests},
         minute = case when minute = ${minute + 1} then minute else ${minute} end
       where hash = ${hash} returning name`);
+  }
+
+  #markRevoked(name: string): void {
+    this.#tx.send(
+      sql`insert into meta select cast(${REVOKED} as text) || hash, '' from tokens where name = ${name} on conflict do nothing`,
+    );
   }
 }

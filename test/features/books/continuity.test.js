@@ -61,7 +61,7 @@ test("check_continuity is silent on a sound book, and finds each kind of fault",
   const { app, fill, fact, byHand } = await withBook({ chapters: 0 });
   await fill(
     "Rosalind had a scar. A brass sextant hung there.",
-    "Many came. Mary saw the Rosalinds [1] [sic].",
+    "Many came. Mary saw the Vanes [1] [sic].",
     "Then Rosalind\ntook the brass sextant.",
   );
   for (const name of ["Rosalind Vane", "Mary"]) await app.call("add_character", { name });
@@ -81,7 +81,7 @@ test("check_continuity is silent on a sound book, and finds each kind of fault",
     "ripple 3",
     "ripple 3",
   ]);
-  expect((await app.call("check_continuity", { chapter: 3 })).findings[0]).toMatchObject({
+  expect((await app.call("check_continuity", { chapter: 3 })).findings[1]).toMatchObject({
     fact_id: scar,
     line: 1,
     quote: "Then Rosalind",
@@ -107,4 +107,42 @@ test("markers are notes, not links or words", async () => {
   const { app, write } = await withBook();
   await write(1, "Todo el mundo saw [a link](x) by ATKINS.\nTK years.\n<!-- cut\nthis -->\n[name her] FIXME");
   expect((await app.call("scan_markers")).markers.map(({ line }) => line)).toEqual([2, 3, 5, 5]);
+});
+
+const ESTATE = [
+  "Mr. Harcourt came from Derbyshire, and was said to have ten thousand a year.",
+  "Harcourt danced badly. There were ten couples.",
+  "She spoke of Harcourt. His estate is a clear ten thousand per annum.",
+  "Harcourt walked out. It rained in Derbyshire.",
+  "Ten thousand a year! It is as good as a lord.",
+  ...Array.from({ length: 6 }, (_, day) => `Harcourt called again on day ${day + 20}.`),
+];
+const ripples = async (app) => (await app.call("check_continuity")).findings.filter(({ kind }) => kind === "ripple");
+
+test.each([["Harcourt"], [undefined]])("a fact about %s ripples to what repeats its changed words", async (about) => {
+  const { app, fill, fact, edit } = await withBook({ chapters: 0 });
+  await fill(...ESTATE);
+  await fact(1, "Harcourt has ten thousand a year.", { quote: "ten thousand a year", about });
+  await edit(1, { find: "ten thousand", replace: "two thousand" });
+  const found = await ripples(app);
+  expect(found.map(({ chapter }) => chapter).sort()).toEqual([3, 5]);
+  expect(found.map(({ quote }) => quote)).toContain("His estate is a clear ten thousand per annum.");
+});
+
+test("a changed name ripples with no fact, also once approved, until it is dismissed or its text changes", async () => {
+  const { app, fill, edit, approve } = await withBook({ chapters: 0 });
+  await fill(...ESTATE);
+  await edit(1, { find: "Derbyshire", replace: "Cornwall" });
+  await approve(1, { minor_edit: true });
+  const [{ id, ...ripple }, ...others] = await ripples(app);
+  expect([ripple, others]).toMatchObject([{ chapter: 4, from_chapter: 1, quote: "It rained in Derbyshire." }, []]);
+  await app.call("resolve_suggestion", { id, action: "dismiss" });
+  expect(await ripples(app)).toEqual([]);
+  await app.call("resolve_suggestion", { id, action: "reopen" });
+  expect(await ripples(app)).toMatchObject([{ id }]);
+  await app.call("resolve_suggestion", { id, action: "dismiss" });
+  await edit(4, { find: "walked", replace: "rode" });
+  expect(await ripples(app)).toEqual([]);
+  await edit(4, { find: "rained", replace: "snowed" });
+  expect(await ripples(app)).toHaveLength(1);
 });

@@ -264,3 +264,38 @@ test("exports leave out comments, keep emphasis beside CJK punctuation, and run 
   expect(await read("epub", "book/package.opf")).toContain('page-progression-direction="rtl"');
   expect(body).toMatch(/<w:bidi\/>(?:(?!<\/w:p>).)*<w:rtl\/>(?:(?!<\/w:p>).)*הגשם/);
 });
+
+test("notes and old drafts beside the chapters are named, and not read", async () => {
+  const { machine, run } = await importer();
+  const asides = [
+    "Outline.md",
+    "characters.md",
+    "Research notes/a.md",
+    "Old drafts/Chapter 1.md",
+    "Chapter 2/synopsis.md",
+    "Chapter 2/notes on scene.md",
+  ];
+  for (const name of ["Chapter 1/1.md", "Chapter 2/1.md", ...asides]) machine.file(`d/${name}`, P);
+  const book = await run("d");
+  expect([book.chapters.length, book.read(2), book.skipped.length]).toEqual([2, `${P}\n`, asides.length]);
+});
+
+test("a chapter that is commented out stays a note", async () => {
+  const { app, run } = await importer();
+  const book = await run("a.md", `#\u00a0Chapter 1\n\n${P}\n\n<!--\n# Chapter 2\n\ncut\n-->\n\n# Chapter 2\n\n${P}\n`);
+  expect([book.chapters.length, book.read(1)]).toEqual([2, `${P}\n\n<!--\n# Chapter 2\n\ncut\n-->\n`]);
+  expect(readFileSync((await app.call("export_manuscript")).path, "utf8")).not.toContain("cut");
+});
+
+test("underlined titles may be sentences", async () => {
+  const names = ["Who goes there?", "The end of it all.", "Run!"];
+  expect(
+    titles(await (await importer()).run("a.md", names.map((name) => `${name}\n---\n\n${P}\n`).join("\n"))),
+  ).toEqual(names);
+});
+
+test("RTF's index entries are no prose, and its text boxes are kept", async () => {
+  const rtf = String.raw`{\rtf1 ${P} {\xe{entry}}And{\shp{\*\shpinst{\shptxt boxed}}} then.\par}`;
+  const book = await (await importer()).run("a.rtf", rtf);
+  expect([book.read(1), book.skipped[0].title]).toEqual([`${P} And then.\n`, "Text boxes"]);
+});

@@ -419,3 +419,45 @@ test("forget removes a shared file in a submodule too", async () => {
   await machine.run(["forget", id]);
   expect(listFiles(path)).toEqual([]);
 });
+
+test("a note that names a file at the top by its whole path is not taken for edited", async () => {
+  const author = await inRepository();
+  const { id } = await author.app.save("decision", `Versions live in ${author.cwd}/package.json`, { pinned: true });
+  await share(author);
+  expect(await author.app.notes()).toMatchObject([{ id, pinned: true }]);
+});
+
+test("a task that one comments on and another closes is closed, and a stranger's file closes none", async () => {
+  const author = await inRepository();
+  const { id } = await author.app.save("task", "Write the schema.");
+  await author.app.save("task", "Deploy.", { blocked_by: [id] });
+  await share(author);
+  commit(author.cwd);
+  const colleague = await cloneFrom(author);
+  await share(colleague);
+  await colleague.app.call("update_task", { id, status: "done" });
+  commit(colleague.cwd);
+  await author.app.call("update_task", { id, comment: "Nearly." });
+  commit(author.cwd);
+  pull(author.cwd, colleague.cwd);
+  expect((await author.app.call("next_task")).task.note).toBe("Deploy.");
+
+  const alone = await inRepository();
+  await alone.app.save("task", "Rotate the keys.", { topic: "security" });
+  writeNote(alone, "tasks/x.md", { date: "2030-01-01", topic: "security", status: "done" }, "Done.");
+  expect((await alone.app.call("next_task")).task.note).toBe("Rotate the keys.");
+});
+
+test("a claim holds in a worktree that has only an earlier version of the task", async () => {
+  const author = await inRepository();
+  const { id } = await author.app.save("task", "Fix the login.");
+  await share(author);
+  commit(author.cwd);
+  const { app, cwd, machine } = await cloneFrom(author);
+  git(cwd, "worktree", "add", "../older", "-b", "older");
+  await author.app.call("update_task", { id, comment: "See the log." });
+  commit(author.cwd);
+  pull(cwd, author.cwd);
+  expect((await app.call("next_task", { claim: true, agent: "a" })).task).not.toBeNull();
+  expect((await app.call("next_task", { claim: true, agent: "b", path: `${machine.root}/older` })).task).toBeNull();
+});

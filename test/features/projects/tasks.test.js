@@ -334,3 +334,21 @@ test("whatever is done to a queue, it stays free of cycles and hands out what a 
   });
   await fc.assert(property, { seed: 17, numRuns: 12 });
 });
+
+test("a task that branches have closed is listed, takes changes, and is free once they are all deleted", async () => {
+  const { machine, cwd, add, update, next } = await withQueue();
+  const id = await add("Write the schema.");
+  for (const branch of ["one", "two"]) {
+    git(cwd, "switch", "-c", branch, "main");
+    git(cwd, "commit", "--allow-empty", "-m", branch);
+    await update(id, { status: "done" });
+  }
+  git(cwd, "switch", "main");
+  git(cwd, "branch", "-D", "two");
+  expect((await next()).task).toBeNull();
+  expect((await machine.run(["tasks"], { cwd })).stdout).toMatch(/Write the schema.*one/);
+  expect(await update(id, { priority: 0 })).toMatchObject({ status: "open" });
+  expect((await next()).task).toBeNull();
+  git(cwd, "branch", "-D", "one");
+  expect((await next()).task).toMatchObject({ priority: 0 });
+});

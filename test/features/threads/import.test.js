@@ -305,3 +305,11 @@ test("a folder that needs a project and has none is refused before its chats are
   expect((await run("in")).stderr).toContain("No project here");
   expect((await app.call("check_environment")).store).toMatchObject({ projects: 0, threads: 0 });
 });
+
+test("two transcripts that open alike stay two threads", async () => {
+  const { app, run } = await importer();
+  const turns = ["Hello", "Hi", "More"].map((content) => ({ role: "user", content }));
+  await run("first.json", JSON.stringify(turns.slice(0, 2)));
+  await run("second.json", JSON.stringify(turns));
+  expect((await app.call("list_threads")).threads.map(({ turns }) => turns).sort()).toEqual([2, 3]);
+});

@@ -139,7 +139,7 @@ export class RippleFinder {
       const present = changed.filter((term) => words.some((word) => word.term === term));
       // Of many words that went together, one alone is chance.
       const isBacked = isNumber(old)
-        ? nearness === 1 && (others > 0 || this.#isTelling(present))
+        ? (nearness === 1 && others > 0) || (/\d{3}/.test(old) && this.#isTelling(present))
         : this.#isTelling(present) && (nearness > 0 || others > 0 || changed.length === 1 || present.length > 1);
       const isNearSubject = !isNumber(old) && nearness === 1 && others > 0;
       return words.flatMap(({ term, offset }, at) => {

@@ -43,12 +43,16 @@ export function planSharing(projects: Projects): Promise<SharePlan> {
     const checkout = requireCheckout(projects, reading);
     const stream = await reading.reader.open(reading.project.streamId);
     const sharing = await readSharing(reading.reader, reading.project, checkout.clone);
+    const isOn = sharing !== undefined && !sharing.isOff;
+    const files = stream ? await planAll({ ...checkout, stream }) : new Map();
+    const clash =
+      "If another worktree has these files uncommitted, commit them there instead: git would refuse to merge this branch into it.";
     return {
       projectId: reading.project.id,
       folder: checkout.folder.path,
-      isOn: sharing !== undefined && !sharing.isOff,
-      files: stream ? await planAll({ ...checkout, stream }) : new Map(),
-      warnings: (await reading.listWarnings?.()) ?? [],
+      isOn,
+      files,
+      warnings: [...((await reading.listWarnings?.()) ?? []), ...(isOn && files.size > 0 ? [clash] : [])],
     };
   });
 }

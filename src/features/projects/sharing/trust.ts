@@ -1,4 +1,5 @@
-import { compareText, derivedId, type Entry } from "../../../storage/log/entry.ts";
+import { escapeRegExp } from "../../../lib/text/words.ts";
+import { compareText, derivedId, type Entry, ID } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import { type Note, parseNotes, SUMMARY, SUMMARY_KEY, topicKey } from "../notes/notes.ts";
 import { getPriority } from "../tasks/fields.ts";
@@ -8,6 +9,8 @@ import { normaliseText, type SharedNote, SUBFOLDERS } from "./format.ts";
 
 const AUTHOR = "repository";
 const ABSOLUTE_PATH = /(?<![\w.:/])(?:\/|[a-z]:[\\/])\S/i;
+const WHOLE_ABSOLUTE_PATH = /(?<![\w.:/])(?:\/|[a-z]:[\\/])\S+/i;
+const MAX_PATTERN_CHARS = 10_000;
 const ANY_PATH = /\S*[\\/]\S*|(?<!\S)[.~]+(?!\S)/g;
 
 /** The id of the version that someone has made by editing a file. */
@@ -18,13 +21,20 @@ function isUnedited({ body }: SharedNote, own: Note): boolean {
   const isSame = (written = "", stored = ""): boolean => {
     const blank = (text: string): string =>
       ABSOLUTE_PATH.test(stored) ? text.replace(ANY_PATH, "").replace(/\s|\p{P}/gu, "") : text;
-    return blank(written) === blank(normaliseText(stored));
+    // A file at the top of the repository is left with no slash to know it by.
+    const pattern = normaliseText(stored).split(WHOLE_ABSOLUTE_PATH).map(escapeRegExp);
+    const isRelative = (): boolean =>
+      pattern.length > 1 && stored.length < MAX_PATTERN_CHARS && new RegExp(`^${pattern.join("\\S+")}$`).test(written);
+    return blank(written) === blank(normaliseText(stored)) || isRelative();
   };
+  // An imported link may name a task that never came, and then was not written.
+  const links = own.blockedBy?.filter(({ stream }) => !stream) ?? [];
   return (
     isSame(body.note, own.note) &&
     isSame(body.topic, own.topic) &&
     isSame(body.status, own.status) &&
-    getPriority(body) === getPriority(own)
+    getPriority(body) === getPriority(own) &&
+    (links.length === (body.blockedBy?.length ?? 0) || links.some(({ task }) => !ID.test(task)))
   );
 }
 

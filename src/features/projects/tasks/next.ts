@@ -1,6 +1,7 @@
 import { takeTokens } from "../../../lib/text/tokens.ts";
 import { readQuery } from "../../../search/query.ts";
 import { type Hit, Search } from "../../../search/search.ts";
+import { byClock } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { Holder } from "../../../storage/state/claims.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
@@ -86,7 +87,10 @@ function explainWaiting(reading: Reading, waiting: QueuedTask[]): Pick<NextTask,
   };
 }
 
-async function answer(reading: Reading, take: (task: QueuedTask) => QueuedTask): Promise<NextTask> {
+async function answer(
+  reading: Reading,
+  take: (task: QueuedTask) => QueuedTask | Promise<QueuedTask>,
+): Promise<NextTask> {
   const project_id = reading.project.id;
   const streams = await openQueue(reading);
   let waiting: QueuedTask[] = [];
@@ -95,7 +99,7 @@ async function answer(reading: Reading, take: (task: QueuedTask) => QueuedTask):
     const free = tasks.find(({ isReady, claim }) => isReady && !claim);
     if (free) {
       const task = {
-        ...showTask(reading, take(free), TOKENS.task),
+        ...showTask(reading, await take(free), TOKENS.task),
         comments: showComments(free.note, TOKENS.comments),
       };
       return { project_id, task, decisions: await findDecisions(reading, free) };
@@ -110,8 +114,13 @@ export const findNextTask = (reading: Reading): Promise<NextTask> => answer(read
 
 /** The write must have the store to itself. */
 export function claimNextTask(writing: Writing, holder: Holder): Promise<NextTask> {
-  return answer(writing, (task) => {
-    const claim = { ...holder, stream: task.stream.id, task: task.note.entry.id };
+  return answer(writing, async (task) => {
+    const { entry } = task.note;
+    // By its first version, which every worktree has.
+    const [first = entry] = (await task.stream.lineage([entry], "earlier"))
+      .filter(({ key }) => key === entry.key)
+      .sort(byClock);
+    const claim = { ...holder, stream: task.stream.id, task: first.id };
     writing.writer.claims.take(claim);
     return { ...task, claim };
   });

@@ -27,9 +27,20 @@ export function findTreeOf({ directory, findTree }: Reading, stream: Stream): Wo
   return project && findTree?.(project);
 }
 
+/** Of versions in conflict, any closes the task. A repository's file that merely has the task's topic is no version of it. */
+async function isClosedByRival(stream: Stream, { entry }: Note): Promise<boolean> {
+  const closings = parseNotes(await stream.current(entry.key))
+    .filter((head) => !isOpenTask(head))
+    .map((head) => head.entry);
+  if (closings.length === 0 || closings.some(({ isOverlaid }) => !isOverlaid)) return closings.length > 0;
+  const ancestors = new Set((await stream.lineage([entry], "earlier")).map(({ id }) => id));
+  return (await stream.lineage(closings, "earlier")).some(({ id }) => ancestors.has(id));
+}
+
 /** One that is closed only on another branch still blocks: its work is not here yet. */
 async function isBlocking(reading: Reading, { stream, note }: Blocker): Promise<boolean> {
-  if (!stream || isOpenTask(note)) return true;
+  if (!stream) return true;
+  if (isOpenTask(note)) return !(await isClosedByRival(stream, note));
   return ((await findTreeOf(reading, stream)?.displacedBy(stream, note)) ?? []).some(isOpenTask);
 }
 
@@ -68,26 +79,48 @@ export function showQueueFields(task: QueuedTask | undefined): Pick<ShownNote, "
   return task ? { blocked_by: omitEmpty(task.blockers.map(({ id }) => id)), claimed_by: task.claim?.name } : {};
 }
 
-/** Of versions in conflict, the latest stands for the task, unless any of them closes it. */
+/** Of open versions in conflict, the latest stands for the task. */
 async function chooseAmongRivals(stream: Stream, rivals: Note[]): Promise<Note[]> {
-  const heads = parseNotes(await stream.current(...new Set(rivals.map(({ entry }) => entry.key))));
-  return rivals.filter(({ entry }) => {
-    const versions = heads.filter((head) => head.entry.key === entry.key);
-    return versions[0]?.entry.id === entry.id && versions.every(isOpenTask);
-  });
+  const heads = parseNotes(await stream.current(...new Set(rivals.map(({ entry }) => entry.key)))).filter(isOpenTask);
+  const chosen: Note[] = [];
+  for (const rival of rivals) {
+    const isLatest = heads.find(({ entry }) => entry.key === rival.entry.key)?.entry.id === rival.entry.id;
+    if (isLatest && !(await isClosedByRival(stream, rival))) chosen.push(rival);
+  }
+  return chosen;
 }
 
 const listLatest = (stream: Stream, holds: (partition: NotePartition) => boolean, limit?: number): Promise<Note[]> =>
   listCurrent(stream, (each) => each.kind === "task" && holds(each), limit);
 
-/** Those that were closed on a branch which was then deleted unmerged. */
-async function listReopened(reading: Reading, stream: Stream): Promise<Note[]> {
-  const tree = findTreeOf(reading, stream);
-  const closed = tree ? await listLatest(stream, ({ isBranched }) => isBranched, LATEST_CLOSED_ON_BRANCHES) : [];
-  const reopened = await Promise.all(
-    closed.map((note) => (tree?.isAbandoned(note) && tree.displacedBy(stream, note)) || []),
+/** Of the versions that have closed a task since it was `open`, the latest whose branch is still there. */
+export async function findLiveClosing(
+  stream: Stream,
+  tree: WorkingTree,
+  head: Note,
+  open: Note,
+): Promise<Note | undefined> {
+  const since = parseNotes(await stream.lineage([head.entry], "earlier")).filter(
+    ({ entry }) => entry.clock > open.entry.clock,
   );
-  return reopened.flat();
+  return [head, ...since].find((version) => !tree.holds(version) && !tree.isAbandoned(version));
+}
+
+/** The tasks that are open here, but closed on a branch. With none named, all such branches were deleted unmerged. */
+export async function listClosedElsewhere(
+  reading: Reading,
+  stream: Stream,
+): Promise<{ note: Note; branch: string | undefined }[]> {
+  const tree = findTreeOf(reading, stream);
+  if (!tree) return [];
+  const found = [];
+  for (const closed of await listLatest(stream, ({ isBranched }) => isBranched, LATEST_CLOSED_ON_BRANCHES)) {
+    for (const note of (await tree.displacedBy(stream, closed)).filter(isOpenTask)) {
+      const live = await findLiveClosing(stream, tree, closed, note);
+      found.push({ note, branch: live && tree.findUnmergedBranch(live) });
+    }
+  }
+  return found;
 }
 
 export type QueueFilter = (task: Pick<NotePartition, "priority" | "hasBlockers">) => boolean;
@@ -102,8 +135,8 @@ export async function listQueue(
   for (const stream of streams) {
     const list = (isConflict: boolean): Promise<Note[]> =>
       listLatest(stream, (each) => isLive(each.state) && each.isConflict === isConflict && isWanted(each));
-    const reopened = (await listReopened(reading, stream)).filter((note) =>
-      isWanted({ priority: getPriority(note), hasBlockers: note.blockedBy !== undefined }),
+    const reopened = (await listClosedElsewhere(reading, stream)).flatMap(({ note, branch }) =>
+      !branch && isWanted({ priority: getPriority(note), hasBlockers: note.blockedBy !== undefined }) ? note : [],
     );
     const notes = [...(await list(false)), ...(await chooseAmongRivals(stream, await list(true))), ...reopened];
     for (const task of (await describeTasks(reading, stream, notes)).values()) queue.push(task);

@@ -9,7 +9,7 @@ import type { Writing } from "../projects.ts";
 import { finishClosing } from "./closing.ts";
 import { getPriority, readClosingWord } from "./fields.ts";
 import { findTask, type Held, linkTasks, refuseCycle } from "./links.ts";
-import { describeTasks, findTreeOf, readClaims, showQueueFields } from "./queue.ts";
+import { describeTasks, findLiveClosing, findTreeOf, readClaims, showQueueFields } from "./queue.ts";
 import type { UpdatedTask } from "./results.ts";
 import { showTaskLine } from "./show.ts";
 
@@ -62,7 +62,9 @@ async function release(writing: Writing, { stream, note }: Held, holder: Holder,
 export async function updateTask(writing: Writing, update: TaskUpdate, holder: Holder): Promise<UpdatedTask> {
   const { stream, note: head } = await findTask(writing, update.id);
   const tree = findTreeOf(writing, stream);
-  const [before = head] = tree?.isAbandoned(head) ? (await tree.displacedBy(stream, head)).filter(isOpenTask) : [];
+  const isReopened = tree?.isAbandoned(head) === true;
+  const [before = head] =
+    tree && (isReopened || !update.status) ? (await tree.displacedBy(stream, head)).filter(isOpenTask) : [];
   const isReleased = update.release && (await release(writing, { stream, note: head }, holder, update.agent));
   const changes = await listChanges(writing, { stream, note: before }, update);
   const draft = { ...draftRevision(before, changes), key: head.entry.key };
@@ -70,6 +72,11 @@ export async function updateTask(writing: Writing, update: TaskUpdate, holder: H
     ([name, value]) => !isDeepStrictEqual(value, before.entry.body?.[name]),
   );
   const [note = before] = isChanged ? parseNotes([await (await writing.writer.edit(stream)).append(draft)]) : [];
+  // It stays closed on the branch that has closed it, and keeps the change if that branch is deleted.
+  const closing =
+    isChanged && tree && before !== head && !update.status && (await findLiveClosing(stream, tree, head, before));
+  if (closing)
+    await (await writing.writer.edit(stream)).append({ ...draftRevision(closing, changes), key: head.entry.key });
   if (isChanged && update.blocked_by) await refuseCycle(writing, { stream, note }, false);
   const isClosed = isChanged && "status" in changes && !isOpenTask(note);
   const { from: project_id = writing.project.id, ...line } = showTaskLine(writing, { stream, note });

@@ -103,8 +103,12 @@ async function readFirstTurns(source: Source): Promise<ImportedItem[]> {
 async function importTranscript(source: Source, opening: unknown, job: ThreadImportJob): Promise<void> {
   const stem = slugify(basename(source.name, extname(source.name))) || "transcript";
   const own = `${stem}-${derivedId(source.name, opening).slice(0, 6)}`;
-  const isNamedSo = (id: string): boolean => /-[a-z2-7]{6}$/.test(id);
-  const id = job.threadId ?? (await job.moved.findId(own, listTurnKeys(await readFirstTurns(source)), isNamedSo));
+  const keys = job.threadId ? [] : listTurnKeys(await readFirstTurns(source));
+  // Under another name and with other turns, it is another chat that opens alike.
+  const mayBeIt = (id: string, turns: number): boolean =>
+    /-[a-z2-7]{6}$/.test(id) &&
+    (id.slice(0, -7) === stem || Math.min(turns, TURNS_TO_COMPARE) === Math.min(keys.length, TURNS_TO_COMPARE));
+  const id = job.threadId ?? (await job.moved.findId(own, keys, mayBeIt));
   const transcript = new Transcript((at) => ({ id, settings: {}, at }));
   await importItems(
     readItems(source, "element", job.tally, (element) => [transcript.read(element)]),

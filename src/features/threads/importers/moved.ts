@@ -25,12 +25,17 @@ export class MovedThreads {
   }
 
   /** `id` itself, unless it is unused and another thread begins with the turns that have these keys. */
-  findId(id: string, keys: string[], isCandidate: (id: string) => boolean = () => true): Promise<string> {
+  findId(
+    id: string,
+    keys: string[],
+    isCandidate: (id: string, turns: number) => boolean = () => true,
+  ): Promise<string> {
     return this.#journal.read(async (reader) => {
       if (await findThread(reader, id)) return id;
       this.#index ??= await indexByFirstTurn(reader);
-      for (const candidate of this.#index.get(keys[0] ?? "")?.filter(isCandidate) ?? []) {
+      for (const candidate of this.#index.get(keys[0] ?? "") ?? []) {
         const thread = await findThread(reader, candidate);
+        if (!isCandidate(candidate, thread?.turns ?? 0)) continue;
         const numbers = keys.slice(0, Math.min(TURNS_TO_COMPARE, thread?.turns ?? 0)).map((_, at) => at + 1);
         const held = (await thread?.stream.turns(numbers)) ?? [];
         // Either may have gone on since.

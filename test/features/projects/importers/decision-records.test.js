@@ -253,3 +253,34 @@ test("a renamed record replaces its earlier self, and a missing one is marked un
   expect(await list()).toEqual(["Another matter.", "Use Hono.", "Use SQLite in WAL mode.", "Use Zod."]);
   expect(await load()).toMatchObject({ stdout: expect.stringContaining("0 imported, 4 unchanged"), stderr: "" });
 });
+
+test.each([
+  [record("Accepted\n\nSuperseded by: N/A"), false],
+  [record("Accepted\n\nSuperseded by: —"), false],
+  ["# T\n\n* Status: Accepted\n* Superseded by: (none yet)\n", false],
+  ["# T\n\n* Status: Accepted\n* Superseded by: not applicable\n", false],
+  ["# T\n\n- Status: Accepted\n- Deprecated: no\n", false],
+  [record("Accepted (Option B: rejected)"), false],
+  [record("Accepted\n\nRejected Memcached because it has no persistence."), false],
+  [record("Rejected on 2024-01-01, accepted on 2024-02-01"), false],
+  [
+    `${record("Accepted")}\n## Changelog\n\n- 2024-01-01: Proposed\n- 2024-06-01: Dropped the section on caching\n`,
+    false,
+  ],
+  [record("Accepted by the team, later superseded by ADR 1"), true],
+  [record("Accepted by the team, 2024-01-05; withdrawn 2024-03-01"), true],
+  [record("- 2024-01-05 Accepted by the team\n- 2024-03-01 Reviewed by the board and rejected"), true],
+  [record("Proposed by the team, rejected by the board"), true],
+  ["# T\n\n**Status** Rejected\n", true],
+  ["# T\n\n## Status (Rejected)\n\n## Decision\n\nDo it.\n", true],
+  ["# T\n\n## Decision\n\nDo it.\n\n## History\n\n- 2024-01-01: Accepted\n- 2024-06-01: Rejected\n", true],
+  [`${record("Accepted")}\n## Changelog\n\n- 2024-06-01: Withdrawn\n`, true],
+  [record("[ ] Accepted [x] Rejected"), true],
+  ["# T\n\nStatus: ☐ Accepted ☑ Rejected\n", true],
+])("only the record's own fate counts in %j", (markdown, isHistory) => {
+  expect(readDecisionRecord(markdown, "0007-a.md")).toMatchObject({ isHistory, label: undefined });
+});
+
+test("a status in another language is named, and not passed over", () => {
+  expect(readDecisionRecord("# T\n\n## Estado\n\nRechazado\n", "0007-a.md").doubts[0]).toContain("Rechazado");
+});

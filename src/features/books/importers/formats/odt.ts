@@ -98,5 +98,9 @@ export function readOdt(path: string, bytes: Uint8Array): Document {
   const [title, author, language] = ["title", "initial-creator", "language"].map((name) =>
     readContent(findAll(meta, name)[0]),
   );
-  return { blocks: toBlocks([...markQuotations(paragraphs), ...notes, ...comments]), title, author, language };
+  const changesBy = findAll(body, "changed-region").map(
+    (region) => readContent(findAll(region, "creator")[0]) ?? "Unknown",
+  );
+  const blocks = toBlocks([...markQuotations(paragraphs), ...notes, ...comments]);
+  return { blocks, title, author, language, markup: { changesBy } };
 }

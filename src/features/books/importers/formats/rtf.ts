@@ -47,7 +47,7 @@ const SWITCHES = new Map<string, keyof Look>([
 ]);
 /** The groups whose text is not the body's. Those that begin with `\*` are not either. */
 const DESTINATION =
-  /^(?:fonttbl|colortbl|stylesheet|info|title|author|footnote|annotation|pict|object|fldinst|(?:header|footer)[lrf]?|listtext|pntext|nonshppict)$/;
+  /^(?:fonttbl|colortbl|stylesheet|info|title|author|footnote|annotation|pict|object|fldinst|(?:header|footer)[lrf]?|listtext|xe|tc|shptxt|shprslt|pntext|nonshppict)$/;
 const ENCODINGS: Record<number, string> = {
   932: "shift_jis",
   936: "gbk",
@@ -91,6 +91,7 @@ class RtfReader {
   readonly paragraphs: Paragraph[] = [];
   readonly remarks: Paragraph[] = [];
   readonly about: Record<string, string> = {};
+  readonly changesBy: string[] = [];
   readonly #body: Run[] = [];
   readonly #stack: State[] = [];
   readonly #styleNames = new Map<number | undefined, string>();
@@ -144,6 +145,7 @@ class RtfReader {
     if (destination === "stylesheet" && layout.style) this.#styleNames.set(layout.style, text.replace(/;$/, ""));
     if (destination === "title" || destination === "author") this.about[destination] = text;
     if (destination === "footnote") this.remarks.push(toNote(this.remarks.length + 1, this.#body, text));
+    if (destination === "shptxt") this.remarks.push({ runs: [{ text }], matter: "Text boxes" });
     if (destination === "annotation") this.remarks.push({ runs: [{ text }], matter: "Comments" });
   }
 
@@ -180,8 +182,10 @@ class RtfReader {
       this.#toSkip = state.standIns;
     } else if (word === "uc") state.standIns = param ?? 1;
     else if (word === "plain") Object.assign(state, { look: {}, isDeleted: false });
-    else if (word === "deleted") state.isDeleted = param !== 0;
-    else if (word === "ansicpg") this.#codePage = param || this.#codePage;
+    else if (word === "deleted" || word === "revised") {
+      state.isDeleted = word === "deleted" ? param !== 0 : state.isDeleted;
+      if (param !== 0) this.changesBy.push("Unknown");
+    } else if (word === "ansicpg") this.#codePage = param || this.#codePage;
     else if (word === "mac") this.#codePage = 10000;
     else if (word === "f") state.font = param;
     else if (word === "fcharset") this.#fontPages.set(state.font, CODE_PAGES[param ?? 0]);
@@ -225,6 +229,7 @@ export async function readRtf(
   const { title, author } = reader.about;
   return {
     blocks: toBlocks([...clean(markQuotations(reader.paragraphs)), ...reader.remarks]),
+    markup: { changesBy: reader.changesBy },
     title: title || undefined,
     author: author || undefined,
   };

@@ -40,12 +40,15 @@ function toBlock(line: string): Block {
 }
 
 /** Dashes under a sentence may as well be a scene break. */
-function isUnderlined(title: string, line: string, standsAlone: boolean): boolean {
+function isUnderlined(title: string, line: string, standsAlone: boolean, isHabit: boolean): boolean {
   if (title.length >= 80 || !/^(?:={3,}|-{3,})$/.test(line)) return false;
   if (!SENTENCE_END.test(title)) return true;
   const isQuestion = /^\p{Lu}\S*(?: (?:\p{Lu}\S*|\p{Ll}{1,3}))*[?!…]$/u.test(title);
   const isMeasured = line.length > 3 && Math.abs(line.length - title.length) <= 2;
-  return standsAlone && (line.startsWith("=") || isQuestion || isMeasured || readHeading(title)?.isLabelled === true);
+  return (
+    standsAlone &&
+    (isHabit || line.startsWith("=") || isQuestion || isMeasured || readHeading(title)?.isLabelled === true)
+  );
 }
 
 const isHeading = ({ level, text }: Pick<Block, "level" | "text">): boolean =>
@@ -79,6 +82,8 @@ function toBlocks(typed: string[]): Block[] {
   const wrap = isUnwrapped ? undefined : detectWrapWidth(lines);
   const usesBlankLines =
     !isUnwrapped && lines.filter((line, index) => !line && lines[index - 1]).length >= lines.length / 40;
+  // No book opens with one line and a scene break.
+  const opensUnderlined = /^-{3,}$/.test(lines[lines.findIndex(Boolean) + 1] ?? "");
   const blocks: Block[] = [];
   let pageBreak = false;
   for (const [index, line] of lines.entries()) {
@@ -92,7 +97,7 @@ function toBlocks(typed: string[]): Block[] {
     pageBreak = false;
     if (
       last?.plain &&
-      isUnderlined(last.text, line, !/\p{L}/u.test(lines[index - 2] ?? "")) &&
+      isUnderlined(last.text, line, !/\p{L}/u.test(lines[index - 2] ?? ""), opensUnderlined) &&
       last.text === above.trim()
     ) {
       last.level = line.startsWith("=") ? 1 : 2;
@@ -124,12 +129,27 @@ function toBlocks(typed: string[]): Block[] {
   return blocks.map(withPlainText);
 }
 
+/** A comment is one line however many it takes, so that a heading in it opens no chapter. */
+function splitLines(text: string): string[] {
+  const lines: string[] = [];
+  const lastEnd = text.lastIndexOf("-->");
+  let [offset, isInComment] = [0, false];
+  for (const line of text.split("\n")) {
+    if (isInComment) lines[lines.length - 1] += `\n${line}`;
+    else lines.push(line);
+    offset += line.length + 1;
+    const [start, end] = [line.lastIndexOf("<!--"), line.lastIndexOf("-->")];
+    if (start !== end) isInComment = start > end && offset <= lastEnd;
+  }
+  return lines;
+}
+
 /** Plain text or Markdown. Wrapped lines are joined, and lines of verse are kept. */
 export function readPlainText(whole: string): Document {
   const [head = ""] = whole.match(/^\s*---\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*)+(?:---|\.\.\.)\n/) ?? [];
   const field = (name: string): string | undefined =>
     whole.slice(0, 2000).match(new RegExp(`^${name}: *["']?(.+?)["']?$`, "im"))?.[1];
-  const lines = whole.slice(head.length).split("\n");
+  const lines = splitLines(whole.slice(head.length));
   const blocks = [...(head ? [{ text: head.trim(), plain: head, matter: "Metadata" }] : []), ...toBlocks(lines)];
   return { blocks, title: field("title"), author: field("author"), language: field("lang(?:uage)?") };
 }

@@ -4,8 +4,9 @@ import { readHeading } from "../headings.ts";
 import { type Binder, type Item, NOT_IN_DRAFT, readItem, type Unread } from "./binder.ts";
 import type { ProjectFiles } from "./files.ts";
 
+/** As in "Research notes", "Old drafts" and "notes on scene 2". */
 const ASIDE =
-  /^_?(?:notes|research|trash|bin|archive|old|backups?|characters|places|templates|cut|cuts|deleted(?: scenes)?)$/i;
+  /^(?:(?:(?:old|earlier|previous|unused|cut|deleted) ?(?:drafts?|versions?|scenes?|chapters?)?|(?:\p{L}+ )?notes(?: (?:on|for|about) .*)?|research|trash|bin|archived?|backups?|characters?(?: sheets)?|places|templates|cuts|outlines?|synops[ie]s|ideas|todo|world ?building)(?: \d+)?)$/iu;
 const collator = new Intl.Collator("en", { numeric: true });
 
 const toWords = (name: string): string =>
@@ -45,9 +46,11 @@ export async function readFolder(files: ProjectFiles): Promise<Binder> {
   const unread: Unread[] = [];
   const readItems = async (folder: string, paths: string[]): Promise<Item[]> => {
     const items: Item[] = [];
-    for (const [name, inside] of groupByName(paths)) {
+    const named = groupByName(paths);
+    const hasNumbers = named.some(([name]) => /\d/.test(name) || readHeading(toWords(name))?.isLabelled);
+    for (const [name, inside] of named) {
       const path = posix.join(folder, name);
-      if (inside.length > 0 ? ASIDE.test(name) : folder && ASIDE.test(toWords(name)))
+      if (ASIDE.test(toWords(name)) && (inside.length > 0 || folder || (hasNumbers && !readHeading(toWords(name)))))
         unread.push({ title: path, note: NOT_IN_DRAFT });
       else if (inside.length > 0)
         items.push({ ...describeName(name), blocks: [], children: await readItems(path, inside) });

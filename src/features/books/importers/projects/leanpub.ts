@@ -5,7 +5,7 @@ import type { ProjectFiles } from "./files.ts";
 import { describeName } from "./folder.ts";
 
 const SECTION = /^\{(front|main|back)matter\}\s*$/m;
-const DIRECTIVE = /^(?:\{[\w#.:][^\n]*\}|%%.*)[ \t]*$/gm;
+const DIRECTIVE = /^(?:\{(?:[#.:][^\n]*|\/?[a-z][\w-]*(?: ?[:=,][^\n]*)?)\}|%%.*)[ \t]*$/gm;
 
 /** A heading of the first level opens a chapter, in whichever file it stands. */
 function regroup(documents: Item[]): Item[] {

@@ -8,7 +8,8 @@ const TOML_FRONT_MATTER = /^\s*\+\+\+[ \t]*\n(.*?)\n\+\+\+[ \t]*(?:\n|$)/s;
 
 /** What each field is called. Of several dates, the first kind that a record has counts. */
 export const FIELDS = {
-  status: /^(?:(?:current|decision|adr|record|document) )?(?:status|state)(?: (?:history|log))?$/,
+  status:
+    /^(?:(?:current|decision|adr|record|document) )?(?:status|state)(?: (?:history|log))?$|^(?:estado|statut|stato|статус|状态|狀態|ステータス|상태)$/,
   decided: /^(?:decision date|date (?:of decision|decided|accepted)|decided|(?:decided|accepted) (?:on|at|date))$/,
   date: /^date$/,
   created:
@@ -140,7 +141,12 @@ export class Fields {
     const isLabel = (line: Line): boolean => isField(line.text) || splitFields(line).some(([label]) => isField(label));
     return lines.flatMap((line, at) => {
       const fields = splitFields(line);
-      const [, dashed = "", rest = ""] = line.text.match(/^(.{1,24}?) [-–—] (.*)/) ?? [];
+      // A dash, brackets or bold type may stand for the colon.
+      const label = line.bold.trim();
+      const [, dashed = "", rest = ""] =
+        line.text.match(/^(.{1,24}?) [-–—] (.*)/) ??
+        line.text.match(/^(\p{L}+) [([](.*)[)\]]$/u) ??
+        (label && line.text.startsWith(`${label} `) ? ["", label, line.text.slice(label.length + 1)] : []);
       const value =
         fields.find(([label]) => isCalled(label))?.[1] ?? (isCalled(dashed) ? { ...line, text: rest } : undefined);
       // A row of a log keeps its date.

@@ -27,6 +27,7 @@ const BLOCKS = /^(?:p|li|div|h[1-6]|dt|dd|tr|summary|blockquote)$/;
 const UNSEEN = /^(?:pre|s|del|strike|script|style)$/;
 const BOLD = /^(?:b|strong)$/;
 const BOX = /^(?:\[([ xX✓✔*]?)\]|([☐⬜☑☒✅✔]))\ufe0f? ?/u;
+const NEXT_BOX = / (?=\[[ xX✓✔*]?\]|[☐⬜☑☒✅✔])/u;
 
 export const toLine = (text: string): Line => ({ text, targets: [], bold: "", isFirst: true });
 const join = (lines: Line[], between: string): Line => ({
@@ -73,10 +74,14 @@ export function readOutline(text: string, isField: (name: string) => boolean): S
   const endLine = (isParagraphOver: boolean): void => {
     if (table || /^h\d$/.test(open.at(-1) ?? "")) line.text += " ";
     else {
-      const { text, ...rest } = takeLine(isParagraphOver);
-      const [box = "", mark = "", symbol] = text.match(BOX) ?? [];
-      const isTicked = box ? (symbol ? !/[☐⬜]/.test(symbol) : mark.trim() !== "") : undefined;
-      if (text) sections.at(-1)?.lines.push({ ...rest, text: text.slice(box.length), isTicked });
+      const { text: whole, ...rest } = takeLine(isParagraphOver);
+      // A checklist may stand on one line, after its label.
+      const items = whole.split(NEXT_BOX);
+      for (const text of items.filter((item) => BOX.test(item)).length > 1 ? items : [whole]) {
+        const [box = "", mark = "", symbol] = text.match(BOX) ?? [];
+        const isTicked = box ? (symbol ? !/[☐⬜]/.test(symbol) : mark.trim() !== "") : undefined;
+        if (text) sections.at(-1)?.lines.push({ ...rest, text: text.slice(box.length), isTicked });
+      }
     }
   };
   const parser = new Parser({

@@ -5,7 +5,7 @@ import { Fields, foldLabel, isFieldLine, readLabelled, splitRecord } from "./fie
 import { toMarkdown } from "./markup.ts";
 import { isNumbered, listReferences } from "./names.ts";
 import { type Line, withSubsections } from "./outline.ts";
-import { findNotice, readLineDate, readStatus, type Status } from "./status.ts";
+import { findNotice, isEmptyValue, readLineDate, readStatus, type Status, selectStatusLog } from "./status.ts";
 
 const GIST_TOKENS = 120;
 const LABEL_TOKENS = 20;
@@ -46,11 +46,19 @@ function findPart({ sections }: Fields, name: RegExp): string | undefined {
 }
 
 function readStanding(fields: Fields, title: string, doubts: string[]): Status | undefined {
-  const statuses = fields.read("status").map(readStatus);
+  const histories = fields.sections.filter(({ heading }) =>
+    /^(?:(?:revision|change|decision) )?(?:history|log|changelog)$/.test(foldLabel(heading)),
+  );
+  const log = selectStatusLog(histories.flatMap(({ lines }) => lines));
+  const stated = fields.read("status").map(readStatus);
+  // A history that has not kept up is common, so it counts only if it ends the record, or nothing else says.
+  const logged =
+    log.length > 0 ? [readStatus(log)].filter(({ standing }) => standing === "ended" || stated.length === 0) : [];
+  const statuses = [...stated, ...logged];
   const named = fields
     .read("successor")
     .flat()
-    .find(({ text }) => /[\p{L}\d]/u.test(text) && !/^(?:none|n\/a|nothing|null|tbd)\b/i.test(text));
+    .find(({ text }) => !isEmptyValue(text));
   const notice = named ? { ...named, text: `Superseded by ${named.text}` } : findNotice(title, fields.opening);
   const all = [...(notice ? [readStatus([notice])] : []), ...statuses];
   const ended = all.find(({ successor }) => successor.length > 0) ?? all.find(({ standing }) => standing === "ended");

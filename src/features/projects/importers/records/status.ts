@@ -44,9 +44,32 @@ const says = (text: string): string =>
     .replace(/^(?:date: [^|]*\| )?(?:current )?(?:status|state): /i, "")
     .replace(new RegExp(`^(?:${DATE.source})`, "u"), (date) => (readDate(date) ? "" : date))
     .replace(/^[^\p{L}]+/u, "");
-/** What follows these words is another record's title, and what follows "alternatives" is about them. */
+/** What follows these words is another record's title. Who did something, and an option's own fate, are beside the point. */
 const ofItself = (text: string): string =>
-  says(text).replace(/\b(?:super[sc]edes|replaces|reverts|amends|by|see)\b.*/i, "");
+  says(text)
+    .replace(
+      new RegExp(
+        String.raw`\b(?:super[sc]edes|replaces|reverts|amends|see|(?<=(?:${SUPERSEDED}|amended|clarified|extended|updated)\W{1,3})by)\b.*`,
+        "i",
+      ),
+      "",
+    )
+    .replace(/\((?:option|alternative|approach)\b[^)]*\)/gi, "")
+    .replace(/\bby\b.*?(?=[,;(]|\b(?:and|but|then|later)\b|$)/gi, "");
+
+/** A template's field that was left empty, or answered with no. */
+export const isEmptyValue = (text: string): boolean =>
+  /^[^\p{L}\d]*(?:(?:none|n\/a|nothing|null|tbd|no|false|not (?:yet|applicable))\b.{0,20})?$/iu.test(text);
+function isEmptyField({ text, targets }: Line): boolean {
+  const [, value] = says(text).match(new RegExp(`^${ENDING}(?: by:?| on:|:)(.*)`, "i")) ?? [];
+  return value !== undefined && targets.length === 0 && isEmptyValue(value);
+}
+
+/** "Rejected on one day, accepted on another" is a log on one line. */
+function splitLog(line: Line): Line[] {
+  const steps = line.text.split(new RegExp(`[,;] (?:then |later |and )?(?=${ANY.source})`, "i"));
+  return steps.length > 1 && steps.every((text) => DATE.test(text)) ? steps.map((text) => ({ ...line, text })) : [line];
+}
 
 export const readLineDate = ({ text, date }: Line): string | undefined => readDate(date ?? text.match(DATE)?.[0] ?? "");
 const countWords = (text: string): number => ofItself(text).match(ANY)?.length ?? 0;
@@ -89,10 +112,15 @@ function selectPresent(lines: Line[]): Line[] {
 const hasEnded = ({ text }: Line): boolean => ENDED.test(ofItself(text)) && !IN_PART.test(text);
 /** An explanation below an acceptance may tell of what else was rejected. */
 const isAboutOthers = ({ text }: Line): boolean =>
-  new RegExp(`^${ENDING}:? (?:alternatives?|options?|ideas?|the|an?|our)\\b`, "i").test(says(text));
+  new RegExp(
+    `^${ENDING}:? (?:alternatives?|options?|ideas?|the|an?|our)\\b|^(?:rejected|declined|dropped|discarded|abandoned) (?!(?:by|on|in|as|at|since|because|after|due|for|with|and|but|following)\\b)[a-z]+ \\w`,
+    "i",
+  ).test(says(text));
 
 export function readStatus(stated: Line[]): Status {
-  const lines = selectPresent(stated).filter((line, at) => at === 0 || !isAboutOthers(line));
+  const lines = selectPresent(stated.filter((line) => !isEmptyField(line)).flatMap(splitLog)).filter(
+    (line, at) => at === 0 || !isAboutOthers(line),
+  );
   const none = { successor: [], predecessors: [] };
   const [first] = lines;
   if (!first || isMenu(first)) return { ...none, standing: "unknown", words: first?.text ?? "nothing is ticked" };
@@ -123,6 +151,16 @@ export function readStatus(stated: Line[]): Status {
   return { standing: "accepted", words: caveat && says(caveat.text), successor: [], predecessors };
 }
 
+/** The lines of a history or changelog that give a date and a status, and nothing else of substance. */
+export const selectStatusLog = (lines: Line[]): Line[] =>
+  lines.filter(
+    (line) =>
+      readLineDate(line) &&
+      startsWith(ANY.source, says(line.text)) &&
+      !isAboutOthers(line) &&
+      ofItself(line.text).split(" ").length < 6,
+  );
+
 /** A notice at the top, such as "This record was superseded by 9", or a title that begins or ends with "[Rejected]". */
 export function findNotice(title: string, opening: Line[]): Line | undefined {
   const [, tag] =
@@ -134,13 +172,12 @@ export function findNotice(title: string, opening: Line[]): Line | undefined {
     "i",
   );
   const lines = [...(tag ? [{ text: tag, targets: [], bold: "" }] : []), ...opening];
-  // "Superseded by: none" is a template's field that was left empty.
   const found = lines.find(
-    ({ text }) =>
-      notice.test(says(text)) &&
-      !IN_PART.test(text) &&
-      !/\bby:?\W*(?:none|n\/a|nothing|null)?\W*$/i.test(text) &&
-      !/^\W*rejected: \w/i.test(text),
+    (line) =>
+      notice.test(says(line.text)) &&
+      !IN_PART.test(line.text) &&
+      !isEmptyField(line) &&
+      !/^\W*rejected: \w/i.test(line.text),
   );
   return found && { ...found, text: says(found.text).replace(/^(?:warning|note|caution|important|update)\W+/i, "") };
 }
