@@ -12,6 +12,12 @@ input:
       type: number
     pov:
       type: string
+    time:
+      type: string
+    plant:
+      type: array
+      items:
+        type: string
     position:
       type: number
     numbered:
@@ -85,6 +91,12 @@ output:
           type: string
         notes:
           type: string
+        part:
+          type: number
+        max_tokens:
+          type: number
+        confirm:
+          type: boolean
         version:
           type: string
       required:

@@ -6,6 +6,13 @@ input:
       type: string
     name:
       type: string
+    kind:
+      type: string
+      enum:
+        - character
+        - place
+        - thing
+        - group
     description:
       type: string
     aliases:
@@ -13,6 +20,10 @@ input:
       items:
         type: string
     voice:
+      type: string
+    secret:
+      type: string
+    secret_until:
       type: string
   required:
     - name

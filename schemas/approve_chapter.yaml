@@ -42,6 +42,19 @@ output:
           type: boolean
         facts_recorded:
           type: number
+        facts_left_out:
+          type: array
+          items:
+            type: object
+            properties:
+              fact:
+                type: string
+              quote:
+                type: string
+            required:
+              - fact
+              - quote
+            additionalProperties: false
         next_tool:
           anyOf:
             - type: string
@@ -73,6 +86,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:
@@ -116,6 +135,19 @@ output:
                 type: boolean
               facts_recorded:
                 type: number
+              facts_left_out:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    fact:
+                      type: string
+                    quote:
+                      type: string
+                  required:
+                    - fact
+                    - quote
+                  additionalProperties: false
               refused:
                 type: string
             required:

@@ -14,6 +14,8 @@ input:
       type: string
     language:
       type: string
+    follows:
+      type: string
   required:
     - project_name
     - book_title
@@ -67,6 +69,12 @@ output:
           type: string
         notes:
           type: string
+        part:
+          type: number
+        max_tokens:
+          type: number
+        confirm:
+          type: boolean
         version:
           type: string
       required:

@@ -24,6 +24,12 @@ input:
       type: number
     pov:
       type: string
+    time:
+      type: string
+    plant:
+      type: array
+      items:
+        type: string
     position:
       type: number
     locked:
@@ -152,6 +158,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:
@@ -229,6 +241,12 @@ output:
                   type: string
                 notes:
                   type: string
+                part:
+                  type: number
+                max_tokens:
+                  type: number
+                confirm:
+                  type: boolean
                 version:
                   type: string
               required:

@@ -16,6 +16,23 @@ input:
       type: boolean
     changes_since:
       type: string
+    chapters:
+      type: string
+    paper:
+      type: string
+      enum:
+        - letter
+        - a4
+    contact:
+      type: string
+    typographic_quotes:
+      type: boolean
+    cover:
+      type: string
+    front_matter:
+      type: string
+    back_matter:
+      type: string
 output:
   type: object
   properties:

@@ -12,7 +12,15 @@ input:
         - world
         - outline
         - style
+        - places
+        - things
+        - groups
         - facts
+        - timeline
+    about:
+      type: string
+    as_of:
+      type: string
     cursor:
       type: string
 output:
@@ -23,6 +31,10 @@ output:
     author:
       type: string
     language:
+      type: string
+    follows:
+      type: string
+    pitch:
       type: string
     plan:
       type: object
@@ -53,6 +65,14 @@ output:
             type: string
           voice:
             type: string
+          secret:
+            type: string
+          secret_until:
+            type:
+              - number
+              - string
+          book:
+            type: string
         required:
           - name
           - aliases
@@ -74,9 +94,96 @@ output:
             type: string
           target_words:
             type: number
+          time:
+            type: string
+          plant:
+            type: array
+            items:
+              type: string
         required:
           - chapter
           - title
+        additionalProperties: false
+    places:
+      type: array
+      items:
+        type: object
+        properties:
+          name:
+            type: string
+          aliases:
+            type: array
+            items:
+              type: string
+          description:
+            type: string
+          voice:
+            type: string
+          secret:
+            type: string
+          secret_until:
+            type:
+              - number
+              - string
+          book:
+            type: string
+        required:
+          - name
+          - aliases
+        additionalProperties: false
+    things:
+      type: array
+      items:
+        type: object
+        properties:
+          name:
+            type: string
+          aliases:
+            type: array
+            items:
+              type: string
+          description:
+            type: string
+          voice:
+            type: string
+          secret:
+            type: string
+          secret_until:
+            type:
+              - number
+              - string
+          book:
+            type: string
+        required:
+          - name
+          - aliases
+        additionalProperties: false
+    groups:
+      type: array
+      items:
+        type: object
+        properties:
+          name:
+            type: string
+          aliases:
+            type: array
+            items:
+              type: string
+          description:
+            type: string
+          voice:
+            type: string
+          secret:
+            type: string
+          secret_until:
+            type:
+              - number
+              - string
+          book:
+            type: string
+        required:
+          - name
+          - aliases
         additionalProperties: false
     facts:
       type: array
@@ -103,16 +210,187 @@ output:
               - open
               - paid
               - dropped
+          known_by:
+            type: array
+            items:
+              type: string
+          learned:
+            type: array
+            items:
+              type: object
+              properties:
+                name:
+                  type: string
+                chapter:
+                  type:
+                    - number
+                    - string
+              required:
+                - name
+                - chapter
+              additionalProperties: false
+          time:
+            type: string
+          from_reading:
+            type: boolean
           chapter:
             type:
               - number
               - string
+          book:
+            type: string
         required:
           - id
           - fact
           - about
           - chapter
         additionalProperties: {}
+    knows:
+      type: array
+      items:
+        type: object
+        properties:
+          id:
+            type: string
+          fact:
+            type: string
+          quote:
+            type: string
+          about:
+            type: array
+            items:
+              type: string
+          secret:
+            type: boolean
+          replaces:
+            type: string
+          status:
+            type: string
+            enum:
+              - open
+              - paid
+              - dropped
+          known_by:
+            type: array
+            items:
+              type: string
+          learned:
+            type: array
+            items:
+              type: object
+              properties:
+                name:
+                  type: string
+                chapter:
+                  type:
+                    - number
+                    - string
+              required:
+                - name
+                - chapter
+              additionalProperties: false
+          time:
+            type: string
+          from_reading:
+            type: boolean
+          chapter:
+            type:
+              - number
+              - string
+          book:
+            type: string
+        required:
+          - id
+          - fact
+          - about
+          - chapter
+        additionalProperties: {}
+    does_not_know:
+      type: array
+      items:
+        type: object
+        properties:
+          id:
+            type: string
+          fact:
+            type: string
+          quote:
+            type: string
+          about:
+            type: array
+            items:
+              type: string
+          secret:
+            type: boolean
+          replaces:
+            type: string
+          status:
+            type: string
+            enum:
+              - open
+              - paid
+              - dropped
+          known_by:
+            type: array
+            items:
+              type: string
+          learned:
+            type: array
+            items:
+              type: object
+              properties:
+                name:
+                  type: string
+                chapter:
+                  type:
+                    - number
+                    - string
+              required:
+                - name
+                - chapter
+              additionalProperties: false
+          time:
+            type: string
+          from_reading:
+            type: boolean
+          chapter:
+            type:
+              - number
+              - string
+          book:
+            type: string
+        required:
+          - id
+          - fact
+          - about
+          - chapter
+        additionalProperties: {}
+    timeline:
+      type: array
+      items:
+        type: object
+        properties:
+          time:
+            type: string
+          label:
+            type: string
+          event:
+            type: string
+          chapter:
+            type:
+              - number
+              - string
+          book:
+            type: string
+          fact_id:
+            type: string
+          flashback:
+            type: boolean
+        required:
+          - time
+          - event
+          - chapter
+        additionalProperties: false
     omitted:
       type: number
     next_cursor:

@@ -50,6 +50,12 @@ output:
           type: string
         notes:
           type: string
+        part:
+          type: number
+        max_tokens:
+          type: number
+        confirm:
+          type: boolean
         version:
           type: string
       required:
@@ -131,6 +137,12 @@ output:
                 type: string
               notes:
                 type: string
+              part:
+                type: number
+              max_tokens:
+                type: number
+              confirm:
+                type: boolean
               version:
                 type: string
             required:

@@ -52,6 +52,12 @@ output:
           type: string
         notes:
           type: string
+        part:
+          type: number
+        max_tokens:
+          type: number
+        confirm:
+          type: boolean
         version:
           type: string
       required:

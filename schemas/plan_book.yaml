@@ -22,6 +22,10 @@ input:
       type: string
     max_tokens:
       type: number
+    parts:
+      type: boolean
+    part:
+      type: number
     wait_seconds:
       default: 45
       type: number
@@ -83,6 +87,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:
@@ -142,6 +152,10 @@ output:
           const: needs_host
         prompt:
           type: string
+        part:
+          type: number
+        parts:
+          type: number
         version:
           type: string
         omitted:
@@ -179,6 +193,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:

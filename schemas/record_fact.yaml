@@ -20,9 +20,16 @@ input:
       type: string
     status:
       type: string
+    known_by:
+      type: array
+      items:
+        type: string
+    learns:
+      type: string
+    time:
+      type: string
   required:
     - chapter
-    - fact
 output:
   type: object
   properties:

@@ -20,6 +20,10 @@ input:
       type: string
     max_tokens:
       type: number
+    parts:
+      type: boolean
+    part:
+      type: number
     wait_seconds:
       default: 45
       type: number
@@ -125,6 +129,10 @@ output:
           const: needs_host
         prompt:
           type: string
+        part:
+          type: number
+        parts:
+          type: number
         version:
           type: string
         omitted:
@@ -162,6 +170,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:

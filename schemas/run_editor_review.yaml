@@ -12,6 +12,10 @@ input:
       type: string
     max_tokens:
       type: number
+    parts:
+      type: boolean
+    part:
+      type: number
     wait_seconds:
       default: 45
       type: number
@@ -61,6 +65,19 @@ output:
           type: number
         dismissed:
           type: number
+        facts_left_out:
+          type: array
+          items:
+            type: object
+            properties:
+              fact:
+                type: string
+              quote:
+                type: string
+            required:
+              - fact
+              - quote
+            additionalProperties: false
         path:
           type: string
         facts_recorded:
@@ -110,6 +127,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:
@@ -148,6 +171,10 @@ output:
           const: needs_host
         prompt:
           type: string
+        part:
+          type: number
+        parts:
+          type: number
         version:
           type: string
         omitted:
@@ -185,6 +212,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:

@@ -12,6 +12,10 @@ input:
       type: string
     max_tokens:
       type: number
+    parts:
+      type: boolean
+    part:
+      type: number
     wait_seconds:
       default: 45
       type: number
@@ -87,6 +91,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:
@@ -125,6 +135,10 @@ output:
           const: needs_host
         prompt:
           type: string
+        part:
+          type: number
+        parts:
+          type: number
         version:
           type: string
         omitted:
@@ -162,6 +176,12 @@ output:
               type: string
             notes:
               type: string
+            part:
+              type: number
+            max_tokens:
+              type: number
+            confirm:
+              type: boolean
             version:
               type: string
           required:

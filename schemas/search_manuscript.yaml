@@ -9,8 +9,11 @@ input:
     before_chapter:
       type: string
     limit:
-      default: 10
       type: number
+    exact:
+      type: boolean
+    cursor:
+      type: string
   required:
     - query
 output:
@@ -21,6 +24,8 @@ output:
       items:
         type: object
         properties:
+          book:
+            type: string
           chapter:
             type:
               - number
@@ -36,8 +41,12 @@ output:
           - line
           - text
         additionalProperties: false
+    total:
+      type: number
     omitted:
       type: number
+    next_cursor:
+      type: string
     warning:
       type: string
   required:

@@ -14,7 +14,8 @@ export interface ModelSettings {
   literary: string | undefined;
   foundryDeployment: string | undefined;
   dailyTokenLimit: number | undefined;
-  contextTokens: number;
+  /** Undefined unless the user has set it. */
+  contextLimit: number | undefined;
   maxRetries: number;
   retryDelaySeconds: number;
   timeoutSeconds: number;
@@ -55,7 +56,7 @@ export function readModelSettings(read: VariableReader): ModelSettings {
     literary: read.text("STORYWRIGHT_ANTHROPIC_MODEL"),
     foundryDeployment: read.text("FOUNDRY_MODEL"),
     dailyTokenLimit: read.count("THROUGHLINE_DAILY_TOKEN_LIMIT"),
-    contextTokens: read.count("THROUGHLINE_CONTEXT_TOKENS", 500) ?? 16_000,
+    contextLimit: read.count("THROUGHLINE_CONTEXT_TOKENS", 500),
     maxRetries: read.count("STORYWRIGHT_ANTHROPIC_MAX_RETRIES") ?? 2,
     retryDelaySeconds: read.number("STORYWRIGHT_ANTHROPIC_RETRY_DELAY_SECONDS") ?? 2,
     timeoutSeconds: read.number("THROUGHLINE_MODEL_TIMEOUT_SECONDS", 0.1) ?? 120,

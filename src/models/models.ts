@@ -43,6 +43,11 @@ export class Models {
     return this.#router.contextTokens;
   }
 
+  /** The most that any prompt may hold, if the user has said. */
+  get contextLimit(): number | undefined {
+    return this.#router.contextLimit;
+  }
+
   ask<Box extends Toolbox>(request: Request<Box>): Promise<Reply<Box>> {
     return this.#router.ask(this.#journal, request);
   }

@@ -12,6 +12,7 @@ import { reserve } from "./usage.ts";
 /** The longest that a model is waited for, in all, while another is ready; and while none is. */
 const SHORT_WAIT_MS = 2500;
 const LONG_WAIT_MS = 120_000;
+const USUAL_CONTEXT_TOKENS = 16_000;
 const MINUTE_MS = 60_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_REFITS = 6;
@@ -99,6 +100,7 @@ interface Candidate {
 export class Router {
   readonly catalogue: ModelCatalogue;
   readonly dailyLimit: number | undefined;
+  readonly contextLimit: number | undefined;
   readonly contextTokens: number;
   readonly #maxRetries: number;
   readonly #retryDelayMs: number;
@@ -109,9 +111,10 @@ export class Router {
 
   constructor(settings: Settings) {
     this.catalogue = new ModelCatalogue(settings);
-    const { dailyTokenLimit, contextTokens, maxRetries, retryDelaySeconds, timeoutSeconds } = settings.models;
+    const { dailyTokenLimit, contextLimit, maxRetries, retryDelaySeconds, timeoutSeconds } = settings.models;
     this.dailyLimit = dailyTokenLimit;
-    this.contextTokens = contextTokens;
+    this.contextLimit = contextLimit;
+    this.contextTokens = contextLimit ?? USUAL_CONTEXT_TOKENS;
     this.#maxRetries = maxRetries;
     this.#retryDelayMs = retryDelaySeconds * 1000;
     this.#silenceMs = Math.min(timeoutSeconds * 1000, MAX_TIMER_MS);

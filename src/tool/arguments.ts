@@ -168,3 +168,6 @@ export function parseArguments<Schema extends z.ZodObject>(
   const problems = new Set(parsed.error.issues.slice(0, 8).map((issue) => describeIssue(issue, given)));
   throw new InputError(`${[...problems].join("; ")}.`, { next });
 }
+
+/** The word that clears a setting, since an empty text only leaves it as it is. */
+export const isNone = (text: string): boolean => text.trim().toLowerCase() === "none";

@@ -11,6 +11,8 @@ export interface Call {
   progress(message: string): void;
   /** They wait for a job however long it takes. */
   waitsForJobs: boolean;
+  /** What their host calls itself, if it has said. */
+  client?: string | undefined;
 }
 
 export const UNHURRIED_CALL: Call = { signal: new AbortController().signal, progress: () => {}, waitsForJobs: true };

@@ -3,14 +3,15 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withBook } from "../support/book.js";
+import { ROOT } from "../support/world.js";
 
 const PROSE =
   "She typed <script>a & b</script> \u0007 and *meant* it.\n\n* * *\n\n> Roses  \n> are **red**.\n\n# Later\n\n雨が降る。";
 
-async function exported(format, about) {
+async function exported(format, about, more) {
   const { app, fill, machine } = await withBook({ chapters: 0, book_title: 'Salt & "Iron" <2>', ...about });
   await fill(PROSE, "The second chapter.");
-  return { machine, path: (await app.call("export_manuscript", { format })).path };
+  return { machine, path: (await app.call("export_manuscript", { format, ...more })).path };
 }
 
 test.each([{ author: "A. <Writer>", language: "French" }, { language: "not a language" }])(
@@ -22,6 +23,18 @@ test.each([{ author: "A. <Writer>", language: "French" }, { language: "not a lan
     );
   },
 );
+
+test("epubcheck passes an EPUB with a cover and matter", async () => {
+  const more = {
+    cover: join(ROOT, "docs", "web-view.png"),
+    front_matter: "For the crew.",
+    back_matter: "# Thanks\n\nTo *all*.",
+  };
+  const { path } = await exported("epub", {}, more);
+  expect(execFileSync("java", ["-jar", "/usr/share/java/epubcheck.jar", path], { encoding: "utf8" })).toContain(
+    "0 errors / 0 warnings",
+  );
+});
 
 test("LibreOffice sets the DOCX with a title page, a running head and a page for each chapter", async () => {
   const { path, machine } = await exported("docx", { author: "A. Writer" });

@@ -63,8 +63,8 @@ function initRepository(path) {
     .map((name) => [name, statSync(join(dotGit, name)).isFile() && readFileSync(join(dotGit, name))]);
 }
 
-export async function connect(server, clientOptions, transport = new StdioClientTransport(server)) {
-  const client = new Client({ name: "test", version: "1" }, clientOptions);
+export async function connect(server, clientOptions, transport = new StdioClientTransport(server), name = "test") {
+  const client = new Client({ name, version: "1" }, clientOptions);
   await client.connect(transport);
   onTestFinished(() => client.close());
   // A test's own limit decides. The client's minute is too short for the last of 900 calls on a busy machine.
@@ -128,8 +128,8 @@ export function world(settings = {}, parent = homedir()) {
       if (origin) git(path, "remote", "add", "origin", origin);
       return path;
     },
-    serve: ({ args = [], client, ...where } = {}) =>
-      connect(undefined, client, new ChildTransport(start(args, locate(where)))),
+    serve: ({ args = [], client, name, ...where } = {}) =>
+      connect(undefined, client, new ChildTransport(start(args, locate(where))), name),
     run: runWith(start),
     /** `serve` and `run` for tests that are about processes: these start the built program. */
     serveProcess: ({ args = [], client, ...where } = {}) =>

@@ -1,4 +1,6 @@
 import {
+  CLIENT_INFO_META_KEY,
+  type Implementation,
   McpServer,
   ResourceNotFoundError,
   ResourceTemplate,
@@ -21,7 +23,7 @@ function publishSchema(schema: Record<string, unknown>): StandardSchemaWithJSON 
   return { "~standard": { version: 1, vendor: "throughline", validate: (value) => ({ value }), jsonSchema } };
 }
 
-function toCall({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
+function toCall({ server }: McpServer, { mcpReq: { signal, notify, _meta, envelope } }: ServerContext): Call {
   const progressToken = _meta?.progressToken;
   let sent = 0;
   const progress = (message: string): void => {
@@ -29,7 +31,9 @@ function toCall({ mcpReq: { signal, notify, _meta } }: ServerContext): Call {
     // A client that has gone needs no news.
     notify({ method: "notifications/progress", params: { progressToken, progress: ++sent, message } }).catch(() => {});
   };
-  return { signal, progress, waitsForJobs: false };
+  // The newer era of the protocol names the client in each request, and the older once.
+  const announced: Implementation | undefined = Reflect.get(envelope ?? {}, CLIENT_INFO_META_KEY);
+  return { signal, progress, waitsForJobs: false, client: (announced ?? server.getClientVersion())?.name };
 }
 
 function addTool(server: McpServer, tool: ToolListing, context: BaseContext): void {
@@ -44,7 +48,7 @@ function addTool(server: McpServer, tool: ToolListing, context: BaseContext): vo
     annotations,
     ...(tool.isAlwaysLoaded && { _meta: { "anthropic/alwaysLoad": true } }),
   };
-  server.registerTool(tool.name, config, (input, request) => answerCall(tool, input, context, toCall(request)));
+  server.registerTool(tool.name, config, (input, request) => answerCall(tool, input, context, toCall(server, request)));
 }
 
 /** The SDK shows a client the message of whatever is thrown. */

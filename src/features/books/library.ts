@@ -182,10 +182,25 @@ export class Library {
       const { book, notUnderstood } = manifest
         ? { book: new Book(folder, name, manifest), notUnderstood: undefined }
         : adopt(folder, name);
+      book.openPrevious = (follows) => this.#openPrevious(follows);
       const result = work(book, notUnderstood);
       if (saves) book.save();
       return result;
     });
+  }
+
+  /** Without its lock, which would let two books wait for each other. Each of its files is replaced whole. */
+  #openPrevious(follows: string): Book {
+    const path = this.#confined(/[\\/]/.test(follows) ? follows : join(this.booksFolder, follows));
+    const folder = new Folder(path);
+    const manifest = readManifest(folder);
+    if (!manifest)
+      throw new InputError(`This book follows "${follows}", which is not there.`, {
+        next: 'Call create_book_project with follows set to where it now is, or to "none".',
+      });
+    const book = new Book(folder, this.nameBook(path), manifest);
+    book.openPrevious = (earlier) => this.#openPrevious(earlier);
+    return book;
   }
 
   #state(): Record<string, unknown> {

@@ -59,7 +59,10 @@ export function lineAt(text: string, index: number): number {
 /** The sentence around a place in a text, or as much of it as lies within `radius` characters, on one line. */
 export function sentenceAt(text: string, index: number, radius?: number): string {
   const { start, end } = widenToSentences(text, { start: index, end: index }, radius);
-  return text.slice(start, end).trim().toWellFormed();
+  const isInWord = (at: number): boolean => at > 0 && /^[a-z]{2}$/i.test(text.slice(at - 1, at + 1));
+  const sentence = text.slice(start, end).trim().toWellFormed();
+  const opened = isInWord(start) ? sentence.replace(/^\S{1,20} /, "") : sentence;
+  return isInWord(end) ? opened.replace(/ \S{1,20}$/, "") : opened;
 }
 
 /** A stretch with the rest of its first and last sentence, up to `radius` characters on each side. */

@@ -8,8 +8,8 @@ import type { Fact } from "../folder/formats.ts";
 import { type ContinuityFinding, FINDING_KINDS } from "../results/bible.ts";
 import { identifyFinding, isDismissed } from "../revision/dismissals.ts";
 import { findChangesTo, findSwaps } from "./changes.ts";
-import { mentionFinder } from "./characters.ts";
-import { type EstablishedFact, listFacts } from "./facts.ts";
+import { mentionFinder } from "./entries.ts";
+import { citeChapter, type EstablishedFact, listFacts } from "./facts.ts";
 import { misspelledNames } from "./names.ts";
 import { type Cause, describeWhole, RippleFinder } from "./ripples.ts";
 
@@ -75,7 +75,8 @@ function listDroppedWords(fact: Fact, successor: Fact): Cause["changes"] {
   );
 }
 
-function factFindings({ fact, chapter, successor }: EstablishedFact, finder: RippleFinder): Found[] {
+function factFindings(established: EstablishedFact, finder: RippleFinder): Found[] {
+  const { fact, chapter, successor, from, order } = established;
   const findings: Found[] = [];
   const isCorrected = successor?.chapter === chapter;
   if (
@@ -86,28 +87,25 @@ function factFindings({ fact, chapter, successor }: EstablishedFact, finder: Rip
   ) {
     const message = `The words that established ${stated(fact)} are no longer in the chapter.`;
     const changes = findChangesTo(chapter, fact.quote).filter(({ old }) => old.trim());
+    const why = `which ${citeChapter(established)} no longer says`;
+    if (from) return ripplesOfFact(finder, fact, { changes, covers: () => true }, { why });
     findings.push(
       { kind: "unsupported", ...ofFact(fact, chapter), message },
-      ...ripplesOfFact(
-        finder,
-        fact,
-        { changes, covers: isAfter(chapter) },
-        { source: chapter, why: `which ${chapter.name} no longer says` },
-      ),
+      ...ripplesOfFact(finder, fact, { changes, covers: isAfter(chapter) }, { source: chapter, why }),
     );
   } else if (successor && fact.status !== "open") {
     const cause = { changes: listDroppedWords(fact, successor.fact), covers: isAfter(successor.chapter) };
     const why = `which ${successor.chapter.name} replaces with ${stated(successor.fact)}`;
-    findings.push(...ripplesOfFact(finder, fact, cause, { source: chapter, why }));
+    findings.push(...ripplesOfFact(finder, fact, cause, { source: from ? undefined : chapter, why }));
   }
-  if (successor && successor.chapter.numbering.index < chapter.numbering.index) {
+  if (successor && successor.order < order) {
     findings.push({
       kind: "out_of_order",
       ...ofFact(fact, chapter),
       message: `${stated(fact)} now comes after ${successor.chapter.name}, which replaces it.`,
     });
   }
-  if (fact.status === "open" && !successor)
+  if (fact.status === "open" && !successor && !from)
     findings.push({ kind: "open_setup", ...ofFact(fact, chapter), message: `${stated(fact)} has not been paid off.` });
   return findings;
 }
@@ -119,7 +117,7 @@ function ripplesOfSwaps(source: Chapter, finder: RippleFinder): Found[] {
     const message = `This has "${swap.old}", which ${source.name} has changed to "${swap.now}".`;
     return findRipples(
       finder,
-      { changes: [swap], related: "", subjects, covers: () => true },
+      { changes: [swap], related: "", subjects, isEverywhere: finder.isNewIn(source, swap.now), covers: () => true },
       { source, about: swap.old, message },
     );
   });

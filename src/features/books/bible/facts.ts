@@ -1,27 +1,54 @@
 import { InputError } from "../../../lib/errors.ts";
 import { foldName } from "../../../lib/text/fold.ts";
-import { findQuotation } from "../../../lib/text/quotation.ts";
 import { randomId, shortId } from "../../../storage/log/entry.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
-import type { Fact, StatedFact } from "../folder/formats.ts";
+import type { Fact } from "../folder/formats.ts";
+import { checkTime } from "./story-time.ts";
 
 export interface EstablishedFact {
   fact: Fact;
   chapter: Chapter;
+  /** The earlier book of the series that the chapter is in. */
+  from?: Book | undefined;
+  /** The chapter's place in this book. What earlier books have established comes before all. */
+  order: number;
   /** The earliest of those that replace it. */
   successor: EstablishedFact | undefined;
+}
+
+/** As in "Chapter 3", or "The Tide, Chapter 3". */
+export const citeChapter = ({ chapter, from }: { chapter: Chapter; from?: Book | undefined }): string =>
+  from ? `${from.manifest.title}, ${chapter.name}` : chapter.name;
+
+/** Those in force at the end of the book before, with all who know them by then. */
+function inheritFacts(book: Book): EstablishedFact[] {
+  const previous = book.earlier.at(-1);
+  if (!previous) return [];
+  return factsInForce(previous).map(({ fact, chapter, from = previous }) => {
+    const learners = previous.learnings
+      .filter(({ fact_id, chapter_id }) => fact_id === fact.id && previous.byId(chapter_id))
+      .flatMap(({ by }) => by);
+    return {
+      fact: { ...fact, known_by: fact.known_by && [...fact.known_by, ...learners] },
+      chapter,
+      from,
+      order: -1,
+      successor: undefined,
+    };
+  });
 }
 
 /** The facts of chapters that are still in the book, in the book's order. */
 export function listFacts(book: Book): EstablishedFact[] {
   const chapters = new Map(book.chapters.map((chapter) => [chapter.plan.id, chapter]));
-  const ledger = book.facts
-    .flatMap((fact): EstablishedFact[] => {
-      const chapter = chapters.get(fact.chapter_id);
-      return chapter && fact.status !== "dropped" ? [{ fact, chapter, successor: undefined }] : [];
-    })
-    .sort((a, b) => a.chapter.numbering.index - b.chapter.numbering.index);
+  const own = book.facts.flatMap((fact): EstablishedFact[] => {
+    const chapter = chapters.get(fact.chapter_id);
+    return chapter && fact.status !== "dropped"
+      ? [{ fact, chapter, order: chapter.numbering.index, successor: undefined }]
+      : [];
+  });
+  const ledger = [...inheritFacts(book), ...own].sort((a, b) => a.order - b.order);
   const byId = new Map(ledger.map((established) => [established.fact.id, established]));
   for (const established of ledger) {
     const replaced = byId.get(established.fact.replaces ?? "");
@@ -32,32 +59,49 @@ export function listFacts(book: Book): EstablishedFact[] {
 
 /** The world as it stands before a chapter, or without one at the end of the book. */
 export function factsInForce(book: Book, before?: Chapter): EstablishedFact[] {
-  const hasHappened = ({ chapter }: EstablishedFact): boolean =>
-    !before || chapter.numbering.index < before.numbering.index;
+  const hasHappened = ({ order }: EstablishedFact): boolean => !before || order < before.numbering.index;
   return listFacts(book).filter(
     (established) => hasHappened(established) && !(established.successor && hasHappened(established.successor)),
   );
 }
 
-export type FactInput = Pick<Fact, "fact" | "quote" | "secret" | "replaces" | "status"> & {
+/** The world as a chapter leaves it. */
+export const factsAfter = (book: Book, { numbering }: Chapter): EstablishedFact[] =>
+  factsInForce(book, book.chapters[numbering.index + 1]);
+
+export type FactInput = Pick<
+  Fact,
+  "fact" | "quote" | "secret" | "replaces" | "status" | "known_by" | "time" | "from_reading"
+> & {
   about?: string[] | undefined;
 };
 
+/** One that a chapter can build on: of that chapter, an earlier one or an earlier book. */
+export function findFact(
+  book: Book,
+  id: string,
+  chapter: Chapter,
+  isAnywhere = false,
+): { fact: Fact; from?: Book | undefined } {
+  const established = listFacts(book).find(({ fact }) => fact.id === id.toLowerCase());
+  const fact = established?.fact ?? book.facts.find((known) => known.id === id.toLowerCase());
+  if (!fact)
+    throw new InputError(`There is no fact "${id}".`, { next: 'Find its id with get_bible and section="facts".' });
+  if (!established || isAnywhere || established.order <= chapter.numbering.index)
+    return { fact, from: established?.from };
+  throw new InputError(`That fact is established later, in ${established.chapter.name}.`, {
+    next: "Pass that chapter or a later one.",
+  });
+}
+
 function replacedBy(book: Book, chapter: Chapter, { replaces, status }: FactInput): Fact | undefined {
   if (!replaces) return undefined;
-  const replaced = book.facts.find(({ id }) => id === replaces.toLowerCase());
-  if (!replaced)
-    throw new InputError(`There is no fact "${replaces}".`, {
-      next: 'Find its id with get_bible and section="facts".',
+  const { fact, from } = findFact(book, replaces, chapter, status === "dropped");
+  if (from && status === "dropped")
+    throw new InputError(`That fact is of ${from.manifest.title}, which a sequel does not change.`, {
+      next: `Replace it here, or drop it with book ${from.name}.`,
     });
-  const established = listFacts(book).find(({ fact }) => fact === replaced);
-  if (status === "dropped" || !established) return replaced;
-  if (established.chapter.numbering.index > chapter.numbering.index) {
-    throw new InputError(`That fact is established later, in ${established.chapter.name}.`, {
-      next: "Replace it from that chapter or a later one.",
-    });
-  }
-  return replaced;
+  return fact;
 }
 
 function setUpPaidBy(book: Book, { fact, status }: FactInput): Fact | undefined {
@@ -95,15 +139,8 @@ export function recordFact(book: Book, chapter: Chapter, input: FactInput): Fact
     secret: input.secret ?? fact.secret,
     replaces: replaced && replaced !== fact ? replaced.id : fact.replaces,
     status: input.status ?? fact.status,
+    known_by: input.known_by ?? fact.known_by,
+    time: input.time === undefined ? fact.time : checkTime(input.time),
+    from_reading: input.from_reading,
   });
-}
-
-/** A reviewer's fact counts only if the chapter really says what it quotes. Answers how many were new. */
-export function recordStatedFacts(book: Book, chapter: Chapter, stated: StatedFact[]): number {
-  const count = stated.length > 0 ? book.facts.length : 0;
-  for (const { fact, quote, about } of stated) {
-    if (findQuotation(chapter.draft.text, quote))
-      recordFact(book, chapter, { fact, quote, about: about.length > 0 ? about : undefined });
-  }
-  return stated.length > 0 ? book.facts.length - count : 0;
 }

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { STOP_WORDS } from "../../../search/stop-words.ts";
 import type { Book } from "../folder/book.ts";
 import type { Prose } from "../folder/chapter.ts";
-import { nameParts } from "./characters.ts";
+import { listEntries, nameParts } from "./entries.ts";
 
 const MIN_NAME_CHARS = 4;
 const LONG_NAME_CHARS = 9;
@@ -58,7 +58,9 @@ function properNouns(texts: Prose[]): Map<string, Use> {
   return new Map([...uses].filter(([word]) => !isCommon(word.toLowerCase()) && !CALENDAR.test(word)));
 }
 
-export const listProperNouns = (texts: Prose[]): Set<string> => new Set(properNouns(texts).keys());
+/** With `isSure`, less those that only ever open a sentence. */
+export const listProperNouns = (texts: Prose[], { isSure = false } = {}): Set<string> =>
+  new Set([...properNouns(texts)].flatMap(([word, { midSentence }]) => (isSure && midSentence === 0 ? [] : word)));
 
 /** Names that recur, most used first. Only scripts with capitals show which words are names. */
 export function recurringNames(texts: Prose[]): { name: string; mentions: number }[] {
@@ -90,7 +92,7 @@ function isSlip(word: string, { midSentence }: Use, name: string): boolean {
 /** Likely misspellings of characters' names, each with the name that was meant. */
 export function misspelledNames(book: Book): Map<string, string> {
   const names = new Set(
-    book.characters
+    listEntries(book)
       .flatMap(({ name, aliases }) => [name, ...aliases].flatMap(nameParts))
       .flatMap((part) => part.split(/['’-]/)),
   );

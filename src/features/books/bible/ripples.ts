@@ -5,7 +5,7 @@ import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Fact } from "../folder/formats.ts";
 import { type Change, NUMBER } from "./changes.ts";
-import { findCharacter, listNames, mentionFinder } from "./characters.ts";
+import { findEntry, listNames, mentionFinder } from "./entries.ts";
 import { listProperNouns } from "./names.ts";
 
 /** Only this many of the passages that have the right words are read closely. */
@@ -24,6 +24,8 @@ export interface Cause {
   /** Words that are about it without having changed: the rest of a fact and of its quotation. */
   related: string;
   subjects: string[];
+  /** Every use of the changed words counts, however common they are. */
+  isEverywhere?: boolean;
   /** Whether a place of a chapter counts. */
   covers(chapter: Chapter, offset: number): boolean;
 }
@@ -79,11 +81,17 @@ export class RippleFinder {
     return this.#nouns.has(word) || this.#findHolders(tokenize(word)[0] ?? "").size === 0;
   };
 
+  /** Whether only one chapter has a name. Put for another, it then is a new name for the same thing. */
+  isNewIn({ numbering }: Chapter, name: string): boolean {
+    const holders = listContentTerms(name).flatMap((term) => [...this.#findHolders(term)]);
+    return !isNumber(name) && holders.every((key) => key.startsWith(`${numbering.index} `));
+  }
+
   /** Whom a fact is about: those that it says, or else the names in it. */
   listSubjects({ about, fact }: Pick<Fact, "about" | "fact">): string[] {
     const named = about.length > 0 ? about : (fact.match(/\p{Lu}[\p{L}\p{M}]+/gu)?.filter(this.isName) ?? []);
     return [...new Set(named)].flatMap((subject) => {
-      const character = findCharacter(this.#book, subject);
+      const character = findEntry(this.#book, subject);
       return character ? listNames(this.#book, character) : [subject.replace(/^(?:the|an?) /i, "")];
     });
   }
@@ -128,7 +136,7 @@ export class RippleFinder {
 
   /** A changed word counts where its neighbours or the subject are with it, or where it is too rare to be chance. */
   #findRepeat(
-    { changes }: Cause,
+    { changes, isEverywhere }: Cause,
     words: Word[],
     changed: string[],
     { nearness, others }: { nearness: number; others: number },
@@ -150,7 +158,7 @@ export class RippleFinder {
           ...extendPhrase(words, at, 1, phrase.slice(position + 1, position + 1 + MAX_PHRASE_TERMS)),
         ].filter((neighbour) => !STOP_TERMS.has(neighbour) && !/^(?:mr|mrs|miss|said)$/.test(neighbour));
         const score = neighbours.reduce((sum, neighbour) => sum + this.#weigh(neighbour), 0);
-        return neighbours.length > 0 || isBacked || isNearSubject ? { offset, score } : [];
+        return neighbours.length > 0 || isEverywhere || isBacked || isNearSubject ? { offset, score } : [];
       });
     });
     return found.sort((a, b) => b.score - a.score)[0];

@@ -29,7 +29,9 @@ const TOKEN = new RegExp(
 );
 
 export const foldQuotes = (text: string): string =>
-  text.replace(/«[\u00a0\u202f]?|[\u00a0\u202f]?»|[“”„]/g, '"').replace(/[‘’‚‹›]/g, "'");
+  text.replace(/«[\u00a0\u202f]?|[\u00a0\u202f]?»|[“”„「」]/g, '"').replace(/[‘’‚‹›『』]/g, "'");
+
+export const hasCurledQuotes = (text: string): boolean => foldQuotes(text) !== text;
 
 function foldMarkup(token: string): string {
   if (token.endsWith("-->")) return "";

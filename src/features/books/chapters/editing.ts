@@ -75,7 +75,7 @@ export function replaceInBook(book: Book, find: string, replace: string): [Chapt
     throw new InputError("No chapter holds that text as whole words.", { next: "Look for it with search_manuscript." });
   const pattern = wholePhrase(find);
   const follow = (text: string): string => text.split(pattern).join(replace).trim() || text;
-  for (const character of book.characters) {
+  for (const character of book.entries) {
     Object.assign(character, {
       name: follow(character.name),
       aliases: character.aliases.map(follow),

@@ -5,6 +5,7 @@ import { type Matches, pairs, Ranking } from "../../../search/rank.ts";
 import { selectClose } from "../../../search/signals/closeness.ts";
 import { tokenize } from "../../../search/terms.ts";
 import { type PostingList, splitIntoBlocks } from "../../../storage/index/posting-format.ts";
+import type { Book } from "../folder/book.ts";
 import type { Chapter, Prose } from "../folder/chapter.ts";
 
 /** Short paragraphs are joined up to the first size, and long ones cut at the second. */
@@ -34,6 +35,8 @@ interface Index {
 
 /** One text of one chapter. */
 export interface Source {
+  /** The earlier book of the series that it is in. */
+  from?: Book | undefined;
   chapter: Chapter;
   prose: Prose;
 }

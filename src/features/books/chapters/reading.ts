@@ -1,32 +1,18 @@
 import { pack } from "../../../context/pack.ts";
 import { textPage } from "../../../context/pages.ts";
-import { bestPassage } from "../../../context/passage.ts";
-import { lineAt } from "../../../lib/text/quotation.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
-import { tokenize } from "../../../search/terms.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, wordsIn } from "../folder/chapter.ts";
 import { assessChapter } from "../pipeline/stage.ts";
-import { PAGE_TOKENS, warnOfFaults } from "../pipeline/status.ts";
-import type {
-  ChapterDiff,
-  ChapterText,
-  ManuscriptHit,
-  ManuscriptHits,
-  ShownReview,
-  ShownVersion,
-} from "../results/chapters.ts";
+import { PAGE_TOKENS } from "../pipeline/status.ts";
+import type { ChapterDiff, ChapterText, ShownReview, ShownVersion } from "../results/chapters.ts";
 import { isDismissed, listFindings } from "../revision/dismissals.ts";
 import { showKept } from "../revision/kept.ts";
 import { listScenes } from "../revision/passage.ts";
 import { changedWords, differences, differencesText } from "./differences.ts";
 import { findVersion } from "./editing.ts";
-import type { Similarities } from "./passages.ts";
-import { searchPassages } from "./passages.ts";
 
-const HIT_TOKENS = 120;
-const MAX_HITS = 100;
 const HISTORY_TOKENS = 2500;
 
 /** The latest that fit, oldest first. */
@@ -51,7 +37,7 @@ export function readChapter(
     }),
   );
   const reviews = record.reviews.map((whole): ShownReview => {
-    const { facts: _, report, ...review } = whole;
+    const { facts: _, liked: __, report, ...review } = whole;
     const findings = listFindings(chapter, whole).map((found) => {
       const { reviewer: _, ...finding } = found;
       return { ...finding, dismissed: isDismissed(chapter, found) || undefined };
@@ -128,39 +114,4 @@ export function diffChapter(
     PAGE_TOKENS,
     (diff, next_cursor): ChapterDiff => ({ ...head, diff, next_cursor }),
   );
-}
-
-export function searchManuscript(
-  book: Book,
-  query: string,
-  before: string | undefined,
-  limit: number,
-  similarities?: Similarities,
-): ManuscriptHits {
-  const isPastEnd = before !== undefined && Number(before) > book.chapters.filter(({ plan }) => plan.numbered).length;
-  const chapters = book.chapters.slice(0, before && !isPastEnd ? book.chapter(before).numbering.index : undefined);
-  const { found, total, weights } = searchPassages(
-    chapters.map((chapter) => ({ chapter, prose: chapter.draft })),
-    query,
-    Math.min(limit, MAX_HITS),
-    similarities,
-  );
-  const hits = found.map(
-    ({ chapter, prose, start, text, isByMeaning }): ManuscriptHit => ({
-      chapter: chapter.label,
-      line: lineAt(prose.text, start + bestLineStart(text, weights)),
-      text: bestPassage(text, weights, HIT_TOKENS),
-      by_meaning: isByMeaning || undefined,
-    }),
-  );
-  return { hits, omitted: total - hits.length, warning: warnOfFaults(book) };
-}
-
-/** Where the line begins that says most about a query. */
-function bestLineStart(text: string, weights: ReadonlyMap<string, number>): number {
-  const lines = Array.from(text.matchAll(/.+/g), ({ 0: line, index }) => ({
-    index,
-    score: [...new Set(tokenize(line))].reduce((sum, term) => sum + (weights.get(term) ?? 0), 0),
-  }));
-  return lines.sort((a, b) => b.score - a.score)[0]?.index ?? 0;
 }

@@ -52,7 +52,7 @@ export function splitChapter(book: Book, first: Chapter, where: string, title: s
   first.replaceDraft(head, { by: origin.by, model: origin.model });
   second.replaceDraft(tail, { by: origin.by, model: origin.model, partial: origin.partial });
   for (const half of isApproved ? [first, second] : []) half.approve("restructured");
-  for (const fact of book.facts.filter(({ chapter_id }) => chapter_id === plan.id)) {
+  for (const fact of [...book.facts, ...book.learnings].filter(({ chapter_id }) => chapter_id === plan.id)) {
     if (fact.quote && !findQuotation(head.text, fact.quote) && findQuotation(tail.text, fact.quote))
       fact.chapter_id = second.plan.id;
   }
@@ -80,8 +80,9 @@ export function mergeWithNext(book: Book, first: Chapter): void {
   first.plan.locked ||= second.plan.locked;
   first.plan.synopsis = [first.plan.synopsis, second.plan.synopsis].filter(Boolean).join(" ") || undefined;
   first.plan.target_words = (first.plan.target_words ?? 0) + (second.plan.target_words ?? 0) || undefined;
-  for (const owned of [...book.facts, ...book.notes])
+  for (const owned of [...book.facts, ...book.learnings, ...book.notes])
     if (owned.chapter_id === second.plan.id) owned.chapter_id = first.plan.id;
+  for (const entry of book.entries) if (entry.secret_until === second.plan.id) entry.secret_until = first.plan.id;
   removeChapter(book, second);
 }
 

@@ -16,23 +16,23 @@ import {
   type ParagraphChild,
   TextRun,
 } from "docx";
-import { countWords } from "../../../lib/text/words.ts";
-import type { Edition } from "./edition.ts";
-import { isRightToLeft, xmlSafe } from "./paragraphs.ts";
-import { EXPORT_PROPERTY, OWN_CHANGES } from "./records.ts";
+import type { Edition, Section } from "./edition.ts";
+import { isRightToLeft, paragraphsIn, xmlSafe } from "./paragraphs.ts";
+import { EXPORT_PROPERTY, MATTER_STYLE, OWN_CHANGES } from "./records.ts";
 import { type Line, type Piece, setLines } from "./tracking.ts";
 
 /** Word measures in twentieths of a point. */
 const INCH = 1440;
 const DOUBLE = { line: 480, before: 0, after: 0 };
 const TYPE = { font: "Times New Roman", size: 24, color: "000000", bold: false };
-const PAGE = {
-  size: { width: 8.5 * INCH, height: 11 * INCH },
-  margin: { top: INCH, bottom: INCH, left: INCH, right: INCH },
-};
+const PAPERS = { letter: { width: 8.5 * INCH, height: 11 * INCH }, a4: { width: 11_906, height: 16_838 } };
+const MARGIN = { top: INCH, bottom: INCH, left: INCH, right: INCH };
+const MATTER = MATTER_STYLE.replace(" ", "");
 
+const setApart = (text: string, layout: IParagraphOptions): Paragraph =>
+  new Paragraph({ text: xmlSafe(text), style: MATTER, ...layout });
 const centred = (text: string, before = 0): Paragraph =>
-  new Paragraph({ text: xmlSafe(text), alignment: AlignmentType.CENTER, spacing: { ...DOUBLE, before } });
+  setApart(text, { alignment: AlignmentType.CENTER, spacing: { ...DOUBLE, before } });
 
 type Revision = { id: number; author: string; date: string };
 
@@ -77,10 +77,25 @@ function renderLine({ kind, pieces, change }: Line, isFirst: boolean, revise: ()
   });
 }
 
+function renderSection({ heading = "", text }: Section, revise: () => Revision): Paragraph[] {
+  const body = paragraphsIn(text).map(
+    ({ runs }) =>
+      new Paragraph({ style: MATTER, children: runs.flatMap((run) => renderPiece(run, undefined, revise)) }),
+  );
+  return [
+    setApart(heading, {
+      alignment: AlignmentType.CENTER,
+      pageBreakBefore: true,
+      spacing: { ...DOUBLE, before: 2 * INCH },
+    }),
+    ...body,
+  ];
+}
+
 /** Standard manuscript format: 12 point, double-spaced, inch margins, a running head, and each chapter on a new page. */
 export function renderDocx(edition: Edition): Promise<Uint8Array> {
-  const { id, title, author, language, chapters, review } = edition;
-  const words = chapters.reduce((sum, { text }) => sum + countWords(text), 0);
+  const { id, title, author, language, words, review } = edition;
+  const page = { size: PAPERS[edition.paper], margin: MARGIN };
   const unit = words < 1000 ? 1 : words < 20_000 ? 100 : 1000;
   const runningHead = xmlSafe(
     [
@@ -96,9 +111,8 @@ export function renderDocx(edition: Edition): Promise<Uint8Array> {
   );
   const heading = { run: TYPE, paragraph: { alignment: AlignmentType.CENTER, keepNext: true, spacing: DOUBLE } };
   const titlePage = [
-    new Paragraph({ text: xmlSafe(author ?? "") }),
-    new Paragraph({
-      text: `About ${(Math.round(words / unit) * unit).toLocaleString("en")} words`,
+    ...(edition.contact ?? author ?? "").split(/\r?\n/).map((line) => setApart(line, { spacing: { line: 240 } })),
+    setApart(`About ${(Math.round(words / unit) * unit).toLocaleString("en")} words`, {
       alignment: AlignmentType.RIGHT,
     }),
     centred(title, 3 * INCH),
@@ -115,9 +129,11 @@ export function renderDocx(edition: Edition): Promise<Uint8Array> {
     author: xmlSafe(author ?? "Author") + OWN_CHANGES,
     date: `${new Date().toISOString().slice(0, 19)}Z`,
   };
-  const body = setLines(edition).map((line, index) =>
-    renderLine(line, index === 0, () => ({ id: revisions++, ...changed })),
+  const revise = (): Revision => ({ id: revisions++, ...changed });
+  const [front = [], back = []] = [edition.front, edition.back].map((sections) =>
+    sections.flatMap((section) => renderSection(section, revise)),
   );
+  const body = setLines(edition).map((line, index) => renderLine(line, index === 0, revise));
   const header = new Paragraph({
     alignment: AlignmentType.RIGHT,
     children: [new TextRun({ children: [runningHead, PageNumber.CURRENT] })],
@@ -134,14 +150,17 @@ export function renderDocx(edition: Edition): Promise<Uint8Array> {
           heading1: heading,
           heading3: heading,
         },
-        paragraphStyles: [{ id: "Quote", name: "Quote", paragraph: { indent: { left: INCH / 2 } } }],
+        paragraphStyles: [
+          { id: "Quote", name: "Quote", paragraph: { indent: { left: INCH / 2 } } },
+          { id: MATTER, name: MATTER_STYLE },
+        ],
       },
       sections: [
-        { properties: { page: PAGE }, children: titlePage },
+        { properties: { page }, children: [...titlePage, ...front] },
         {
-          properties: { page: { ...PAGE, pageNumbers: { start: 1 } } },
+          properties: { page: { ...page, pageNumbers: { start: 1 } } },
           headers: { default: new Header({ children: [header] }) },
-          children: body,
+          children: [...body, ...back],
         },
       ],
     }),

@@ -5,6 +5,7 @@ import { withoutComments } from "../chapters/markers.ts";
 import type { Book } from "../folder/book.ts";
 import type { ChapterPlan } from "../folder/formats.ts";
 import { readHeading } from "../importers/headings.ts";
+import { typesetQuotes } from "./typography.ts";
 
 const CHAPTER_LABELS: Record<string, string> = {
   fr: "Chapitre #",
@@ -36,6 +37,12 @@ export interface MarginComment extends Span {
   at: string;
 }
 
+/** A page of front or back matter. */
+export interface Section {
+  heading: string | undefined;
+  text: string;
+}
+
 /** A book as it goes out. */
 export interface Edition {
   id: string;
@@ -44,6 +51,14 @@ export interface Edition {
   /** A BCP 47 tag. */
   language: string;
   chapters: PrintedChapter[];
+  /** Of the whole book, even if only some chapters go out. */
+  words: number;
+  paper: "letter" | "a4";
+  contact: string | undefined;
+  isTypeset: boolean;
+  cover: { type: "png" | "jpg"; bytes: Uint8Array } | undefined;
+  front: Section[];
+  back: Section[];
   /** What to track changes against, and what to put in the margin. */
   review?: { earlier: PrintedChapter[]; comments: MarginComment[] };
 }
@@ -94,22 +109,41 @@ export interface ChapterText {
   text: string;
 }
 
-export function printChapter({ plan, label, text }: ChapterText, language: string): PrintedChapter {
+export function printChapter(
+  { plan, label, text }: ChapterText,
+  { language, isTypeset }: Pick<Edition, "language" | "isTypeset">,
+): PrintedChapter {
   const pattern = CHAPTER_LABELS[language.slice(0, 2).toLowerCase()] ?? "Chapter #";
   const number = pattern.replace("#", String(label));
   const titled =
     plan.title === `Chapter ${label}` ? number : `${number}${pattern.endsWith("#") ? ": " : " "}${plan.title}`;
   const printed = withoutComments(text);
+  const set = (words: string): string => (isTypeset ? typesetQuotes(words, language) : words);
   return {
     id: plan.id,
-    heading: plan.numbered ? titled : plan.title,
-    text: printed.slice(measureOwnHeading(plan, printed)).trim(),
+    heading: set(plan.numbered ? titled : plan.title),
+    text: set(printed.slice(measureOwnHeading(plan, printed)).trim()),
   };
 }
 
-export function createEdition({ manifest }: Book, texts: ChapterText[]): Edition {
+type Layout = Omit<Edition, "id" | "title" | "author" | "language" | "chapters">;
+
+export function createEdition({ manifest }: Book, texts: ChapterText[], layout: Layout): Edition {
   const language =
     (manifest.language && parseLanguageTag(manifest.language)) || scriptLanguage(texts[0]?.text.slice(0, 2000) ?? "");
-  const chapters = texts.map((text) => printChapter(text, language));
-  return { id: shortId(randomId()), title: manifest.title, author: manifest.author, language, chapters };
+  const set = (words: string): string => (layout.isTypeset ? typesetQuotes(words, language) : words);
+  const [front = [], back = []] = [layout.front, layout.back].map((sections) =>
+    sections.map(({ heading, text }) => ({ heading: heading && set(heading), text: set(withoutComments(text)) })),
+  );
+  const chapters = texts.map((text) => printChapter(text, { ...layout, language }));
+  return {
+    ...layout,
+    id: shortId(randomId()),
+    title: set(manifest.title),
+    author: manifest.author,
+    language,
+    chapters,
+    front,
+    back,
+  };
 }

@@ -1,6 +1,6 @@
 import { strToU8, type Zippable, zipSync } from "fflate";
 import { derivedId } from "../../../storage/log/entry.ts";
-import type { Edition } from "./edition.ts";
+import type { Edition, Section } from "./edition.ts";
 import {
   isBookRightToLeft,
   isRightToLeft,
@@ -17,6 +17,7 @@ h1 { margin-top: 25%; }
 h2 { margin: 3em 0 2em; font-size: 1.3em; }
 p { margin: 0; line-height: 1.4; }
 p + p { text-indent: 1.4em; }
+img { display: block; max-width: 100%; max-height: 100%; margin: auto; }
 hr { width: 20%; margin: 1.5em auto; border: 0; border-top: 1px solid; }
 `;
 
@@ -42,7 +43,7 @@ function paragraphMarkup({ kind, runs }: Paragraph, isUsuallyRightToLeft: boolea
   }[kind];
 }
 
-export function renderEpub({ title, author, language, chapters }: Edition): Uint8Array {
+export function renderEpub({ title, author, language, chapters, cover, front, back }: Edition): Uint8Array {
   const isReversed = isBookRightToLeft(chapters);
   const page = (heading: string, type: string, body: string): string =>
     `${DECLARATION}<!DOCTYPE html>
@@ -54,7 +55,17 @@ ${body}
 </html>
 `;
   const links = chapters.map(({ heading }, index) => `<li><a href="c${index + 1}.xhtml">${escaped(heading)}</a></li>`);
+  const setPages = (sections: Section[], prefix: string, type: string): string[][] =>
+    sections.map(({ heading, text }, index) => {
+      const body = paragraphsIn(text).map((paragraph) => paragraphMarkup(paragraph, isReversed));
+      return [
+        `${prefix}${index + 1}`,
+        page(heading ?? title, type, [...(heading ? [`<h2>${escaped(heading)}</h2>`] : []), ...body].join("\n")),
+      ];
+    });
+  const coverFile = `cover.${cover?.type}`;
   const pages = [
+    ...(cover ? [["cover", page(title, "cover", `<img src="${coverFile}" alt="${escaped(title)}"/>`)]] : []),
     [
       "title",
       page(
@@ -63,18 +74,10 @@ ${body}
         `<h1>${escaped(title)}</h1>${author ? `<p class="byline">${escaped(author)}</p>` : ""}`,
       ),
     ],
+    ...setPages(front, "f", "frontmatter"),
     ["contents", page(title, "frontmatter", `<nav epub:type="toc"><ol>\n${links.join("\n")}\n</ol></nav>`)],
-    ...chapters.map(({ heading, text }, index) => [
-      `c${index + 1}`,
-      page(
-        heading,
-        "bodymatter",
-        [
-          `<h2>${escaped(heading)}</h2>`,
-          ...paragraphsIn(text).map((paragraph) => paragraphMarkup(paragraph, isReversed)),
-        ].join("\n"),
-      ),
-    ]),
+    ...setPages(chapters, "c", "bodymatter"),
+    ...setPages(back, "b", "backmatter"),
   ];
   const contents = {
     "META-INF/container.xml": `${DECLARATION}<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
@@ -88,8 +91,10 @@ ${body}
 ${author ? `<dc:creator>${escaped(author)}</dc:creator>` : ""}
 <dc:language>${language}</dc:language>
 <meta property="dcterms:modified">${new Date().toISOString().slice(0, 19)}Z</meta>
+${cover ? '<meta name="cover" content="picture"/>' : ""}
 </metadata>
 <manifest>
+${cover ? `<item id="picture" href="${coverFile}" media-type="image/${cover.type === "png" ? "png" : "jpeg"}" properties="cover-image"/>` : ""}
 <item id="style" href="style.css" media-type="text/css"/>
 ${pages.map(([id]) => `<item id="${id}" href="${id}.xhtml" media-type="application/xhtml+xml"${id === "contents" ? ' properties="nav"' : ""}/>`).join("\n")}
 </manifest>
@@ -104,5 +109,6 @@ ${pages.map(([id]) => `<itemref idref="${id}"/>`).join("\n")}
   // Readers know an EPUB by this first entry, which must not be compressed.
   const files: Zippable = { mimetype: [strToU8("application/epub+zip"), { level: 0 }] };
   for (const [name, text] of Object.entries(contents)) files[name] = strToU8(text);
+  if (cover) files[`book/${coverFile}`] = [cover.bytes, { level: 0 }];
   return zipSync(files);
 }

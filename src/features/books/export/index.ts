@@ -4,6 +4,8 @@ import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { countWords } from "../../../lib/text/words.ts";
+import { isNone } from "../../../tool/arguments.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
 import { markersIn, withoutComments } from "../chapters/markers.ts";
 import type { Book } from "../folder/book.ts";
 import { toSpareName } from "../folder/commit.ts";
@@ -14,14 +16,16 @@ import type { ExportedBook, LeftOut } from "../results/library.ts";
 import { createEdition, type Edition } from "./edition.ts";
 import { type ExportRecord, saveExport } from "./records.ts";
 import { prepareReview } from "./review.ts";
+import { applySettings, type Settings, selectChapters } from "./settings.ts";
 
 const LIST_TOKENS = 6000;
 
-function renderMarkdown({ title, author, chapters }: Edition): string {
+function renderMarkdown({ title, author, front, chapters, back }: Edition): string {
   const literal = (text: string): string => text.replace(/[\\*_]/g, "\\$&");
   // A heading inside a chapter must not pass for a chapter's own.
-  const sections = chapters.map(
-    ({ heading, text }) => `## ${literal(heading)}\n\n${text.replace(/^#{1,2} (?=\S)/gm, "### ")}`,
+  const sections = [...front, ...chapters, ...back].map(
+    ({ heading, text }) =>
+      `${heading ? `## ${literal(heading)}` : "---"}\n\n${text.replace(/^#{1,2} (?=\S)/gm, "### ")}`,
   );
   return `${[`# ${literal(title)}`, ...(author ? [literal(author)] : []), ...sections].join("\n\n")}\n`;
 }
@@ -32,7 +36,8 @@ const WRITERS = {
   docx: async (edition: Edition) => (await import("./docx.ts")).renderDocx(edition),
 };
 
-export interface Exporting {
+export interface Exporting extends Settings {
+  chapters?: string | undefined;
   book?: string | undefined;
   format: keyof typeof WRITERS;
   include_drafts: boolean;
@@ -46,17 +51,22 @@ function gather(
   const { format, include_drafts: includeDrafts, changes_since: since } = input;
   if (since && format !== "docx")
     throw new InputError("Only a DOCX can hold tracked changes.", { next: 'Pass format="docx".' });
-  const texts = book.chapters.flatMap((chapter) => {
+  const chosen = selectChapters(book, input.chapters);
+  const all = book.chapters.flatMap((chapter) => {
     const prose = includeDrafts && chapter.hasText ? chapter.draft : chapter.approved;
     if (prose === chapter.draft) chapter.keepDraft();
     return prose ? { chapter, plan: chapter.plan, label: chapter.label, ...prose } : [];
   });
+  const texts = all.filter(({ chapter }) => chosen.includes(chapter));
   if (texts.length === 0) {
-    throw new InputError(`No chapter ${includeDrafts ? "has text" : "is approved"} yet.`, {
-      next: includeDrafts ? "Call get_pipeline_status." : "Approve one, or pass include_drafts=true.",
-    });
+    throw new InputError(
+      `No chapter ${input.chapters ? "of that range " : ""}${includeDrafts ? "has text" : "is approved"} yet.`,
+      {
+        next: includeDrafts ? "Call get_pipeline_status." : "Approve one, or pass include_drafts=true.",
+      },
+    );
   }
-  const leftOut = book.chapters.flatMap((chapter): LeftOut | [] => {
+  const leftOut = chosen.flatMap((chapter): LeftOut | [] => {
     const version = texts.find((used) => used.chapter === chapter)?.version;
     if (version === chapter.draft.version) return [];
     const reason = version
@@ -77,8 +87,13 @@ function gather(
     shownLeftOut.omitted + shownMarkers.omitted > 0
       ? { left_out: shownLeftOut.omitted, markers: shownMarkers.omitted }
       : undefined;
-  const edition = createEdition(book, texts);
-  const words = texts.reduce((sum, { text }) => sum + countWords(withoutComments(text)), 0);
+  const sumWords = (some: typeof all): number =>
+    some.reduce((sum, { text }) => sum + countWords(withoutComments(text)), 0);
+  const words = sumWords(texts);
+  const edition = createEdition(book, texts, {
+    ...applySettings(book, input),
+    words: input.chapters ? sumWords(all) : words,
+  });
   const review = since ? prepareReview(book, edition, since, includeDrafts) : undefined;
   const unchanged = edition.chapters.filter((now) => review?.earlier.some((then) => isDeepStrictEqual(then, now)));
   const chapters = texts.map(({ plan: { id, title }, version }, index) => ({
@@ -89,7 +104,14 @@ function gather(
   }));
   return {
     edition: { ...edition, review },
-    record: { id: edition.id, at: new Date().toISOString(), format, chapters },
+    record: {
+      id: edition.id,
+      at: new Date().toISOString(),
+      format,
+      typeset: edition.isTypeset || undefined,
+      matter: omitEmpty([...edition.front, ...edition.back].map(({ text }) => text)),
+      chapters,
+    },
     report: {
       export_id: edition.id,
       changed_chapters:
@@ -108,7 +130,8 @@ function gather(
 export async function exportManuscript(library: Library, input: Exporting): Promise<ExportedBook> {
   const { format } = input;
   const path = library.find(input.book);
-  const { edition, record, report } = await library.write(path, (book) => gather(book, input));
+  const cover = input.cover && !isNone(input.cover) ? library.resolve(input.cover) : input.cover;
+  const { edition, record, report } = await library.write(path, (book) => gather(book, { ...input, cover }));
   const content = await WRITERS[format](edition);
   const name = `EXPORT-manuscript.${format}`;
   const exported = await library.write(path, (book): ExportedBook => {

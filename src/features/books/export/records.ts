@@ -9,6 +9,9 @@ export const OWN_CHANGES = " (Throughline)";
 /** The custom property by which a DOCX says which export it is. */
 export const EXPORT_PROPERTY = "ThroughlineExport";
 
+/** The paragraph style of a DOCX's title page and its front and back matter, which are no chapters. */
+export const MATTER_STYLE = "Book Matter";
+
 /** What went out. It is the base for tracked changes, and for merging the file when it comes back. */
 const ExportRecord = z.object({
   id: Id,
@@ -16,6 +19,8 @@ const ExportRecord = z.object({
   format: z.string(),
   /** Its quotation marks were set for print. */
   typeset: z.boolean().optional(),
+  /** The text of each page of its front and back matter. */
+  matter: z.array(z.string()).optional(),
   chapters: z.array(z.object({ id: Id, version: Id, title: z.string(), heading: z.string() })),
 });
 export type ExportRecord = z.infer<typeof ExportRecord>;

@@ -14,13 +14,13 @@ function readVersion(book: Book, version: string): string {
   throw new InputError(`Version ${version} of a chapter is missing from the book's history folder.`);
 }
 
-function printEarlier(book: Book, since: string, { language }: Edition, includesDrafts: boolean): PrintedChapter[] {
+function printEarlier(book: Book, since: string, edition: Edition, includesDrafts: boolean): PrintedChapter[] {
   const snapshot = findSnapshot(book, since);
   if (snapshot) {
     const numberings = numberChapters(snapshot.chapters.map(({ plan }) => plan));
     return snapshot.chapters.flatMap(({ plan, version, approved }, index) => {
       const text = readVersion(book, (includesDrafts ? undefined : approved) ?? version);
-      return version === NO_TEXT ? [] : printChapter({ plan, label: numberings[index]?.label ?? "", text }, language);
+      return version === NO_TEXT ? [] : printChapter({ plan, label: numberings[index]?.label ?? "", text }, edition);
     });
   }
   const exports = listExports(book);
@@ -30,7 +30,7 @@ function printEarlier(book: Book, since: string, { language }: Edition, includes
     return record.chapters.map(({ id, version, title, heading }) => ({
       ...printChapter(
         { plan: { id, title, numbered: false }, label: title, text: readVersion(book, version) },
-        language,
+        edition,
       ),
       heading,
     }));

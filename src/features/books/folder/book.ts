@@ -6,14 +6,16 @@ import { Chapter, type Numbering } from "./chapter.ts";
 import { type Folder, looseName } from "./folder.ts";
 import {
   type Anchor,
+  BibleEntry,
   BOOK_FORMAT,
   CHARACTERS,
   type ChapterPlan,
-  Character,
   FACTS,
   Fact,
   KEPT_PASSAGES,
   KeptPassage,
+  LEARNINGS,
+  Learning,
   MANIFEST,
   Manifest,
   type Phase,
@@ -70,6 +72,11 @@ export class Book {
   readonly #stored: Chapter[];
   readonly #lists = new Map<string, { value: unknown; asRead: string }>();
   #notes: RevisionNote[] | undefined;
+  #previous: { follows: string; book: Book } | undefined;
+  /** The library sets it, since only that knows where books are and who may open them. */
+  openPrevious = (follows: string): Book => {
+    throw new InputError(`The book "${follows}" cannot be opened from here.`);
+  };
 
   constructor(folder: Folder, name: string, manifest: Manifest) {
     this.folder = folder;
@@ -87,12 +94,38 @@ export class Book {
     return this.#chapters;
   }
 
-  get characters(): Character[] {
-    return this.#list(CHARACTERS, Character);
+  /** Its own characters, places, things and groups. */
+  get entries(): BibleEntry[] {
+    return this.#list(CHARACTERS, BibleEntry);
   }
 
   get facts(): Fact[] {
     return this.#list(FACTS, Fact);
+  }
+
+  get learnings(): Learning[] {
+    return this.#list(LEARNINGS, Learning);
+  }
+
+  /** The book that this one follows. It is only read. */
+  get previous(): Book | undefined {
+    const { follows } = this.manifest;
+    if (follows && this.#previous?.follows !== follows) this.#previous = { follows, book: this.openPrevious(follows) };
+    return follows ? this.#previous?.book : undefined;
+  }
+
+  /** The books of its series before it, from the first. */
+  get earlier(): Book[] {
+    const books: Book[] = [];
+    for (let book = this.previous; book; book = book.previous) {
+      const { path } = book.folder;
+      if ([this, ...books].some(({ folder }) => folder.path === path))
+        throw new InputError(`${book.manifest.title} would follow itself.`, {
+          next: 'Call create_book_project with follows="none".',
+        });
+      books.unshift(book);
+    }
+    return books;
   }
 
   get suggestions(): Suggestion[] {

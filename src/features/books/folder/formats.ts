@@ -7,6 +7,8 @@ export const CHARACTERS = "bible/characters.json";
 export const FACTS = "bible/facts.json";
 export const REVISION_QUEUE = "briefs/revision_queue.json";
 
+export const LEARNINGS = "bible/learned.json";
+export const PITCH = "bible/pitch.md";
 export const SUGGESTIONS = "revision/suggestions.json";
 export const KEPT_PASSAGES = "revision/kept-passages.json";
 
@@ -28,6 +30,10 @@ export const ChapterPlan = z.looseObject({
   synopsis: Optional,
   target_words: z.number().positive().optional(),
   pov: Optional,
+  /** When it happens in the story. */
+  time: Optional,
+  /** The set-ups that it is to plant. */
+  plant: z.array(z.string()).optional(),
   locked: z.boolean().optional(),
   /** What its files are called now. If the list is reordered by hand, they are renamed to follow it. */
   file: z
@@ -36,6 +42,14 @@ export const ChapterPlan = z.looseObject({
     .optional(),
 });
 export type ChapterPlan = z.infer<typeof ChapterPlan>;
+
+/** How the book goes out. Its cover and its front and back matter are files in `publishing`. */
+const ExportSettings = z.looseObject({
+  paper: z.enum(["letter", "a4"]).optional(),
+  contact: Optional,
+  typographic_quotes: z.boolean().optional(),
+  cover: z.enum(["png", "jpg"]).optional(),
+});
 
 export const Manifest = z.looseObject({
   format: z.int(),
@@ -49,17 +63,32 @@ export const Manifest = z.looseObject({
     .array(ChapterPlan)
     .refine((all) => new Set(all.map(({ id }) => id)).size === all.length, "two chapters have one id"),
   removed: z.array(ChapterPlan).default([]),
+  /** The book that this is the sequel of, by its slug or folder. */
+  follows: Optional,
+  export: ExportSettings.optional(),
   imported_order: z.array(Id).optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-export const Character = z.looseObject({
+export const ENTRY_KINDS = ["character", "place", "thing", "group"] as const;
+export type EntryKind = (typeof ENTRY_KINDS)[number];
+
+/** What `read_chapter` has recorded, and so may change. All else is the author's. */
+const FromReading = z.boolean().optional();
+
+export const BibleEntry = z.looseObject({
   name: z.string().min(1),
   description: Optional,
   aliases: z.array(z.string()).default([]),
   voice: Optional,
+  /** Absent for a character. */
+  kind: z.enum(ENTRY_KINDS).optional(),
+  /** What the writer is not told before the chapter with that id or, while there is none, that number. */
+  secret: Optional,
+  secret_until: z.union([z.string(), z.number()]).optional(),
+  from_reading: FromReading,
 });
-export type Character = z.infer<typeof Character>;
+export type BibleEntry = z.infer<typeof BibleEntry>;
 
 export const Fact = z.looseObject({
   id: z.string(),
@@ -70,8 +99,21 @@ export const Fact = z.looseObject({
   secret: z.boolean().optional(),
   replaces: Optional,
   status: z.enum(["open", "paid", "dropped"]).optional(),
+  /** Who knows it when it is established. If absent, nobody is said not to. */
+  known_by: z.array(z.string()).optional(),
+  time: Optional,
+  from_reading: FromReading,
 });
 export type Fact = z.infer<typeof Fact>;
+
+/** Apart from its fact, which may be an earlier book's. */
+export const Learning = z.looseObject({
+  fact_id: z.string(),
+  chapter_id: z.string(),
+  by: z.array(z.string()),
+  quote: Optional,
+});
+export type Learning = z.infer<typeof Learning>;
 
 const Version = z.object({
   version: Id,
@@ -96,7 +138,16 @@ const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
-const StatedFact = z.object({ fact: z.string(), quote: z.string(), about: z.array(z.string()) });
+const StatedFact = z.object({
+  fact: z.string(),
+  quote: z.string(),
+  about: z.array(z.string()),
+  secret: z.boolean().optional(),
+  status: z.enum(["open", "paid"]).optional(),
+  replaces: Optional,
+  known_by: z.array(z.string()).optional(),
+  time: Optional,
+});
 export type StatedFact = z.infer<typeof StatedFact>;
 
 const Review = z.object({
@@ -107,6 +158,8 @@ const Review = z.object({
   verdict: z.enum(["approve", "revise", "unreadable"]),
   findings: z.array(Finding),
   facts: z.array(StatedFact),
+  /** What works, and must be kept. */
+  liked: z.array(z.string()).optional(),
   /** The hash under which its report is kept. */
   report: Id,
 });
@@ -151,6 +204,8 @@ export const ChapterRecord = z.looseObject({
   imported_export: Id.optional(),
   /** For a version that a rename made, the one whose reviews it keeps. */
   renamed_from: z.record(Id, Id).optional(),
+  /** The text that `read_chapter` last read, and what it then put in the plan. */
+  read: z.object({ version: Id, synopsis: Optional, pov: Optional, time: Optional }).optional(),
   dismissed: z.array(Dismissal).optional(),
   /** The findings whose suggestions were accepted. */
   answered: z.array(z.string()).optional(),

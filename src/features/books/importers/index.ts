@@ -91,7 +91,7 @@ function apply(book: Book, manuscript: MarkedManuscript, input: Importing): Impo
     pack(keepSkipped(book, manuscript), 2000, countJsonTokens),
   ];
   const known = new Set(
-    book.characters.flatMap(({ name, aliases }) => [name, ...aliases].flatMap((each) => each.split(" "))),
+    book.entries.flatMap(({ name, aliases }) => [name, ...aliases].flatMap((each) => each.split(" "))),
   );
   const failed = manuscript.unread.filter(({ isFailure }) => isFailure).map(({ title }) => title);
   const notes = [

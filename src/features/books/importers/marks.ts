@@ -1,6 +1,6 @@
 import { keepLetters } from "../../../lib/text/quotation.ts";
 import { derivedId, shortId } from "../../../storage/log/entry.ts";
-import { foldQuotes, overlaps } from "../chapters/alignment.ts";
+import { foldQuotes, hasCurledQuotes, overlaps } from "../chapters/alignment.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, toProse } from "../folder/chapter.ts";
 import type { Suggestion } from "../folder/formats.ts";
@@ -61,10 +61,12 @@ export function takeMarks(
     );
     if (isReturning) continue;
     const move = mark.move && fingerprints[marks.findIndex((other) => other.move === mark.move)];
+    // The curled quotation marks are the export's, and not the book's.
+    const isTypeset = hasCurledQuotes(pieces[piece]?.text ?? "") && !hasCurledQuotes(chapter.draft.text);
     const suggestion: Suggestion = {
       ...anchor,
       ...(place && pin(book, place)),
-      after,
+      after: after && isTypeset ? foldQuotes(after) : after,
       author,
       comment,
       status: "open",

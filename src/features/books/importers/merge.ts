@@ -1,4 +1,4 @@
-import { align, applyEdits, type Edit, foldQuotes, sliceSpan } from "../chapters/alignment.ts";
+import { align, applyEdits, type Edit, foldQuotes, hasCurledQuotes, sliceSpan } from "../chapters/alignment.ts";
 import { identifyParagraph, type Pairing, pairParagraphs } from "../export/comparison.ts";
 import { type Paragraph, paragraphsIn } from "../export/paragraphs.ts";
 
@@ -59,7 +59,7 @@ export function mergeTexts(base: string, ours: string, theirs: string, printing?
   const units = listUnits(base, printing);
   const ourUnits = listUnits(ours, printing);
   const [here, there] = [compare(units, ourUnits), compare(units, listUnits(theirs, printing))];
-  const restyle = printing?.isTypeset && !/[“”‘’«»]/.test(ours) ? foldQuotes : (text: string): string => text;
+  const restyle = printing?.isTypeset && !hasCurledQuotes(ours) ? foldQuotes : (text: string): string => text;
   /** Only the words that differ, so that the book's own wrapping, markup and comments stay. */
   const reword = ({ span }: Unit, to: Unit): Edit[] => {
     const text = sliceSpan(theirs, to.span);

@@ -9,10 +9,12 @@ import { type ExportRecord, findExport, listExports } from "../export/records.ts
 import type { Book } from "../folder/book.ts";
 import { type Chapter, keepText, NO_TEXT, type Prose, toProse } from "../folder/chapter.ts";
 import type { ImportedChapter } from "../results/library.ts";
+import { SCENE_BREAK } from "./blocks.ts";
 import { mergeTexts, printsAlike } from "./merge.ts";
 import type { Piece } from "./split.ts";
 
 const RECENT_EXPORTS = 5;
+const MIN_MATTER_LIKENESS = 0.8;
 const SHINGLE_WORDS = 3;
 /** Of the shorter text's phrases, how many the other must share to be the same chapter. */
 const MIN_LIKENESS = 0.3;
@@ -143,6 +145,18 @@ export interface Applied {
   setAside: string[];
 }
 
+/** Only a DOCX can mark our front and back matter as such. In other formats it is known by its words. */
+function createMatterTest(exports: ExportRecord[]): (text: string) => boolean {
+  const pages = [...new Set(exports.flatMap(({ matter = [] }) => matter))];
+  return (text) => pages.some((page) => measureLikeness(page, text) >= MIN_MATTER_LIKENESS);
+}
+
+/** Back matter that has no heading follows the last chapter as if it were a scene of it. */
+function withoutBackMatter(text: string, exports: ExportRecord[]): string {
+  const start = text.lastIndexOf(`\n\n${SCENE_BREAK}\n\n`);
+  return start >= 0 && createMatterTest(exports)(text.slice(start)) ? `${text.slice(0, start)}\n` : text;
+}
+
 /** The file's order counts only if the file has changed it. */
 function arrange(book: Book, inFile: Chapter[], before: string[]): void {
   const ids = inFile.map(({ plan }) => plan.id);
@@ -158,6 +172,7 @@ function arrange(book: Book, inFile: Chapter[], before: string[]): void {
 export function applyManuscript(book: Book, pieces: Piece[], exportId?: string): Applied {
   const named = exportId ? findExport(book, exportId) : undefined;
   const exports = named ? [named] : listExports(book).slice(0, RECENT_EXPORTS);
+  const isMatter = createMatterTest(exports);
   const removed = book.removedChapters();
   const bases = new Map(
     [...book.chapters, ...removed].map((chapter) => [chapter, listBases(book, chapter, exports, Boolean(named))]),
@@ -173,7 +188,11 @@ export function applyManuscript(book: Book, pieces: Piece[], exportId?: string):
   }
   const applied: Applied = { changes: new Map(), chapters: [], missing: [], setAside: [] };
   for (const piece of pieces) {
-    const [known, prose] = [matched.get(piece), toProse(piece.text)];
+    const [known, prose] = [matched.get(piece), toProse(withoutBackMatter(piece.text, exports))];
+    if (!known && isMatter(piece.text)) {
+      applied.chapters.push(undefined);
+      continue;
+    }
     const base = known && chooseBase(bases.get(known) ?? [], prose);
     if (known && removed.includes(known)) {
       if (!(base && isAlike(base.prose, prose)))

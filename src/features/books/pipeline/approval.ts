@@ -1,5 +1,5 @@
 import { InputError } from "../../../lib/errors.ts";
-import { recordStatedFacts } from "../bible/facts.ts";
+import { listUnquoted, recordStatedFacts } from "../bible/stated-facts.ts";
 import { changedWords, differences } from "../chapters/differences.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
@@ -88,6 +88,7 @@ export function approveChapter(book: Book, chapter: Chapter, { force, minor_edit
     forced: how === "forced" || undefined,
     minor_edit: how === "minor_edit" || undefined,
     facts_recorded: recordStatedFacts(book, chapter, editors?.facts ?? []) || undefined,
+    facts_left_out: listUnquoted(chapter, editors?.facts ?? []),
   };
 }
 

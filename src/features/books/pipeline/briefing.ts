@@ -1,14 +1,15 @@
 import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { countWords, lastWords } from "../../../lib/text/words.ts";
 import { listQueryTerms, tokenize } from "../../../search/terms.ts";
-import { findMentioned, listNames, mentionFinder } from "../bible/characters.ts";
-import { type EstablishedFact, factsInForce } from "../bible/facts.ts";
-import { listPassages } from "../chapters/meaning.ts";
+import { findMentioned, findReveal, isRevealed, listEntries, listNames, mentionFinder } from "../bible/entries.ts";
+import { citeChapter, type EstablishedFact, factsAfter, factsInForce } from "../bible/facts.ts";
+import { askWhoKnows } from "../bible/knowledge.ts";
+import { listDrafts, listPassages } from "../chapters/meaning.ts";
 import type { Similarities } from "../chapters/passages.ts";
 import { buildIndex, type Passage, type Source, searchPassages } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, type Prose, wordsIn } from "../folder/chapter.ts";
-import type { Character, Phase } from "../folder/formats.ts";
+import type { BibleEntry, Phase } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import { listDismissals } from "../revision/dismissals.ts";
 import { readKept } from "../revision/kept.ts";
@@ -31,11 +32,14 @@ export function formatHeading({ name, plan }: Chapter): string {
 }
 
 export function plannedBrief(chapter: Chapter): string {
-  const { synopsis, pov, target_words } = chapter.plan;
+  const { synopsis, pov, target_words, time, plant = [] } = chapter.plan;
   return [
     `# ${formatHeading(chapter)}`,
     synopsis,
     pov && `Point of view: ${pov}`,
+    time && `Time: ${time}`,
+    plant.length > 0 &&
+      `Plant these in passing, without explaining them:\n${plant.map((setUp) => `- ${setUp}`).join("\n")}`,
     target_words && `Length: about ${target_words} words`,
   ]
     .filter(Boolean)
@@ -54,20 +58,62 @@ export function bookLine({ manifest: { title, author, language } }: Book): strin
   return `Book: ${title}${author ? `, by ${author}` : ""}. Language: ${language ?? "that of the book's own material"}.`;
 }
 
-export function characterLine({ name, aliases, description, voice }: Character): string {
-  const also = aliases.length > 0 ? ` (also ${aliases.join(", ")})` : "";
-  return `${name}${also}${description ? `: ${description}` : ""}${voice ? `\nVoice: ${voice}` : ""}`;
+export function entryLine({ name, aliases, description, voice, kind }: BibleEntry): string {
+  const labels = [kind !== "character" && kind, aliases.length > 0 && `also ${aliases.join(", ")}`].filter(Boolean);
+  return `${name}${labels.length > 0 ? ` (${labels.join("; ")})` : ""}${description ? `: ${description}` : ""}${voice ? `\nVoice: ${voice}` : ""}`;
 }
 
-export function factLine({ fact, chapter }: EstablishedFact): string {
-  const labels = [fact.secret && "SECRET: do not reveal", fact.status === "open" && "set-up, not yet paid off"].filter(
-    Boolean,
-  );
-  return `${fact.fact} (${[chapter.name, ...labels].join("; ")})`;
+/** With its secret only from the chapter in which that comes out. */
+export function entryLineIn(book: Book, chapter: Chapter, entry: BibleEntry): string {
+  const isOut = entry.secret && isRevealed(book, entry, chapter);
+  const label = findReveal(book, entry) === chapter ? "Comes out in this chapter" : "Has come out";
+  return `${entryLine(entry)}${isOut ? `\n${label}: ${entry.secret}` : ""}`;
+}
+
+/** The id is for a model that may replace the fact. */
+export function factLine(established: EstablishedFact, hasId = false): string {
+  const { id, fact, secret, status } = established.fact;
+  const labels = [
+    secret && "SECRET: do not reveal",
+    status === "open" && "set-up, not yet paid off",
+    hasId && `id ${id}`,
+  ];
+  return `${fact} (${[citeChapter(established), ...labels.filter(Boolean)].join("; ")})`;
+}
+
+/** A sequel's world adds to that of the books before it. Its style sheet takes the place of theirs. */
+export function readPhase(book: Book, phase: Phase): string {
+  const texts = [...(phase === "world" || phase === "style" ? book.earlier : []), book]
+    .map((each) => each.bible(phase))
+    .filter(Boolean);
+  return (phase === "style" ? texts.slice(-1) : texts).join("\n\n");
 }
 
 export function biblePart(book: Book, phase: Phase): Part {
-  return { tag: phase, items: splitParagraphs(book.bible(phase).split(COPY_NOTICE)[0] ?? ""), group: "reference" };
+  return { tag: phase, items: splitParagraphs(readPhase(book, phase).split(COPY_NOTICE)[0] ?? ""), group: "reference" };
+}
+
+/** The synopses of the earlier books and of the chapters before one, latest first. */
+export function storySoFar(book: Book, count: number): Part {
+  const items = listDrafts(book, count).flatMap((source) =>
+    source.chapter.plan.synopsis ? `${citeHeading(source)}. ${source.chapter.plan.synopsis}` : [],
+  );
+  return { tag: "story_so_far", items: items.reverse(), group: "reference", isTail: true };
+}
+
+const citeHeading = ({ from, chapter }: Source): string =>
+  `${from ? `${from.manifest.title}, ` : ""}${formatHeading(chapter)}`;
+
+/** What is so, but must not show in the thoughts or words of the one who tells the chapter. */
+function listUnknownToPov(book: Book, chapter: Chapter): string[] {
+  const { pov } = chapter.plan;
+  if (!pov) return [];
+  const { index } = chapter.numbering;
+  const [atStart, atEnd] = [askWhoKnows(book, pov, index), askWhoKnows(book, pov, index + 1)];
+  return factsInForce(book, chapter)
+    .filter(({ fact }) => atStart(fact) === false)
+    .map(({ fact }) => `${pov} ${atEnd(fact) ? "learns only in this chapter" : "does not know yet"}: ${fact.fact}`)
+    .reverse();
 }
 
 /** The end of the story so far, within both limits, latest first. */
@@ -95,20 +141,24 @@ function appearances(earlier: Source[], names: string[]): (Source & Passage)[] {
 }
 
 /** Facts that bear on a subject come first, then secrets and set-ups, then the latest. */
-function rankFacts(facts: EstablishedFact[], subject: string): { line: string; score: number }[] {
+export function rankFacts(
+  facts: EstablishedFact[],
+  subject: string,
+  hasIds = false,
+): { line: string; score: number }[] {
   const wanted = new Set(listQueryTerms(subject));
   const bearing = ({ fact }: EstablishedFact): number =>
     tokenize(`${fact.fact} ${fact.about.join(" ")}`).filter((term) => wanted.has(term)).length +
     Number(fact.secret === true || fact.status === "open") / 2;
   const scored = facts
     .toReversed()
-    .map((established) => ({ line: factLine(established), score: bearing(established) }));
+    .map((established) => ({ line: factLine(established, hasIds), score: bearing(established) }));
   return scored.sort((a, b) => b.score - a.score);
 }
 
 /** Of those that hold by the end of a chapter, only the ones that share a word with a subject. */
 export function factsBearingOn(book: Book, chapter: Chapter, subject: string): string[] {
-  const facts = factsInForce(book, book.chapters[chapter.numbering.index + 1]);
+  const facts = factsAfter(book, chapter);
   return rankFacts(facts, subject).flatMap(({ line, score }) => (score >= 1 ? line : []));
 }
 
@@ -136,8 +186,10 @@ export function describeRulings(book: Book, chapter: Chapter, whole?: Prose): st
 }
 
 function listEarlier(book: Book, chapter: Chapter): Source[] {
-  const before = book.chapters.slice(0, chapter.numbering.index);
-  return before.flatMap((other) => (other.approved ? { chapter: other, prose: other.approved } : []));
+  return listDrafts(book, chapter.numbering.index).flatMap((source) => {
+    const { approved } = source.chapter;
+    return approved ? { ...source, prose: approved } : [];
+  });
 }
 
 /** What a chapter is to be about, and the earlier passages that may be close to that in meaning. */
@@ -152,18 +204,20 @@ export function gatherBackground(
   chapter: Chapter,
   library: Library,
   draft: string,
-  similarities?: Similarities,
+  { similarities, hasIds }: { similarities?: Similarities | undefined; hasIds?: boolean },
 ): (sureTokens: number) => Part[] {
-  const before = book.chapters.slice(0, chapter.numbering.index);
   const earlier = listEarlier(book, chapter);
   const brief = [readBrief(book, chapter), ...book.openNotes(chapter).map(({ notes }) => notes)].join("\n");
-  const cast = [...new Set([...findMentioned(book, brief), ...findMentioned(book, draft)])];
+  const byName = (entries: BibleEntry[]): BibleEntry[] => [
+    ...new Map(entries.map((entry) => [entry.name, entry])).values(),
+  ];
+  const cast = byName([...findMentioned(book, brief), ...findMentioned(book, draft)]);
   const castNames = cast.slice(0, MAX_RETURNING).map((character) => listNames(book, character));
   const recent = recentProse(earlier, library);
 
   const query = [
     chapter.plan.synopsis || !draft
-      ? brief.replace(/^# Chapter \d+|^(?:Point of view|Length: about.*)/gm, "")
+      ? brief.replace(/^# Chapter \d+|^(?:Point of view|(?:Length: about|Time: |Plant these).*)/gm, "")
       : namesIn(draft),
     ...castNames.flat(),
   ].join(" ");
@@ -174,27 +228,21 @@ export function gatherBackground(
     {
       tag: "characters",
       items: [
-        ...[...new Set([...cast, ...book.characters])].map(characterLine),
+        ...byName([...cast, ...listEntries(book)]).map((entry) => entryLineIn(book, chapter, entry)),
         ...biblePart(book, "characters").items,
       ],
       group: "reference",
     },
-    {
-      tag: "story_so_far",
-      items: before
-        .flatMap((other) => (other.plan.synopsis ? `${formatHeading(other)}. ${other.plan.synopsis}` : []))
-        .reverse(),
-      group: "reference",
-      isTail: true,
-    },
+    storySoFar(book, chapter.numbering.index),
+    { tag: "unknown_to_point_of_view", items: listUnknownToPov(book, chapter), group: "reference" },
     {
       tag: "established_facts",
-      items: rankFacts(factsInForce(book, chapter), `${query} ${draft}`).map(({ line }) => line),
+      items: rankFacts(factsInForce(book, chapter), `${query} ${draft}`, hasIds).map(({ line }) => line),
       group: "reference",
     },
   ];
-  const tail = recent.flatMap(({ chapter: from, text, start }) =>
-    [`## ${formatHeading(from)}${start > 0 ? " (its end)" : ""}`, ...splitParagraphs(text)].reverse(),
+  const tail = recent.flatMap((source) =>
+    [`## ${citeHeading(source)}${source.start > 0 ? " (its end)" : ""}`, ...splitParagraphs(source.text)].reverse(),
   );
 
   // Which passages the recent prose makes needless depends on how much of it there is room for.
@@ -209,7 +257,7 @@ export function gatherBackground(
     );
     const isNew = (passage: Source & Passage): boolean =>
       passage.start < (shownFrom.get(passage.chapter) ?? Number.POSITIVE_INFINITY);
-    const cite = ({ chapter: from, text }: Source & Passage): string => `[${from.name}] ${text}`;
+    const cite = (passage: Source & Passage): string => `[${citeChapter(passage)}] ${passage.text}`;
     const [best, ...rest] = ranked.filter(isNew).slice(0, RANKED_PASSAGES);
     const recalled = [...returning.slice(0, 2), ...(best ? [best] : []), ...returning.slice(2), ...rest].filter(isNew);
     return [

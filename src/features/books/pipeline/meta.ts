@@ -1,5 +1,6 @@
 import { jsonrepair } from "jsonrepair";
 import * as z from "zod";
+import { MAX_NAME_CHARS } from "../../../tool/limits.ts";
 
 const START = /-*[ \t]*STORYWRIGHT\\?_META\\?_START[ \t]*-*/gi;
 const END = /-*[ \t]*STORYWRIGHT\\?_META\\?_END[ \t]*-*|^[ \t]*-+END-+[ \t]*$/im;
@@ -73,6 +74,41 @@ const Finding = z.union([
     })),
 ]);
 
+const Yes = z.union([z.boolean(), z.stringbool()]).optional().catch(undefined);
+
+export const StatedFacts = lenientList(
+  z
+    .object({
+      fact: z.string().trim().min(1),
+      quote: z.string().catch(""),
+      about: Names,
+      secret: Yes,
+      open: Yes,
+      status: Phrase,
+      replaces: Phrase,
+      known_by: Names,
+      time: Phrase,
+    })
+    .transform(({ secret, open, status, known_by, ...fact }) => ({
+      ...fact,
+      secret: secret || undefined,
+      status: open || status?.toLowerCase() === "open" ? ("open" as const) : undefined,
+      // Models fill in an empty list where they have nothing to say.
+      known_by: known_by.length > 0 ? known_by : undefined,
+    })),
+);
+
+export const Title = z
+  .string()
+  .transform((text) => text.replace(/\s+/g, " ").trim())
+  .pipe(z.string().min(1).max(MAX_NAME_CHARS));
+
+/** The block at the end of an answer or, since that is all some models give, its JSON. */
+export function readAnswer(text: string): { prose: string; meta: unknown } {
+  const { prose, meta = readJsonLoosely(text.match(/```json([^`]*)```\s*$/i)?.[1] ?? text) } = splitMeta(text);
+  return { prose, meta };
+}
+
 export const ReviewMeta = z.object({
   verdict: z
     .string()
@@ -81,5 +117,6 @@ export const ReviewMeta = z.object({
     .transform((word) => word.replace(/^approved$/, "approve"))
     .pipe(z.enum(["approve", "revise"])),
   findings: lenientList(Finding),
-  facts: lenientList(z.object({ fact: z.string().trim().min(1), quote: z.string(), about: Names })),
+  liked: lenientList(z.string().trim().min(1)),
+  facts: StatedFacts,
 });

@@ -3,39 +3,50 @@ import { InputError } from "../../../lib/errors.ts";
 import { jsonText } from "../../../lib/json.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
-import { MAX_NAME_CHARS } from "../../../tool/limits.ts";
-import { saveCharacter } from "../bible/characters.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
+import { findEntry, listEntries, saveEntry } from "../bible/entries.ts";
+import { factsInForce } from "../bible/facts.ts";
+import { parseStoryTime } from "../bible/story-time.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, toProse } from "../folder/chapter.ts";
-import { CHARACTERS, MANIFEST, PHASES, type Phase } from "../folder/formats.ts";
+import { CHARACTERS, MANIFEST, PHASES, type Phase, PITCH } from "../folder/formats.ts";
 import type { PlannedPhase } from "../results/pipeline.ts";
 import type { Next } from "../results/shared.ts";
 import { withUndo } from "../revision/snapshots.ts";
 import { template } from "../templates.ts";
-import { biblePart, bookLine, COPY_NOTICE, characterLine, formatHeading } from "./briefing.ts";
+import { biblePart, bookLine, COPY_NOTICE, entryLine, factLine, formatHeading, storySoFar } from "./briefing.ts";
 import { type Dossier, type Part, tagged } from "./dossier.ts";
-import { lenientList, Names, Phrase, readJsonLoosely, splitMeta } from "./meta.ts";
+import { lenientList, Names, Phrase, readAnswer, Title } from "./meta.ts";
 import { nextInBook, nextPhase } from "./status.ts";
 import type { Begun, Step } from "./step.ts";
 
 const OUTPUT_TOKENS = 16_000;
 const RESULT_TOKENS = 4000;
+const PITCH_TOKENS = 3000;
 const EXCERPT_TOKENS = 30_000;
 
-const Title = z
-  .string()
-  .transform((text) => text.replace(/\s+/g, " ").trim())
-  .pipe(z.string().min(1).max(MAX_NAME_CHARS));
 const Planned = z.object({
   title: Title,
   synopsis: Phrase,
   pov: Phrase,
   target_words: z.coerce.number().int().positive().optional().catch(undefined),
   numbered: z.boolean().catch(true),
+  time: Phrase.transform((time) => (time && parseStoryTime(time) ? time : undefined)),
+  plant: lenientList(z.string().trim().min(1)).transform(omitEmpty),
+  reveals: Names,
 });
 type Planned = z.infer<typeof Planned>;
 const PlanMeta = z.object({
-  characters: lenientList(z.object({ name: Title, description: Phrase, aliases: Names, voice: Phrase })),
+  characters: lenientList(
+    z.object({
+      name: Title,
+      description: Phrase,
+      aliases: Names,
+      voice: Phrase,
+      secret: Phrase,
+      secret_until: z.coerce.number().int().positive().transform(String).optional().catch(undefined),
+    }),
+  ),
   chapters: lenientList(Planned),
 });
 
@@ -48,8 +59,22 @@ function buildDossier(book: Book, phase: Phase, notes: string | undefined): Doss
   const written = book.chapters.filter(({ hasText }) => hasText);
   const reference = (tag: string, items: string[]): Part => ({ tag, items, group: "reference" });
   const fixed = [
-    ...PHASES.map((other) => ({ ...biblePart(book, other), tag: other === phase ? "last_attempt" : other })),
-    reference("cast", book.characters.map(characterLine)),
+    ...PHASES.map((other) => ({
+      ...biblePart(book, other),
+      tag: other === phase && book.bible(phase) ? "last_attempt" : other,
+    })),
+    reference(
+      "cast",
+      listEntries(book).map((entry) => `${entryLine(entry)}${entry.secret ? `\nSecret: ${entry.secret}` : ""}`),
+    ),
+    { ...storySoFar(book, 0), tag: "earlier_books" },
+    reference(
+      "established_facts",
+      factsInForce(book)
+        .filter(({ from }) => from)
+        .map((established) => factLine(established))
+        .reverse(),
+    ),
     reference(
       "chapters",
       book.chapters.map(
@@ -57,6 +82,7 @@ function buildDossier(book: Book, phase: Phase, notes: string | undefined): Doss
       ),
     ),
   ];
+  const pitch = book.folder.read(PITCH)?.trim() ?? "";
   const fromProse = isImported(book)
     ? " The book is written already: describe what its prose does, invent nothing, and list only the chapters that it has."
     : "";
@@ -73,7 +99,7 @@ function buildDossier(book: Book, phase: Phase, notes: string | undefined): Doss
         ),
       ];
     },
-    task: `${tagged("author_notes", notes ?? "")}${bookLine(book)}${fromProse} Write the ${phase}.`,
+    task: `${tagged("author_pitch", pitch === notes?.trim() ? "" : shorten(pitch, PITCH_TOKENS))}${tagged("author_notes", notes ?? "")}${bookLine(book)}${fromProse} Write the ${phase}.`,
     chapterTokens: 0,
   };
 }
@@ -83,12 +109,15 @@ function applyOutline(book: Book, outline: Planned[], isRedo: boolean): Made {
   const unmatched = [...book.chapters];
   const mayAdd = !isImported(book);
   const key = (title: string): string => foldName(title).replace(/^chapter \d+[.:] /, "");
-  const chapters = outline.flatMap(({ title, numbered, ...plan }): Chapter[] => {
+  const chapters = outline.flatMap(({ title, numbered, reveals, ...plan }): Chapter[] => {
     const index = unmatched.findIndex((chapter) => key(chapter.plan.title) === key(title));
     const [known] = index < 0 ? [] : unmatched.splice(index, 1);
-    if (!known) return mayAdd ? [book.newChapter({ title, numbered, ...plan })] : [];
-    Object.assign(known.plan, Object.fromEntries(Object.entries(plan).filter(([, value]) => value !== undefined)));
-    return [known];
+    if (!known && !mayAdd) return [];
+    const chapter = known ?? book.newChapter({ title, numbered });
+    Object.assign(chapter.plan, Object.fromEntries(Object.entries(plan).filter(([, value]) => value !== undefined)));
+    for (const entry of book.entries)
+      if (reveals.some((name) => findEntry(book, name)?.name === entry.name)) entry.secret_until = chapter.plan.id;
+    return [chapter];
   });
   if (!mayAdd) return { chapters: book.chapters.length };
   const kept = unmatched.filter(
@@ -123,18 +152,27 @@ function phaseToPlan(book: Book, named: Phase | undefined): Phase {
   });
 }
 
-export function skipPhase(book: Book, named: Phase | undefined): PlannedPhase {
-  return { ...passPhase(book, phaseToPlan(book, named)), skipped: true };
+/** The author's own words outlast whatever a model makes of them. Later notes on the premise add to them. */
+function keepPitch({ folder }: Book, phase: Phase, notes: string | undefined): void {
+  const pitch = folder.read(PITCH)?.trim() ?? "";
+  if (phase === "premise" && notes && !pitch.includes(notes.trim()))
+    folder.write(PITCH, `${`${pitch}\n\n${notes}`.trim()}\n`);
+}
+
+export function skipPhase(book: Book, named: Phase | undefined, notes: string | undefined): PlannedPhase {
+  const phase = phaseToPlan(book, named);
+  keepPitch(book, phase, notes);
+  return { ...passPhase(book, phase), skipped: true };
 }
 
 function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean): PlannedPhase {
-  const { prose, meta = readJsonLoosely(text.match(/```json([^`]*)```\s*$/i)?.[1] ?? text) } = splitMeta(text);
+  const { prose, meta } = readAnswer(text);
   const { characters = [], chapters = [] } =
     PlanMeta.safeParse(Array.isArray(meta) ? { characters: meta, chapters: meta } : meta).data ?? {};
   const before = book.bible(phase);
   const listed =
     phase === "characters"
-      ? characters.map(characterLine)
+      ? characters.map(({ name, aliases, description, voice }) => entryLine({ name, aliases, description, voice }))
       : chapters.map(({ title, synopsis }) => `${title}. ${synopsis ?? ""}`);
   const isListing = phase === "characters" || phase === "outline";
   const document = isListing
@@ -149,8 +187,8 @@ function applyPlan(book: Book, phase: Phase, text: string, isTruncated: boolean)
   let made: Made = {};
   if (phase === "characters" && characters.length > 0) {
     for (const { aliases, ...character } of characters)
-      saveCharacter(book, { ...character, aliases: aliases.length > 0 ? aliases : undefined });
-    made = { characters: book.characters.length };
+      saveEntry(book, { ...character, aliases: aliases.length > 0 ? aliases : undefined });
+    made = { characters: book.entries.filter(({ kind }) => !kind).length };
   } else if (phase === "outline" && chapters.length > 0) {
     if (book.chapters.length > 0) book.folder.setAside("chapters.json", jsonText(book.manifest.chapters));
     const apply = (): Made => applyOutline(book, chapters, before !== "");
@@ -177,6 +215,7 @@ export function planningStep(named: Phase | undefined, notes: string | undefined
     job: "planning",
     begin(book): Begun<PlannedPhase> {
       const phase = phaseToPlan(book, named);
+      keepPitch(book, phase, notes);
       const { version } = toProse(book.bible(phase));
       return {
         version,

@@ -3,7 +3,8 @@ import { pack } from "../../../context/pack.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { findQuotation, lineAt } from "../../../lib/text/quotation.ts";
 import { countJsonTokens, countTokens, shorten } from "../../../lib/text/tokens.ts";
-import { recordStatedFacts } from "../bible/facts.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
+import { listUnquoted, recordStatedFacts } from "../bible/stated-facts.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter, Prose } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
@@ -12,7 +13,7 @@ import type { Library } from "../library.ts";
 import type { FinishedReview } from "../results/pipeline.ts";
 import { listFindings } from "../revision/dismissals.ts";
 import { EDITOR, findAgent, template } from "../templates.ts";
-import { bookLine, describeRulings, gatherBackground, readBrief } from "./briefing.ts";
+import { bookLine, describeRulings, gatherBackground, readBrief, splitParagraphs } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { ReviewMeta, splitMeta } from "./meta.ts";
 import { assessChapter, formatAdvice, isOpen, openFindings, verdictsOn } from "./stage.ts";
@@ -22,6 +23,7 @@ import { chapterStill, findingLine } from "./writer.ts";
 const OUTPUT_TOKENS = 8192;
 const FINDINGS_TOKENS = 8000;
 const FIELD_TOKENS = 300;
+const MAX_LIKED = 8;
 const MAX_FINDINGS = 200;
 
 const reportPath = ({ stem }: Chapter, reviewer: string): string => `reports/${stem}-${reviewer}`;
@@ -39,7 +41,18 @@ function locate({ text }: Prose, { quote, problem, fix }: Finding): Finding {
 
 function parseReview(reviewer: string, prose: Prose, { text, model, isTruncated }: Outcome): Review {
   // In a report that was cut off, the last whole block is not the last block.
-  const meta = isTruncated ? undefined : ReviewMeta.safeParse(splitMeta(text).meta).data;
+  const report = splitMeta(text);
+  const meta = isTruncated ? undefined : ReviewMeta.safeParse(report.meta).data;
+  // The editor is asked to begin with what works.
+  const opening =
+    reviewer === EDITOR
+      ? splitParagraphs(report.prose)
+          .filter((paragraph) => !/^#.*$/.test(paragraph.trim()))
+          .slice(0, 1)
+      : [];
+  const liked = (meta?.liked.length ? meta.liked : opening)
+    .slice(0, MAX_LIKED)
+    .map((praise) => shorten(praise.trim(), FIELD_TOKENS));
   return {
     reviewer,
     version: prose.version,
@@ -48,6 +61,7 @@ function parseReview(reviewer: string, prose: Prose, { text, model, isTruncated 
     verdict: meta?.verdict ?? "unreadable",
     findings: (meta?.findings ?? []).slice(0, MAX_FINDINGS).map((finding) => locate(prose, finding)),
     facts: reviewer === EDITOR ? (meta?.facts ?? []).slice(0, MAX_FINDINGS) : [],
+    liked: omitEmpty(liked),
     report: hashContent(text),
   };
 }
@@ -70,7 +84,7 @@ function buildDossier(book: Book, chapter: Chapter, library: Library, reviewer: 
     ]
       .filter(Boolean)
       .join("\n\n"),
-    parts: gatherBackground(book, chapter, library, text),
+    parts: gatherBackground(book, chapter, library, text, { hasIds: reviewer === EDITOR }),
     task: `${tagged("brief", readBrief(book, chapter))}${tagged("author_notes", asked.join("\n"))}${tagged("your_last_findings", earlier.join("\n"))}${describeRulings(book, chapter)}${tagged("chapter", text)}${bookLine(book)} Review the chapter, and end with the meta block.`,
     chapterTokens: countTokens(text),
   };
@@ -146,6 +160,7 @@ export function reviewStep(library: Library, typed: string, agent?: string): Ste
             omitted: omitted || undefined,
             path: now.folder.absolute(path),
             facts_recorded: isCurrent && chapter.isApproved ? recordStatedFacts(now, chapter, review.facts) : undefined,
+            facts_left_out: isCurrent ? listUnquoted(chapter, review.facts) : undefined,
             dismissed: review.findings.length - raised.length || undefined,
             warning: warnOfReview(chapter, review),
             ...assessChapter(now, chapter),

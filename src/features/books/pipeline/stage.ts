@@ -53,6 +53,10 @@ export const openFindings = (chapter: Chapter): ReviewerFinding[] =>
     .flatMap((review) => listFindings(chapter, review))
     .filter((finding) => isOpen(chapter, finding));
 
+export const listLiked = (chapter: Chapter): string[] => [
+  ...new Set(openReviews(chapter).flatMap(({ liked = [] }) => liked)),
+];
+
 export const isAuthors = ({ hasProse, origin }: Chapter): boolean =>
   hasProse && (origin.by === "author" || origin.by === "import");
 

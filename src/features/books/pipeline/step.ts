@@ -1,11 +1,10 @@
 import { explain, InputError, ThroughlineError } from "../../../lib/errors.ts";
-import { countJsonTokens, countTokens } from "../../../lib/text/tokens.ts";
+import { countTokens } from "../../../lib/text/tokens.ts";
 import type { Job } from "../../../models/jobs.ts";
-import type { PromptMessage } from "../../../models/prompt.ts";
+import { type PromptMessage, promptTokens } from "../../../models/prompt.ts";
 import type { Running } from "../../../models/results.ts";
 import { describeProvenance, type Reply } from "../../../models/router.ts";
 import type { Answer, Call } from "../../../tool/define.ts";
-import { MAX_ANSWER_TOKENS } from "../../../tool/limits.ts";
 import type { Similarities } from "../chapters/passages.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
@@ -13,16 +12,14 @@ import { Folder } from "../folder/folder.ts";
 import type { NeedsHost } from "../results/pipeline.ts";
 import type { NextArguments } from "../results/shared.ts";
 import { type Dossier, packDossier } from "./dossier.ts";
+import { type HandOver, handOver } from "./hand-over.ts";
 
-/** Beside the chapter. The host's chat must hold many steps. */
-const HOST_TOKENS = 6000;
+/** Beside the chapter. */
 const MODEL_TOKENS = 60_000;
 
-export interface StepInput {
+export interface StepInput extends HandOver {
   book?: string | undefined;
   text?: string | undefined;
-  version?: string | undefined;
-  max_tokens?: number | undefined;
   wait_seconds: number;
 }
 
@@ -47,6 +44,8 @@ export interface Begun<Result> {
   /** What else makes it a different request. */
   variant?: unknown;
   outputTokens: number;
+  /** The most that a model is shown beside the chapter, if less than usual. */
+  contextTokens?: number;
   dossier(): Dossier;
   /** For a step that may take several requests. */
   converse?(ask: Ask): Promise<Outcome>;
@@ -63,44 +62,6 @@ export interface Step<Result> {
   begin(book: Book, similarities?: Similarities): Begun<Result>;
 }
 
-function hostAnswer(book: Book, tool: string, begun: Begun<unknown>, maxTokens: number | undefined): NeedsHost {
-  const dossier = begun.dossier();
-  const answerAt = (tokens: number): NeedsHost => {
-    const { prompt, omitted } = packDossier(dossier, tokens);
-    return {
-      status: "needs_host",
-      prompt: `${prompt.system}\n\n${prompt.messages[0]?.content}`,
-      version: begun.version,
-      omitted,
-      next_tool: tool,
-      next_arguments: {
-        book: book.name,
-        ...begun.arguments,
-        version: [begun.version, begun.basis].filter(Boolean).join("."),
-      },
-      next: "Answer the prompt yourself, then make that call with your whole answer as text.",
-    };
-  };
-  const least = Math.ceil(countJsonTokens(answerAt(0)));
-  const limit = maxTokens ?? Math.min(Math.max(dossier.chapterTokens + HOST_TOKENS, least), MAX_ANSWER_TOKENS);
-  if (least > limit) {
-    const next =
-      least > MAX_ANSWER_TOKENS
-        ? "Split the chapter with edit_chapter's split_at, or configure a model."
-        : "Raise max_tokens.";
-    throw new InputError(`This prompt needs ${least} tokens, and the limit is ${limit}. The chapter is never cut.`, {
-      next,
-    });
-  }
-  // What escaping costs is known only after packing.
-  for (let tokens = limit; ; ) {
-    const answer = answerAt(tokens);
-    const overshoot = countJsonTokens(answer) - limit;
-    if (overshoot <= 0) return answer;
-    tokens -= overshoot + 8;
-  }
-}
-
 /** The text has been paid for, so it goes back to the caller if not even the book's folder will take it. */
 function keepPaidText(path: string, job: string, text: string): string {
   try {
@@ -110,26 +71,42 @@ function keepPaidText(path: string, job: string, text: string): string {
   }
 }
 
-async function runWithModel<Result extends Answer>(
+/** A server with a small window would trim the prompt without a word. */
+function refuseOversized(dossier: Dossier, moreTokens: number, limit: number | undefined): void {
+  const least = limit === undefined ? 0 : Math.ceil(promptTokens(packDossier(dossier, 0).prompt) + moreTokens);
+  if (limit === undefined || least <= limit) return;
+  throw new InputError(
+    `This prompt needs ${least} tokens, and THROUGHLINE_CONTEXT_TOKENS is ${limit}. The chapter is never cut.`,
+    {
+      next: "Raise that, or split the chapter with edit_chapter's split_at.",
+    },
+  );
+}
+
+export async function runWithModel<Result extends Answer>(
   { library, models }: BooksContext,
   path: string,
   step: Step<Result>,
   begun: Begun<Result>,
   dossier: Dossier,
-  job: Job<Result>,
+  job: Pick<Job, "signal" | "onProgress">,
 ): Promise<Result> {
-  const ask: Ask = (more = []) =>
-    models.ask({
+  const ask: Ask = async (more = []) => {
+    const moreTokens = countTokens(more.map(({ content }) => content).join(""));
+    refuseOversized(dossier, moreTokens, models.contextLimit);
+    const usual = dossier.chapterTokens + (begun.contextTokens ?? MODEL_TOKENS);
+    return models.ask({
       ...job,
       job: step.job,
       preferred: [models.catalogue.literary],
       prompt: (maxTokens) => {
-        const { prompt } = packDossier(dossier, maxTokens - countTokens(more.map(({ content }) => content).join("")));
+        const { prompt } = packDossier(dossier, maxTokens - moreTokens);
         return { ...prompt, messages: [...prompt.messages, ...more] };
       },
-      maxPromptTokens: dossier.chapterTokens + MODEL_TOKENS,
+      maxPromptTokens: Math.min(usual, models.contextLimit ?? usual),
       maxOutputTokens: begun.outputTokens,
     });
+  };
   const outcome = await (begun.converse ?? ((once: Ask) => once()))(ask);
   job.signal.throwIfAborted();
   const { model = "", fallbacks = [] } = outcome;
@@ -156,7 +133,7 @@ export async function runStep<Result extends Answer>(
   if (text !== undefined) {
     return library.write(path, (book) => {
       const begun = step.begin(book);
-      if ([undefined, begun.version, `${begun.version}.${begun.basis}`].includes(version))
+      if ([undefined, begun.version, `${begun.version}.${begun.basis}`].includes(version?.split("~")[0]))
         return begun.finish(book, { text });
       const kept = book.folder.rescue(`${step.job}.md`, text);
       throw new InputError(
@@ -170,7 +147,11 @@ export async function runStep<Result extends Answer>(
   const { recall } = step;
   const similarities = recall && (await context.embeddings.compare(() => library.read(path, recall)));
   if (!models.catalogue.isConfigured)
-    return library.write(path, (book) => hostAnswer(book, step.tool, step.begin(book, similarities), input.max_tokens));
+    return library.write(path, (book) => {
+      const { version, basis, dossier, arguments: own } = step.begin(book, similarities);
+      const next = { book: book.name, ...own, version: [version, basis].filter(Boolean).join(".") };
+      return handOver({ tool: step.tool, dossier: dossier(), version, arguments: next }, input, call.client);
+    });
   const { begun, dossier } = await library.write(path, (book) => {
     const begun = step.begin(book, similarities);
     return { begun, dossier: begun.dossier() };

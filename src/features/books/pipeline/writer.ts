@@ -23,7 +23,7 @@ import {
   readBrief,
 } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
-import { assessChapter, isAuthors, openFindings } from "./stage.ts";
+import { assessChapter, isAuthors, listLiked, openFindings } from "./stage.ts";
 import type { Ask, Begun, Outcome, Step } from "./step.ts";
 
 const MAX_CONTINUATIONS = 3;
@@ -121,8 +121,13 @@ function buildDossier(
   const order = draft ? "Revise the draft, and answer with the whole chapter." : "Write the chapter.";
   return {
     instructions: template(book.folder, "writer"),
-    parts: gatherBackground(book, chapter, library, draft, similarities),
-    task: `${tagged("brief", readBrief(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged("findings", findings.join("\n"))}${describeRulings(book, chapter, toProse(draft))}${bookLine(book)} ${gap}${order}`,
+    parts: gatherBackground(book, chapter, library, draft, { similarities }),
+    task: `${tagged("brief", readBrief(book, chapter))}${tagged("draft", draft)}${tagged("author_notes", notes.join("\n"))}${tagged(
+      "editor_liked",
+      listLiked(chapter)
+        .map((liked) => `- ${liked}`)
+        .join("\n"),
+    )}${tagged("findings", findings.join("\n"))}${describeRulings(book, chapter, toProse(draft))}${bookLine(book)} ${gap}${order}`,
     chapterTokens: countTokens(draft),
   };
 }

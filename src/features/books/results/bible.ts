@@ -1,7 +1,9 @@
 import * as z from "zod";
-import { boolean, fields, flag, list, number, Paged, result, text, texts } from "../../../tool/results.ts";
+import { Running } from "../../../models/results.ts";
+import { boolean, either, fields, flag, list, number, Paged, result, text, texts } from "../../../tool/results.ts";
 import type { Fact, Phase } from "../folder/formats.ts";
-import { chapterLabel, faultWarning } from "./shared.ts";
+import { Author, NeedsHost } from "./pipeline.ts";
+import { Citation, chapterLabel, earlierBook, factsLeftOut, faultWarning, Next } from "./shared.ts";
 
 export const SavedCharacter = result(() => ({
   name: text("The character's name."),
@@ -20,13 +22,16 @@ const Plan = result(
     }) satisfies Record<Phase, z.ZodType>,
 );
 
-const ShownCharacter = result(() => ({
+const ShownEntry = result(() => ({
   name: text("The character's name."),
   aliases: texts("Their other names."),
   description: text("Who they are.").optional(),
   voice: text("How they speak.").optional(),
-}));
-export type ShownCharacter = z.output<typeof ShownCharacter>;
+  secret: text("What the writer is not told at first. Left out as of a chapter before it comes out.").optional(),
+  secret_until: chapterLabel().optional().describe("The chapter in which it comes out."),
+  book: earlierBook(),
+})).meta({ title: "Bible entry" });
+export type ShownEntry = z.output<typeof ShownEntry>;
 
 const OutlinedChapter = result(() => ({
   chapter: chapterLabel(),
@@ -34,32 +39,60 @@ const OutlinedChapter = result(() => ({
   synopsis: text("What happens in it.").optional(),
   pov: text("Whose point of view it is told from.").optional(),
   target_words: number("How many words it is meant to have.").optional(),
+  time: text("When it happens in the story.").optional(),
+  plant: texts("The set-ups that it is to plant.").optional(),
 }));
 export type OutlinedChapter = z.output<typeof OutlinedChapter>;
 
 /** Loose, since fields that an author adds to a fact by hand are shown too. */
-const ShownFact = z.lazy(() =>
-  z.looseObject({
-    id: text("The fact's id."),
-    fact: text("What is so."),
-    quote: text("The words of the chapter that establish it.").optional(),
-    about: texts("Who or what it is about."),
-    secret: flag("The writer is told not to reveal it."),
-    replaces: text("The id of the fact that it ended.").optional(),
-    status: z.enum(["open", "paid", "dropped"]).optional().describe("`open` for a set-up, `paid` for its pay-off."),
-    chapter: chapterLabel(),
-  } satisfies Record<Exclude<keyof typeof Fact.shape, "chapter_id"> | "chapter", z.ZodType>),
-);
+const ShownFact = z
+  .lazy(() =>
+    z.looseObject({
+      id: text("The fact's id."),
+      fact: text("What is so."),
+      quote: text("The words of the chapter that establish it.").optional(),
+      about: texts("Who or what it is about."),
+      secret: flag("The writer is told not to reveal it."),
+      replaces: text("The id of the fact that it ended.").optional(),
+      status: z.enum(["open", "paid", "dropped"]).optional().describe("`open` for a set-up, `paid` for its pay-off."),
+      known_by: texts("Who knows it when it is established.").optional(),
+      learned: list(z.object({ name: text("Who."), chapter: chapterLabel() }), "Who has learned it since.").optional(),
+      time: text("When it happens in the story.").optional(),
+      from_reading: flag("`read_chapter` recorded it."),
+      chapter: chapterLabel(),
+      book: earlierBook(),
+    } satisfies Record<Exclude<keyof typeof Fact.shape, "chapter_id"> | "chapter" | "book" | "learned", z.ZodType>),
+  )
+  .meta({ title: "Fact" });
 export type ShownFact = z.output<typeof ShownFact>;
+
+const TimelineEvent = result(() => ({
+  time: text("When it happens, as that was given."),
+  label: text("The words after the date or the day's number.").optional(),
+  event: text("The fact, or the chapter's synopsis or title."),
+  chapter: chapterLabel(),
+  book: earlierBook(),
+  fact_id: text("The fact's id, unless it is a chapter.").optional(),
+  flashback: flag("It is told after something that happens on a later day."),
+}));
+export type TimelineEvent = z.output<typeof TimelineEvent>;
 
 export const BiblePage = result(() => ({
   title: text("The book's title."),
   author: text("Its author.").optional(),
   language: text("Its language.").optional(),
+  follows: text("The book that it is the sequel of.").optional(),
+  pitch: text("The author's own notes on the premise.").optional(),
   plan: Plan.describe("The text of each phase of planning, as far as it is on this page."),
-  characters: list(ShownCharacter, "The characters."),
+  characters: list(ShownEntry, "The characters."),
   chapters: list(OutlinedChapter, "The chapters as they are planned."),
-  facts: list(ShownFact, "The facts that hold at the end of the book."),
+  places: list(ShownEntry, "The places.").optional(),
+  things: list(ShownEntry, "The things.").optional(),
+  groups: list(ShownEntry, "The groups.").optional(),
+  facts: list(ShownFact, "The facts that hold at the end of the book, or of the chapter `as_of`."),
+  knows: list(ShownFact, "With `about`, the facts that they are said to know by then.").optional(),
+  does_not_know: list(ShownFact, "With `about`, those that they are said not to.").optional(),
+  timeline: list(TimelineEvent, "For that section, the events in the order in which they happen.").optional(),
   ...fields(Paged),
 }));
 export type BiblePage = z.output<typeof BiblePage>;
@@ -101,3 +134,62 @@ export const ContinuityPage = result(() => ({
   ...fields(Paged),
 }));
 export type ContinuityPage = z.output<typeof ContinuityPage>;
+
+export const Mentions = result(() => ({
+  name: text("Its name in the bible, or else as it was given."),
+  names: texts("The names that were looked for."),
+  total: number("How many mentions there are."),
+  first: Citation.nullable().describe("The first, or null if there is none."),
+  last: Citation.nullable().describe("The last."),
+  chapters: list(
+    z.object({ chapter: chapterLabel(), count: number("How many mentions it has.") }),
+    "The chapters that have any.",
+  ),
+  mentions: list(Citation, "The mentions, in the book's order."),
+  not_counted: texts(
+    "Names that share the surname, and may be relatives'. Add as aliases those that are not.",
+  ).optional(),
+  warning: faultWarning(),
+  ...fields(Paged),
+}));
+export type Mentions = z.output<typeof Mentions>;
+
+const ReadChapter = result(() => ({
+  status: z
+    .enum(["done", "unchanged", "unreadable"])
+    .describe("`unchanged` if this text was read before, and `unreadable` if the answer was."),
+  chapter: chapterLabel(),
+  synopsis: text("Its synopsis now.").optional(),
+  pov: text("Its point of view now.").optional(),
+  added: texts("The characters, places, things and groups that are new in the bible.").optional(),
+  facts_recorded: number("How many new facts were recorded.").optional(),
+  facts_left_out: factsLeftOut(),
+  names_left_out: texts("The names that the model gave, and that are not in the chapter.").optional(),
+  warning: text("Says why the answer could not be used.").optional(),
+  ...fields(Next),
+  ...fields(Author),
+})).describe("For one chapter");
+export type ReadChapter = z.output<typeof ReadChapter>;
+
+const ReadingEstimate = result(() => ({
+  status: z.literal("estimate").describe("Nothing has been read."),
+  chapters: number("How many chapters are still to be read."),
+  estimated_tokens: number("About how many tokens that takes, in and out."),
+  input_tokens: number("About how many go in."),
+  ...fields(Next),
+})).describe('With `chapter="all"`');
+export type ReadingEstimate = z.output<typeof ReadingEstimate>;
+
+const ReadBook = result(() => ({
+  status: z
+    .enum(["done", "partial"])
+    .describe("`partial` if some chapters are still unread. The same call goes on with them."),
+  read: number("How many chapters this call has read."),
+  remaining: number("How many are still unread."),
+  facts_recorded: number("How many new facts were recorded."),
+  facts_left_out: factsLeftOut(),
+  warning: text("Says why some are unread.").optional(),
+})).describe("With `confirm`");
+export type ReadBook = z.output<typeof ReadBook>;
+
+export const ReadingResult = either(ReadChapter, ReadingEstimate, ReadBook, NeedsHost, Running);

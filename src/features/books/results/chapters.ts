@@ -4,6 +4,7 @@ import type { Approval, Review, Version } from "../folder/formats.ts";
 import {
   ChapterRow,
   chapterLabel,
+  earlierBook,
   faultWarning,
   KeptWords,
   Marker,
@@ -41,7 +42,7 @@ const ShownReview = result(
       verdict: z.enum(["approve", "revise", "unreadable"]).describe("The reviewer's verdict."),
       findings: list(ReviewFinding, "What the reviewer found."),
       report: text("The file in the book's folder that holds the whole report."),
-    }) satisfies Fields<Omit<Review, "facts">>,
+    }) satisfies Fields<Omit<Review, "facts" | "liked">>,
 );
 export type ShownReview = z.output<typeof ShownReview>;
 
@@ -155,6 +156,7 @@ export const ChapterDiff = result(() => ({
 export type ChapterDiff = z.output<typeof ChapterDiff>;
 
 const ManuscriptHit = result(() => ({
+  book: earlierBook(),
   chapter: chapterLabel(),
   line: number("The line that matches best."),
   text: text("The passage."),
@@ -163,8 +165,10 @@ const ManuscriptHit = result(() => ({
 export type ManuscriptHit = z.output<typeof ManuscriptHit>;
 
 export const ManuscriptHits = result(() => ({
-  hits: list(ManuscriptHit, "The matching passages, best first."),
+  hits: list(ManuscriptHit, "The matching passages, best first. With `exact`, the sentences in order."),
+  total: number("With `exact`, how many occurrences there are.").optional(),
   omitted: number("How many more passages match."),
+  next_cursor: fields(Paged).next_cursor,
   warning: faultWarning(),
 }));
 export type ManuscriptHits = z.output<typeof ManuscriptHits>;

@@ -2,7 +2,18 @@ import * as z from "zod";
 import { Provenance, Running } from "../../../models/results.ts";
 import { either, fields, flag, list, number, Paged, result, text, texts } from "../../../tool/results.ts";
 import { PHASES } from "../folder/formats.ts";
-import { bookName, ChapterRow, chapterLabel, Next, ReviewFinding, Standing, Strays, Undo, Unpaged } from "./shared.ts";
+import {
+  bookName,
+  ChapterRow,
+  chapterLabel,
+  factsLeftOut,
+  Next,
+  ReviewFinding,
+  Standing,
+  Strays,
+  Undo,
+  Unpaged,
+} from "./shared.ts";
 
 export const PipelineStatus = result(() => ({
   book: bookName(),
@@ -18,7 +29,9 @@ export type PipelineStatus = z.output<typeof PipelineStatus>;
 
 export const NeedsHost = result(() => ({
   status: z.literal("needs_host").describe("You are to do the step yourself."),
-  prompt: text("The instructions and all the material for it."),
+  prompt: text("The instructions and all the material for it, or one part of that."),
+  part: number("Which part this is, if the prompt is handed over in parts. They join to exactly the whole.").optional(),
+  parts: number("How many parts there are.").optional(),
   version: text("The version of the text that the prompt is about."),
   omitted: z
     .record(z.string(), z.number())
@@ -83,6 +96,7 @@ const FinishedReview = result(() => ({
   findings: list(ReviewFinding, "What the reviewer found."),
   omitted: number("How many more findings the report has.").optional(),
   dismissed: number("How many of its findings are not shown, since the author has dismissed them before.").optional(),
+  facts_left_out: factsLeftOut(),
   path: text("The file that holds the report."),
   facts_recorded: number("For an approved chapter, how many new facts were taken from the review.").optional(),
   warning: text("Says that the report is unreadable, or is of an earlier version.").optional(),
@@ -102,6 +116,7 @@ const ApprovedChapter = result(() => ({
   forced: flag("It was approved by `force`."),
   minor_edit: flag("It was approved as a minor edit."),
   facts_recorded: number("How many new facts were taken from the editor's review.").optional(),
+  facts_left_out: factsLeftOut(),
 }));
 export type ApprovedChapter = z.output<typeof ApprovedChapter>;
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Fields, fields, flag, number, result, text, texts } from "../../../tool/results.ts";
+import { type Fields, fields, flag, list, number, result, text, texts } from "../../../tool/results.ts";
 import { type Finding, PHASES } from "../folder/formats.ts";
 
 export const bookName = (): z.ZodString => text("The book's slug or folder. Pass it as `book`.");
@@ -15,6 +15,9 @@ const NextArguments = result(() => ({
   scene: number("The scene to revise.").optional(),
   finding: text("The finding to answer.").optional(),
   notes: text("What the author wants.").optional(),
+  part: number("The part of the prompt to hand over.").optional(),
+  max_tokens: number("The size of the whole prompt.").optional(),
+  confirm: flag("Go through the book."),
   version: text("Ties your answer to the text that its prompt was made from.").optional(),
 })).meta({ title: "Next arguments" });
 export type NextArguments = z.output<typeof NextArguments>;
@@ -61,6 +64,21 @@ export const ReviewFinding = result(() => ({
     quote_not_found: flag("The quotation is not in the chapter."),
   } satisfies Fields<Finding>),
 })).meta({ title: "Review finding" });
+
+export const earlierBook = (): z.ZodOptional<z.ZodString> =>
+  text("The earlier book of the series that it is from.").optional();
+
+export const Citation = result(() => ({
+  chapter: chapterLabel(),
+  line: number("The line that it is on."),
+  text: text("The sentence."),
+})).meta({ title: "Citation" });
+export type Citation = z.output<typeof Citation>;
+
+const LeftOutFact = result(() => ({ fact: text("What the model said."), quote: text("What it quoted.") }));
+export type LeftOutFact = z.output<typeof LeftOutFact>;
+export const factsLeftOut = (): z.ZodOptional<z.ZodArray<typeof LeftOutFact>> =>
+  list(LeftOutFact, "The facts that do not count, since their quotations are not in the chapter.").optional();
 
 export const KeptWords = result(() => ({ line: number("The line on which it begins."), text: text("Its start.") }));
 

@@ -1,12 +1,13 @@
 import { InputError } from "../../../lib/errors.ts";
 import { findQuotation, lineAt, type Span, sentenceAt } from "../../../lib/text/quotation.ts";
-import { listNames, mentionFinder } from "../bible/characters.ts";
 import { stated } from "../bible/continuity.ts";
+import { listNames, mentionFinder } from "../bible/entries.ts";
 import { listFacts } from "../bible/facts.ts";
 import { describeWhole, RippleFinder } from "../bible/ripples.ts";
 import { applyEdits, type Edit, shiftSpan, sliceSpan } from "../chapters/alignment.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
+import type { Fact, Learning } from "../folder/formats.ts";
 import { SCENE_BREAK } from "../importers/blocks.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import type { EarlyMention, MovedScene } from "../results/revision.ts";
@@ -44,7 +45,7 @@ function planInsertion(text: string, scene: string, position: number | undefined
 
 function findFirstMentions(book: Book): Map<string, Point> {
   return new Map(
-    book.characters.flatMap((character) => {
+    book.entries.flatMap((character) => {
       const find = mentionFinder(listNames(book, character));
       const chapter = book.chapters.find(({ draft }) => find(draft.text) >= 0);
       return chapter ? [[character.name, [chapter, find(chapter.draft.text)]]] : [];
@@ -68,7 +69,8 @@ function findEarlyFacts(book: Book, moved: Place, left: Point): EarlyMention[] {
     !isInScene(point) && compare(point, left) >= 0 !== compare(point, start) >= 0;
   const [isEarlier, isLater] = compare(start, left) > 0 ? [isPassed, isInScene] : [isInScene, isPassed];
   const finder = new RippleFinder(book);
-  return listFacts(book).flatMap(({ fact, chapter }) => {
+  return listFacts(book).flatMap(({ fact, chapter, from }) => {
+    if (from) return [];
     const offset = fact.quote ? findQuotation(chapter.draft.text, fact.quote)?.start : undefined;
     if (offset === undefined ? chapter === moved.chapter || !isLater([chapter, 0]) : !isLater([chapter, offset]))
       return [];
@@ -101,9 +103,9 @@ export function moveScene(
     });
   const scene = sliceSpan(source.draft.text, span);
   const [marks, introductions] = [locateMarks(book), findFirstMentions(book)];
-  const facts = book.facts.filter(
-    ({ chapter_id, quote }) => chapter_id === source.plan.id && quote && findQuotation(scene, quote),
-  );
+  const isOfScene = ({ chapter_id, quote }: Fact | Learning): boolean =>
+    chapter_id === source.plan.id && findQuotation(scene, quote ?? "") !== undefined;
+  const facts = book.facts.filter(isOfScene);
 
   const removal = planRemoval(source.draft.text, number);
   const emptied = applyEdits(source.draft.text, [removal]);
@@ -130,7 +132,7 @@ export function moveScene(
   const staysApproved = source.isApproved && (target.isApproved || !target.hasText);
   if (target !== source) source.amend(emptied.text, CAUSE, staysApproved);
   target.amend(filled.text, CAUSE, staysApproved);
-  for (const fact of facts) fact.chapter_id = target.plan.id;
+  for (const owned of [...facts, ...book.learnings.filter(isOfScene)]) owned.chapter_id = target.plan.id;
   for (const mark of marks) if ([source, target].includes(mark.place.chapter)) moveMark(book, mark, follow(mark.place));
 
   const gap = shiftSpan(target === source ? filled.hunks : [], { start: removal.start, end: removal.start });

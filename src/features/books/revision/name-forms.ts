@@ -1,6 +1,6 @@
 import type { Span } from "../../../lib/text/quotation.ts";
 import { escapeRegExp, isUnspaced, wholePhrase } from "../../../lib/text/words.ts";
-import { isTitle } from "../bible/characters.ts";
+import { isTitle } from "../bible/entries.ts";
 import type { Edit } from "../chapters/alignment.ts";
 
 const NEAR_CHARS = 60;

@@ -3,12 +3,12 @@ import { foldName } from "../../../lib/text/fold.ts";
 import { findQuotation, lineAt, sentenceAt } from "../../../lib/text/quotation.ts";
 import { wholePhrase } from "../../../lib/text/words.ts";
 import { STOP_WORDS } from "../../../search/stop-words.ts";
-import { nameParts } from "../bible/characters.ts";
+import { nameParts } from "../bible/entries.ts";
 import { isEnglish } from "../bible/language.ts";
 import { applyEdits, type Hunk, shiftSpan, sliceSpan } from "../chapters/alignment.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, toProse } from "../folder/chapter.ts";
-import { PHASES } from "../folder/formats.ts";
+import { PHASES, PITCH } from "../folder/formats.ts";
 import { briefPath } from "../pipeline/briefing.ts";
 import type { DoubtfulPlace } from "../results/chapters.ts";
 import { locateMarks, type Mark, moveMark } from "./anchors.ts";
@@ -24,7 +24,7 @@ export interface Renamed {
 
 function studyUsage(book: Book, name: string): Usage {
   const own = nameParts(name);
-  const others = book.characters
+  const others = book.entries
     .filter((character) => ![character.name, ...character.aliases].some((known) => foldName(known) === foldName(name)))
     .map((character) => nameParts(character.name))
     // "Darcy" in the cast is the "Mr. Darcy" who is being renamed.
@@ -73,6 +73,7 @@ class Rename {
     chapter.amend(text, CAUSE);
     record.renamed_from = { ...record.renamed_from, [chapter.draft.version]: draft.version };
     this.done.counts.set(chapter, edits.filter((edit) => !/^an?$/i.test(edit.text)).length);
+    if (record.read?.version === draft.version) record.read.version = chapter.draft.version;
     this.#followQuotations(chapter, draft.text, hunks);
     for (const note of this.#book.openNotes(chapter))
       if (note.version === draft.version) note.version = chapter.draft.version;
@@ -86,6 +87,7 @@ class Rename {
     plan.title = this.#change(plan.title, where);
     plan.synopsis &&= this.#change(plan.synopsis, where);
     plan.pov &&= this.#changeName(plan.pov);
+    plan.plant &&= plan.plant.map((setUp) => this.#change(setUp, where));
     this.#inFile(briefPath(chapter));
     for (const note of this.#book.openNotes(chapter)) note.notes = this.#change(note.notes, where);
     const own = <Item extends { chapter_id: string }>(items: Item[]): Item[] =>
@@ -99,16 +101,20 @@ class Rename {
       const isAboutThem = about.join() !== fact.about.join();
       fact.fact = isAboutThem ? this.#changeName(fact.fact) : this.#change(fact.fact, { chapter: label, in: "facts" });
       fact.about = about;
+      fact.known_by &&= fact.known_by.map((name) => this.#changeName(name));
     }
+    for (const learning of own(this.#book.learnings)) learning.by = learning.by.map((name) => this.#changeName(name));
   }
 
   inBible(): void {
     for (const phase of PHASES) this.#inFile(`bible/${phase}.md`);
-    for (const character of this.#book.characters) {
+    this.#inFile(PITCH);
+    for (const character of this.#book.entries) {
       const where = { in: `character ${character.name}` };
       character.name = this.#changeName(character.name);
       character.aliases = character.aliases.map((alias) => this.#changeName(alias));
       character.description &&= this.#change(character.description, where);
+      character.secret &&= this.#change(character.secret, where);
       character.voice &&= this.#change(character.voice, where);
     }
   }
@@ -121,7 +127,7 @@ class Rename {
       return !span || now === sliceSpan(before, span) ? quote : (now ?? quote);
     };
     const quoting: { quote?: string | undefined }[] = [
-      ...this.#book.facts.filter(({ chapter_id }) => chapter_id === plan.id),
+      ...[...this.#book.facts, ...this.#book.learnings].filter(({ chapter_id }) => chapter_id === plan.id),
       ...record.reviews.flatMap(({ findings, facts }) => [...findings, ...facts]),
       ...(record.dismissed ?? []),
     ];
@@ -153,7 +159,7 @@ export function rename(book: Book, only: Chapter | undefined, from: string, to: 
   if (!to.trim()) throw new InputError("A rename needs the new name.", { next: "Pass it as replace." });
   const work = new Rename(book, from.trim(), to.trim());
   const readPlan = (): string =>
-    JSON.stringify([book.manifest, book.characters, PHASES.map((phase) => book.bible(phase))]);
+    JSON.stringify([book.manifest, book.entries, PHASES.map((phase) => book.bible(phase))]);
   const planBefore = readPlan();
   for (const chapter of only ? [only] : book.chapters) {
     work.inProse(chapter);

@@ -2,14 +2,15 @@ import { InputError } from "../../../lib/errors.ts";
 import { findQuotation, type Span, widenToSentences } from "../../../lib/text/quotation.ts";
 import { countTokens } from "../../../lib/text/tokens.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
-import { findMentioned } from "../bible/characters.ts";
+import { findMentioned } from "../bible/entries.ts";
 import { extractProse } from "../chapters/prose.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, toProse } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
 import type { Suggestion } from "../folder/formats.ts";
-import { biblePart, bookLine, characterLine, factsBearingOn, formatHeading } from "../pipeline/briefing.ts";
+import { biblePart, bookLine, entryLineIn, factsBearingOn, formatHeading } from "../pipeline/briefing.ts";
 import { type Dossier, tagged } from "../pipeline/dossier.ts";
+import { listLiked } from "../pipeline/stage.ts";
 import type { Begun, Step } from "../pipeline/step.ts";
 import { chapterStill } from "../pipeline/writer.ts";
 import type { RevisedPassage } from "../results/revision.ts";
@@ -96,11 +97,12 @@ function buildDossier(book: Book, { place, notes }: Task): Dossier {
   const rejected = listRejected(book, place).map(({ after = "" }) => after);
   const parts = [
     biblePart(book, "style"),
-    { tag: "characters", items: cast.map(characterLine) },
+    { tag: "characters", items: cast.map((entry) => entryLineIn(book, chapter, entry)) },
     {
       tag: "established_facts",
       items: factsBearingOn(book, chapter, `${subject} ${cast.map(({ name }) => name).join(" ")}`),
     },
+    { tag: "editor_liked", items: listLiked(chapter) },
     { tag: "rejected", items: rejected.reverse() },
   ];
   const task = [

@@ -5,12 +5,13 @@ import type { Book } from "../folder/book.ts";
 import { type Chapter, toProse } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
 import {
+  BibleEntry,
   ChapterPlan,
   ChapterRecord,
-  Character,
   Fact,
   Id,
   KeptPassage,
+  Learning,
   PHASES,
   RevisionNote,
   Suggestion,
@@ -32,7 +33,8 @@ const Snapshot = z.object({
 export type Snapshot = z.infer<typeof Snapshot>;
 
 const LISTS = {
-  characters: Character,
+  entries: BibleEntry,
+  learnings: Learning,
   facts: Fact,
   notes: RevisionNote,
   suggestions: Suggestion,

@@ -4,15 +4,22 @@ import { InputError } from "../../../lib/errors.ts";
 import { findQuotation } from "../../../lib/text/quotation.ts";
 import { Cursor, limitedList, Name, Query, Text } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
-import { saveCharacter } from "../bible/characters.ts";
 import { checkContinuity } from "../bible/continuity.ts";
-import { recordFact } from "../bible/facts.ts";
+import { saveEntry } from "../bible/entries.ts";
+import { type FactInput, recordFact } from "../bible/facts.ts";
+import { recordLearning } from "../bible/knowledge.ts";
+import { findMentions } from "../bible/mentions.ts";
 import { BIBLE_SECTIONS, readBible } from "../bible/reading.ts";
 import type { BooksContext } from "../context.ts";
-import type { Fact } from "../folder/formats.ts";
+import type { Book } from "../folder/book.ts";
+import type { Chapter } from "../folder/chapter.ts";
+import { ENTRY_KINDS, type Fact } from "../folder/formats.ts";
+import { readChapters } from "../pipeline/read-through.ts";
 import { PAGE_TOKENS, warnOfFaults } from "../pipeline/status.ts";
-import { BiblePage, ContinuityPage, RecordedFact, SavedCharacter } from "../results/bible.ts";
-import { inBook, ofChapter } from "./shared.ts";
+import { BiblePage, ContinuityPage, Mentions, ReadingResult, RecordedFact, SavedCharacter } from "../results/bible.ts";
+import { StyleReport } from "../results/style.ts";
+import { checkStyle } from "../style/report.ts";
+import { inBook, ofChapter, step } from "./shared.ts";
 
 function parseStatus(word: string | undefined): Fact["status"] {
   const status = word?.toLowerCase().replace(/^(?:paid.?off|pay.?off|done|closed|resolved)$/, "paid");
@@ -20,43 +27,59 @@ function parseStatus(word: string | undefined): Fact["status"] {
   throw new InputError("status must be one of open, paid, dropped.");
 }
 
-const addCharacter = defineTool({
+type Recording = Omit<FactInput, "fact" | "status"> & Partial<Record<"fact" | "status" | "learns", string | undefined>>;
+
+function record(book: Book, chapter: Chapter, { fact, learns, status, ...input }: Recording): Fact {
+  if (learns) return recordLearning(book, chapter, learns, input.known_by ?? [], input.quote);
+  if (!fact) throw new InputError("fact is required.", { next: "Pass it, or learns with the id of one." });
+  return recordFact(book, chapter, { ...input, fact, status: parseStatus(status) });
+}
+
+export const addCharacter = defineTool({
   name: "add_character",
-  description: "Add a character, or update what you name.",
+  description: "Add a character, place, thing or group, or update what you name.",
   effect: "write",
   input: z.object({
     ...inBook,
-    name: Name.meta({ doc: "The character's name." }),
+    name: Name.meta({ doc: "Its name." }),
+    kind: z.enum(ENTRY_KINDS).optional().meta({ doc: "What it is. By default, a character." }),
     description: Text.optional().meta({ doc: "Who they are." }),
     aliases: limitedList(Name).optional().meta({ doc: "Their other names." }),
     voice: Text.optional().meta({ doc: "How they speak." }),
+    secret: Text.optional().describe("A twist, kept from the writer until chapter secret_until."),
+    secret_until: Name.optional().meta({
+      doc: "The chapter in which it comes out. Without one, the writer is never told.",
+    }),
   }),
   output: SavedCharacter,
   run: async (input, { library }: BooksContext) =>
-    library.write(input.book, (book): SavedCharacter => ({ name: input.name, created: saveCharacter(book, input) })),
+    library.write(input.book, (book): SavedCharacter => ({ name: input.name, created: saveEntry(book, input) })),
 });
 
 export const getBible = defineTool({
   name: "get_bible",
-  description: "Read the plan, the characters and the current facts.",
+  description: "Read the plan, cast, facts or timeline, or what holds of someone and what they know.",
   effect: "read",
   input: z.object({
     ...inBook,
     section: z.enum(BIBLE_SECTIONS).optional().meta({ doc: "Read only this part." }),
+    about: Name.optional().meta({
+      doc: "Only what is about this character, place, thing or group, and what they know.",
+    }),
+    as_of: Name.optional().describe("A chapter."),
     cursor: Cursor.optional(),
   }),
   output: BiblePage,
-  run: async ({ book, section, cursor }, { library }: BooksContext) =>
-    library.read(book, (opened) => readBible(opened, section, cursor)),
+  run: async (input, { library }: BooksContext) => library.read(input.book, (book) => readBible(book, input)),
 });
 
-const recordFactTool = defineTool({
+export const recordFactTool = defineTool({
   name: "record_fact",
   description: "Record what a chapter establishes, for all later ones.",
   effect: "write",
   input: z.object({
     ...ofChapter,
-    fact: Text.meta({ doc: "What is so, in one sentence." }),
+    fact: Text.optional().meta({ doc: "What is so, in one sentence. It is required, except with `learns`." }),
     quote: Query.optional().meta({
       doc: "The words of the chapter that establish it. `check_continuity` notices if they are edited away.",
     }),
@@ -64,12 +87,17 @@ const recordFactTool = defineTool({
     secret: z.boolean().optional().meta({ doc: "Tells the writer not to reveal it." }),
     replaces: Name.optional().describe("Id of a fact that stops holding here."),
     status: Name.optional().describe("open for a set-up, paid for its pay-off, dropped to withdraw."),
+    known_by: limitedList(Name)
+      .optional()
+      .meta({ doc: "Who knows it, or with `learns` who learns it. Without it, nobody is said not to know." }),
+    learns: Name.optional().describe("Id of a fact that known_by learn here."),
+    time: Name.optional().describe('A date or "day 12", and any label.'),
   }),
   output: RecordedFact,
   run: async (input, { library }: BooksContext) =>
     library.write(input.book, (book): RecordedFact => {
       const chapter = book.chapter(input.chapter);
-      const { id } = recordFact(book, chapter, { ...input, status: parseStatus(input.status) });
+      const { id } = record(book, chapter, input);
       const isAbsent = input.quote && chapter.hasText && !findQuotation(chapter.draft.text, input.quote);
       return {
         id,
@@ -102,4 +130,59 @@ export const checkContinuityTool = defineTool({
     }),
 });
 
-export const bibleTools: Tool<BooksContext>[] = [addCharacter, getBible, recordFactTool, checkContinuityTool];
+const readChapterTool = defineTool({
+  name: "read_chapter",
+  description: 'Have a model read a chapter, or "all", into the bible.',
+  effect: "write",
+  isOpenWorld: true,
+  input: z.object({
+    ...ofChapter,
+    confirm: z
+      .boolean()
+      .optional()
+      .meta({ doc: 'With `chapter="all"`, read the book. Without it, the call only estimates the tokens.' }),
+    ...step,
+  }),
+  output: ReadingResult,
+  run: (input, context: BooksContext, call) => readChapters(context, input, call),
+});
+
+export const findMentionsTool = defineTool({
+  name: "find_mentions",
+  description: "Where a name first and last appears, and how often in each chapter.",
+  effect: "read",
+  input: z.object({
+    ...inBook,
+    name: Name.meta({ doc: "A name or an alias. It need not be in the bible." }),
+    cursor: Cursor.optional(),
+  }),
+  output: Mentions,
+  run: async ({ book, name, cursor }, { library }: BooksContext) =>
+    library.read(book, (opened) => findMentions(opened, name, cursor)),
+});
+
+export const checkStyleTool = defineTool({
+  name: "check_style",
+  description: "Report pet words, repeats, echoes, sentence lengths, dialogue and drift.",
+  effect: "read",
+  input: z.object({
+    ...inBook,
+    chapter: Name.optional().meta({ doc: "Only this chapter. By default, the book." }),
+    cursor: Cursor.optional(),
+  }),
+  output: StyleReport,
+  run: async ({ book, chapter = "all", cursor }, { library }: BooksContext) =>
+    library.read(book, (opened) =>
+      checkStyle(opened, chapter.toLowerCase() === "all" ? undefined : opened.chapter(chapter), cursor),
+    ),
+});
+
+export const bibleTools: Tool<BooksContext>[] = [
+  addCharacter,
+  getBible,
+  recordFactTool,
+  checkContinuityTool,
+  readChapterTool,
+  findMentionsTool,
+  checkStyleTool,
+];

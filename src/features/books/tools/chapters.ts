@@ -2,10 +2,12 @@ import * as z from "zod";
 import { listPage } from "../../../context/pages.ts";
 import { Count, Cursor, Name, Query } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
+import { checkTime } from "../bible/story-time.ts";
 import { markersIn } from "../chapters/markers.ts";
 import { listDraftPassages } from "../chapters/meaning.ts";
-import { diffChapter, readChapter, searchManuscript } from "../chapters/reading.ts";
+import { diffChapter, readChapter } from "../chapters/reading.ts";
 import { placeChapter } from "../chapters/restructure.ts";
+import { searchExactly, searchManuscript } from "../chapters/search.ts";
 import type { BooksContext } from "../context.ts";
 import { chapterRow, PAGE_TOKENS } from "../pipeline/status.ts";
 import { ChapterDiff, ChapterText, ManuscriptHits, MarkerPage } from "../results/chapters.ts";
@@ -26,7 +28,7 @@ const addChapter = defineTool({
   output: ChapterRow,
   run: async ({ book: typed, position, ...given }, { library }: BooksContext) =>
     library.write(typed, (book) => {
-      const chapter = book.newChapter(given);
+      const chapter = book.newChapter({ ...given, time: given.time && checkTime(given.time) });
       placeChapter(book, chapter, position);
       return chapterRow(book, chapter);
     }),
@@ -73,15 +75,20 @@ export const searchManuscriptTool = defineTool({
     ...inBook,
     query: Query.meta({ doc: "Plain words, or a question." }),
     before_chapter: Name.optional().meta({ doc: "Search only the chapters before this one." }),
-    limit: Count.default(10).meta({ doc: "The most passages to show, up to 100." }),
+    limit: Count.optional().meta({
+      doc: "The most passages to show: by default 10, and up to 100. With `exact`, as many as fit.",
+    }),
+    exact: z.boolean().optional().describe("Every occurrence of the phrase, in order."),
+    cursor: Cursor.optional(),
   }),
   output: ManuscriptHits,
   run: async (input, { library, embeddings }: BooksContext) => {
-    const { query, before_chapter, limit } = input;
+    const { query } = input;
+    if (input.exact) return library.read(input.book, (book) => searchExactly(book, input));
     const similarities = await embeddings.compare(() =>
       library.read(input.book, (book) => ({ query, passages: listDraftPassages(book) })),
     );
-    return library.read(input.book, (book) => searchManuscript(book, query, before_chapter, limit, similarities));
+    return library.read(input.book, (book) => searchManuscript(book, input, similarities));
   },
 });
 

@@ -5,6 +5,7 @@ import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { Name, Query, Text, Verbatim } from "../../../tool/arguments.ts";
 import { defineTool } from "../../../tool/define.ts";
+import { checkTime } from "../bible/story-time.ts";
 import { listSentenceChanges, replaceInBook, replaceInChapter, restore } from "../chapters/editing.ts";
 import { mergeWithNext, placeChapter, removeChapter, splitChapter } from "../chapters/restructure.ts";
 import type { BooksContext } from "../context.ts";
@@ -54,8 +55,8 @@ function editAll(book: Book, find: string, replace: string, isRename: boolean | 
 }
 
 function edit(book: Book, input: Edit): EditResult {
-  const { find, replace, title, synopsis, target_words, pov, locked, position } = input;
-  const changes = Object.entries({ title, synopsis, target_words, pov, locked }).filter(
+  const { find, replace, title, synopsis, target_words, pov, locked, position, time, plant } = input;
+  const changes = Object.entries({ title, synopsis, target_words, pov, locked, time, plant }).filter(
     ([, value]) => value !== undefined,
   );
   const actions = (["find", "restore", "remove", "split_at", "merge_next"] as const).filter((name) => input[name]);
@@ -92,8 +93,9 @@ function edit(book: Book, input: Edit): EditResult {
   // With a split, the title is the new chapter's.
   const second = input.split_at ? splitChapter(book, chapter, input.split_at, title) : undefined;
   book.keepReplaced(`${chapter.plan.title} synopsis`, chapter.plan.synopsis, synopsis);
-  const isOverridden = (synopsis ?? pov ?? target_words) && readBrief(book, chapter) !== plannedBrief(chapter);
+  const isOverridden = (synopsis ?? pov ?? target_words ?? plant) && readBrief(book, chapter) !== plannedBrief(chapter);
   Object.assign(chapter.plan, Object.fromEntries(changes.filter(([name]) => !second || name !== "title")));
+  if (time) chapter.plan.time = checkTime(time);
   if (position) placeChapter(book, chapter, position);
   else if (title) book.arrange([...book.chapters]);
   return {

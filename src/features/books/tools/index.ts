@@ -2,12 +2,13 @@ import { InputError } from "../../../lib/errors.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
 import type { Resource, Tool } from "../../../tool/define.ts";
 import { checkContinuity } from "../bible/continuity.ts";
+import { listEntries } from "../bible/entries.ts";
 import { factsInForce } from "../bible/facts.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { wordsIn } from "../folder/chapter.ts";
 import { PHASES } from "../folder/formats.ts";
-import { characterLine, factLine, formatHeading } from "../pipeline/briefing.ts";
+import { entryLine, factLine, formatHeading } from "../pipeline/briefing.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import { PAGE_TOKENS } from "../pipeline/status.ts";
 import { bibleTools } from "./bible.ts";
@@ -33,8 +34,7 @@ const VIEWS = new Map<string, (book: Book) => string[]>(
       }),
     bible: (book: Book) =>
       PHASES.flatMap((phase) => (book.bible(phase) ? `## ${phase}\n\n${book.bible(phase)}\n` : [])),
-    characters: (book: Book) =>
-      book.characters.map((character) => `- ${characterLine(character).replaceAll("\n", " ")}`),
+    characters: (book: Book) => listEntries(book).map((character) => `- ${entryLine(character).replaceAll("\n", " ")}`),
     continuity: (book: Book) => [
       ...factsInForce(book).map((established) => `- ${factLine(established)}`),
       ...checkContinuity(book, undefined).map(

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { listPage } from "../../../context/pages.ts";
 import { explain } from "../../../lib/errors.ts";
-import { Cursor, limitedList, Name, Path } from "../../../tool/arguments.ts";
+import { Cursor, isNone, limitedList, Name, Path, Text } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
 import { listDraftPassages } from "../chapters/meaning.ts";
 import type { BooksContext } from "../context.ts";
@@ -58,18 +58,22 @@ const createBookProject = defineTool({
       .describe("Passes after the editor: comedy, pacing, continuity, dialogue, line."),
     author: Name.optional().meta({ doc: "Its author, as exports name them." }),
     language: Name.optional().meta({ doc: "Its language, as a tag such as `en` or `de`." }),
+    follows: Path.trim().optional().describe("The book that it is the sequel of."),
   }),
   output: CreatedBook,
-  run: async ({ project_name, book_title, third_agents, author, language }, { library }: BooksContext) => {
+  run: async ({ project_name, book_title, third_agents, author, language, follows }, { library }: BooksContext) => {
     const path = library.pathFor(project_name);
     const agents = third_agents?.map((name) => findAgent(new Folder(path), name).name);
+    const previous = follows && !isNone(follows) ? library.nameBook(library.find(follows)) : undefined;
     return library.load(path, (book, adopted): CreatedBook => {
       const { manifest } = book;
+      if (follows) manifest.follows = previous;
+      const inherited = previous ? book.earlier.at(-1)?.manifest : undefined;
       Object.assign(manifest, {
         title: book_title,
         third_agents: [...new Set(agents ?? manifest.third_agents)],
-        author: author ?? manifest.author,
-        language: language ?? manifest.language,
+        author: author ?? manifest.author ?? inherited?.author,
+        language: language ?? manifest.language ?? inherited?.language,
       });
       return { ...loaded(book, adopted), created: !book.folder.has(MANIFEST) };
     });
@@ -155,11 +159,28 @@ export const exportManuscriptTool = defineTool({
   name: "export_manuscript",
   description: "Write the approved chapters as one file.",
   effect: "write",
+  paths: ["cover"],
   input: z.object({
     ...inBook,
     format: z.enum(["md", "epub", "docx"]).default("md").meta({ doc: "The kind of file to write." }),
     include_drafts: z.boolean().default(false).meta({ doc: "Use each chapter's present text, approved or not." }),
     changes_since: Name.optional().describe('DOCX: track changes against an export_id, "last" or a snapshot.'),
+    chapters: Name.optional().describe('As "1-3, 7". The options after it are remembered.'),
+    paper: z.enum(["letter", "a4"]).optional().meta({ doc: "The page size of a DOCX. At first, Letter." }),
+    contact: Text.optional().meta({
+      doc: "The lines at the top of a DOCX's title page, beside the rounded word count. `none` clears them.",
+    }),
+    typographic_quotes: z
+      .boolean()
+      .optional()
+      .meta({ doc: "Set straight quotation marks as the book's language has them." }),
+    cover: Path.optional().meta({
+      doc: "A PNG or JPEG file, for an EPUB. It is copied into the book. `none` removes it.",
+    }),
+    front_matter: Text.optional().meta({
+      doc: "Markdown for before the first chapter. Each heading opens a page. `none` clears it.",
+    }),
+    back_matter: Text.optional().meta({ doc: "The same, for after the last." }),
   }),
   output: ExportedBook,
   run: async (input, { library }: BooksContext) =>

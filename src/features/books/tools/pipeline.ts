@@ -48,7 +48,7 @@ const planBook = defineTool({
   output: PlanResult,
   run: async (input, context: BooksContext, call) =>
     input.skip
-      ? context.library.write(input.book, (book) => skipPhase(book, input.phase))
+      ? context.library.write(input.book, (book) => skipPhase(book, input.phase, input.notes))
       : runStep(context, planningStep(input.phase, input.notes), input, call),
 });
 

@@ -4,6 +4,7 @@ import type { Job } from "../../../models/jobs.ts";
 import type { Running } from "../../../models/results.ts";
 import { describeProvenance, type Reply } from "../../../models/router.ts";
 import { type Draft, randomId, shortId } from "../../../storage/log/entry.ts";
+import { isNone } from "../../../tool/arguments.ts";
 import type { Call } from "../../../tool/define.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import { Artifacts } from "../artifacts/artifacts.ts";
@@ -100,7 +101,6 @@ async function exchange(
   const { models, projectLinks } = context;
   const { message, system_prompt, project_id } = input;
   const askedAt = new Date().toISOString();
-  const isNone = (text: string): boolean => text.trim().toLowerCase() === "none";
   const settings: ThreadSettings = {};
   if (system_prompt) settings.system_prompt = isNone(system_prompt) ? undefined : system_prompt;
   if (project_id) settings.project = isNone(project_id) ? undefined : await projectLinks.resolveStream(project_id);

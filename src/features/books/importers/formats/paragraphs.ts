@@ -1,4 +1,5 @@
 import { isUnspaced } from "../../../../lib/text/words.ts";
+import { MATTER_STYLE } from "../../export/records.ts";
 import { type Block, isSceneBreak, SCENE_BREAK } from "../blocks.ts";
 
 /** More than this share of indented paragraphs is the manuscript's layout, and no sign of quotation. */
@@ -28,6 +29,7 @@ export const RULE: Paragraph = { runs: [{ text: SCENE_BREAK }] };
 /** What the names of paragraph styles mean in Word, LibreOffice and Scrivener. */
 export function readStyleName(name: string): Partial<Paragraph> {
   if (/^(?:toc|contents) (?:\d|heading)/i.test(name)) return { matter: "Contents" };
+  if (name === MATTER_STYLE) return { matter: "Title page and matter" };
   if (/^(?:sub)?title$/i.test(name)) return { isCentred: true };
   if (/^chapter(?: (?:title|heading|head|number))?$/i.test(name)) return { level: 1 };
   if (/^(?:intense |block ?)?(?:quote|quotations?)$|^(?:block text|extract)$/i.test(name)) return { isQuotation: true };

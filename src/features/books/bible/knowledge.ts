@@ -1,0 +1,47 @@
+import { InputError } from "../../../lib/errors.ts";
+import type { Book } from "../folder/book.ts";
+import type { Chapter } from "../folder/chapter.ts";
+import type { Fact, Learning } from "../folder/formats.ts";
+import { identifyName } from "./entries.ts";
+import { findFact } from "./facts.ts";
+
+export function recordLearning(
+  book: Book,
+  chapter: Chapter,
+  id: string,
+  by: string[],
+  quote: string | undefined,
+): Fact {
+  if (by.length === 0) throw new InputError("Nothing says who learns it.", { next: "Pass their names as known_by." });
+  const { fact } = findFact(book, id, chapter);
+  const known = book.learnings.find(({ fact_id, chapter_id }) => fact_id === fact.id && chapter_id === chapter.plan.id);
+  const learning: Learning = known ?? { fact_id: fact.id, chapter_id: chapter.plan.id, by: [] };
+  if (!known) book.learnings.push(learning);
+  Object.assign(learning, { by: [...new Set([...learning.by, ...by])], quote: quote ?? learning.quote });
+  return fact;
+}
+
+/** Who has learned a fact in this book, and in which chapter, in the book's order. */
+export function listLearners(book: Book, { id }: Fact): { name: string; chapter: Chapter }[] {
+  return book.learnings
+    .flatMap(({ fact_id, chapter_id, by }) => {
+      const chapter = fact_id === id && book.byId(chapter_id);
+      return chapter ? by.map((name) => ({ name, chapter })) : [];
+    })
+    .sort((a, b) => a.chapter.numbering.index - b.chapter.numbering.index);
+}
+
+/** Whether someone knows a fact once so many chapters have passed. Undefined where nothing says. */
+export function askWhoKnows(book: Book, name: string, chapters: number): (fact: Fact) => boolean | undefined {
+  const identities = new Map<string, string>();
+  const identify = (typed: string): string => {
+    if (!identities.has(typed)) identities.set(typed, identifyName(book, typed));
+    return identities.get(typed) ?? typed;
+  };
+  const isThem = (other: string): boolean => identify(other) === identify(name);
+  return (fact) => {
+    const learned = listLearners(book, fact).find((learner) => isThem(learner.name));
+    if (fact.known_by?.some(isThem)) return true;
+    return learned ? learned.chapter.numbering.index < chapters : fact.known_by && false;
+  };
+}

@@ -1,0 +1,187 @@
+import * as z from "zod";
+import { InputError } from "../../../lib/errors.ts";
+import { findQuotation } from "../../../lib/text/quotation.ts";
+import { countTokens, shorten } from "../../../lib/text/tokens.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
+import { findEntry, findMentioned, getKind, mentionFinder } from "../bible/entries.ts";
+import { factsAfter, factsInForce } from "../bible/facts.ts";
+import { recordLearning } from "../bible/knowledge.ts";
+import { listUnquoted, recordStatedFacts } from "../bible/stated-facts.ts";
+import { parseStoryTime } from "../bible/story-time.ts";
+import type { Book } from "../folder/book.ts";
+import type { Chapter } from "../folder/chapter.ts";
+import { type BibleEntry, ENTRY_KINDS, type EntryKind } from "../folder/formats.ts";
+import type { ReadChapter } from "../results/bible.ts";
+import type { Next } from "../results/shared.ts";
+import { template } from "../templates.ts";
+import { bookLine, entryLine, formatHeading, rankFacts, storySoFar } from "./briefing.ts";
+import { type Dossier, tagged } from "./dossier.ts";
+import { HOST_TOKENS } from "./hand-over.ts";
+import { lenientList, Names, Phrase, readAnswer, StatedFacts, Title } from "./meta.ts";
+import type { Begun, Step } from "./step.ts";
+import { chapterStill } from "./writer.ts";
+
+const OUTPUT_TOKENS = 8192;
+const ENTRY_TOKENS = 40;
+const FIELD_TOKENS = 500;
+const MAX_ITEMS = 100;
+const PRONOUN = /^(?:i|me|you|he|him|she|her|it|we|us|they|them)$/i;
+
+const Entries = lenientList(
+  z.preprocess(
+    (given) => (typeof given === "string" ? { name: given } : given),
+    z.object({ name: Title, aliases: Names, description: Phrase, voice: Phrase }),
+  ),
+);
+const Reading = z.object({
+  synopsis: z.string().trim().min(1),
+  pov: Title.optional().catch(undefined),
+  time: Phrase.transform((time) => (time && parseStoryTime(time) ? time : undefined)),
+  characters: Entries,
+  places: Entries,
+  things: Entries,
+  groups: Entries,
+  facts: StatedFacts,
+  learned: lenientList(z.object({ id: z.string(), by: Names, quote: z.string() })),
+});
+type Reading = z.infer<typeof Reading>;
+
+export const isUnread = ({ hasProse, record, draft, fault }: Chapter): boolean =>
+  hasProse && !fault && record.read?.version !== draft.version;
+
+/** With no model, the host is led through the book. With one, nothing more is spent unasked. */
+export function leadOn(book: Book, isHosted: boolean): Next {
+  const next = book.chapters.find(isUnread);
+  if (!next) return { next_tool: null, note: "Every chapter has been read." };
+  return isHosted
+    ? { next_tool: "read_chapter", next_arguments: { book: book.name, chapter: next.label } }
+    : { next_tool: null };
+}
+
+export function buildReaderDossier(book: Book, chapter: Chapter): Dossier {
+  const { text } = chapter.draft;
+  const cast = findMentioned(book, text).map((entry) =>
+    shorten(entryLine({ ...entry, voice: undefined }), ENTRY_TOKENS),
+  );
+  const facts = rankFacts(factsAfter(book, chapter), text, true).map(({ line }) => line);
+  return {
+    instructions: template(book.folder, "reader"),
+    parts: () => [
+      { tag: "in_the_bible", items: cast, group: "reference" },
+      storySoFar(book, chapter.numbering.index),
+      { tag: "established_facts", items: facts, group: "reference" },
+    ],
+    task: `${tagged("chapter", text)}${bookLine(book)} This is ${formatHeading(chapter)}. Read it, and answer with the meta block.`,
+    chapterTokens: countTokens(text),
+  };
+}
+
+/** A description stays as it was first given, since a later one would tell the early chapters' writer too much. */
+function recordEntry(
+  book: Book,
+  chapter: Chapter,
+  kind: EntryKind,
+  given: Reading["places"][number],
+): "added" | "known" | "absent" {
+  const isUsed = (name: string): boolean => !PRONOUN.test(name) && mentionFinder([name])(chapter.draft.text) >= 0;
+  const aliases = given.aliases.filter(isUsed);
+  const byAlias = aliases
+    .map((alias) => findEntry(book, alias))
+    .find((entry) => entry && getKind(entry) === kind && aliases.includes(entry.name));
+  const known = findEntry(book, given.name) ?? byAlias;
+  if (
+    !known &&
+    aliases.length === 0 &&
+    !given.name.split(" ").some((part) => part.length > 2 && isUsed(part)) &&
+    !isUsed(given.name)
+  )
+    return "absent";
+  const entry: BibleEntry | undefined = known
+    ? book.entries.find(({ name, from_reading }) => name === known.name && from_reading)
+    : { name: given.name, kind: kind === "character" ? undefined : kind, aliases: [], from_reading: true };
+  if (!entry) return "known";
+  if (!known) book.entries.push(entry);
+  entry.description ??= given.description && shorten(given.description, FIELD_TOKENS);
+  entry.voice ??= given.voice && shorten(given.voice, FIELD_TOKENS);
+  for (const alias of [given.name, ...aliases]) if (!findEntry(book, alias)) entry.aliases.push(alias);
+  return known ? "known" : "added";
+}
+
+function applyReading(
+  book: Book,
+  chapter: Chapter,
+  reading: Reading,
+): Omit<ReadChapter, "status" | "chapter" | keyof Next> {
+  const { plan, record, draft } = chapter;
+  const given = { synopsis: shorten(reading.synopsis, FIELD_TOKENS), pov: reading.pov, time: reading.time };
+  for (const field of ["synopsis", "pov", "time"] as const)
+    if (plan[field] === undefined || plan[field] === record.read?.[field]) plan[field] = given[field];
+  record.read = { version: draft.version, ...given };
+
+  const fates = ENTRY_KINDS.flatMap((kind) =>
+    reading[`${kind}s`]
+      .slice(0, MAX_ITEMS)
+      .map((entry) => ({ name: entry.name, fate: recordEntry(book, chapter, kind, entry) })),
+  );
+  const listBy = (wanted: string): string[] | undefined =>
+    omitEmpty(fates.filter(({ fate }) => fate === wanted).map(({ name }) => name));
+  // What an earlier reading found in words that are now gone.
+  const isOutdated = ({ chapter_id, from_reading, quote = "" }: Book["facts"][number]): boolean =>
+    chapter_id === plan.id && from_reading === true && !findQuotation(draft.text, quote);
+  for (const fact of book.facts.filter(isOutdated)) book.facts.splice(book.facts.indexOf(fact), 1);
+  const inForce = factsInForce(book, chapter).map(({ fact }) => fact.id);
+  for (const { id, by, quote } of reading.learned)
+    if (inForce.includes(id) && by.length > 0 && findQuotation(draft.text, quote))
+      recordLearning(book, chapter, id, by, quote);
+  return {
+    synopsis: plan.synopsis && shorten(plan.synopsis, FIELD_TOKENS),
+    pov: plan.pov,
+    added: listBy("added"),
+    facts_recorded: recordStatedFacts(book, chapter, reading.facts.slice(0, MAX_ITEMS), true),
+    facts_left_out: listUnquoted(chapter, reading.facts),
+    names_left_out: listBy("absent"),
+  };
+}
+
+export function readerStep(typed: string): Step<ReadChapter> {
+  return {
+    tool: "read_chapter",
+    job: "reader",
+    begin(book): Begun<ReadChapter> {
+      const begunOn = book.chapter(typed);
+      if (!begunOn.hasProse) throw new InputError(`${begunOn.name} has no text to read.`);
+      const { version } = begunOn.draft;
+      return {
+        version,
+        arguments: { chapter: begunOn.label },
+        outputTokens: OUTPUT_TOKENS,
+        contextTokens: HOST_TOKENS,
+        dossier: () => buildReaderDossier(book, begunOn),
+        finish(now, { text, model, isTruncated }): ReadChapter {
+          const chapter = chapterStill(now, begunOn);
+          const reading = isTruncated ? undefined : Reading.safeParse(readAnswer(text).meta).data;
+          if (reading && chapter.draft.version === version) {
+            chapter.keepDraft();
+            return {
+              status: "done",
+              chapter: chapter.label,
+              ...applyReading(now, chapter, reading),
+              ...leadOn(now, !model),
+            };
+          }
+          const cause = reading
+            ? "The chapter was edited meanwhile"
+            : "The answer has no whole meta block with a synopsis";
+          const warning = `${cause}, so nothing was recorded. It is kept in ${now.folder.setAside("reading.md", text)}.`;
+          return {
+            status: "unreadable",
+            chapter: chapter.label,
+            warning,
+            next_tool: null,
+            note: "Call read_chapter again.",
+          };
+        },
+      };
+    },
+  };
+}
