@@ -12,6 +12,14 @@ input:
       type: string
     project_id:
       type: string
+    files:
+      type: array
+      items:
+        type: string
+    diff:
+      type: string
+    path:
+      type: string
     wait_seconds:
       default: 45
       type: number
@@ -63,6 +71,41 @@ output:
         truncated:
           type: boolean
           const: true
+        adjusted:
+          type: array
+          items:
+            type: string
+        tools_dropped:
+          type: boolean
+          const: true
+        sent:
+          type: array
+          items:
+            type: string
+        omitted:
+          type: array
+          items:
+            type: object
+            properties:
+              name:
+                type: string
+              reason:
+                type: string
+            required:
+              - name
+              - reason
+            additionalProperties: false
+        unlisted:
+          type: object
+          properties:
+            sent:
+              type: number
+            omitted:
+              type: number
+          required:
+            - sent
+            - omitted
+          additionalProperties: false
         created:
           type: boolean
         artifacts:

@@ -67,6 +67,10 @@ output:
             type: string
           truncated:
             type: boolean
+          stance:
+            type: string
+          synthesis:
+            type: boolean
           branch:
             type: string
           at:

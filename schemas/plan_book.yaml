@@ -139,6 +139,10 @@ output:
               - model
               - reason
             additionalProperties: false
+        adjusted:
+          type: array
+          items:
+            type: string
       required:
         - status
         - phase

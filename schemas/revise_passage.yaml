@@ -83,6 +83,10 @@ output:
               - model
               - reason
             additionalProperties: false
+        adjusted:
+          type: array
+          items:
+            type: string
       required:
         - status
         - id
@@ -117,6 +121,10 @@ output:
               - model
               - reason
             additionalProperties: false
+        adjusted:
+          type: array
+          items:
+            type: string
       required:
         - status
         - chapter

@@ -158,6 +158,10 @@ output:
               - model
               - reason
             additionalProperties: false
+        adjusted:
+          type: array
+          items:
+            type: string
       required:
         - status
         - chapter

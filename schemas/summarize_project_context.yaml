@@ -44,6 +44,13 @@ output:
         truncated:
           type: boolean
           const: true
+        adjusted:
+          type: array
+          items:
+            type: string
+        tools_dropped:
+          type: boolean
+          const: true
       required:
         - project_id
         - summary

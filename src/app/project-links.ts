@@ -1,13 +1,23 @@
 import { contextMarkdown } from "../features/projects/context/markdown.ts";
 import { resume } from "../features/projects/context/resume.ts";
 import { readDirectory } from "../features/projects/identity/directory.ts";
+import { locateSite } from "../features/projects/identity/locate.ts";
 import type { Projects } from "../features/projects/projects.ts";
 import type { ProjectLinks } from "../features/threads/context.ts";
 
 const MIN_CONTEXT_TOKENS = 300;
 
-export function createProjectLinks(projects: Projects): ProjectLinks {
+export function createProjectLinks(projects: Projects, dataFolder: string): ProjectLinks {
+  const loadAttachments = () => import("../features/projects/attachments/index.ts");
   return {
+    async findStreamAt(path) {
+      const site = await projects.inspect(path);
+      return projects.journal.read(
+        async (reader) => locateSite(await readDirectory(reader), site, false)?.project.streamId,
+      );
+    },
+    selectFiles: async (path, patterns) => (await loadAttachments()).selectFiles(projects, dataFolder, path, patterns),
+    attach: async (selection, masker) => (await loadAttachments()).attach(projects, dataFolder, selection, masker),
     // A write, since naming a hub's folder creates its child.
     resolveStream: (project_id) => projects.write({ project_id }, async ({ project }) => project.streamId),
     findId: async (reader, streamId) => (await readDirectory(reader)).findByStream(streamId)?.id,

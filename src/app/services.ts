@@ -24,7 +24,7 @@ export function createServices(config: Config, localJournal: Journal, isServer: 
   return {
     forCaller: (journal, projects) => ({
       library: new Library(settings.books, workingFolder, journal.caller),
-      projectLinks: createProjectLinks(projects),
+      projectLinks: createProjectLinks(projects, config.home),
       models: new Models(router, journal, background),
       embeddings: embeddings.forCaller(journal),
     }),

@@ -2,19 +2,24 @@ import type { ModelMessage, ToolResultPart } from "ai";
 import { explain, InputError } from "../lib/errors.ts";
 import { countJsonTokens, shorten } from "../lib/text/tokens.ts";
 import { publishArguments } from "../tool/publish.ts";
+import { chooseProtocol } from "./adjustments.ts";
 import type { Model } from "./catalogue.ts";
 import type { Failure } from "./failure.ts";
+import type { Habits } from "./habits.ts";
 import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
 import type { StreamRequest } from "./providers/stream.ts";
 import type { Streamed } from "./providers/streamed.ts";
 import type { Reservation } from "./usage.ts";
 
 const MAX_TOOL_STEPS = 8;
+/** How far tool steps may take a prompt past its budget, where nothing can be taken out. */
+const MAX_GROWTH = 2;
 const ABRIDGED_TOKENS = 40;
 const WORDLESS_REPLY = "(The model used its tools and said nothing more.)";
 
 export interface Attempt {
   model: Model;
+  habits: Habits;
   prompt(maxTokens: number): Prompt;
   maxPromptTokens: number;
   maxOutputTokens: number;
@@ -26,7 +31,10 @@ export interface Attempt {
   reserve(inputTokens: number): Promise<Reservation>;
 }
 
-export type Outcome = { promptTokens: number } & ({ text: string; isTruncated: boolean } | { failure: Failure });
+export type Outcome = { promptTokens: number } & (
+  | { text: string; isTruncated: boolean; prompt: Prompt; hadTools: boolean }
+  | { failure: Failure }
+);
 
 /** A model's slip is told to the model, which can put it right. */
 async function runToolCall(
@@ -78,12 +86,19 @@ export async function attempt(request: Attempt): Promise<Outcome> {
       toolSteps,
     ]);
   const texts: string[] = [];
+  // Thinking is signed over all that came before it. Only the servers that sign nothing may also have small windows.
+  const mayRepack = chooseProtocol(request.model, request.habits) === "chat completions";
+  let prompt = request.prompt(maxPromptTokens - toolTokens());
 
   for (let step = 1; ; step++) {
-    const prompt = request.prompt(maxPromptTokens - toolTokens());
+    if (step > 1 && mayRepack) {
+      abridge(toolSteps, maxPromptTokens / 2);
+      prompt = request.prompt(maxPromptTokens - toolTokens());
+    }
     if (step === 1 && promptTokens(prompt) + toolTokens() > maxPromptTokens) tools = [];
     const size = Math.ceil(promptTokens(prompt) + toolTokens());
-    const mayCallTools = tools.length > 0 && step < MAX_TOOL_STEPS && size <= maxPromptTokens;
+    const mayCallTools =
+      tools.length > 0 && step < MAX_TOOL_STEPS && size <= maxPromptTokens * (mayRepack ? 1 : MAX_GROWTH);
     const { maxOutputTokens, settle } = await request.reserve(size);
     const streamed = await stream({ ...request, prompt, toolSteps, tools, mayCallTools, maxOutputTokens });
     const { usage, failure, isTruncated, toolCalls } = streamed;
@@ -96,12 +111,22 @@ export async function attempt(request: Attempt): Promise<Outcome> {
       return { promptTokens: size, failure: { ...failure, text, isBilled: step > 1 || (usage?.output ?? 0) > 0 } };
     if (!mayCallTools || isTruncated || toolCalls.length === 0) {
       // Some models take a tool call that worked for the whole of their answer.
-      if (text || step > 1) return { promptTokens: size, text: text || WORDLESS_REPLY, isTruncated };
+      if (text || (step > 1 && !isTruncated))
+        return { promptTokens: size, text: text || WORDLESS_REPLY, isTruncated, prompt, hadTools: tools.length > 0 };
+      // Near a daily limit, more room would not be granted.
+      if (isTruncated && maxOutputTokens === request.maxOutputTokens)
+        return {
+          promptTokens: size,
+          failure: {
+            kind: "only_thinking",
+            reason: `Its thinking filled the limit of ${maxOutputTokens} tokens.`,
+            isBilled: true,
+          },
+        };
       return { promptTokens: size, failure: { kind: "empty", reason: "Its reply was empty, or only thinking." } };
     }
     const results: ToolResultPart[] = [];
     for (const call of toolCalls) results.push(await runToolCall(request, call));
     toolSteps.push(...streamed.replay, { role: "tool", content: results });
-    abridge(toolSteps, maxPromptTokens / 2);
   }
 }

@@ -11,6 +11,9 @@ export type FailureKind =
   | "rejected"
   | "too_long"
   | "output_too_long"
+  /** Its thinking filled the output limit. */
+  | "only_thinking"
+  | "no_images"
   | "no_tools";
 
 export interface Failure {
@@ -32,11 +35,14 @@ export interface ProviderError {
 }
 
 // Providers give all of these as plain 400s or 429s, and only their wording tells them apart.
-const OUT_OF_CREDIT = /credit balance|insufficient[_ ](?:quota|balance|credits|funds)|PerDay/i;
+const OUT_OF_CREDIT =
+  /credit balance|insufficient[_ ](?:quota|balance|credits|funds)|PerDay|spend(?:ing)?[_ ](?:cap|limit)|(?:usage|hard)[_ ]limit|budget[_ ](?:has been )?exceeded/i;
 const TOO_LONG =
   /prompt is too long|maximum prompt length|token count.*exceeds|context[_ ](?:window|length|size)|request[_ ]too[_ ]large|input is too long/i;
 const OUTPUT_TOO_LONG = /max_?(?:completion_|output_?)?tokens|in the completion/i;
 const NO_TOOLS = /\btool|function[_ ]call/i;
+const NO_IMAGES =
+  /(?:image|vision|multi-?modal).*(?:support|accept|allow)|(?:support|accept|unknown variant|not an?\b).*(?:image|vision|multi-?modal)|content.? must be a string/i;
 const UNUSABLE =
   /api[_ ]key|model.*(?:not[_ ]found|not exist|retired|deprecated|decommissioned|no longer)|(?:unknown|invalid) model/i;
 
@@ -49,12 +55,14 @@ function readRetryAfterMs({ headers, body }: ProviderError): number | undefined 
 
 function classifyError({ status, message, body }: ProviderError): FailureKind {
   const words = `${message} ${body}`;
+  if (status === 402 && /can only afford|fewer max_tokens/i.test(words)) return "output_too_long";
   if (status === 402 || OUT_OF_CREDIT.test(words)) return "unavailable";
   if (status === 529 || status === 503 || /overloaded/i.test(words)) return "overloaded";
   if (status === 429 && /request too large/i.test(words)) return "too_long";
   if (status === 429 || status === 408 || status === 409) return "transient";
   if (status === 401 || status === 403) return "unavailable";
   if (status === 413 || TOO_LONG.test(words)) return "too_long";
+  if (NO_IMAGES.test(message)) return "no_images";
   if (NO_TOOLS.test(message) && /support|require|enable|unknown|unrecognized|not allowed|not permitted/i.test(message))
     return "no_tools";
   if (status === undefined || status >= 500) return "transient";
@@ -69,5 +77,5 @@ export function classify(error: ProviderError): Failure {
 
 /** A small model counts the room for its reply against its window, so shortening the prompt alone may not do. */
 export function blamesOutput({ kind, reason }: Failure): boolean {
-  return kind === "output_too_long" || (kind === "too_long" && OUTPUT_TOO_LONG.test(reason));
+  return kind === "too_long" && OUTPUT_TOO_LONG.test(reason);
 }

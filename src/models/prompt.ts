@@ -9,12 +9,30 @@ export interface PromptMessage {
   content: string;
 }
 
+/** Providers count an image by its size, up to about this. */
+export const IMAGE_TOKENS = 1600;
+
+export interface Image {
+  mediaType: string;
+  bytes: Uint8Array;
+}
+
+/** The model that a prompt is packed for. */
+export interface Addressee {
+  model: string;
+  takesImages: boolean;
+}
+
 export interface Prompt {
   /** Stays the same from call to call, so providers can cache it. */
   system: string;
   /** Follows `system`, and changes with each call. */
   recalled?: string | undefined;
   messages: PromptMessage[];
+  /** They go with the last message. */
+  images?: Image[];
+  /** For the caller: what was to go in by name, and did or did not. */
+  contents?: { sent: string[]; omitted: { name: string; reason: string }[] };
 }
 
 /** Tools for one model's attempt. They must change nothing that outlasts it, since the attempt may fail. */
@@ -23,9 +41,9 @@ export interface Toolbox {
   call(name: string, input: unknown): Promise<Answer>;
 }
 
-export function promptTokens({ system, recalled = "", messages }: Prompt): number {
+export function promptTokens({ system, recalled = "", messages, images = [] }: Prompt): number {
   const texts = [system, recalled, ...messages.map(({ content }) => content)];
-  return texts.reduce((sum, text) => sum + countTokens(text) + MESSAGE_FRAME_TOKENS, 0);
+  return texts.reduce((sum, text) => sum + countTokens(text) + MESSAGE_FRAME_TOKENS, images.length * IMAGE_TOKENS);
 }
 
 /** Some models insist that the user speaks first, that the two take turns, and that nobody says nothing. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { either, type Fields, list, number, result, text } from "../tool/results.ts";
+import { either, type Fields, list, number, result, text, texts } from "../tool/results.ts";
 import type { describeProvenance } from "./router.ts";
 
 type Described = ReturnType<typeof describeProvenance>;
@@ -19,6 +19,11 @@ export const Provenance = result(
       model: text("The model that answered."),
       fallbacks: list(Fallback, "The models that were tried first, and failed.").optional(),
       truncated: z.literal(true).optional().describe("The model reached its output limit before it had finished."),
+      adjusted: texts("What was changed in the request, since the model or its provider asked for that.").optional(),
+      tools_dropped: z
+        .literal(true)
+        .optional()
+        .describe("The model was asked without its tools, so it could not read or change artifacts."),
     }) satisfies Fields<Described>,
 );
 export type Provenance = z.output<typeof Provenance>;

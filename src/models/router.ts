@@ -3,10 +3,12 @@ import type { Settings } from "../config/settings.ts";
 import { ThroughlineError } from "../lib/errors.ts";
 import { shorten } from "../lib/text/tokens.ts";
 import type { Journal } from "../storage/log/journal.ts";
+import { type Adjustment, adjust, chooseProtocol } from "./adjustments.ts";
 import { attempt, type Outcome } from "./attempt.ts";
 import { isUsable, type Model, ModelCatalogue, noModelError } from "./catalogue.ts";
 import { blamesOutput, type Failure, type FailureKind } from "./failure.ts";
-import { type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
+import { HabitBook } from "./habits.ts";
+import { type Addressee, type Prompt, promptTokens, type Toolbox } from "./prompt.ts";
 import { reserve } from "./usage.ts";
 
 /** The longest that a model is waited for, in all, while another is ready; and while none is. */
@@ -14,7 +16,6 @@ const SHORT_WAIT_MS = 2500;
 const LONG_WAIT_MS = 120_000;
 const USUAL_CONTEXT_TOKENS = 16_000;
 const MINUTE_MS = 60_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_REFITS = 6;
 const MIN_OUTPUT_TOKENS = 512;
 const REASON_TOKENS = 80;
@@ -33,14 +34,15 @@ export interface Request<Box extends Toolbox = Toolbox> {
   job: string;
   preferred?: (string | undefined)[];
   /** Packs the prompt. What cannot be left out may take it past `maxTokens`. */
-  prompt(maxTokens: number): Prompt;
+  prompt(maxTokens: number, addressee: Addressee): Prompt;
   maxPromptTokens: number;
   maxOutputTokens: number;
   /** A fresh one for each attempt. */
   toolbox?: () => Box;
   /** Nobody waits for it, so its failures start no cooldown for those who do. */
   isBackground?: boolean;
-  hasFallback?: boolean;
+  /** The models that may stand in for the first. By default, any. */
+  mayStandIn?: (model: string) => boolean;
   signal: AbortSignal;
   onProgress?: (message: string) => void;
 }
@@ -55,7 +57,11 @@ export interface Reply<Box extends Toolbox = Toolbox> {
   text: string;
   isTruncated: boolean;
   fallbacks: Fallback[];
-  /** That of the attempt that succeeded. */
+  /** What was changed in the request for the model's sake. */
+  adjusted: string[];
+  lacksTools: boolean;
+  /** Those of the attempt that succeeded. */
+  prompt: Prompt;
   toolbox: Box | undefined;
 }
 
@@ -80,12 +86,22 @@ export function describeProvenance({
   model,
   fallbacks,
   isTruncated,
-}: Pick<Reply, "model" | "fallbacks"> & { isTruncated?: boolean }): {
+  adjusted = [],
+  lacksTools,
+}: Pick<Reply, "model" | "fallbacks"> & Partial<Pick<Reply, "isTruncated" | "adjusted" | "lacksTools">>): {
   model: string;
   fallbacks?: Fallback[];
   truncated?: true;
+  adjusted?: string[];
+  tools_dropped?: true;
 } {
-  return { model, ...(fallbacks.length > 0 && { fallbacks }), ...(isTruncated && { truncated: true }) };
+  return {
+    model,
+    ...(fallbacks.length > 0 && { fallbacks }),
+    ...(isTruncated && { truncated: true }),
+    ...(adjusted.length > 0 && { adjusted }),
+    ...(lacksTools && { tools_dropped: true }),
+  };
 }
 
 interface Candidate {
@@ -107,7 +123,7 @@ export class Router {
   readonly #silenceMs: number;
   readonly redact: Settings["redact"];
   readonly #cooldowns = new Map<string, { until: number; readyAt: number; reason: string }>();
-  readonly #withoutTools = new Set<string>();
+  readonly #habits = new HabitBook();
 
   constructor(settings: Settings) {
     this.catalogue = new ModelCatalogue(settings);
@@ -117,7 +133,7 @@ export class Router {
     this.contextTokens = contextLimit ?? USUAL_CONTEXT_TOKENS;
     this.#maxRetries = maxRetries;
     this.#retryDelayMs = retryDelaySeconds * 1000;
-    this.#silenceMs = Math.min(timeoutSeconds * 1000, MAX_TIMER_MS);
+    this.#silenceMs = timeoutSeconds * 1000;
     this.redact = settings.redact;
   }
 
@@ -130,7 +146,7 @@ export class Router {
   async ask<Box extends Toolbox>(journal: Journal, request: Request<Box>): Promise<Reply<Box>> {
     const named = this.catalogue
       .candidates(request.preferred ?? [])
-      .slice(0, request.hasFallback === false ? 1 : undefined);
+      .filter(({ name }, index) => index === 0 || request.mayStandIn?.(name) !== false);
     if ((this.catalogue.providers.length === 0 || named.length === 0) && !named.some(isUsable)) throw noModelError();
     const reasons = new Map(named.flatMap((model) => (isUsable(model) ? [] : [[model.name, model.reason]])));
     const queue = this.#queueCandidates(named.filter(isUsable), reasons);
@@ -146,13 +162,15 @@ export class Router {
         await sleep(waitMs, undefined, { signal: request.signal });
       }
       tried.add(name);
-      const { outcome, toolbox } = await this.#fitted(journal, request, next.model);
+      const { outcome, toolbox, adjusted } = await this.#fitted(journal, request, next.model);
       if (!("failure" in outcome)) {
         this.#cooldowns.delete(name);
         const rank = named.findIndex((model) => model.name === name);
         const passed = named.filter((model, index) => index < rank || (index > rank && tried.has(model.name)));
         const fallbacks = passed.map((model) => ({ model: model.name, reason: reasons.get(model.name) ?? "" }));
-        return { model: name, text: this.redact(outcome.text), isTruncated: outcome.isTruncated, fallbacks, toolbox };
+        const { text, isTruncated, prompt, hadTools } = outcome;
+        const lacksTools = request.toolbox !== undefined && !hadTools;
+        return { model: name, text: this.redact(text), isTruncated, fallbacks, adjusted, lacksTools, prompt, toolbox };
       }
       const { text = "", reason } = outcome.failure;
       if (text.length > (partial?.text.length ?? 0) && outcome.failure.kind !== "refused")
@@ -197,20 +215,34 @@ export class Router {
     return mayPass && ++candidate.tries <= this.#maxRetries && delayMs <= LONG_WAIT_MS;
   }
 
-  /** Asks one model, again with a smaller prompt or without tools for as long as that is what it objects to. */
+  /** Asks one model, and again for as long as it objects to something that can be changed. */
   async #fitted<Box extends Toolbox>(
     journal: Journal,
     request: Request<Box>,
     model: Model,
-  ): Promise<{ outcome: Outcome; toolbox: Box | undefined }> {
-    let { maxPromptTokens, maxOutputTokens } = request;
+  ): Promise<{ outcome: Outcome; toolbox: Box | undefined; adjusted: string[] }> {
+    let { maxPromptTokens, maxOutputTokens: wantedTokens } = request;
     // Background work leaves room under the limit for the calls that someone waits for.
     const headroom = request.isBackground ? 2 * this.contextTokens : 0;
+    const known = await this.#habits.read(journal, model);
+    const made: Adjustment[] = [];
     for (let refits = 0; ; refits++) {
-      const toolbox = this.#withoutTools.has(model.name) ? undefined : request.toolbox?.();
+      const habits = Object.assign({ ...known }, ...made.map((adjustment) => adjustment.habits)) as typeof known;
+      const maxOutputTokens = Math.min(
+        Math.max(wantedTokens, habits.leastOutput ?? 0),
+        habits.mostOutput ?? Number.POSITIVE_INFINITY,
+      );
+      const addressee = {
+        model: model.name,
+        takesImages: !habits.lacksImages && chooseProtocol(model, habits) !== "workspace",
+      };
+      const prompt = (maxTokens: number): Prompt => request.prompt(maxTokens, addressee);
+      const toolbox = habits.lacksTools ? undefined : request.toolbox?.();
       const outcome = await attempt({
         ...request,
         model,
+        habits,
+        prompt,
         toolbox,
         maxPromptTokens,
         maxOutputTokens,
@@ -225,17 +257,26 @@ export class Router {
             maxOutputTokens,
           }),
       });
-      if (!("failure" in outcome) || refits === MAX_REFITS) return { outcome, toolbox };
+      const result = { outcome, toolbox, adjusted: made.flatMap(({ note }) => note ?? []) };
+      // Only what has worked is remembered.
+      if (!("failure" in outcome))
+        for (const { habits, lastsMs } of made) await this.#habits.learn(journal, model, habits, lastsMs);
+      if (!("failure" in outcome) || refits === MAX_REFITS) return result;
 
-      const { kind } = outcome.failure;
+      const adjustment = adjust(model, habits, outcome.failure, maxOutputTokens);
+      const hasCause =
+        adjustment?.of === "tools" ? toolbox : adjustment?.of !== "images" || prompt(maxPromptTokens).images?.length;
+      if (adjustment && hasCause && !made.some(({ of }) => of === adjustment.of)) {
+        made.push(adjustment);
+        continue;
+      }
       const smaller = Math.floor(Math.min(maxPromptTokens, outcome.promptTokens) * 0.6);
       const shrinksPrompt =
-        kind === "too_long" && promptTokens(request.prompt(smaller)) < promptTokens(request.prompt(maxPromptTokens));
-      const shrinksOutput = blamesOutput(outcome.failure) && maxOutputTokens > MIN_OUTPUT_TOKENS;
+        outcome.failure.kind === "too_long" && promptTokens(prompt(smaller)) < promptTokens(prompt(maxPromptTokens));
+      const shrinksOutput = blamesOutput(outcome.failure) && wantedTokens > MIN_OUTPUT_TOKENS;
       if (shrinksPrompt) maxPromptTokens = smaller;
-      if (shrinksOutput) maxOutputTokens = Math.floor(maxOutputTokens / 2);
-      if (kind === "no_tools" && toolbox) this.#withoutTools.add(model.name);
-      else if (!shrinksPrompt && !shrinksOutput) return { outcome, toolbox };
+      if (shrinksOutput) wantedTokens = Math.floor(wantedTokens / 2);
+      if (!shrinksPrompt && !shrinksOutput) return result;
     }
   }
 }

@@ -9,8 +9,9 @@ import { parseNotes } from "../../features/projects/notes/notes.ts";
 import type { Reading } from "../../features/projects/projects.ts";
 import { endSharing, type ForgottenFiles, removeSharedFiles } from "../../features/projects/sharing/forget.ts";
 import { dropCachedFiles } from "../../features/projects/sharing/read.ts";
+import { forgetFiles } from "../../features/threads/chat/remembered-files.ts";
 import { entriesToForget } from "../../features/threads/forget.ts";
-import { findThread, openThread } from "../../features/threads/thread.ts";
+import { findThread, loadThreads, openThread } from "../../features/threads/thread.ts";
 import { InputError } from "../../lib/errors.ts";
 import { nearest } from "../../lib/text/nearest.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
@@ -49,7 +50,10 @@ async function planTurn(reader: Reader, id: string, turn: number): Promise<Erasu
 
 /** A project takes its conversations, its private memos and its index of commits along. */
 async function planWhole(reader: Reader, whole: Stream, name: string): Promise<Erasure> {
-  const conversations = await reader.placedIn(whole.id, "thread");
+  // A chat that was only started there is the user's own.
+  const conversations = (await loadThreads(await reader.placedIn(whole.id, "thread"))).filter(
+    ({ settings }) => settings.host,
+  );
   const placed = [...conversations, ...(await reader.placedIn(whole.id, "project"))].map(({ stream }) => stream);
   const parts = await Promise.all(
     [whole, ...placed].map(async (stream) => ({ stream, ids: (await stream.contents()).map((entry) => entry.id) })),
@@ -132,6 +136,8 @@ export async function forget(
     const { parts } = await planErasure(writer, target, here);
     const project = (await readDirectory(writer)).findByStream(parts[0]?.stream.id ?? "");
     for (const { stream, ids } of parts) await (await writer.edit(stream)).forget(ids);
+    for (const { stream } of target.turn === undefined ? parts : [])
+      if (stream.type === "thread") forgetFiles(writer, stream.id);
     if (project && isProject) await endSharing(writer, project);
     return { project, ids: parts.flatMap(({ ids }) => ids) };
   };

@@ -23,10 +23,13 @@ export const MessageBody = v.object({
   name: v.optional(v.string()),
   model: v.optional(v.string()),
   truncated: v.optional(v.boolean()),
+  /** The side that one of several models was given to argue, or that it compares their answers. */
+  stance: v.optional(v.string()),
+  synthesis: v.optional(v.boolean()),
   /** In a captured conversation: the git branch, and the files that the turn edited. */
   branch: v.optional(v.string()),
   files: v.optional(v.array(v.string())),
-  /** The question that was stored with this reply, one tick of the clock before it. */
+  /** The question that was stored with this reply. The first reply is one tick of the clock after it. */
   reply_to: v.optional(v.pipe(v.string(), v.regex(ID))),
 });
 export type MessageBody = v.InferOutput<typeof MessageBody>;

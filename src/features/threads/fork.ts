@@ -3,6 +3,7 @@ import { type Draft, randomId, type StoredEntry, shortId } from "../../storage/l
 import type { Journal } from "../../storage/log/journal.ts";
 import { draftPlacement } from "../../storage/log/placement.ts";
 import { artifactHeads } from "./artifacts/artifacts.ts";
+import { readRememberedFiles, rememberFiles } from "./chat/remembered-files.ts";
 import {
   ArtifactBody,
   artifactDraft,
@@ -71,6 +72,10 @@ export async function forkThread(journal: Journal, threadId: string, turn: numbe
       return messages.map(({ turn: _, reply_to: __, at, ...body }) => ({ kind: MESSAGE, at, body }));
     });
   }
-  await journal.write((writer) => changeThread(writer, forkId, {}));
+  await journal.write(async (writer) => {
+    await changeThread(writer, forkId, {});
+    const files = await readRememberedFiles(writer, threadId);
+    if (files.length > 0) rememberFiles(writer, forkId, files);
+  });
   return { thread_id: forkId, forked_from: threadId, turns };
 }

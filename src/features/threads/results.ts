@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Provenance, Running, Unsaved } from "../../models/results.ts";
-import { either, type Fields, fields, flag, list, number, Paged, result, text } from "../../tool/results.ts";
+import { either, type Fields, fields, flag, list, number, Paged, result, text, texts } from "../../tool/results.ts";
 import type { Message } from "./entries.ts";
 
 /** What a search says of a match in a thread. */
@@ -36,6 +36,40 @@ const ArtifactCall = result(() => ({
 }));
 export type ArtifactCall = z.output<typeof ArtifactCall>;
 
+const Delivery = result(() => ({
+  sent: texts("The files and diffs that this model was shown.").optional(),
+  omitted: list(
+    z.object({ name: text("The file, diff or artifact."), reason: text("Why.") }),
+    "What it was not shown.",
+  ).optional(),
+  unlisted: z
+    .object({ sent: number("More that were sent."), omitted: number("More that were not.") })
+    .optional()
+    .describe("What did not fit those two lists."),
+}));
+export type Delivery = z.output<typeof Delivery>;
+
+const PanelAnswer = result(() => ({
+  ...fields(Provenance),
+  stance: text("The side that it was given to argue.").optional(),
+  reply: text("Its answer, unless it failed.").optional(),
+  error: text("Why it gave none.").optional(),
+  turn: number("The answer's turn number.").optional(),
+  ...fields(Delivery),
+  next_cursor: text("If the answer was too long to show, pass this to `get_thread` for the rest.").optional(),
+})).meta({ title: "Answer" });
+export type PanelAnswer = z.output<typeof PanelAnswer>;
+
+const PanelReply = result(() => ({
+  thread_id: text("The thread that keeps the answers. Pass it to `chat` or `ask_models` to go on."),
+  answers: list(PanelAnswer, "One for each model, in order."),
+  synthesis: PanelAnswer.optional().describe("With `synthesize`, where they agree and differ."),
+  created: created(),
+  ...fields(Unsaved),
+}));
+export type PanelReply = z.output<typeof PanelReply>;
+export const PanelResult = either(PanelReply, Running);
+
 const ChatReply = result(() => ({
   thread_id: text("The thread's id. Pass it back to go on."),
   reply: text("The model's answer."),
@@ -46,6 +80,7 @@ const ChatReply = result(() => ({
     "What the model wrote, if it could not be saved.",
   ).optional(),
   ...fields(Provenance),
+  ...fields(Delivery),
   created: created(),
   artifacts: list(ArtifactCall, "What the model did with the thread's artifacts.").optional(),
   next_cursor: text("If the answer was too long to show, pass this to `get_thread` for the rest.").optional(),
@@ -85,6 +120,8 @@ const ShownMessage = result(() => ({
     name: text("The speaker's name, where an imported message has one.").optional(),
     model: text("The model that wrote it.").optional(),
     truncated: flag("The model was cut off before the end."),
+    stance: text("The side that its model was given to argue.").optional(),
+    synthesis: flag("It compares the answers before it."),
     branch: text("In a captured conversation, the git branch that it was said on.").optional(),
     at: text("When it was written, in ISO 8601."),
   } satisfies Fields<Omit<Message, "reply_to" | "files">>),

@@ -1,21 +1,32 @@
 import * as z from "zod";
 import { isUsable } from "../../models/catalogue.ts";
 import { WaitSeconds } from "../../models/models.ts";
-import { Count, Cursor, maxTokens, Name, Query, Text } from "../../tool/arguments.ts";
+import { atMostChars, Count, Cursor, limitedList, maxTokens, Name, Path, Query, Text } from "../../tool/arguments.ts";
 import { defineTool, type Resource, type Tool } from "../../tool/define.ts";
 import { inThread } from "./arguments.ts";
 import { artifactTools } from "./artifacts/tools.ts";
 import { chat } from "./chat/chat.ts";
+import { askModels } from "./chat/panel.ts";
 import type { ThreadsContext } from "./context.ts";
 import { forkThread } from "./fork.ts";
 import { listThreads } from "./listing.ts";
 import { threadDigest } from "./markdown.ts";
 import { readThread } from "./reading.ts";
-import { ChatResult, Fork, ModelPreference, ThreadList, ThreadPage } from "./results.ts";
+import { ChatResult, Fork, ModelPreference, PanelResult, ThreadList, ThreadPage } from "./results.ts";
 import { changeThread, loadThreads, openThread, recentStreams } from "./thread.ts";
 
 const RESOURCE_TOKENS = 8000;
 const LISTED_RESOURCES = 100;
+
+const showing = {
+  files: limitedList(Path)
+    .optional()
+    .describe('Paths, folders, globs or path:10-40, read by the server. Remembered. "none" clears them.'),
+  diff: Name.optional().describe("working, staged or a git range."),
+  path: Path.optional().meta({
+    doc: "The repository or project that the files are in. By default, the server's working folder.",
+  }),
+};
 
 const chatTool = defineTool({
   name: "chat",
@@ -23,6 +34,7 @@ const chatTool = defineTool({
   effect: "write",
   isOpenWorld: true,
   masked: ["message", "system_prompt"],
+  paths: ["path", "files"],
   input: z.object({
     message: Text.meta({ doc: "What to say to the model." }),
     thread_id: Name.optional().meta({
@@ -35,10 +47,36 @@ const chatTool = defineTool({
       .describe('Remembered. "none" clears it.')
       .meta({ doc: "Instructions for the model, remembered for later turns. `none` clears them." }),
     project_id: Name.optional().describe('Gives the model this project\'s context. Remembered. "none" clears it.'),
+    ...showing,
     wait_seconds: WaitSeconds,
   }),
   output: ChatResult,
   run: (input, context: ThreadsContext, call) => chat(context, input, call),
+});
+
+const askModelsTool = defineTool({
+  name: "ask_models",
+  description: "Ask up to five models at once, by default one of each provider. They do not see each other.",
+  effect: "write",
+  isOpenWorld: true,
+  masked: ["message", "stances"],
+  paths: ["path", "files"],
+  input: z.object({
+    message: Text.meta({ doc: "What to ask them." }),
+    models: limitedList(Name)
+      .optional()
+      .meta({ doc: "The models, each as `provider:id`. None of these is swapped for another." }),
+    stances: limitedList(atMostChars(2000)).optional().describe("A side for each to argue."),
+    synthesize: z.boolean().optional().describe("Add where they agree and differ."),
+    files: limitedList(Path).optional().describe("As for chat."),
+    diff: Name.optional().meta({ doc: "As for `chat`." }),
+    path: showing.path,
+    thread_id: Name.optional().meta({ doc: "The thread to ask in. Without one, a new thread keeps the answers." }),
+    project_id: Name.optional().meta({ doc: "As for `chat`." }),
+    wait_seconds: WaitSeconds,
+  }),
+  output: PanelResult,
+  run: (input, context: ThreadsContext, call) => askModels(context, input, call),
 });
 
 export const listThreadsTool = defineTool({
@@ -104,6 +142,7 @@ const forkThreadTool = defineTool({
 
 export const threadTools: Tool<ThreadsContext>[] = [
   chatTool,
+  askModelsTool,
   listThreadsTool,
   getThread,
   setModelPreference,

@@ -2,19 +2,22 @@ import { APICallError, type FinishReason, jsonSchema, type ModelMessage, streamT
 import * as z from "zod";
 import { errorMessage, explain, isMissingCode, ThroughlineError } from "../../lib/errors.ts";
 import { countTokens } from "../../lib/text/tokens.ts";
-import { copyWellFormed } from "../../lib/text/well-formed.ts";
 import { publishArguments } from "../../tool/publish.ts";
+import { chooseProtocol } from "../adjustments.ts";
 import type { Model } from "../catalogue.ts";
 import { classify, type Failure, type ProviderError } from "../failure.ts";
+import type { Habits } from "../habits.ts";
 import { alternating, type Prompt, type Toolbox, withoutThinking } from "../prompt.ts";
 import { loadLanguageModel } from "./providers.ts";
 import { nothingStreamed, type Streamed } from "./streamed.ts";
+import { Watchdog } from "./watchdog.ts";
 
 // The SDK's warnings would go to standard output, which carries the protocol.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 export interface StreamRequest {
   model: Model;
+  habits: Habits;
   prompt: Prompt;
   /** Tool calls and their results so far. */
   toolSteps: ModelMessage[];
@@ -42,8 +45,16 @@ function toProviderError(error: unknown): ProviderError {
   return { status, message: event?.message ?? errorMessage(error), body: JSON.stringify(error) ?? "", headers: {} };
 }
 
-function toModelMessages({ model, prompt: { system, recalled, messages }, toolSteps }: StreamRequest): ModelMessage[] {
-  const turns = alternating(messages);
+function toModelMessages({ model, prompt, toolSteps }: StreamRequest): ModelMessage[] {
+  const [system, recalled] = [prompt.system.toWellFormed(), prompt.recalled?.toWellFormed()];
+  const images =
+    prompt.images?.map(({ mediaType, bytes }) => ({ type: "image" as const, image: bytes, mediaType })) ?? [];
+  const turns = alternating(prompt.messages).map(({ role, content }, index, all): ModelMessage => {
+    const text = content.toWellFormed();
+    return images.length > 0 && index === all.length - 1
+      ? { role: "user", content: [...images, { type: "text", text }] }
+      : { role, content: text };
+  });
   if (model.provider.name !== "anthropic") {
     return [{ role: "system", content: [system, recalled].filter(Boolean).join("\n\n") }, ...turns, ...toolSteps];
   }
@@ -72,13 +83,9 @@ function failureAtEnd(finish: { reason: FinishReason; raw: string | undefined } 
 
 /** One streamed request. Whatever goes wrong is in the result, with what had arrived by then. */
 export async function stream(request: StreamRequest): Promise<Streamed> {
-  const { model, maxOutputTokens, silenceMs, signal } = request;
-  const stop = new AbortController();
+  const { model, habits, maxOutputTokens, silenceMs, signal } = request;
+  const watchdog = new Watchdog(silenceMs);
   let failure: Failure | undefined;
-  const watchdog = setTimeout(() => {
-    failure = { kind: "silent", reason: `It was silent for ${silenceMs / 1000} seconds.` };
-    stop.abort();
-  }, silenceMs);
   const tools: ToolSet = Object.fromEntries(
     request.tools.map((tool) => [
       tool.name,
@@ -91,21 +98,19 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
   let finish: Parameters<typeof failureAtEnd>[0];
   try {
     const result = streamText({
-      model: await loadLanguageModel(model),
-      // Foundry would otherwise keep every prompt, out of the reach of forget.
-      ...(model.provider.name === "foundry" && { providerOptions: { openai: { store: false } } }),
-      messages: toModelMessages({ ...request, prompt: copyWellFormed(request.prompt) }),
+      model: await loadLanguageModel(model, habits, watchdog.fetch),
+      // The provider would otherwise keep every prompt, out of the reach of forget.
+      ...(chooseProtocol(model, habits) === "responses" && { providerOptions: { openai: { store: false } } }),
+      messages: toModelMessages(request),
       allowSystemInMessages: true,
       ...(request.tools.length > 0 && { tools, toolChoice: request.mayCallTools ? "auto" : "none" }),
       maxOutputTokens,
       maxRetries: 0,
-      // A ping shows that a model is still thinking.
-      includeRawChunks: true,
-      abortSignal: AbortSignal.any([signal, stop.signal]),
+      abortSignal: AbortSignal.any([signal, watchdog.signal]),
       onError: () => {},
     });
     for await (const part of result.fullStream) {
-      watchdog.refresh();
+      watchdog.noteProgress();
       if (part.type === "text-delta") streamed.text += part.text;
       if (part.type === "text-delta" || part.type === "reasoning-delta") written += part.text;
       if (part.type === "tool-input-delta") written += part.delta;
@@ -118,17 +123,16 @@ export async function stream(request: StreamRequest): Promise<Streamed> {
       }
       request.onText(written.length);
     }
-    failure ??= failureAtEnd(finish);
+    failure = watchdog.failure ?? failureAtEnd(finish);
     // The SDK answers a malformed call itself. We answer all of them.
     if (!failure && streamed.toolCalls.length > 0)
       streamed.replay = (await result.response).messages.filter(({ role }) => role === "assistant");
   } catch (error) {
-    failure ??= classify(toProviderError(error));
+    failure = watchdog.failure ?? classify(toProviderError(error));
     if (written && failure.kind !== "silent")
       failure = { kind: "cut", reason: `Its stream was cut short: ${failure.reason}` };
   } finally {
-    clearTimeout(watchdog);
-    stop.abort();
+    watchdog.stop();
   }
   const mayBeBilled = written || signal.aborted || failure?.kind === "silent";
   streamed.usage ??= mayBeBilled ? { input: undefined, output: Math.ceil(countTokens(written)) } : undefined;

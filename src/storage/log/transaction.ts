@@ -156,11 +156,12 @@ export class Reader {
     return this.#openAll(sql`true`);
   }
 
-  /** The streams of one type that are placed in a project, the last changed first. */
+  /** The streams of one type that are placed in a project, the last changed first. `limit` holds for the shared ones and the others apart. */
   async placedIn(parent: string, type: StreamType, limit = Number.MAX_SAFE_INTEGER): Promise<StreamPartitions[]> {
-    const visible = this.caller.isOwner ? sql`` : sql`and visibility = 'shared'`;
-    const streams = await this.#openAll(sql`
-      num in (select num from streams where parent = ${parent} and type = ${type} ${visible} order by updated_at desc ${limitTo(limit)})`);
+    const latest = (visible: Sql): Sql => sql`select num from (
+      select num from streams where parent = ${parent} and type = ${type} and ${visible} order by updated_at desc ${limitTo(limit)}) as latest`;
+    const own = this.caller.isOwner ? sql`union all ${latest(sql`visibility <> 'shared'`)}` : sql``;
+    const streams = await this.#openAll(sql`num in (${latest(sql`visibility = 'shared'`)} ${own})`);
     return streams
       .sort((a, b) => compareText(b.updatedAt, a.updatedAt))
       .map((stream) => ({ stream, partitions: stream.partitions() }));

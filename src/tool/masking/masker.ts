@@ -20,12 +20,21 @@ export class Masker {
   async text(given: string): Promise<string> {
     const shared = hidePrivate(given);
     if (shared !== given) this.kinds.add("private text");
-    const text = this.#redact(shared);
-    if (text !== shared) this.kinds.add("configured key");
+    return this.#maskCredentials(shared, false);
+  }
+
+  /** Every line keeps its number. */
+  code(given: string): Promise<string> {
+    return this.#maskCredentials(given, true);
+  }
+
+  async #maskCredentials(given: string, keepsLines: boolean): Promise<string> {
+    const text = this.#redact(given);
+    if (text !== given) this.kinds.add("configured key");
     let [masked, from] = ["", 0];
     for (const { start, end, kind } of await this.#find(text)) {
       this.kinds.add(kind);
-      masked += `${text.slice(from, start)}[masked ${kind}]`;
+      masked += `${text.slice(from, start)}[masked ${kind}]${keepsLines ? text.slice(start, end).replace(/[^\n]/g, "") : ""}`;
       from = end;
     }
     return masked + text.slice(from);

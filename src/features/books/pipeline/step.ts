@@ -29,6 +29,7 @@ export interface Outcome {
   model?: string | undefined;
   isTruncated?: boolean;
   fallbacks?: Reply["fallbacks"];
+  adjusted?: Reply["adjusted"];
 }
 
 export type Ask = (more?: PromptMessage[]) => Promise<Reply>;
@@ -109,11 +110,11 @@ export async function runWithModel<Result extends Answer>(
   };
   const outcome = await (begun.converse ?? ((once: Ask) => once()))(ask);
   job.signal.throwIfAborted();
-  const { model = "", fallbacks = [] } = outcome;
+  const { model = "", fallbacks = [], adjusted = [] } = outcome;
   try {
     return await library.write(path, (book) => ({
       ...begun.finish(book, outcome),
-      ...describeProvenance({ model, fallbacks }),
+      ...describeProvenance({ model, fallbacks, adjusted }),
     }));
   } catch (error) {
     throw new ThroughlineError(`${explain(error)} ${keepPaidText(path, step.job, outcome.text)}`);

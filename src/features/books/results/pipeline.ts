@@ -43,7 +43,7 @@ export const NeedsHost = result(() => ({
 export type NeedsHost = z.output<typeof NeedsHost>;
 
 /** A step that was given its text has no model. */
-export const Author = result(() => Provenance.unwrap().omit({ truncated: true }).partial().shape);
+export const Author = result(() => Provenance.unwrap().omit({ truncated: true, tools_dropped: true }).partial().shape);
 const status = (): z.ZodEnum<{ done: "done"; partial: "partial" }> =>
   z.enum(["done", "partial"]).describe("`partial` if the model was cut off before the end.");
 

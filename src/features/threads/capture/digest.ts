@@ -67,7 +67,10 @@ export async function digestRecentWork(
   const isHere = (last: Message): number => Number(branch !== undefined && (last.branch ?? branch) === branch);
   const chosen = (await Promise.all(streams.map(readLastTurn)))
     .flat()
-    .sort((a, b) => isHere(b.last) - isHere(a.last) || compareText(b.last.at, a.last.at))
-    .slice(0, request.limit);
-  return (await Promise.all(chosen.map(({ stream, last }) => digest(stream, last)))).flat();
+    .sort((a, b) => isHere(b.last) - isHere(a.last) || compareText(b.last.at, a.last.at));
+  const digests: Digest[] = [];
+  // Chats are placed in the project too, and have no digest.
+  for (const { stream, last } of chosen)
+    if (digests.length < request.limit) digests.push(...(await digest(stream, last)));
+  return digests;
 }

@@ -66,7 +66,7 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
       const { text, model, isTruncated } = await models.ask({
         job: "compress",
         preferred: [preferred],
-        hasFallback: !models.catalogue.isCheapNamed,
+        mayStandIn: () => !models.catalogue.isCheapNamed,
         prompt: (maxTokens) => {
           const prompt = stepPrompt(step, summaryTokens, maxTokens);
           to = prompt.to;

@@ -11,6 +11,8 @@ import type { Thread } from "../thread.ts";
 const FIRST_PAGE_TURNS = 32;
 /** A recalled turn with its share of neighbours seldom costs less, which bounds how many are worth loading. */
 const TOKENS_PER_HIT = 100;
+/** The words around another model's reply. */
+const ATTRIBUTION_TOKENS = 14;
 const HITS_TO_SURROUND = 20;
 
 /** All of a thread that a prompt of a given size could use. Packing it needs no further look at the store. */
@@ -28,8 +30,11 @@ export interface Memory {
 
 export const NO_MEMORY: Memory = { turns: 0, recaps: [], latest: [], hits: [], older: new Map(), weights: new Map() };
 
-export const messageTokens = ({ content, name = "" }: Message): number =>
-  countTokens(content) + countTokens(name) + MESSAGE_FRAME_TOKENS;
+export const messageTokens = ({ content, name = "", model, stance = "" }: Message): number =>
+  countTokens(content) +
+  countTokens(name) +
+  (model ? countTokens(model + stance) + ATTRIBUTION_TOKENS : 0) +
+  MESSAGE_FRAME_TOKENS;
 
 /** Latest first, up to and including the turn that passes `maxTokens`. */
 export async function latestTurns(thread: Thread, maxTokens: number): Promise<Message[]> {

@@ -8,6 +8,7 @@ import { type Memory, messageTokens } from "./memory.ts";
 const USUAL_SYSTEM_PROMPT =
   "You are a thoughtful partner in a long conversation. Where earlier turns disagree, the later one holds. " +
   "If what you are shown of the past does not say, say so.";
+const NOT_SHOWN = "(Too long to show here.)";
 const RECALLED_HEADING = "# Earlier turns that may bear on the latest message\n";
 
 /** The most of a prompt that each stable part may take. */
@@ -27,8 +28,13 @@ export interface Ingredients {
   memory: Memory;
 }
 
-export function nameSpeaker({ role, name }: Pick<Message, "role" | "name">): string {
-  return name ?? role;
+export function nameSpeaker({
+  role,
+  name,
+  model,
+  stance,
+}: Pick<Message, "role" | "name" | "model" | "stance">): string {
+  return `${name ?? model ?? role}${stance ? `, arguing: ${stance}` : ""}`;
 }
 
 /** A turn as it is quoted to a model. */
@@ -47,21 +53,26 @@ function summaryText(recaps: Recap[], maxTokens: number): string {
   return texts.map((text, index) => shorten(text, grants[index] ?? 0)).join("\n\n");
 }
 
-/** Names come before contents, since the model can read any artifact that it knows of. */
-function artifactsText(artifacts: Artifact[], maxTokens: number): string {
-  if (artifacts.length === 0) return "";
+/** Each is shown whole, or else by its name alone: the model can read any that it knows of. */
+function packArtifacts(artifacts: Artifact[], maxTokens: number): { text: string; unshown: Artifact[] } {
+  if (artifacts.length === 0 || maxTokens < MIN_PART_TOKENS) return { text: "", unshown: artifacts };
   const formatHeading = ({ filename, title }: Artifact): string => `\n## ${title} (${filename})\n`;
-  const { kept, omitted, tokens } = pack(
-    artifacts,
-    maxTokens * 0.6,
-    (artifact) => countTokens(formatHeading(artifact)) + 2,
+  const { kept, omitted, tokens } = pack(artifacts, maxTokens * 0.6, (artifact) =>
+    countTokens(formatHeading(artifact) + NOT_SHOWN),
   );
-  const claims = kept.map(({ content = "" }) => ({ share: 1, wants: countTokens(JSON.stringify(content)) }));
-  const grants = divide(claims, maxTokens - tokens - MIN_PART_TOKENS);
+  let room = maxTokens - tokens - MIN_PART_TOKENS;
+  const shown = kept.filter(({ content = "" }) => {
+    const fits = countTokens(content) <= room;
+    if (fits) room -= countTokens(content);
+    return fits;
+  });
   const parts = kept.map(
-    (artifact, index) => formatHeading(artifact) + shorten(artifact.content ?? "", grants[index] ?? 0),
+    (artifact) => formatHeading(artifact) + (shown.includes(artifact) ? artifact.content : NOT_SHOWN),
   );
-  return `# Shared artifacts${omitted > 0 ? ` (${omitted} older ones are not shown)` : ""}${parts.join("")}`;
+  return {
+    text: `# Shared artifacts${omitted > 0 ? ` (${omitted} older ones are not listed)` : ""}${parts.join("")}`,
+    unshown: artifacts.filter((artifact) => !shown.includes(artifact)),
+  };
 }
 
 /** The latest turns that fit, latest first. The very last is cut rather than left out. */
@@ -99,7 +110,16 @@ function recalledWithin({ hits, older, weights }: Memory, before: number, maxTok
   return quotations;
 }
 
-function toPromptMessage({ role, name, content }: Message): PromptMessage {
+/** Another model's reply is something that this one has been told, and not something that it has said. */
+function toPromptMessage(message: Message, addressee: string): PromptMessage {
+  const { role, name, model, content } = message;
+  const isAnothers =
+    role === "assistant" && model !== undefined && model !== addressee && !addressee.endsWith(`:${model}`);
+  if (isAnothers)
+    return {
+      role: "user",
+      content: `[Reply by another model, ${nameSpeaker(message)}]\n${content}\n[End of its reply]`,
+    };
   const label = name ?? (role === "user" || role === "assistant" ? undefined : role);
   return { role: role === "assistant" ? role : "user", content: label ? `${label}: ${content}` : content };
 }
@@ -109,18 +129,18 @@ function buildSystemPrompt(
   { systemPrompt, project, artifacts, memory }: Ingredients,
   maxTokens: number,
   room: number,
-): string {
+): { system: string; unshown: Artifact[] } {
   const scale = Math.min(maxTokens, room * 1.5);
   const within = (share: number, text: (tokens: number) => string): string =>
     scale * share < MIN_PART_TOKENS ? "" : text(Math.floor(scale * share));
-  return [
+  const { text, unshown } = packArtifacts(artifacts, scale * SHARES.artifacts);
+  const parts = [
     systemPrompt ?? USUAL_SYSTEM_PROMPT,
     within(SHARES.project, (tokens) => shorten(project ? `# Project context\n${project}` : "", tokens)),
     within(SHARES.summary, (tokens) => summaryText(memory.recaps, tokens)),
-    within(SHARES.artifacts, (tokens) => artifactsText(artifacts, tokens)),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+    text,
+  ];
+  return { system: parts.filter(Boolean).join("\n\n"), unshown };
 }
 
 /** What no packing can leave out. */
@@ -128,10 +148,10 @@ export function leastTokens({ message, systemPrompt }: Pick<Ingredients, "messag
   return promptTokens({ system: systemPrompt ?? USUAL_SYSTEM_PROMPT, messages: [{ role: "user", content: message }] });
 }
 
-export function chatPrompt(ingredients: Ingredients, maxTokens: number): Prompt {
+export function chatPrompt(ingredients: Ingredients, maxTokens: number, addressee = ""): Prompt {
   const { memory } = ingredients;
   const question: PromptMessage = { role: "user", content: ingredients.message };
-  const system = buildSystemPrompt(ingredients, maxTokens, maxTokens - leastTokens(ingredients));
+  const { system, unshown } = buildSystemPrompt(ingredients, maxTokens, maxTokens - leastTokens(ingredients));
   const room =
     maxTokens - promptTokens({ system, recalled: RECALLED_HEADING, messages: [question] }) - MESSAGE_FRAME_TOKENS;
 
@@ -144,6 +164,10 @@ export function chatPrompt(ingredients: Ingredients, maxTokens: number): Prompt 
   return {
     system,
     recalled: earlier.length > 0 ? RECALLED_HEADING + earlier.map(([, text]) => text).join("") : undefined,
-    messages: [...kept.reverse().map(toPromptMessage), question],
+    messages: [...kept.reverse().map((message) => toPromptMessage(message, addressee)), question],
+    contents: {
+      sent: [],
+      omitted: unshown.map(({ filename }) => ({ name: `artifact ${filename}`, reason: "It does not fit the prompt." })),
+    },
   };
 }
