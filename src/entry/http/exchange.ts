@@ -9,7 +9,10 @@ export interface Logged {
   tool?: string | undefined;
 }
 
-export type Environment = { Bindings: HttpBindings; Variables: { logged: Logged; context: Context } };
+export type Environment = {
+  Bindings: HttpBindings;
+  Variables: { logged: Logged; context: Context; isSignedIn: boolean };
+};
 
 /** One request and its response. */
 export type Exchange = HonoContext<Environment>;
