@@ -94,6 +94,36 @@ output:
       type: array
       items:
         type: string
+    earlier_books:
+      type: array
+      items:
+        type: object
+        properties:
+          book:
+            type: string
+          total:
+            type: number
+          last:
+            type: object
+            properties:
+              chapter:
+                type:
+                  - number
+                  - string
+              line:
+                type: number
+              text:
+                type: string
+            required:
+              - chapter
+              - line
+              - text
+            additionalProperties: false
+        required:
+          - book
+          - total
+          - last
+        additionalProperties: false
     warning:
       type: string
     omitted:

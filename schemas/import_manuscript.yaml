@@ -100,6 +100,20 @@ output:
         required:
           - chapter
         additionalProperties: false
+    not_undone:
+      type: array
+      items:
+        type: object
+        properties:
+          chapter:
+            type:
+              - number
+              - string
+          version:
+            type: string
+        required:
+          - chapter
+        additionalProperties: false
     not_in_file:
       type: array
       items:

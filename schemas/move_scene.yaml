@@ -79,6 +79,8 @@ output:
           - chapter
           - stage
         additionalProperties: false
+    warning:
+      type: string
     snapshot:
       type: string
     undo:

@@ -12,9 +12,11 @@ export function createProjectLinks(projects: Projects, dataFolder: string): Proj
   return {
     async findStreamAt(path) {
       const site = await projects.inspect(path);
-      return projects.journal.read(
-        async (reader) => locateSite(await readDirectory(reader), site, false)?.project.streamId,
+      const located = await projects.journal.read(async (reader) =>
+        locateSite(await readDirectory(reader), site, false),
       );
+      // What seems a new project to a token may be one that is hidden from it.
+      return located?.exists || site.isOnDisk ? located?.project.streamId : undefined;
     },
     selectFiles: async (path, patterns) => (await loadAttachments()).selectFiles(projects, dataFolder, path, patterns),
     attach: async (selection, masker) => (await loadAttachments()).attach(projects, dataFolder, selection, masker),
@@ -24,15 +26,18 @@ export function createProjectLinks(projects: Projects, dataFolder: string): Proj
     async renderContext(reader, streamId, maxTokens) {
       const directory = await readDirectory(reader);
       const project = directory.findByStream(streamId);
-      const context =
-        project &&
-        (await resume(
-          { reader: reader.withoutPrivate(), directory, project },
-          undefined,
-          Math.max(maxTokens, MIN_CONTEXT_TOKENS),
-        ));
-      // The model has none of the tools that `omitted` would name.
-      return context && contextMarkdown({ ...context, omitted: {} });
+      if (!project) return undefined;
+      const context = await resume(
+        { reader: reader.withoutPrivate(), directory, project },
+        undefined,
+        Math.max(maxTokens, MIN_CONTEXT_TOKENS),
+      );
+      const children = context.children.flatMap(({ project_id }) => directory.findByName(project_id) ?? []);
+      return {
+        // The model has none of the tools that `omitted` would name.
+        text: contextMarkdown({ ...context, omitted: {} }),
+        sources: [...directory.listAncestors(project), ...children].map((source) => source.streamId),
+      };
     },
   };
 }

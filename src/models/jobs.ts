@@ -1,4 +1,4 @@
-import { explain, InputError, ThroughlineError } from "../lib/errors.ts";
+import { explain, InputError, logIfDefect, ThroughlineError } from "../lib/errors.ts";
 import { derivedId, randomId, shortId } from "../storage/log/entry.ts";
 import type { Journal } from "../storage/log/journal.ts";
 import type { Reader, Writer } from "../storage/log/transaction.ts";
@@ -44,6 +44,24 @@ const unrecorded = new Map<string, Ending & { account: string }>();
 const isAlive = async (id: string, leases: Writer["leases"]): Promise<boolean> =>
   !unrecorded.has(id) && leases.isHeld(nameLease(id));
 
+const REVOKED = "The token was revoked, so its job has been stopped.";
+
+async function refuseRevoked({ tokens, caller }: Reader): Promise<void> {
+  if (await tokens.isRevoked(caller.account)) throw new InputError(REVOKED);
+}
+
+/** Another process may have cancelled the job, or revoked its token. */
+async function shouldStop(journal: Journal, id: string): Promise<boolean> {
+  const { isRunning, isRevoked } = await journal.read(async ({ jobs, tokens, caller }) => ({
+    isRunning: (await jobs.find(id))?.state === "running",
+    isRevoked: await tokens.isRevoked(caller.account),
+  }));
+  // It stops even if the store cannot take the reason.
+  if (isRunning && isRevoked)
+    await journal.bookkeep(({ jobs }) => jobs.end(id, "cancelled", REVOKED)).catch(logIfDefect);
+  return !isRunning || isRevoked;
+}
+
 /** Other processes see the job as running until its end is recorded. */
 function recordEnding(journal: Journal, id: string, ending: Ending): Promise<void> {
   unrecorded.set(id, { ...ending, account: journal.caller.account });
@@ -67,7 +85,9 @@ export class Jobs {
   async run<Result extends Answer>(request: JobRequest<Result>, call: Call): Promise<Result | Running> {
     const { identity, stream, waitSeconds, work } = request;
     const fresh = { id: shortId(randomId()), call: derivedId(...identity), stream: stream ?? null };
-    const id = await this.#journal.bookkeep(async ({ jobs, leases }) => {
+    const id = await this.#journal.bookkeep(async (reader) => {
+      const { jobs, leases } = reader;
+      await refuseRevoked(reader);
       for (const duplicate of await jobs.running(fresh.call))
         if (await isAlive(duplicate.id, leases)) return duplicate.id;
       await jobs.start(fresh);
@@ -135,12 +155,8 @@ export class Jobs {
     const state = { cancel: new AbortController(), progress: "Asking the model" };
     local.set(id, state);
     const stopRenewing = keepLease(journal, nameLease(id));
-    // Another process may cancel it.
     const watch = setInterval(async () => {
-      const isOver = await journal
-        .read(async ({ jobs }) => (await jobs.find(id))?.state !== "running")
-        .catch(() => false);
-      if (isOver) state.cancel.abort();
+      if (await shouldStop(journal, id).catch(() => false)) state.cancel.abort();
     }, POLL_MS);
 
     let isEnded = false;
@@ -150,6 +166,7 @@ export class Jobs {
       otherwise: (error: unknown) => Result,
     ): Promise<Result> => {
       const storeAndEnd = async (writer: Writer): Promise<Result> => {
+        await refuseRevoked(writer);
         const stored = await store(writer);
         if (!(await writer.jobs.end(id, "done", stored))) throw new InputError(`Job ${id} was cancelled.`);
         await writer.leases.release(nameLease(id));

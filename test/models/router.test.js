@@ -115,7 +115,13 @@ test("a prompt that is too long is packed smaller, and a model without tools sti
         : "Fits.";
   const { machine, chat, provider } = await withModels({ small });
   await importTurns(machine, "t", filler(400));
-  expect(await chat("And now?")).toEqual({ thread_id: "t", model: "openai:small", reply: "Fits.", turn: 402 });
+  expect(await chat("And now?")).toEqual({
+    thread_id: "t",
+    model: "openai:small",
+    reply: "Fits.",
+    turn: 402,
+    tools_dropped: true,
+  });
   expect(provider.requests.findLast(({ last }) => last === "And now?").text).toContain("Remark 399");
 });
 

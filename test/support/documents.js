@@ -48,3 +48,7 @@ export const readPart = (path, part = "document") => strFromU8(unzipSync(readFil
 /** A copy of a DOCX, with its body changed as Word would change it. */
 export const editInWord = (path, change) =>
   zipSync({ ...unzipSync(readFileSync(path)), "word/document.xml": strToU8(change(readPart(path))) });
+
+/** Changes for `editInWord`: words typed over without tracking, and words replaced by some runs. */
+export const retype = (old, now) => (xml) => xml.replace(old, now);
+export const track = (words, runs) => retype(words, `</w:t></w:r>${runs}<w:r><w:t xml:space="preserve">`);

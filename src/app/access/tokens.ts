@@ -1,14 +1,13 @@
-import { hash, randomBytes } from "node:crypto";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
-import { threadsOpenTo } from "../../features/threads/thread.ts";
+import { threadsOpenTo } from "../../features/threads/access.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Caller, Restriction } from "../../storage/log/caller.ts";
 import type { Journal } from "../../storage/log/journal.ts";
 import type { Catalogue } from "../../storage/log/transaction.ts";
 import type { TokenRow } from "../../storage/state/tokens.ts";
-import { MINUTE_MS, RequestCounter } from "./request-counter.ts";
+import { MINUTE_MS } from "./request-counter.ts";
+import { createBearerSecret, hashSecret } from "./secrets.ts";
 
 export const USUAL_QUOTAS = { requests_per_minute: 6000, daily_tokens: 20_000_000 };
 
@@ -21,16 +20,18 @@ const Rights = z.object({
 });
 export type Rights = z.infer<typeof Rights>;
 
-export type Admission = { name: string; account: string; rights: Rights; retrySeconds: number | undefined };
+/** A token's holder, with the rights that they have in this request. */
+export interface Holder {
+  name: string;
+  account: string;
+  rights: Rights;
+}
 
-/** A token is 256 random bits, so a fast hash is enough. */
-const hashToken = (token: string): string => hash("sha256", token);
-export const createSecret = (): string => randomBytes(32).toString("base64url");
-const newToken = (): string => `thl_${createSecret()}`;
+export const parseRights = ({ rights }: Pick<TokenRow, "rights">): Rights => Rights.parse(JSON.parse(rights));
 
 export async function createToken(journal: Journal, name: string, rights: Rights): Promise<string> {
-  const token = newToken();
-  const row = { name, hash: hashToken(token), rights: JSON.stringify(rights), created: new Date().toISOString() };
+  const token = createBearerSecret();
+  const row = { name, hash: hashSecret(token), rights: JSON.stringify(rights), created: new Date().toISOString() };
   if (await journal.write(({ tokens }) => tokens.add(row))) return token;
   throw new InputError(`There is a token "${name}" already.`, {
     next: "Choose another name, or revoke that one first.",
@@ -42,7 +43,7 @@ export async function listTokens(
 ): Promise<(Rights & { name: string; created: string; last_used: string | null })[]> {
   return (await journal.read(({ tokens }) => tokens.all())).map(({ name, rights, created, minute }) => ({
     name,
-    ...Rights.parse(JSON.parse(rights)),
+    ...parseRights({ rights }),
     created,
     last_used: minute ? new Date(minute * MINUTE_MS).toISOString() : null,
   }));
@@ -58,54 +59,10 @@ export async function revokeToken(journal: Journal, name: string): Promise<void>
 
 /** A new secret for the same holder, who keeps their threads and jobs. */
 export async function rotateToken(journal: Journal, name: string): Promise<string> {
-  const token = newToken();
-  if (!(await journal.write(({ tokens }) => tokens.rehash(name, hashToken(token))))) throw noToken(name);
+  const token = createBearerSecret();
+  if (!(await journal.write(({ tokens }) => tokens.rehash(name, hashSecret(token))))) throw noToken(name);
   await journal.updateBackups();
   return token;
-}
-
-/** Checks the token of each request, and counts the request against its rate. */
-export class Admissions {
-  readonly #journal: Journal;
-  readonly #counter: RequestCounter;
-  /** The next read, which has not begun. */
-  #lookup: { hashes: Set<string>; rows: Promise<TokenRow[]> } | undefined;
-
-  constructor(journal: Journal) {
-    this.#journal = journal;
-    this.#counter = new RequestCounter(journal);
-  }
-
-  async admit(token: string, requests: number): Promise<Admission | undefined> {
-    const row = await this.#find(hashToken(token));
-    if (!row) return undefined;
-    const rights = Rights.parse(JSON.parse(row.rights));
-    // A later token of this name is someone else.
-    const account = `token:${row.name}:${row.created}`;
-    const now = Date.now();
-    const isOver = this.#counter.add(account, row, Math.floor(now / MINUTE_MS), requests) > rights.requests_per_minute;
-    const retrySeconds = isOver ? Math.ceil((MINUTE_MS - (now % MINUTE_MS)) / 1000) : undefined;
-    return { name: row.name, account, rights, retrySeconds };
-  }
-
-  /** Stores the last counts of requests. */
-  close(): Promise<void> {
-    return this.#counter.close();
-  }
-
-  /** Requests that arrive together share a read. It begins after each has arrived, so a revocation holds at once. */
-  async #find(hash: string): Promise<TokenRow | undefined> {
-    if (!this.#lookup) {
-      const hashes = new Set<string>();
-      const rows = nextTurn().then(() => {
-        this.#lookup = undefined;
-        return this.#journal.read(({ tokens }) => tokens.find([...hashes]));
-      });
-      this.#lookup = { hashes, rows };
-    }
-    this.#lookup.hashes.add(hash);
-    return (await this.#lookup.rows).find((row) => row.hash === hash);
-  }
 }
 
 function restrictTo(projects: string[], owner: string): Restriction {
@@ -119,7 +76,11 @@ function restrictTo(projects: string[], owner: string): Restriction {
       if (!streams) {
         const directory = await readDirectory(everything);
         const own = projects.flatMap((name) => directory.findByName(name)?.streamId ?? []);
-        streams = new Set([...own, ...threadsOpenTo(threads, owner, own)]);
+        const listHubs = (streamId: string): string[] => {
+          const project = directory.findByStream(streamId);
+          return project ? directory.listAncestors(project).map((hub) => hub.streamId) : [];
+        };
+        streams = new Set([...own, ...threadsOpenTo(threads, owner, own, listHubs)]);
         known.set(threads, streams);
       }
       return streams;
@@ -127,7 +88,7 @@ function restrictTo(projects: string[], owner: string): Restriction {
   };
 }
 
-export function toCaller({ name, account, rights: { read_only, projects, daily_tokens } }: Admission): Caller {
+export function toCaller({ name, account, rights: { read_only, projects, daily_tokens } }: Holder): Caller {
   return {
     name,
     account,

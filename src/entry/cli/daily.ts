@@ -1,7 +1,7 @@
 import { text as readAll } from "node:stream/consumers";
 import { callTool } from "../../app/chain.ts";
 import type { Context } from "../../app/context.ts";
-import { readQueue } from "../../app/daily.ts";
+import { readQueue } from "../../app/people/projects.ts";
 import type { SearchHit } from "../../app/results.ts";
 import { searchMemory } from "../../app/search.ts";
 import { listQueueMarks } from "../../features/projects/context/markdown.ts";

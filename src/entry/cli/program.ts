@@ -104,7 +104,21 @@ export function createProgram(): Command {
     .description("print a new secret for a token, and end the old one")
     .argument("<name>")
     .action(from(tokens, "rotate"));
-  token.command("revoke").description("end a token at once").argument("<name>").action(from(tokens, "revoke"));
+  token
+    .command("revoke")
+    .description("end a token at once, with its connections and its jobs")
+    .argument("<name>")
+    .action(from(tokens, "revoke"));
+  token
+    .command("connections")
+    .description("list the clients that were approved with OAuth, and the browsers that are signed in")
+    .option("--json", "print JSON")
+    .action(from(tokens, "listConnections"));
+  token
+    .command("disconnect")
+    .description("end one connection at once, and keep its token")
+    .argument("<id>", "from token connections")
+    .action(from(tokens, "disconnect"));
   program
     .command("call")
     .description("run a tool and print its JSON")

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Context } from "../../app/context.ts";
-import { decideFinding, readFindings } from "../../app/daily.ts";
+import { decideFinding, readFindings } from "../../app/people/projects.ts";
 import { noteLine } from "../../features/projects/context/markdown.ts";
 import { type Finding, IDLE_DAYS } from "../../features/projects/review/findings.ts";
 import { isPair, type Verdict } from "../../features/projects/review/verdicts.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Grants } from "../../app/access/grants.ts";
 import { createToken, listTokens, revokeToken, rotateToken, USUAL_QUOTAS } from "../../app/access/tokens.ts";
 import type { Context } from "../../app/context.ts";
 import { readDirectory } from "../../features/projects/identity/directory.ts";
@@ -49,4 +50,25 @@ export async function revoke({ journal }: Context, name: string): Promise<void> 
 
 export async function rotate({ journal }: Context, name: string): Promise<void> {
   print(await rotateToken(journal, name.trim()));
+}
+
+export async function listConnections({ journal }: Context, options: Options): Promise<void> {
+  const connections = await new Grants(journal).list();
+  if (options.json) return printJson({ connections });
+  const rows = connections.map(({ id, token, client, address, read_only, created }) => [
+    id,
+    token ?? "(sign-in link)",
+    client ?? "(browser)",
+    address ?? "",
+    read_only ? "read-only" : "read, write",
+    created.slice(0, 10),
+  ]);
+  const head = ["Id", "Token", "Client", "Address", "Access", "Since"];
+  print(rows.length > 0 ? table([head, ...rows]) : "There are no connections.");
+}
+
+export async function disconnect({ journal }: Context, id: string): Promise<void> {
+  if (!(await new Grants(journal).end(id.trim())))
+    throw new InputError(`There is no connection "${id}".`, { next: "See throughline token connections." });
+  print(`Disconnected ${id}.`);
 }

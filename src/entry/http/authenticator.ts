@@ -1,10 +1,13 @@
-import { hash } from "node:crypto";
 import { HTTPException } from "hono/http-exception";
 import { LRUCache } from "lru-cache";
-import { Admissions, createSecret, toCaller } from "../../app/access/tokens.ts";
+import { type Admission, Admissions, type Credential } from "../../app/access/admissions.ts";
+import { Grants } from "../../app/access/grants.ts";
+import { createSecret, hashSecret } from "../../app/access/secrets.ts";
+import { toCaller } from "../../app/access/tokens.ts";
 import { type Context, completeContext } from "../../app/context.ts";
 import type { Engine } from "../../app/engine.ts";
 import { explain, logIfDefect, ThroughlineError, UnexpectedError } from "../../lib/errors.ts";
+import type { Visitor } from "./exchange.ts";
 
 const LINK_MS = 10 * 60_000;
 
@@ -26,7 +29,7 @@ export function toHttpError(error: unknown): HttpError {
 }
 
 /** The cause may name the database's address, and the sender may be anyone. */
-function refuseUnchecked(error: unknown): never {
+export function refuseUnchecked(error: unknown): never {
   logIfDefect(error);
   throw new HttpError(
     503,
@@ -34,26 +37,32 @@ function refuseUnchecked(error: unknown): never {
   );
 }
 
-/** Hashes are compared, so that timing tells nothing of a secret. */
-const isSame = (given: string, secret: string): boolean => hash("sha256", given) === hash("sha256", secret);
+function refuseUnknown(secret: string | undefined, accepted: readonly Credential[]): never {
+  const message =
+    secret && accepted.includes("session")
+      ? "You have been signed out. Sign in again to go on."
+      : `${secret ? "That token is not valid" : "A token is needed"}. Get one with throughline token create.`;
+  throw new HttpError(401, message, { "www-authenticate": 'Bearer realm="throughline"' });
+}
 
-/** Turns a token into all that its holder can reach. */
+/** Turns a secret into all that its holder can reach. */
 export class Authenticator {
   /** The person who started the server. */
   readonly owner: Context;
+  readonly grants: Grants;
   readonly #engine: Engine;
   readonly #admissions: Admissions;
   /** With `--no-auth`, everyone. */
   readonly #anyone: Context | undefined;
   /** Only for what a context remembers of the catalogue. Rights are read anew for each request. */
   readonly #contexts = new LRUCache<string, Context>({ max: 1000 });
-  readonly #ownerSession = createSecret();
-  #link: { key: string; until: number } | undefined;
+  #link: { hash: string; until: number } | undefined;
 
   constructor(engine: Engine, owner: Context, anyone: Context | undefined) {
     this.#engine = engine;
     this.#admissions = new Admissions(owner.journal);
     this.owner = owner;
+    this.grants = new Grants(owner.journal);
     this.#anyone = anyone;
   }
 
@@ -63,6 +72,10 @@ export class Authenticator {
     return new Authenticator(engine, owner, needsToken ? undefined : await completeContext(anyone));
   }
 
+  get needsToken(): boolean {
+    return !this.#anyone;
+  }
+
   /** Stores the last counts of requests. */
   close(): Promise<void> {
     return this.#admissions.close();
@@ -70,25 +83,25 @@ export class Authenticator {
 
   /** A key that signs a browser in as the owner. It soon expires, since terminals and journals keep what is printed. */
   openLink(): string {
-    this.#link = { key: createSecret(), until: Date.now() + LINK_MS };
-    return this.#link.key;
+    const key = createSecret();
+    this.#link = { hash: hashSecret(key), until: Date.now() + LINK_MS };
+    return key;
   }
 
-  sessionForLink(key: string): string | undefined {
-    return this.#link && Date.now() < this.#link.until && isSame(key, this.#link.key) ? this.#ownerSession : undefined;
+  isLinkKey(key: string): boolean {
+    return this.#link?.hash === hashSecret(key) && Date.now() < this.#link.until;
   }
 
-  admitBrowser(token: string | undefined): Promise<Context> {
-    return token && isSame(token, this.#ownerSession) ? Promise.resolve(this.owner) : this.admit(token);
+  /** `accepted` keeps each kind of secret to its place: a client's access token opens no page. */
+  async admit(secret: string | undefined, accepted: readonly Credential[], requests = 1): Promise<Visitor> {
+    if (this.#anyone) return { context: this.#anyone };
+    const found = secret ? await this.#admissions.admit(secret, accepted, requests).catch(refuseUnchecked) : undefined;
+    if (found?.admission) return { ...found, context: await this.#findContext(found.admission) };
+    // The owner's session outlasts a restart, but counts only on a server that would give out another.
+    return found && this.#link ? { ...found, context: this.owner } : refuseUnknown(secret, accepted);
   }
 
-  async admit(token: string | undefined, requests = 1): Promise<Context> {
-    if (this.#anyone) return this.#anyone;
-    const admission = token ? await this.#admissions.admit(token, requests).catch(refuseUnchecked) : undefined;
-    if (!admission) {
-      const message = `${token ? "That token is not valid" : "A token is needed"}. Get one with throughline token create.`;
-      throw new HttpError(401, message, { "www-authenticate": 'Bearer realm="throughline"' });
-    }
+  async #findContext(admission: Admission): Promise<Context> {
     const { account, rights, retrySeconds } = admission;
     if (retrySeconds !== undefined) {
       const message = `This token may send ${rights.requests_per_minute} requests a minute. Try again in ${retrySeconds} seconds.`;

@@ -10,6 +10,9 @@ export interface Exposure {
   publicUrl: URL | undefined;
 }
 
+/** Behind a proxy, loopback is everyone. */
+export const isPrivate = ({ isOnLoopback, publicUrl }: Exposure): boolean => isOnLoopback && !publicUrl;
+
 /** Whether a page of another site may have sent a request: by its `Origin`, or under a name that it rebound to loopback. */
 export function isForeign(
   { isOnLoopback, publicUrl }: Exposure,

@@ -1,15 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { Hono, type MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { Hono } from "hono";
 import { matchedRoutes } from "hono/route";
 import { findTool } from "../../app/registry/registry.ts";
 import { createLogger } from "../../lib/log.ts";
 import { MAX_BODY_BYTES } from "../../tool/limits.ts";
 import { answerOverHttp } from "../mcp/http.ts";
+import { accessPages, showFailure } from "../web/access-pages.ts";
 import { view } from "../web/view.ts";
 import { type Authenticator, HttpError, toHttpError } from "./authenticator.ts";
-import { type Environment, type Logged, readBearerToken } from "./exchange.ts";
+import { checkForm, limitBody } from "./body.ts";
+import { type Environment, type Exchange, type Logged, readBearerToken, type Visitor } from "./exchange.ts";
+import { addChallenge } from "./oauth/discovery.ts";
+import { oauthRoutes } from "./oauth/routes.ts";
 import { type Exposure, isForeign } from "./origins.ts";
 
 const PROBE_MS = 3000;
@@ -26,18 +29,7 @@ function nameRequest(body: unknown): Pick<Logged, "rpc" | "tool"> {
   return { rpc, tool: rpc === "tools/call" ? findTool(readField(readField(body, "params"), "name"))?.name : undefined };
 }
 
-const limitStream = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError() {
-    throw new HttpError(413, `The request is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`, {
-      connection: "close",
-    });
-  },
-});
-
-/** Node holds a body to its stated length, and looking at the stream would cost more than most calls. */
-const limited: MiddlewareHandler<Environment> = (exchange, next) =>
-  Number(exchange.env.incoming.headers["content-length"]) <= MAX_BODY_BYTES ? next() : limitStream(exchange, next);
+const limited = limitBody(MAX_BODY_BYTES);
 
 /** `inFlight` holds each request from its arrival until the last of its response has gone. */
 export function createRoutes(
@@ -47,6 +39,10 @@ export function createRoutes(
 ): Hono<Environment> {
   const routes = new Hono<Environment>();
   const log = createLogger(process.stderr);
+  const admitClient = (exchange: Exchange, requests: number): Promise<Visitor> =>
+    authenticator.admit(readBearerToken(exchange), ["token", "access"], requests).catch((error: unknown) => {
+      throw addChallenge(error, exchange, exposure);
+    });
 
   routes.use(async (exchange, next) => {
     const logged: Logged = {};
@@ -87,7 +83,7 @@ export function createRoutes(
   routes.all(
     "/mcp",
     async (exchange, next) => {
-      exchange.set("context", await authenticator.admit(readBearerToken(exchange)));
+      exchange.set("context", (await admitClient(exchange, 1)).context);
       exchange.var.logged.caller = exchange.var.context.journal.caller.name;
       await next();
     },
@@ -96,7 +92,7 @@ export function createRoutes(
       const { req, var: variables } = exchange;
       const body: unknown = req.method === "POST" ? await req.json().catch(refuseUnparsed) : undefined;
       // A batch of the older protocol is as many requests as it holds.
-      if (Array.isArray(body) && body.length > 1) await authenticator.admit(readBearerToken(exchange), body.length - 1);
+      if (Array.isArray(body) && body.length > 1) await admitClient(exchange, body.length - 1);
       const { rpc, tool } = Object.assign(variables.logged, nameRequest(body));
       // It would stay open for good, and has nothing to finish.
       if (rpc === "subscriptions/listen") inFlight.delete(variables.logged);
@@ -109,11 +105,16 @@ export function createRoutes(
     },
   );
 
-  routes.use(limited);
+  routes.route("/", oauthRoutes(authenticator, exposure));
+  routes.use(limited, checkForm);
+  routes.route("/", accessPages(authenticator, exposure));
   routes.route("/", view(authenticator, exposure));
 
   routes.onError((error, exchange) => {
-    const { status, headers, message } = toHttpError(error);
+    const failure = toHttpError(error);
+    if (exchange.req.path !== "/mcp" && exchange.req.header("accept")?.includes("text/html"))
+      return showFailure(exchange, failure);
+    const { status, headers, message } = failure;
     return exchange.json(
       { jsonrpc: "2.0", id: null, error: { code: status === 400 ? -32_700 : -32_000, message } },
       status,

@@ -9,7 +9,7 @@ import { ConfigError, errorMessage } from "../../lib/errors.ts";
 import { Name, readArguments } from "../../tool/arguments.ts";
 import { Authenticator } from "./authenticator.ts";
 import type { Logged } from "./exchange.ts";
-import { isLoopback } from "./origins.ts";
+import { isLoopback, isPrivate } from "./origins.ts";
 import { createRoutes } from "./routes.ts";
 
 /** How long requests and jobs get to finish. systemd waits 90 seconds. */
@@ -33,7 +33,7 @@ export async function serveOverHttp(engine: Engine, options: object): Promise<vo
   const { config, journal, models } = authenticator.owner;
   const publicAddress = config.settings.publicUrl;
   const exposure = { isOnLoopback: isLoopback(host), publicUrl: publicAddress ? new URL(publicAddress) : undefined };
-  if (!auth && (!exposure.isOnLoopback || exposure.publicUrl))
+  if (!auth && !isPrivate(exposure))
     throw new ConfigError("--no-auth works only on loopback.", {
       next: "Leave out --host and THROUGHLINE_PUBLIC_URL, or use tokens.",
     });
@@ -63,11 +63,7 @@ export async function serveOverHttp(engine: Engine, options: object): Promise<vo
 
   const bound = server.address();
   const address = `http://${/^[^[].*:|^:/.test(host) ? `[${host}]` : host}:${typeof bound === "object" ? bound?.port : port}`;
-  // Behind a proxy, loopback is everyone.
-  const link =
-    auth && exposure.isOnLoopback && !exposure.publicUrl
-      ? `/sign-in?key=${authenticator.openLink()} (good for ten minutes)`
-      : "/";
+  const link = auth && isPrivate(exposure) ? `/sign-in?key=${authenticator.openLink()} (good for ten minutes)` : "/";
   process.stdout.write(`MCP: ${publicAddress ?? address}/mcp\nWeb view: ${publicAddress ?? address}${link}\n`);
   if (publicAddress) process.stdout.write(`Listening on ${address}\n`);
 

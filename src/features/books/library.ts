@@ -15,7 +15,7 @@ import { MAX_TEXT_BYTES } from "../../tool/limits.ts";
 import { isConfined } from "./confinement.ts";
 import { adopt, emptyManifest, looksLikeBook } from "./folder/adopt.ts";
 import { Book, readManifest } from "./folder/book.ts";
-import { finishChange, WORK_FOLDER } from "./folder/commit.ts";
+import { finishChange, hasUnfinishedChange, WORK_FOLDER } from "./folder/commit.ts";
 import { Folder } from "./folder/folder.ts";
 import { MANIFEST } from "./folder/formats.ts";
 
@@ -171,11 +171,17 @@ export class Library {
     });
   }
 
-  #open<Result>(path: string, work: Work<Result>, saves: boolean): Promise<Result> {
+  async #open<Result>(path: string, work: Work<Result>, saves: boolean): Promise<Result> {
     this.#confined(path);
-    mkdirSync(join(path, WORK_FOLDER), { recursive: true });
-    return withFileLock(join(path, WORK_FOLDER, "lock"), () => {
-      finishChange(path);
+    const { canWrite } = this.#caller;
+    const lock = join(path, WORK_FOLDER, "lock");
+    if (canWrite) mkdirSync(dirname(lock), { recursive: true });
+    const run = (): Result => {
+      if (canWrite) finishChange(path);
+      else if (hasUnfinishedChange(path))
+        throw new InputError("A change to this book was interrupted, and a read-only token cannot finish it.", {
+          next: "Open the book once with a token that may write.",
+        });
       const folder = new Folder(path);
       const manifest = readManifest(folder);
       const name = this.nameBook(path);
@@ -186,7 +192,9 @@ export class Library {
       const result = work(book, notUnderstood);
       if (saves) book.save();
       return result;
-    });
+    };
+    // A book with no lock file has never been opened for writing.
+    return canWrite || existsSync(lock) ? withFileLock(lock, run) : run();
   }
 
   /** Without its lock, which would let two books wait for each other. Each of its files is replaced whole. */

@@ -41,9 +41,20 @@ export interface Message extends MessageBody {
 
 /**
  * `project` holds a stream id, which is the same on every machine. `owner` names the token that began the thread, and
- * `host` the agent host from which it is captured.
+ * `host` the agent host from which it is captured. `sources` lists, with spaces between them, the streams of the hubs and
+ * children whose notes its model has been shown. `alias` is the id that a token asked for, where that was taken.
  */
-export const SETTING_NAMES = ["id", "title", "system_prompt", "model", "project", "owner", "host"] as const;
+export const SETTING_NAMES = [
+  "id",
+  "title",
+  "system_prompt",
+  "model",
+  "project",
+  "owner",
+  "host",
+  "sources",
+  "alias",
+] as const;
 export type SettingName = (typeof SETTING_NAMES)[number];
 export const SettingBody = v.object({ name: v.picklist(SETTING_NAMES), value: v.optional(v.string()) });
 export type Setting = v.InferOutput<typeof SettingBody>;
@@ -116,8 +127,9 @@ export const threadProjectors: Projectors = {
   },
   [SETTING]: ({ body }) => {
     const setting = readBody(SettingBody, body);
-    // These two say who may open the thread.
-    if (setting?.name === "project" || setting?.name === "owner") return { partition: CATALOGUE };
+    // These say who may open the thread.
+    if (setting?.name === "project" || setting?.name === "owner" || setting?.name === "sources")
+      return { partition: CATALOGUE };
     return setting && { partition: SETTINGS_PARTITION, text: setting.name === "title" ? setting.value : undefined };
   },
   [RECAP]: ({ body }) => {

@@ -35,7 +35,7 @@ async function stateAt(thread: Thread, turn: number): Promise<Draft[]> {
   const recaps = (await thread.recaps()).filter(({ to }) => to <= turn);
   return [
     ...settings
-      .filter(({ name }) => name !== "id" && name !== "owner")
+      .filter(({ name }) => name !== "id" && name !== "alias" && name !== "owner")
       .map(({ name, value }) => settingDraft(name, value)),
     ...recaps.map((recap) => recapDraft(recap)),
     ...artifacts.filter(({ content }) => content !== undefined).map((artifact) => artifactDraft(artifact)),

@@ -4,10 +4,10 @@ import { readQuery } from "../../search/query.ts";
 import { type Hit, search } from "../../search/search.ts";
 import type { Meaning } from "../../search/signals/closeness.ts";
 import type { Reader, StreamPartitions } from "../../storage/log/transaction.ts";
-import { SETTING, threadStreamId } from "./entries.ts";
+import { SETTING } from "./entries.ts";
 import type { ListedThread, ThreadList } from "./results.ts";
 import { describeThreadHits, searchableThreadPartitions } from "./searchable.ts";
-import { loadThreads, recentStreams } from "./thread.ts";
+import { loadThreads, locateThread, recentStreams } from "./thread.ts";
 
 const LIST_TOKENS = 8000;
 const MAX_ROWS = 400;
@@ -34,7 +34,7 @@ async function matching(
   const hitsByStream = new Map<string, Hit[]>();
   for (const hit of hits)
     hitsByStream.set(hit.stream.id, [...(hitsByStream.get(hit.stream.id) ?? []), hit].slice(0, 4));
-  const namedId = threadStreamId(query.trim());
+  const namedId = await locateThread(reader, query.trim());
   const matches = streams.flatMap((part): Match[] => {
     if (part.stream.id === namedId) return [{ ...part, score: Number.MAX_VALUE }];
     const own = hitsByStream.get(part.stream.id) ?? [];

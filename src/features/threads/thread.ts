@@ -1,9 +1,10 @@
 import { InputError } from "../../lib/errors.ts";
 import { firstLine, shorten } from "../../lib/text/tokens.ts";
 import { compareText, type Draft, type StoredEntry } from "../../storage/log/entry.ts";
+import type { Journal } from "../../storage/log/journal.ts";
 import type { Stream } from "../../storage/log/stream.ts";
 import type { Partition } from "../../storage/log/stream-state.ts";
-import type { Catalogue, Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
+import type { Reader, StreamPartitions, Writer } from "../../storage/log/transaction.ts";
 import { CATALOGUE, TURNS } from "../../storage/projections/projection.ts";
 import {
   INHERITED_RECAP_KEY,
@@ -15,7 +16,6 @@ import {
   RecapBody,
   SETTING_NAMES,
   SETTINGS_PARTITION,
-  type Setting,
   SettingBody,
   type SettingName,
   settingDraft,
@@ -48,7 +48,9 @@ export class Thread implements StreamPartitions {
     const partitions = known ?? stream.partitions();
     const stored = parseBodies(SettingBody, await settingHeads({ stream, partitions }));
     const settings: ThreadSettings = Object.fromEntries(stored.map(({ name, value }) => [name, value]));
-    return settings.id === undefined ? undefined : new Thread({ stream, partitions }, settings.id, settings);
+    if (settings.id === undefined) return undefined;
+    const id = (stream.scope.isRestricted && settings.alias) || settings.id;
+    return new Thread({ stream, partitions }, id, settings);
   }
 
   /** What results say of a captured conversation. */
@@ -92,17 +94,38 @@ export async function settingHeads(thread: StreamPartitions): Promise<StoredEntr
   return [...(await readPartition(thread, SETTINGS_PARTITION)), ...(await readPartition(thread, CATALOGUE))];
 }
 
-/** The threads that a token began, and those that are linked to one of these projects, as stream ids. */
-export function threadsOpenTo(catalogue: Catalogue, owner: string, projects: string[]): string[] {
-  const isOpen = ({ name, value = "" }: Setting): boolean =>
-    name === "owner" ? value === owner : projects.includes(value);
-  return [...catalogue].filter(([, entries]) => parseBodies(SettingBody, entries).some(isOpen)).map(([id]) => id);
-}
-
 export const identifyOwner = ({ caller }: Reader): string | undefined => (caller.isLocal ? undefined : caller.account);
 
+/**
+ * The id under which a caller's thread is stored, or would be. A token that is kept to some projects must not learn that
+ * an id is taken. So its thread gets the first free one of `id~2`, `id~3` and so on, and it goes on seeing its own.
+ */
+async function resolveId(reader: Reader, threadId: string): Promise<string> {
+  if (!reader.caller.restriction) return threadId;
+  let shared: string | undefined;
+  for (let count = 1; ; count++) {
+    const id = count === 1 ? threadId : `${threadId}~${count}`;
+    const stream = await reader.open(threadStreamId(id));
+    if (!stream && !(await reader.isBarred(threadStreamId(id)))) return shared ?? id;
+    if (!stream) continue;
+    const thread = await Thread.of(stream);
+    if (!thread) return id;
+    if (thread.id.normalize("NFC") !== threadId.normalize("NFC")) continue;
+    if (thread.settings.owner === reader.caller.account) return id;
+    shared ??= id;
+  }
+}
+
+/** The stream that holds a caller's thread, or would. */
+export const locateThread = async (reader: Reader, threadId: string): Promise<string> =>
+  threadStreamId(await resolveId(reader, threadId));
+
+/** The same before a transaction, for a write to lock. */
+export const locateThreadAhead = async (journal: Journal, threadId: string): Promise<string> =>
+  journal.caller.restriction ? journal.read((reader) => locateThread(reader, threadId)) : threadStreamId(threadId);
+
 export async function findThread(reader: Reader, threadId: string): Promise<Thread | undefined> {
-  const stream = await reader.open(threadStreamId(threadId));
+  const stream = await reader.open(await locateThread(reader, threadId));
   return stream && Thread.of(stream);
 }
 
@@ -142,9 +165,11 @@ export async function changeThread(
   threadId: string,
   { settings = {}, drafts = [], at }: Change,
 ): Promise<{ created: boolean; stored: StoredEntry[] }> {
-  const stream = await writer.edit({ id: threadStreamId(threadId), type: "thread" });
+  const id = await resolveId(writer, threadId);
+  const stream = await writer.edit({ id: threadStreamId(id), type: "thread" });
   const before = await Thread.of(stream);
-  const wanted: ThreadSettings = { ...(!before && { id: threadId, owner: identifyOwner(writer) }), ...settings };
+  const identity = { id, alias: id === threadId ? undefined : threadId, owner: identifyOwner(writer) };
+  const wanted: ThreadSettings = { ...(!before && identity), ...settings };
   const changed = SETTING_NAMES.filter((name) => name in wanted && wanted[name] !== before?.settings[name]).map(
     (name) => settingDraft(name, wanted[name], at),
   );

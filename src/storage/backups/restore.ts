@@ -6,7 +6,7 @@ import { type Backup, nameBackup, partialIn, withBackupsLock } from "./folder.ts
 import { followStore } from "./follow.ts";
 import { findDamage } from "./integrity.ts";
 import { readFormatVersion, runOffThread } from "./off-thread.ts";
-import { flushFile } from "./take.ts";
+import { dropGrants, flushFile } from "./take.ts";
 
 /** Every process that has the store open holds a shared lock on it, so none can have this one. */
 export async function refuseIfOpen(home: string): Promise<void> {
@@ -37,6 +37,8 @@ async function prepareCopy(home: string, { path, name, bytes }: Backup): Promise
   chmodSync(copy, 0o600);
   // As far as the store can be read. The backup was kept up to date in case it cannot.
   if (existsSync(sqlitePathIn(home))) await followStore(home, copy);
+  // A store that was set aside still has them.
+  await dropGrants(copy);
   await flushFile(copy);
   return copy;
 }

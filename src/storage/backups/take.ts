@@ -11,6 +11,14 @@ export async function flushFile(path: string): Promise<void> {
   await file.sync().finally(() => file.close());
 }
 
+const FIRST_FORMAT_WITH_GRANTS = 3;
+
+/** No backup holds a sign-in or a client's grant, so none that has ended can come back, nor a spent refresh token. */
+export async function dropGrants(copy: string): Promise<void> {
+  if ((await readFormatVersion(copy)) >= FIRST_FORMAT_WITH_GRANTS)
+    await runOffThread(copy, "delete from grants", "delete from grant_secrets");
+}
+
 /** Answers the path of a checked copy of the store, which is on the disk. */
 async function copyStore(home: string): Promise<string> {
   const [store, partial] = [sqlitePathIn(home), partialIn(home)];
@@ -24,6 +32,7 @@ async function copyStore(home: string): Promise<string> {
     throw new StoreError(`The store is damaged, so no backup was made: ${damage}.`, {
       next: "Run throughline doctor.",
     });
+  await dropGrants(partial);
   await flushFile(partial);
   return partial;
 }

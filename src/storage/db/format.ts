@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { StoreError } from "../../lib/errors.ts";
 
 /** The number of migrations. They are in a file of their own, which is loaded only when one is due. */
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 export const POSTGRES_SCHEMA = "throughline";
 export const SQLITE_FILE = "throughline.db";

@@ -170,10 +170,32 @@ const createClaims: Migration = (builder) => [
   }),
 ];
 
+const createGrants: Migration = (builder) => [
+  builder.createTable("grants", {
+    columns: {
+      id: "text",
+      token: "text?",
+      client: "text?",
+      read_only: "integer",
+      created: "text",
+      renewed: "text?",
+      expires: "integer",
+    },
+    primaryKey: ["id"],
+  }),
+  builder.createTable("grant_secrets", {
+    columns: { hash: "text", grant_id: "text", kind: "text", proof: "text", expires: "integer" },
+    primaryKey: ["hash"],
+    isClustered: true,
+  }),
+  builder.schema.createIndex("grant_secrets_by_grant").on("grant_secrets").column("grant_id"),
+];
+
 /** Those in row N take a store from format N - 1 to N. A released migration never changes. */
 const MIGRATIONS: Migration[][] = [
   [createLog, createView, createState],
   [addPlacement, createCursors, createVectors, createClaims],
+  [createGrants],
 ];
 
 /** Answers the format that the store had: 0 for a new one. */

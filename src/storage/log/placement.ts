@@ -23,7 +23,7 @@ export type Placement = v.InferOutput<typeof Placement>;
 export const parsePlacement = ({ kind, body }: Entry): Placement | undefined =>
   kind === PLACEMENT ? readBody(Placement, body) : undefined;
 
-/** It must be a stream's first entry, so that nothing in it is ever seen without it. */
+/** One that hides a stream must be its first entry, so that nothing in it is ever seen without it. */
 export const draftPlacement = (body: Placement, at?: string): Draft => ({
   kind: PLACEMENT,
   key: derivedId(PLACEMENT),

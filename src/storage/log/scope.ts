@@ -17,4 +17,6 @@ export interface StoreScope {
 export interface Scope extends StoreScope {
   stream: StreamState;
   overlay?: Overlay | undefined;
+  /** It was opened by a caller who is kept to some projects. */
+  isRestricted?: boolean;
 }

@@ -190,10 +190,15 @@ export class Reader {
     return this.caches.catalogues.read(this.scope, type, this.allowed);
   }
 
-  /** Throws if a stream is there and is not the caller's to open, so that they cannot start one with its id. */
-  async refuseBarred({ id, type }: StreamRef): Promise<void> {
+  /** Whether a stream is there and is not the caller's to open. */
+  async isBarred(id: string): Promise<boolean> {
     const state = await this.findState(id);
-    if (!state || this.#canOpen(state)) return;
+    return state !== undefined && !this.#canOpen(state);
+  }
+
+  /** Keeps a caller from starting a stream with the id of one that is barred. */
+  async refuseBarred({ id, type }: StreamRef): Promise<void> {
+    if (!(await this.isBarred(id))) return;
     throw new InputError(`This token cannot use that ${type} id.`, { next: "Choose another." });
   }
 
@@ -207,6 +212,7 @@ export class Reader {
     return {
       ...this.scope,
       stream,
+      isRestricted: this.caller.restriction !== undefined,
       overlay: stream.id === this.#overlaid?.stream.id ? this.#overlaid.overlay : undefined,
     };
   }

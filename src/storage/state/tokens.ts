@@ -15,6 +15,11 @@ export interface TokenRow {
 /** In `meta`, followed by the hash of a secret that has ended. Backups are cleared of these. */
 export const REVOKED = "revoked ";
 
+const ACCOUNT_PREFIX = "token:";
+
+/** A later token of this name is someone else. */
+export const nameAccount = ({ name, created }: TokenRow): string => `${ACCOUNT_PREFIX}${name}:${created}`;
+
 /** Who may use the server. Only a token's hash is here. Never exported or synced. */
 export class TokenTable {
   readonly #tx: Transaction;
@@ -37,6 +42,13 @@ export class TokenTable {
 
   find(hashes: string[]): Promise<TokenRow[]> {
     return this.#tx.all(sql`select * from tokens where hash ${this.#tx.isIn(hashes)}`);
+  }
+
+  /** Whether an account was that of a token which is gone. Rotating a token keeps its account. */
+  async isRevoked(account: string): Promise<boolean> {
+    if (!account.startsWith(ACCOUNT_PREFIX)) return false;
+    const named = account.slice(ACCOUNT_PREFIX.length);
+    return (await this.#tx.all(sql`select 1 from tokens where name || ':' || created = ${named}`)).length === 0;
   }
 
   async rehash(name: string, hash: string): Promise<boolean> {

@@ -92,12 +92,10 @@ test("no tool, resource or error shows or changes anything outside a token's pro
   const remote = await connect("ana", "--projects", "open");
   const answers = await probe(remote, tools, ids);
   expect(answers.filter(({ text }) => HIDDEN.test(text)).map(({ tool, args }) => [tool.name, args])).toEqual([]);
-  expect(
-    answers.filter(
-      ({ args, text }) =>
-        !/vault/.test(JSON.stringify(args)) && /vault|diary/.test(text.replaceAll(args.thread_id, "")),
-    ),
-  ).toEqual([]);
+  // The probes have given the token a thread of its own called diary.
+  const namesHidden = ({ tool, args, text }) =>
+    (tool.name === "list_threads" ? /vault/ : /vault|diary/).test(text.replaceAll(args.thread_id, ""));
+  expect(answers.filter((answer) => !/vault/.test(JSON.stringify(answer.args)) && namesHidden(answer))).toEqual([]);
   expect(provider.requests).not.toEqual([]);
   expect(JSON.stringify([await remote.client.listResources(), provider.requests])).not.toMatch(HIDDEN);
   for (const uri of ["throughline://projects/vault", "throughline://threads/diary", "storywright://project/status"])
@@ -123,6 +121,9 @@ test("a read-only token changes nothing and spends nothing, through any tool", a
 test("a token has the threads that it began or forked, and those of its projects", async () => {
   const { app, connect } = await team();
   const [ana, bo] = [await connect("ana", "--projects", "open,later"), await connect("bo", "--projects", "open")];
+  // The hub's and the child's notes would close the thread to both.
+  await app.call("create_project_context", { project_id: "open", hub: "none" });
+  await app.call("create_project_context", { project_id: "vault-child", hub: "none" });
   const listThreads = async (remote) =>
     (await remote.call("list_threads")).threads.map(({ thread_id }) => thread_id).sort();
   await ana.call("chat", { thread_id: "own", message: "Hi" });

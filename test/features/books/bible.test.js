@@ -148,6 +148,16 @@ test.each([
   ["1970-01-03 (Skerry)", "date", 2, "Skerry"],
   ["3 January 1970: dusk", "date", 2, "dusk"],
   ["1969-12-31", "date", -1, undefined],
+  ["day 3, 9pm", "day", 3.875, undefined],
+  ["day 3 at 6:00 P.M., the ball", "day", 3.75, "the ball"],
+  ["day 3, 12am", "day", 3, undefined],
+  ["day 3, noon", "day", 3.5, undefined],
+  ["day 3, 9 amber beads", "day", 3, "9 amber beads"],
+  ["day 1,000", "day", 1000, undefined],
+  ["1970-01-03T06:00:00Z", "date", 2.25, undefined],
+  ["1970-01-03, 9 pm", "date", 2.875, undefined],
+  ["3 January 1970, 18:00 (Skerry)", "date", 2.75, "Skerry"],
+  ["1971, spring", "date", 365, "spring"],
 ])("the story time %j is read", (typed, scale, value, label) => {
   expect(parseStoryTime(typed)).toEqual({ scale, value, label });
 });
@@ -169,8 +179,26 @@ test("the timeline is in the story's order, with its flashbacks", async () => {
     [1, undefined, undefined],
     [3, undefined, undefined],
   ]);
-  for (const time of ["spring", "1811-02-30", "15 October"])
+  for (const time of ["spring", "1811-02-30", "15 October", "3 weeks later", "9 pm", "9:30", "day 3, 25:00", "0 BC"])
     expect(await app.error("edit_chapter", { chapter: 1, time })).toContain("neither");
+});
+
+test("the timeline orders hours within a day, and years before and after Christ", async () => {
+  const { fact, bible } = await withTexts();
+  const days = ["day 3, 10am", "day 3, 14:00", "day 3, 9pm", "day 3, midnight", "day 50"];
+  const times = [
+    ...days,
+    "1200 BCE",
+    "44 BC",
+    "15 March 44 BC",
+    "April 44 B.C., after",
+    "43 BC",
+    "AD 79",
+    "80 CE",
+    "1811",
+  ];
+  for (const time of times.toReversed()) await fact(1, `At ${time}.`, { time });
+  expect((await bible({ section: "timeline" })).timeline.map(({ time }) => time)).toEqual(times);
 });
 
 test("a sequel has the earlier book's world, sees its corrections, and changes nothing in it", async () => {
@@ -285,6 +313,21 @@ test.each([
     `"It's 'odd'," he said—"*very*—" 'Tis the dogs' '90s.`,
     "“It’s ‘odd’,” he said—“*very*—” ’Tis the dogs’ ’90s.",
   ],
+  ["en", `'Round the back,' he said. '10 minutes,' I said.`, "‘Round the back,’ he said. ‘10 minutes,’ I said."],
+  ["en", `Come 'round in '45. 'Get 'em,' I said.`, "Come ’round in ’45. ‘Get ’em,’ I said."],
+  ["en", `'Twas nothin', just rock 'n' roll.`, "’Twas nothin’, just rock ’n’ roll."],
+  [
+    "en",
+    `He said:"Go." I said...'go'. She said,"No,"and left.`,
+    "He said:“Go.” I said...‘go’. She said,“No,”and left.",
+  ],
+  ["en", `"'Go'", said Jr.'s son. "Wait..." "...no."`, "“‘Go’”, said Jr.’s son. “Wait...” “...no.”"],
+  [
+    "fr",
+    `" Bonjour ! " Il dit : " oui ", et "non ".`,
+    "«\u00a0Bonjour !\u00a0» Il dit : «\u00a0oui\u00a0», et «\u00a0non\u00a0».",
+  ],
+  ["fr", `" Un.\n\nDeux. " Il sort.`, "«\u00a0Un.\n\nDeux.\u00a0» Il sort."],
   ["de", `"Geht's 'gut'?"`, "„Geht’s ‚gut‘?“"],
   ["fr", `Il dit "l'eau".`, "Il dit «\u00a0l’eau\u00a0»."],
   ["ja", `彼は"雨だ"と言った。`, "彼は「雨だ」と言った。"],
@@ -298,7 +341,7 @@ test.each(["docx", "epub", "md"])(
     const texts = [
       "The first is about the stair.",
       `"It's cold," said the keeper of the lamp.`,
-      "The third is about the storm.",
+      `The third is about the " storm ", he said:"Go."`,
       "The last.",
     ];
     const { app, machine, read, status } = await withTexts(texts, { author: "A. Writer", language: "fr" });
@@ -322,7 +365,7 @@ test.each(["docx", "epub", "md"])(
             .join("");
     expect([chapters, left_out, content.includes("stair")]).toEqual([2, [], false]);
     expect(content).toMatch(/over many winters.*«\u00a0It’s cold.*thanks to the crew/s);
-    if (format === "docx") expect(readPart(path)).toMatch(/12 High St\..*About 22 words.*w:w="11906"/s);
+    if (format === "docx") expect(readPart(path)).toMatch(/12 High St\..*About 25 words.*w:w="11906"/s);
     if (format === "epub") expect(files).toHaveProperty(["book/cover.png"]);
 
     const back = await app.call("import_manuscript", { path, update: true });

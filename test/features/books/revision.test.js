@@ -231,6 +231,36 @@ test.each([
     2,
   ],
   ["William", "Owen", "It was William who saw Mr. Williams.", "It was Owen who saw Mr. Williams.", 1],
+  [
+    "May",
+    "Nell",
+    "In May, on the first of May, he met May. By May 3 he was in May's debt, as he may be.",
+    "In May, on the first of May, he met Nell. By May 3 he was in Nell's debt, as he may be.",
+    3,
+  ],
+  ["June", "Nell", "It rained from April to June, so June left.", "It rained from April to June, so Nell left.", 1],
+  [
+    "Rose",
+    "Nell",
+    "At the Rose and Crown, Rose and Tom read of the Wars of the Roses.",
+    "At the Rose and Crown, Nell and Tom read of the Wars of the Roses.",
+    2,
+  ],
+  [
+    "Mark",
+    "Owen",
+    "Thinking of Mark, she read the Gospel of Mark in St. Mark's.",
+    "Thinking of Owen, she read the Gospel of Mark in St. Mark's.",
+    2,
+  ],
+  [
+    "Mr. Darcy",
+    "Mr. John Eversley",
+    "It was Mr. Darcy, and Darcy bowed to Miss Darcy.",
+    "It was Mr. John Eversley, and Eversley bowed to Miss Darcy.",
+    1,
+  ],
+  ["Jane Lucas", "Nell", "It was Jane Lucas, and so Jane sat.", "It was Nell, and so Jane sat.", 1],
   ["悟空", "悟能", "孫悟空來了。", "孫悟能來了。", 0],
 ])("renaming %s to %s", async (find, replace, before, after, doubts) => {
   const { edit, read } = await withText(before);

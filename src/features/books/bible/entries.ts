@@ -1,5 +1,6 @@
 import { foldName } from "../../../lib/text/fold.ts";
 import { wholePhrase } from "../../../lib/text/words.ts";
+import { randomId, shortId } from "../../../storage/log/entry.ts";
 import { isNone } from "../../../tool/arguments.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
@@ -24,13 +25,17 @@ export interface EntryInput {
 export interface SeriesEntry extends BibleEntry {
   /** The earlier book that it comes from. */
   from?: Book | undefined;
+  /** With `from`, what this book says of it. */
+  own?: BibleEntry | undefined;
 }
 
 export const getKind = ({ kind }: BibleEntry): EntryKind => kind ?? "character";
+/** "Mr Darcy" is "Mr. Darcy". */
+const foldTitled = (name: string): string => foldName(name.replaceAll(". ", " "));
 const isNamed =
   (name: string) =>
   (entry: BibleEntry): boolean =>
-    foldName(entry.name) === foldName(name);
+    foldTitled(entry.name) === foldTitled(name);
 
 /** Undefined if no chapter is named, or it is not there yet. */
 export const findReveal = (book: Book, { secret_until: until }: BibleEntry): Chapter | undefined =>
@@ -42,6 +47,11 @@ export function isRevealed(book: Book, entry: BibleEntry, chapter?: Chapter): bo
   return reveal !== undefined && (!chapter || reveal.numbering.index <= chapter.numbering.index);
 }
 
+/** What a sequel says of an entry of an earlier book. */
+const findContinuation = ({ entries }: Book, earlier: BibleEntry): BibleEntry | undefined =>
+  entries.find(({ continues }) => continues && continues.id === earlier.id) ??
+  entries.find((own) => isNamed(earlier.name)(own) && !(own.continues && earlier.id));
+
 /** A book's own, after those of the books before it. What it says of one of those takes the place of what they said. */
 export function listEntries(book: Book): SeriesEntry[] {
   const previous = book.earlier.at(-1);
@@ -51,31 +61,67 @@ export function listEntries(book: Book): SeriesEntry[] {
       description: [entry.description, entry.secret].filter(Boolean).join(" "),
       secret: undefined,
     };
-    const own = book.entries.find(isNamed(entry.name));
+    const own = findContinuation(book, entry);
     const given = Object.entries(own ?? {}).filter(([, value]) => value !== undefined);
-    const aliases = [...new Set([...entry.aliases, ...(own?.aliases ?? [])])];
+    const isRenamedHere = own?.continues !== undefined && own.name !== own.continues.name;
     return {
       ...entry,
       ...told,
       secret_until: undefined,
+      disclosures: undefined,
       ...Object.fromEntries(given),
-      aliases,
+      ...(own?.secret === "" && { secret: undefined }),
+      id: entry.id,
+      name: isRenamedHere ? own.name : entry.name,
+      aliases: [...new Set([...entry.aliases, ...(own?.aliases ?? [])])],
       from: entry.from ?? previous,
+      own,
     };
   });
-  return [...inherited, ...book.entries.filter(({ name }) => !inherited.some(isNamed(name)))];
+  return [...inherited, ...book.entries.filter((entry) => !inherited.some(({ own }) => own === entry))];
 }
 
-/** By its name, an alias, or a part of its name that is nobody else's. */
+/** By its name, an alias, or a part of its name that is nobody else's. A sequel may still use a name that it had. */
 export function findEntry(book: Book, name: string): SeriesEntry | undefined {
   const entries = listEntries(book);
-  const isIt = (known: string): boolean => foldName(known) === foldName(name);
-  const byPart = entries.filter((entry) => getKind(entry) === "character" && nameParts(entry.name).some(isIt));
+  const isIt = (known: string): boolean => foldTitled(known) === foldTitled(name);
+  const byPart = (read: (entry: SeriesEntry) => string): SeriesEntry | undefined => {
+    const [only, rival] = entries.filter(
+      (entry) => getKind(entry) === "character" && nameParts(read(entry)).some(isIt),
+    );
+    return rival ? undefined : only;
+  };
   return (
     entries.find(isNamed(name)) ??
     entries.find(({ aliases }) => aliases.some(isIt)) ??
-    (byPart.length === 1 ? byPart[0] : undefined)
+    byPart((entry) => entry.name) ??
+    entries.find(({ own }) => own && isIt(own.name)) ??
+    byPart((entry) => (entry.own ?? entry).name)
   );
+}
+
+export function createEntry(book: Book, name: string): BibleEntry {
+  const entry = { id: shortId(randomId()), name, aliases: [] };
+  book.entries.push(entry);
+  return entry;
+}
+
+/** The part of an entry that this book may change. */
+export function claimEntry(book: Book, entry: SeriesEntry): BibleEntry {
+  if (!entry.from) return entry;
+  const { id, name } = entry;
+  const own = entry.own ?? createEntry(book, name);
+  if (id) own.continues ??= { id, name: own.name };
+  return own;
+}
+
+/** Changes its words, and those of the readings that they came from. */
+export function rewordEntry(entry: BibleEntry, changeName: (name: string) => string, change = changeName): void {
+  for (const disclosure of entry.disclosures ?? [])
+    disclosure.text = (["name", "alias"].includes(disclosure.field) ? changeName : change)(disclosure.text);
+  entry.name = changeName(entry.name);
+  entry.aliases = entry.aliases.map(changeName);
+  for (const field of ["description", "secret", "voice"] as const) entry[field] &&= change(entry[field]);
 }
 
 /** Equal for any two names of one person. */
@@ -91,25 +137,27 @@ export function saveEntry(
   book: Book,
   { name, kind, description, aliases, voice, secret, secret_until }: EntryInput,
 ): boolean {
-  const isNew = !listEntries(book).some(isNamed(name));
-  const known = book.entries.find(isNamed(name));
-  const entry = known ?? { name, aliases: [] };
-  if (!known) book.entries.push(entry);
+  const known = listEntries(book).find(isNamed(name));
+  const entry = known ? claimEntry(book, known) : createEntry(book, name);
   for (const [field, given] of [
     ["description", description],
     ["voice", voice],
     ["secret", secret],
   ] as const) {
-    book.keepReplaced(`${name} ${field}`, known?.[field], given);
-    entry[field] = given === undefined ? known?.[field] : field === "secret" && isNone(given) ? undefined : given;
+    // What a sequel only repeats must go on following the earlier book.
+    if (given === undefined || given === known?.[field]) continue;
+    book.keepReplaced(`${name} ${field}`, entry[field], given);
+    entry[field] = field === "secret" && isNone(given) ? known?.from && "" : given;
   }
+  const isInherited = (alias: string): boolean =>
+    known?.aliases.includes(alias) === true && !entry.aliases.includes(alias);
   Object.assign(entry, {
-    aliases: aliases ?? entry.aliases,
-    kind: kind === "character" ? undefined : (kind ?? known?.kind),
-    secret_until: secret_until ? parseReveal(book, secret_until) : known?.secret_until,
+    aliases: aliases?.filter((alias) => !isInherited(alias)) ?? entry.aliases,
+    kind: kind === "character" ? undefined : (kind ?? entry.kind),
+    secret_until: secret_until ? parseReveal(book, secret_until) : entry.secret_until,
     from_reading: undefined,
   });
-  return isNew;
+  return !known;
 }
 
 /** The capitalised words of a name, less titles. */

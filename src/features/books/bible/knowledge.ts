@@ -9,13 +9,14 @@ export function recordLearning(
   book: Book,
   chapter: Chapter,
   id: string,
-  by: string[],
-  quote: string | undefined,
+  { by, quote, from_reading }: Pick<Learning, "by" | "quote" | "from_reading">,
 ): Fact {
   if (by.length === 0) throw new InputError("Nothing says who learns it.", { next: "Pass their names as known_by." });
   const { fact } = findFact(book, id, chapter);
-  const known = book.learnings.find(({ fact_id, chapter_id }) => fact_id === fact.id && chapter_id === chapter.plan.id);
-  const learning: Learning = known ?? { fact_id: fact.id, chapter_id: chapter.plan.id, by: [] };
+  const known = book.learnings.find(
+    (each) => each.fact_id === fact.id && each.chapter_id === chapter.plan.id && each.from_reading === from_reading,
+  );
+  const learning: Learning = known ?? { fact_id: fact.id, chapter_id: chapter.plan.id, by: [], from_reading };
   if (!known) book.learnings.push(learning);
   Object.assign(learning, { by: [...new Set([...learning.by, ...by])], quote: quote ?? learning.quote });
   return fact;
@@ -28,7 +29,8 @@ export function listLearners(book: Book, { id }: Fact): { name: string; chapter:
       const chapter = fact_id === id && book.byId(chapter_id);
       return chapter ? by.map((name) => ({ name, chapter })) : [];
     })
-    .sort((a, b) => a.chapter.numbering.index - b.chapter.numbering.index);
+    .sort((a, b) => a.chapter.numbering.index - b.chapter.numbering.index)
+    .filter(({ name }, index, all) => all.findIndex((other) => other.name === name) === index);
 }
 
 /** Whether someone knows a fact once so many chapters have passed. Undefined where nothing says. */
@@ -39,9 +41,11 @@ export function askWhoKnows(book: Book, name: string, chapters: number): (fact: 
     return identities.get(typed) ?? typed;
   };
   const isThem = (other: string): boolean => identify(other) === identify(name);
+  const { earlier } = book;
   return (fact) => {
     const learned = listLearners(book, fact).find((learner) => isThem(learner.name));
-    if (fact.known_by?.some(isThem)) return true;
-    return learned ? learned.chapter.numbering.index < chapters : fact.known_by && false;
+    const before = earlier.flatMap((other) => listLearners(other, fact).map((learner) => learner.name));
+    if ([...(fact.known_by ?? []), ...before].some(isThem)) return true;
+    return (learned !== undefined && learned.chapter.numbering.index < chapters) || (fact.known_by && false);
   };
 }

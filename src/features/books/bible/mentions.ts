@@ -5,8 +5,9 @@ import { citeEach, findPhrases } from "../chapters/occurrences.ts";
 import type { Book } from "../folder/book.ts";
 import { PAGE_TOKENS, warnOfFaults } from "../pipeline/status.ts";
 import type { Mentions } from "../results/bible.ts";
-import { findEntry, isTitle, listEntries, listNames, nameParts } from "./entries.ts";
+import { findEntry, getKind, listEntries, listNames, nameParts } from "./entries.ts";
 import { listProperNouns } from "./names.ts";
+import { judgeUses, readUse } from "./namesakes.ts";
 
 const MAX_NOT_COUNTED = 10;
 const MAX_CHAPTERS = 1000;
@@ -26,48 +27,55 @@ function listSpellings(name: string): string[] {
 
 const foldSpelling = (text: string): string => foldName(text.replace(/[*_.]/g, "").replaceAll("’", "'"));
 
-export interface Mention {
-  offset: number;
-  /** With the title or name beside it, if only a part of the name stands there. */
-  longer: string | undefined;
-}
-
 /** Where each chapter mentions someone or something, by any of its names. */
 export function locateMentions(
   book: Book,
   typed: string,
-): { name: string; names: string[]; found: Mention[][]; notCounted: string[] } {
+): { name: string; names: string[]; found: number[][]; notCounted: string[] } {
   const entry = findEntry(book, typed);
   const names = entry ? listNames(book, entry) : [typed];
   const whole = new Set((entry ? [entry.name, ...entry.aliases] : names).map(foldSpelling));
-  const own = new Set(names.map(foldSpelling));
+  const parts = entry && getKind(entry) === "character" ? nameParts(entry.name) : [];
+  const own = new Set([...names, ...parts].map(foldSpelling));
   // "Mrs. Bennet" is no mention of a Bennet who has an entry of their own.
   const others = entry ? listEntries(book).flatMap(({ name, aliases }) => [name, ...aliases]) : [];
-  const rivals = others.filter((other) => !own.has(foldSpelling(other)) && names.some((name) => other.includes(name)));
-  const search = findPhrases([...names, ...rivals].flatMap(listSpellings), "");
-  const nouns = own.size > whole.size ? listProperNouns(book.chapters.map(({ draft }) => draft)) : new Set();
-  const all = book.chapters.map(({ draft: { text } }) =>
-    search(text).flatMap(({ 0: words, index }): Mention | [] => {
-      if (!own.has(foldSpelling(words))) return [];
-      if (whole.has(foldSpelling(words))) return { offset: index, longer: undefined };
-      const [lead = ""] = text.slice(Math.max(0, index - 20), index).match(/\p{Lu}\p{L}*\.?(?=\s$)/u) ?? [];
-      const isLonger = (isTitle(lead) && !/^the$/i.test(lead)) || nouns.has(lead);
-      return { offset: index, longer: isLonger ? `${lead} ${words}` : undefined };
+  const rivals = others.filter(
+    (other) => !own.has(foldSpelling(other)) && [...names, ...parts].some((name) => other.includes(name)),
+  );
+  const search = findPhrases([...names, ...parts, ...rivals].flatMap(listSpellings), "");
+  const nouns = own.size > whole.size ? listProperNouns(book.chapters.map(({ draft }) => draft)) : new Set<string>();
+  const uses = book.chapters.map(({ draft: { text } }) =>
+    search(text).flatMap(({ 0: words, index }) => {
+      const part = parts.find((each) => foldSpelling(each) === foldSpelling(words));
+      const isWhole = whole.has(foldSpelling(words));
+      return isWhole || part
+        ? readUse(text, { start: index, end: index + words.length }, isWhole ? undefined : part, nouns)
+        : [];
     }),
   );
-  // A surname that stands with several titles or first names is a family's.
-  const surname = nameParts(entry?.name ?? "").at(-1) ?? "";
-  const ofFamily = new Set(all.flat().flatMap(({ longer }) => (longer?.endsWith(surname) ? longer : [])));
-  const notCounted = ofFamily.size > 1 ? [...ofFamily] : [];
-  const found = all.map((mentions) => mentions.filter(({ longer }) => !longer || !notCounted.includes(longer)));
-  return { name: entry?.name ?? typed, names, found, notCounted };
+  const isTheirs = judgeUses(entry?.name ?? typed, names, uses.flat());
+  return {
+    name: entry?.name ?? typed,
+    names,
+    found: uses.map((some) => some.filter(isTheirs).map(({ offset }) => offset)),
+    notCounted: [...new Set(uses.flat().flatMap((use) => (isTheirs(use) ? [] : use.written)))],
+  };
+}
+
+function findInEarlierBooks(book: Book, name: string): Mentions["earlier_books"] {
+  const books = book.earlier.flatMap((earlier) => {
+    const { found } = locateMentions(earlier, name);
+    const index = found.findLastIndex(({ length }) => length > 0);
+    const chapter = earlier.chapters[index];
+    const [last] = chapter ? citeEach(chapter, found[index]?.slice(-1) ?? []) : [];
+    return last ? { book: earlier.name, total: found.flat().length, last } : [];
+  });
+  return omitEmpty(books);
 }
 
 export function findMentions(book: Book, typed: string, cursor: string | undefined): Mentions {
   const { name, names, found, notCounted } = locateMentions(book, typed);
-  const lines = book.chapters.flatMap((chapter, index) =>
-    citeEach(chapter, found[index]?.map(({ offset }) => offset) ?? []),
-  );
+  const lines = book.chapters.flatMap((chapter, index) => citeEach(chapter, found[index] ?? []));
   const counts = book.chapters.flatMap(({ label }, index) =>
     found[index]?.length ? { chapter: label, count: found[index].length } : [],
   );
@@ -79,6 +87,7 @@ export function findMentions(book: Book, typed: string, cursor: string | undefin
     last: lines.at(-1) ?? null,
     chapters: counts.slice(0, MAX_CHAPTERS),
     not_counted: omitEmpty(notCounted.slice(0, MAX_NOT_COUNTED)),
+    earlier_books: findInEarlierBooks(book, name),
     warning: warnOfFaults(book),
   };
   const maxTokens = PAGE_TOKENS / 4 + 8 * head.chapters.length;

@@ -7,6 +7,7 @@ import { PHASES, type Phase, PITCH } from "../folder/formats.ts";
 import { readPhase, splitParagraphs } from "../pipeline/briefing.ts";
 import { PAGE_TOKENS } from "../pipeline/status.ts";
 import type { BiblePage, ShownEntry, ShownFact } from "../results/bible.ts";
+import { knownBy } from "./disclosures.ts";
 import {
   findEntry,
   findReveal,
@@ -97,7 +98,7 @@ class Inquiry {
         findReveal(book, entry)?.label ?? (typeof entry.secret_until === "number" ? entry.secret_until : undefined),
       book: entry.from?.name,
     });
-    return entries.flatMap((entry) => {
+    return knownBy(book, this.#asOf, entries).flatMap((entry) => {
       const list = `${getKind(entry)}s` as const;
       return list === section ? { list, value: show(entry) } : [];
     });
@@ -114,7 +115,7 @@ class Inquiry {
   }
 
   #showFact({ fact, chapter, from }: EstablishedFact): ShownFact {
-    const { chapter_id: _, ...fields } = fact;
+    const { chapter_id: _, as_read: __, ...fields } = fact;
     const learners = listLearners(this.#book, fact).filter((learner) => learner.chapter.numbering.index < this.#passed);
     return {
       ...fields,

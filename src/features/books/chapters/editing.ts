@@ -2,6 +2,7 @@ import { InputError } from "../../../lib/errors.ts";
 import { findQuotation, lineAt, type Span, widenToSentences } from "../../../lib/text/quotation.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
 import { wholePhrase } from "../../../lib/text/words.ts";
+import { rewordEntry } from "../bible/entries.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse } from "../folder/chapter.ts";
 import type { Version } from "../folder/formats.ts";
@@ -75,14 +76,7 @@ export function replaceInBook(book: Book, find: string, replace: string): [Chapt
     throw new InputError("No chapter holds that text as whole words.", { next: "Look for it with search_manuscript." });
   const pattern = wholePhrase(find);
   const follow = (text: string): string => text.split(pattern).join(replace).trim() || text;
-  for (const character of book.entries) {
-    Object.assign(character, {
-      name: follow(character.name),
-      aliases: character.aliases.map(follow),
-      description: character.description && follow(character.description),
-      voice: character.voice && follow(character.voice),
-    });
-  }
+  for (const entry of book.entries) rewordEntry(entry, follow);
   for (const fact of book.facts)
     Object.assign(fact, {
       fact: follow(fact.fact),
@@ -115,4 +109,18 @@ export function listSentenceChanges(before: string, after: string): Omit<Sentenc
     before: show(before, sentence),
     after: show(after, shiftSpan(hunks, sentence)),
   }));
+}
+
+/** Replaces the paragraph that reads `before` and is nearest to `start`. The rest of the text may have changed. */
+export function replaceParagraph(chapter: Chapter, start: number, before: string, after: string): number {
+  const { text } = chapter.draft;
+  const found = Array.from(`\n${text}`.matchAll(/\n/g), ({ index }) => index).filter(
+    (index) => text.startsWith(before, index) && (text[index + before.length] ?? "\n") === "\n",
+  );
+  const [at] = found.sort((a, b) => Math.abs(a - start) - Math.abs(b - start));
+  if (at === undefined)
+    throw new InputError("That paragraph has changed since the page was shown, so yours was not saved.");
+  const rest = text.slice(at + before.length);
+  if (after !== before) rewrite(chapter, text.slice(0, at) + (after.trim() ? after + rest : rest.replace(/^\n+/, "")));
+  return lineAt(text, at);
 }

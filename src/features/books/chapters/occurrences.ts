@@ -3,6 +3,9 @@ import { wholePhrase } from "../../../lib/text/words.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Citation } from "../results/shared.ts";
 
+/** Written with a full stop and without, as it stands in a pattern. */
+const ABBREVIATION = /\b(mrs?|ms|dr|st|mme|mlle|prof|capt|col|gen|lt|sgt|rev|fr|sra?|jr)(?:\\\.)? /gi;
+
 /** Finds whole phrases, the longest first, however they are wrapped, emphasised or quoted. */
 export function findPhrases(phrases: string[], flags: "i" | ""): (text: string) => RegExpExecArray[] {
   const spellings = [...new Set(phrases.flatMap((phrase) => [phrase.normalize("NFC"), phrase.normalize("NFD")]))];
@@ -12,7 +15,7 @@ export function findPhrases(phrases: string[], flags: "i" | ""): (text: string) 
       wholePhrase(phrase.trim().replace(/\s+/g, " "))
         .source.replace(/['‘’]/g, "['‘’]")
         .replace(/["“”]/g, '["“”]')
-        .replace(/(?<=\b\p{L}{2,3})\\\. /gu, "\\.? ")
+        .replace(ABBREVIATION, "$1\\.? ")
         .replaceAll(" ", "[*_]*\\s+[*_]*"),
     );
   const pattern = new RegExp(patterns.join("|"), `gu${flags}`);

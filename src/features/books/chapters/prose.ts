@@ -1,31 +1,27 @@
 import { countWords } from "../../../lib/text/words.ts";
 import { readHeading } from "../importers/headings.ts";
+import { findInlineLabel, isAssent, isOffer, isPreface } from "./asides.ts";
 import { withoutComments } from "./markers.ts";
 
 const MAX_ASIDE_CHARS = 400;
 
-const WORK = "(?:chapter|draft|passage|scene|paragraph|sentence|revis|rewrit|version|text)";
-const ASSENT = "(?:sure|certainly|of course|absolutely|okay|ok|got it|understood)[!,.:]";
-const PREFACE = new RegExp(
-  String.raw`^[*_]*(?:(?:${ASSENT} *)?(?:here(?: is|['’]s| it is)|below is) .*${WORK}.*:|${ASSENT} *(?:here|I(?:['’]ve| have|['’]ll)) .*${WORK}.*|(?:here(?: is|['’]s)|below is) (?:the|your|my|a) (?:(?:full|complete|first|new|revised|rewritten) )*${WORK}\w*(?: \w+)?\.|(?:revised|rewritten) ${WORK}:)[*_]*$`,
-  "i",
-);
-const OFFER = new RegExp(
-  String.raw`^[*_([]*(?:I hope (?:this|that)\b[^.!]*[.!] *)?(?:(?:please )?let me know|would you like|do you want me|want me to|shall I|should I|feel free|if you(?:['’]d| would) like|(?:I['’]m )?happy to|I hope this)\b.*\b(?:${WORK}|adjust|tweak|changes|edits|continue|expand|shorten|tone|pacing|anything else)`,
-  "i",
-);
 const RULE = /^(?:-{3,}|_{3,}|\* ?\* ?\*)$/;
+const FRAME = /^(?:```\w*|<\/?(?:chapter|draft|passage)>)$/;
+const ENDS_SENTENCE = /[.!?…"”][*_]*$/;
 
-function isHeadingLine(line: string): boolean {
+function isHeadingLine(line: string, next = ""): boolean {
+  if (/^(?:#{1,6}\s|<h[1-6][\s>])/i.test(line) || /^={3,}$/.test(next)) return true;
   const heading = readHeading(line.replace(/^[*_]+|[*_]+$/g, ""));
-  return /^#{1,6}\s/.test(line) || (heading?.kind === "chapter" && heading.isLabelled === true && !/[.!?]$/.test(line));
+  const isSetOff = /^([*_]+)[^*_]+\1$/.test(line) || /^-{3,}$/.test(next);
+  return !ENDS_SENTENCE.test(line) && (isSetOff || (heading?.kind === "chapter" && heading.isLabelled === true));
 }
 
 /** Whether a text has any words besides headings and comments. */
 export function holdsProse(text: string): boolean {
   const printed = withoutComments(text).trim();
   if (printed.length > MAX_ASIDE_CHARS) return true;
-  return printed.split("\n").some((line) => countWords(line) > 0 && !isHeadingLine(line.trim()));
+  const lines = printed.split("\n").map((line) => line.trim());
+  return lines.some((line, index) => countWords(line) > 0 && !isHeadingLine(line, lines[index + 1]));
 }
 
 /**
@@ -35,19 +31,27 @@ export function holdsProse(text: string): boolean {
 export function extractProse(answer: string, original: string): { text: string; asides: string[] } {
   const lines = answer.split("\n");
   const asides: string[] = [];
-  for (const [pattern, side] of [
-    [PREFACE, "findIndex"],
-    [OFFER, "findLastIndex"],
+  const findText = (from: number): number => lines.findIndex((line, index) => index >= from && line.trim() !== "");
+  const isNew = (line: string): boolean => line.length <= MAX_ASIDE_CHARS && !original.includes(line);
+  const opens = (line: string, at: number): boolean =>
+    isPreface(line) || (isAssent(line) && isPreface(lines[findText(at + 1)]?.trim() ?? ""));
+  for (const [isAside, find] of [
+    [opens, () => findText(0)],
+    [isOffer, () => lines.findLastIndex((line) => line.trim() !== "")],
   ] as const) {
     for (let hasCut = false; ; hasCut = true) {
-      const at = lines[side]((line) => line.trim() !== "");
+      const at = find();
       const line = lines[at]?.trim() ?? "";
-      const isAside = line.length <= MAX_ASIDE_CHARS && pattern.test(line) && !original.includes(line);
-      const isFrame = /^(?:```\w*|<\/?(?:chapter|draft|passage)>)$/.test(line) || (hasCut && RULE.test(line));
-      if (!isAside && !isFrame) break;
-      if (isAside) asides.push(line);
+      if (isNew(line) && isAside(line, at)) asides.push(line);
+      else if (!FRAME.test(line) && !(hasCut && RULE.test(line))) break;
       lines.splice(at, 1);
     }
+  }
+  const first = findText(0);
+  const label = findInlineLabel(lines[first] ?? "");
+  if (label && isNew(label.trim())) {
+    asides.unshift(label.trim());
+    lines[first] = lines[first]?.slice(label.length) ?? "";
   }
   const text = lines.join("\n");
   return { text: text === answer ? text : `${text.trim()}\n`, asides };

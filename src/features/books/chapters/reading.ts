@@ -4,6 +4,7 @@ import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, wordsIn } from "../folder/chapter.ts";
+import type { Version } from "../folder/formats.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import { PAGE_TOKENS } from "../pipeline/status.ts";
 import type { ChapterDiff, ChapterText, ShownReview, ShownVersion } from "../results/chapters.ts";
@@ -83,10 +84,13 @@ export function readChapter(
   );
 }
 
-export function diffChapter(
-  chapter: Chapter,
-  { from, to, cursor }: { from?: string | undefined; to?: string | undefined; cursor?: string | undefined },
-): ChapterDiff {
+export interface Comparing {
+  from?: string | undefined;
+  to?: string | undefined;
+}
+
+/** By default the draft, and the text that it took the place of. What was only set beside a draft is never that. */
+export function chooseVersions(chapter: Chapter, { from, to }: Comparing): { before?: Version; version: string } {
   chapter.keepDraft();
   const after = to ? findVersion(chapter, to) : undefined;
   const version = after?.version ?? chapter.draft.version;
@@ -94,7 +98,14 @@ export function diffChapter(
   const earlier = (after ? versions.slice(0, versions.indexOf(after)) : versions).findLast(
     (other) => !other.beside && other.version !== version,
   );
-  const before = from ? findVersion(chapter, from) : earlier;
+  return { before: from ? findVersion(chapter, from) : earlier, version };
+}
+
+export function diffChapter(
+  chapter: Chapter,
+  { cursor, ...named }: Comparing & { cursor?: string | undefined },
+): ChapterDiff {
+  const { before, version } = chooseVersions(chapter, named);
   if (!before)
     return {
       chapter: chapter.label,

@@ -1,5 +1,7 @@
 import { InputError } from "../../../lib/errors.ts";
 import { findQuotation } from "../../../lib/text/quotation.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
+import { findReveal } from "../bible/entries.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse } from "../folder/chapter.ts";
 
@@ -47,16 +49,30 @@ export function splitChapter(book: Book, first: Chapter, where: string, title: s
     title: title ?? `${plan.title} (continued)`,
     numbered: plan.numbered,
     pov: plan.pov,
+    time: plan.time,
     locked: plan.locked,
   });
   first.replaceDraft(head, { by: origin.by, model: origin.model });
   second.replaceDraft(tail, { by: origin.by, model: origin.model, partial: origin.partial });
   for (const half of isApproved ? [first, second] : []) half.approve("restructured");
-  for (const fact of [...book.facts, ...book.learnings].filter(({ chapter_id }) => chapter_id === plan.id)) {
+  for (const fact of book.facts.filter(({ chapter_id }) => chapter_id === plan.id)) {
     if (fact.quote && !findQuotation(head.text, fact.quote) && findQuotation(tail.text, fact.quote))
       fact.chapter_id = second.plan.id;
   }
+  // Where nothing says in which half something comes out, the second gives nothing away.
+  const disclosures = book.entries.flatMap((entry) => entry.disclosures ?? []);
+  for (const { owned, words } of [
+    ...book.learnings.map((owned) => ({ owned, words: owned.quote })),
+    ...disclosures.map((owned) => ({ owned, words: owned.text })),
+  ])
+    if (owned.chapter_id === plan.id && !findQuotation(head.text, words ?? "")) owned.chapter_id = second.plan.id;
+  const reveals = book.entries.filter((entry) => findReveal(book, entry) === first);
+  const pending = book.entries.flatMap((entry) =>
+    typeof entry.secret_until === "number" && !findReveal(book, entry) ? { entry, until: entry.secret_until } : [],
+  );
   book.arrange(book.chapters.toSpliced(first.numbering.index + 1, 0, second));
+  for (const entry of reveals) entry.secret_until = second.plan.id;
+  for (const { entry, until } of pending) entry.secret_until = until + Number(plan.numbered);
   return second;
 }
 
@@ -80,9 +96,12 @@ export function mergeWithNext(book: Book, first: Chapter): void {
   first.plan.locked ||= second.plan.locked;
   first.plan.synopsis = [first.plan.synopsis, second.plan.synopsis].filter(Boolean).join(" ") || undefined;
   first.plan.target_words = (first.plan.target_words ?? 0) + (second.plan.target_words ?? 0) || undefined;
-  for (const owned of [...book.facts, ...book.learnings, ...book.notes])
+  first.plan.time ??= second.plan.time;
+  first.plan.plant = omitEmpty([...(first.plan.plant ?? []), ...(second.plan.plant ?? [])]);
+  const disclosures = book.entries.flatMap((entry) => entry.disclosures ?? []);
+  for (const owned of [...book.facts, ...book.learnings, ...book.notes, ...disclosures])
     if (owned.chapter_id === second.plan.id) owned.chapter_id = first.plan.id;
-  for (const entry of book.entries) if (entry.secret_until === second.plan.id) entry.secret_until = first.plan.id;
+  for (const entry of book.entries) if (findReveal(book, entry) === second) entry.secret_until = first.plan.id;
   removeChapter(book, second);
 }
 

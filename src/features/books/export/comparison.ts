@@ -20,7 +20,7 @@ export function identifyParagraph({ kind, runs }: Pick<Paragraph, "kind" | "runs
       run.text.match(/[\p{L}\p{N}]/gu)?.length ?? 0,
     ),
   );
-  return `${kind} ${foldsQuotes ? foldQuotes(text) : text} ${looks.join("")}`;
+  return `${kind} ${foldsQuotes ? foldQuotes(text).replace(/ ?" ?/g, '"') : text} ${looks.join("")}`;
 }
 
 /** The share of their words that two texts have in common. */

@@ -13,6 +13,7 @@ import type { Library } from "../library.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import { reportStrays } from "../pipeline/status.ts";
 import type { ExportedBook, LeftOut } from "../results/library.ts";
+import { explainHalfMoves } from "../revision/move-scene.ts";
 import { createEdition, type Edition } from "./edition.ts";
 import { type ExportRecord, saveExport } from "./records.ts";
 import { prepareReview } from "./review.ts";
@@ -74,7 +75,12 @@ function gather(
       : chapter.hasText
         ? "It is not approved."
         : "It has no text.";
-    return { chapter: chapter.label, title: chapter.plan.title, stage: assessChapter(book, chapter).stage, reason };
+    return {
+      chapter: chapter.label,
+      title: chapter.plan.title,
+      stage: assessChapter(book, chapter).stage,
+      reason: [reason, ...explainHalfMoves(book, chapter)].join(" "),
+    };
   });
   const markers = texts.flatMap(({ chapter, text }) =>
     markersIn(text).map((marker) => ({ chapter: chapter.label, ...marker })),

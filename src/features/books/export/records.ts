@@ -22,6 +22,8 @@ const ExportRecord = z.object({
   /** The text of each page of its front and back matter. */
   matter: z.array(z.string()).optional(),
   chapters: z.array(z.object({ id: Id, version: Id, title: z.string(), heading: z.string() })),
+  /** For each copy that has come back, the versions of the chapters that it had changed, by their ids. */
+  returns: z.array(z.record(Id, Id)).optional(),
 });
 export type ExportRecord = z.infer<typeof ExportRecord>;
 

@@ -24,6 +24,7 @@ import {
   SUGGESTIONS,
   Suggestion,
 } from "./formats.ts";
+import { followChapters } from "./references.ts";
 
 export const MAX_CHAPTERS = 5000;
 const CHAPTER_FOLDERS = ["manuscript", "reports", "briefs"];
@@ -70,6 +71,7 @@ export class Book {
   readonly manifest: Manifest;
   #chapters: Chapter[];
   readonly #stored: Chapter[];
+  readonly #removed = new Map<ChapterPlan, Chapter>();
   readonly #lists = new Map<string, { value: unknown; asRead: string }>();
   #notes: RevisionNote[] | undefined;
   #previous: { follows: string; book: Book } | undefined;
@@ -192,7 +194,11 @@ export class Book {
   }
 
   removedChapters(): Chapter[] {
-    return this.manifest.removed.map((plan) => this.newChapter(plan));
+    return this.manifest.removed.map((plan) => {
+      const chapter = this.#removed.get(plan) ?? this.newChapter(plan);
+      this.#removed.set(plan, chapter);
+      return chapter;
+    });
   }
 
   /** Drafts that someone has put in the folder, and that belong to no chapter. */
@@ -229,6 +235,7 @@ export class Book {
       gone.keepDraft();
       this.manifest.removed.push(gone.plan);
     }
+    followChapters(this.entries, this.#chapters, chapters);
     this.#chapters = chapters;
     this.manifest.removed = this.manifest.removed.filter(({ id }) => !this.byId(id));
     this.manifest.chapters = chapters.map(({ plan }) => plan);
@@ -242,7 +249,7 @@ export class Book {
   save(): void {
     this.#moveFiles();
     for (const { plan, numbering } of this.#chapters) plan.file = numbering.stem;
-    for (const chapter of new Set([...this.#stored, ...this.#chapters])) chapter.save();
+    for (const chapter of new Set([...this.#removed.values(), ...this.#stored, ...this.#chapters])) chapter.save();
     for (const [path, { value, asRead }] of this.#lists) {
       if (JSON.stringify(value) === asRead) continue;
       if (path === REVISION_QUEUE) this.folder.generateJson(path, value);

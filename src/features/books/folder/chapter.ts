@@ -212,6 +212,15 @@ export class Chapter {
     if (staysApproved) this.carryApproval(this.draft.version, cause);
   }
 
+  /** The same for the approved text, while the draft is a newer one. */
+  amendApproved(text: string, cause: string): void {
+    const prose = toProse(text);
+    if (prose.version === this.approval?.version) return;
+    this.keepDraft();
+    this.keep(prose, { by: "author", beside: true, cause });
+    this.carryApproval(prose.version, cause);
+  }
+
   /** Unlike a new approval, this settles no findings. */
   carryApproval(version: string, cause: string): void {
     const { approval } = this;

@@ -61,6 +61,9 @@ function place(root: string, staged: string, step: Step): void {
   }
 }
 
+export const hasUnfinishedChange = (root: string): boolean =>
+  ["gather.json", "place.json"].some((plan) => existsSync(join(root, WORK_FOLDER, "staged", plan)));
+
 /** Carries out the change that has been recorded, if any. */
 export function finishChange(root: string): void {
   const staging = join(root, WORK_FOLDER, "staged");

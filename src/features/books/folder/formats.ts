@@ -67,6 +67,8 @@ export const Manifest = z.looseObject({
   follows: Optional,
   export: ExportSettings.optional(),
   imported_order: z.array(Id).optional(),
+  /** Scenes that were moved between drafts. An export with only one of the two approved since has them twice or not at all. */
+  scene_moves: z.array(z.object({ from: Id, to: Id, at: z.string() })).optional(),
 });
 export type Manifest = z.infer<typeof Manifest>;
 
@@ -76,7 +78,17 @@ export type EntryKind = (typeof ENTRY_KINDS)[number];
 /** What `read_chapter` has recorded, and so may change. All else is the author's. */
 const FromReading = z.boolean().optional();
 
+/** Something that `read_chapter` said of an entry. While it stands unchanged, no earlier chapter knows of it. */
+const Disclosure = z.object({
+  field: z.enum(["name", "alias", "description", "voice"]),
+  text: z.string(),
+  chapter_id: z.string(),
+});
+export type Disclosure = z.infer<typeof Disclosure>;
+
 export const BibleEntry = z.looseObject({
+  /** By which a sequel knows it again under another name. */
+  id: Optional,
   name: z.string().min(1),
   description: Optional,
   aliases: z.array(z.string()).default([]),
@@ -87,6 +99,9 @@ export const BibleEntry = z.looseObject({
   secret: Optional,
   secret_until: z.union([z.string(), z.number()]).optional(),
   from_reading: FromReading,
+  disclosures: z.array(Disclosure).optional(),
+  /** The entry of an earlier book that it adds to, with the name that it had then. */
+  continues: z.object({ id: z.string(), name: z.string() }).optional(),
 });
 export type BibleEntry = z.infer<typeof BibleEntry>;
 
@@ -103,6 +118,8 @@ export const Fact = z.looseObject({
   known_by: z.array(z.string()).optional(),
   time: Optional,
   from_reading: FromReading,
+  /** A hash of what was read, which shows whether the author has changed it since. */
+  as_read: Optional,
 });
 export type Fact = z.infer<typeof Fact>;
 
@@ -112,6 +129,7 @@ export const Learning = z.looseObject({
   chapter_id: z.string(),
   by: z.array(z.string()),
   quote: Optional,
+  from_reading: FromReading,
 });
 export type Learning = z.infer<typeof Learning>;
 
@@ -197,11 +215,9 @@ export const ChapterRecord = z.looseObject({
   started: z.boolean().optional(),
   /** Drafts by the writer since the author last approved or asked for one. */
   rounds: z.number().default(0),
-  /** The text in the manuscript file that was last imported. */
+  /** The text in the author's own file when that was last imported. */
   imported: Id.optional(),
   imported_title: Optional,
-  /** The export from which that file came. */
-  imported_export: Id.optional(),
   /** For a version that a rename made, the one whose reviews it keeps. */
   renamed_from: z.record(Id, Id).optional(),
   /** The text that `read_chapter` last read, and what it then put in the plan. */

@@ -33,6 +33,8 @@ export interface EditorsMark extends Span {
   comment?: string;
   /** Shared by the two halves of a move. */
   move?: string | undefined;
+  /** The comment stands for a chapter heading that was inserted. */
+  isHeading?: boolean;
 }
 
 /** What a file holds besides its text. */

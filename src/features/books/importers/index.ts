@@ -5,10 +5,11 @@ import { InputError } from "../../../lib/errors.ts";
 import { slugify } from "../../../lib/text/fold.ts";
 import { countJsonTokens } from "../../../lib/text/tokens.ts";
 import { countWords } from "../../../lib/text/words.ts";
+import { omitEmpty } from "../../../tool/omit.ts";
 import { recurringNames } from "../bible/names.ts";
 import { emptyManifest } from "../folder/adopt.ts";
 import { Book, readManifest } from "../folder/book.ts";
-import { wordsIn } from "../folder/chapter.ts";
+import { type Chapter, wordsIn } from "../folder/chapter.ts";
 import { hashContent } from "../folder/commit.ts";
 import { Folder } from "../folder/folder.ts";
 import { MANIFEST } from "../folder/formats.ts";
@@ -43,12 +44,13 @@ function keepSkipped({ folder }: Book, { skipped, unread }: Manuscript): Skipped
 function applyMarkup(
   book: Book,
   { markups, chapters: pieces }: MarkedManuscript,
-  { chapters }: Applied,
+  applied: Applied,
   { update, tracked }: Importing,
+  heldBack: number,
 ): Pick<ImportedBook, "tracked" | "suggestions" | "note"> {
   const blocks = pieces.map((piece) => piece.blocks);
   const marks = update || tracked === "suggest" ? markups.flatMap(({ listMarks }) => listMarks?.(blocks) ?? []) : [];
-  const { changes, comments, homeless } = takeMarks(book, marks, pieces, chapters);
+  const { changes, comments, headings, homeless } = takeMarks(book, marks, pieces, applied);
   const counted = countChanges(
     markups.flatMap(({ changesBy }) => changesBy),
     tracked === "suggest" ? "suggestions" : "accepted",
@@ -58,22 +60,54 @@ function applyMarkup(
     counted?.as === "accepted" &&
       `${counted.changes} tracked changes by ${authors} were read as accepted. With tracked="suggest", they become suggestions.`,
     changes + comments > 0 && `${changes} tracked changes and ${comments} comments wait in list_suggestions.`,
+    headings > 0 && `${headings} of the comments ask for a new chapter, and say where to split.`,
+    heldBack > 0 && `${heldBack} untracked changes are to a kept passage, and wait as suggestions.`,
     homeless.length > 0 &&
-      `${homeless.length} changes and comments are in chapters that were removed or merged here, and were not taken.`,
+      `${homeless.length} changes and comments are in chapters that were removed here, and were not taken.`,
   ];
   return {
     tracked: counted,
-    suggestions: marks.length > 0 ? changes + comments : undefined,
+    suggestions: marks.length + heldBack > 0 ? changes + comments + heldBack : undefined,
     note: notes.filter(Boolean).join(" "),
   };
+}
+
+const listVersions = (versions: Map<Chapter, string>): ImportConflict[] =>
+  [...versions].slice(0, 200).map(([{ label }, version]) => ({ chapter: label, version }));
+
+function explainUpdate({ setAside, conflicts, joined, leftApart, takenBack, notUndone }: Applied): (string | false)[] {
+  const name = (chapters: Chapter[]): string =>
+    chapters
+      .slice(0, 5)
+      .map((chapter) => chapter.name)
+      .join(", ");
+  return [
+    setAside.length > 0 &&
+      `The file has changed chapters that were removed here. Its text of them is in ${setAside.slice(0, 5).join(", ")}.`,
+    joined.length > 0 && `The file has no heading after ${name(joined)}, so the next chapter was joined to it.`,
+    leftApart.length > 0 &&
+      `The file joins ${name(leftApart)} with another chapter. They stay apart, since they are not both approved, unlocked and side by side. To follow the file, use edit_chapter's merge_next and import it again.`,
+    conflicts.size > leftApart.length &&
+      "The conflicts were changed both here and in the file. The text here stays, and the file's is a version beside it: see diff_chapter and edit_chapter's restore.",
+    takenBack > 0 && `This copy came back before, and now takes back or alters ${takenBack} of its own changes.`,
+    notUndone.size > 0 &&
+      "Another copy of this export brought changes that this one lacks. They stay. If this file means to undo them, pass each version in not_undone to edit_chapter's restore.",
+  ];
 }
 
 function apply(book: Book, manuscript: MarkedManuscript, input: Importing): ImportedBook {
   const isUpdate = input.update;
   const exportId = manuscript.markups.length === 1 ? manuscript.markups[0]?.exportId : undefined;
+  const suggested = book.suggestions.length;
   const applied = applyManuscript(book, manuscript.chapters, exportId);
-  const { changes, missing, setAside } = applied;
-  const { note: markupNote, ...markup } = applyMarkup(book, manuscript, applied, input);
+  const { changes, missing } = applied;
+  const { note: markupNote, ...markup } = applyMarkup(
+    book,
+    manuscript,
+    applied,
+    input,
+    book.suggestions.length - suggested,
+  );
   const rows = [...changes].map(
     ([chapter, change]): ImportedChapter => ({
       chapter: chapter.label,
@@ -83,9 +117,6 @@ function apply(book: Book, manuscript: MarkedManuscript, input: Importing): Impo
       merged: change === "merged" || undefined,
     }),
   );
-  const conflicts = [...changes]
-    .filter(([, change]) => change === "conflict")
-    .map(([{ label, record }]): ImportConflict => ({ chapter: label, version: record.imported }));
   const [chapters, skipped] = [
     pack(rows, 12_000, countJsonTokens),
     pack(keepSkipped(book, manuscript), 2000, countJsonTokens),
@@ -98,12 +129,9 @@ function apply(book: Book, manuscript: MarkedManuscript, input: Importing): Impo
     markupNote,
     failed.length > 0 &&
       `${failed.slice(0, 5).join(", ")} could not be read, and skipped says why. Once that is mended, import again with update=true.`,
-    setAside.length > 0 &&
-      `The file has changed chapters that were removed or merged here. Its text of them is in ${setAside.slice(0, 5).join(", ")}.`,
     !manuscript.hasHeadings &&
       "No chapter headings were found, so the whole text is one chapter. edit_chapter's split_at divides it.",
-    conflicts.length > 0 &&
-      "The conflicts were changed both here and in the file. The text here stays, and the file's is a version beside it: see diff_chapter and edit_chapter's restore.",
+    ...explainUpdate(applied),
   ];
   return {
     book: book.name,
@@ -113,7 +141,8 @@ function apply(book: Book, manuscript: MarkedManuscript, input: Importing): Impo
     skipped: skipped.kept,
     omitted:
       chapters.omitted + skipped.omitted > 0 ? { chapters: chapters.omitted, skipped: skipped.omitted } : undefined,
-    conflicts: isUpdate ? conflicts.slice(0, 200) : undefined,
+    conflicts: isUpdate ? listVersions(applied.conflicts) : undefined,
+    not_undone: omitEmpty(listVersions(applied.notUndone)),
     not_in_file: isUpdate ? missing.slice(0, 200).map(({ label }) => label) : undefined,
     suggested_characters: recurringNames(book.chapters.map(({ draft }) => draft)).filter(
       ({ name }) => !known.has(name),

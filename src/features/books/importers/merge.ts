@@ -1,6 +1,15 @@
-import { align, applyEdits, type Edit, foldQuotes, hasCurledQuotes, sliceSpan } from "../chapters/alignment.ts";
+import type { Span } from "../../../lib/text/quotation.ts";
+import {
+  align,
+  applyEdits,
+  type Edit,
+  foldQuotes,
+  hasCurledQuotes,
+  shiftSpan,
+  sliceSpan,
+} from "../chapters/alignment.ts";
 import { identifyParagraph, type Pairing, pairParagraphs } from "../export/comparison.ts";
-import { type Paragraph, paragraphsIn } from "../export/paragraphs.ts";
+import { type Paragraph, paragraphsIn, readRuns } from "../export/paragraphs.ts";
 
 /** Holds a comment's place, so that offsets stay right. */
 const FILLER = "\ue000";
@@ -10,6 +19,8 @@ export interface Printing {
   /** How long the heading is that a text opens with, if exports leave that out. */
   measureOwnHeading(text: string): number;
   isTypeset: boolean;
+  /** All that has changed here since came from the editor, who is in no conflict with themselves. */
+  hasOnlyAccepted: boolean;
 }
 
 interface Unit extends Paragraph {
@@ -39,6 +50,20 @@ const joinKeys = (units: Unit[] = []): string => units.map(({ key }) => key).joi
 export const printsAlike = (a: string, b: string, printing: Printing): boolean =>
   a === b || joinKeys(listUnits(a, printing)) === joinKeys(listUnits(b, printing));
 
+/** Names each change of a word, or of a paragraph's emphasis, by its place in the base and what stands there now. */
+export function listPrintedChanges(base: string, theirs: string, printing: Printing | undefined): string[] {
+  if (base === theirs) return [];
+  const pairings = pairParagraphs(listUnits(base, printing), listUnits(theirs, printing), ({ key }) => key);
+  return pairings.flatMap(({ before, after, isSame }) => {
+    if (isSame) return [];
+    const [old = "", now = ""] = [before, after].map((unit) => foldQuotes(readRuns(unit?.runs ?? [])));
+    const words = align(old, now)
+      .filter(({ only }) => !only)
+      .map(({ from, to }) => `${from.start} ${sliceSpan(now, to)}`);
+    return (words.length > 0 ? words : [after?.key]).map((change) => `${before?.span.start} ${change}`);
+  });
+}
+
 /** What one side made of each paragraph of the base, and what it added after each. */
 function compare(
   base: Unit[],
@@ -52,6 +77,14 @@ function compare(
     else if (pairing.after) added.set(last, [...(added.get(last) ?? []), pairing.after]);
   }
   return { fates, added };
+}
+
+/** Both sides' changes to one paragraph, if none touches another. */
+function mergeWords(base: string, ours: string, theirs: string): Edit[] | undefined {
+  const [mine, yours] = [align(base, ours), align(base, theirs).filter(({ only }) => !only)];
+  const touches = (a: Span, b: Span): boolean => a.start <= b.end && b.start <= a.end;
+  if (yours.some(({ from }) => mine.some((hunk) => !hunk.only && touches(hunk.from, from)))) return undefined;
+  return yours.map(({ from, to }) => ({ ...shiftSpan(mine, from), text: sliceSpan(theirs, to) }));
 }
 
 /** The book's text with the file's changes to the base. Undefined if both have changed one paragraph. */
@@ -78,8 +111,14 @@ export function mergeTexts(base: string, ours: string, theirs: string, printing?
   for (const unit of [undefined, ...units]) {
     const [mine, yours] = unit ? [here.fates.get(unit), there.fates.get(unit)] : [];
     const isTheirs = yours && !yours.isSame && mine?.after?.key !== yours.after?.key;
-    if (isTheirs && !mine?.isSame) return undefined;
-    if (isTheirs && mine?.after && yours.after) edits.push(...reword(mine.after, yours.after));
+    if (isTheirs && !mine?.isSame) {
+      if (!(printing?.hasOnlyAccepted && unit && mine?.after && yours.after)) return undefined;
+      const { span } = mine.after;
+      const words = mergeWords(sliceSpan(base, unit.span), sliceSpan(ours, span), sliceSpan(theirs, yours.after.span));
+      if (!words) return undefined;
+      for (const { start, end, text } of words)
+        edits.push({ start: span.start + start, end: span.start + end, text: restyle(text) });
+    } else if (isTheirs && mine?.after && yours.after) edits.push(...reword(mine.after, yours.after));
     if (isTheirs && mine?.after && !yours.after) {
       const { start, end } = mine.after.span;
       const gap = ours.slice(end, end + 100).match(/^(?:\n>(?=\n)|\s)*/)?.[0] ?? "";

@@ -1,6 +1,7 @@
 import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { countWords, lastWords } from "../../../lib/text/words.ts";
 import { listQueryTerms, tokenize } from "../../../search/terms.ts";
+import { knownBy } from "../bible/disclosures.ts";
 import { findMentioned, findReveal, isRevealed, listEntries, listNames, mentionFinder } from "../bible/entries.ts";
 import { citeChapter, type EstablishedFact, factsAfter, factsInForce } from "../bible/facts.ts";
 import { askWhoKnows } from "../bible/knowledge.ts";
@@ -211,7 +212,7 @@ export function gatherBackground(
   const byName = (entries: BibleEntry[]): BibleEntry[] => [
     ...new Map(entries.map((entry) => [entry.name, entry])).values(),
   ];
-  const cast = byName([...findMentioned(book, brief), ...findMentioned(book, draft)]);
+  const cast = knownBy(book, chapter, byName([...findMentioned(book, brief), ...findMentioned(book, draft)]));
   const castNames = cast.slice(0, MAX_RETURNING).map((character) => listNames(book, character));
   const recent = recentProse(earlier, library);
 
@@ -228,7 +229,9 @@ export function gatherBackground(
     {
       tag: "characters",
       items: [
-        ...byName([...cast, ...listEntries(book)]).map((entry) => entryLineIn(book, chapter, entry)),
+        ...byName([...cast, ...knownBy(book, chapter, listEntries(book))]).map((entry) =>
+          entryLineIn(book, chapter, entry),
+        ),
         ...biblePart(book, "characters").items,
       ],
       group: "reference",

@@ -4,7 +4,7 @@ import { jsonText } from "../../../lib/json.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
-import { findEntry, listEntries, saveEntry } from "../bible/entries.ts";
+import { claimEntry, findEntry, listEntries, saveEntry } from "../bible/entries.ts";
 import { factsInForce } from "../bible/facts.ts";
 import { parseStoryTime } from "../bible/story-time.ts";
 import type { Book } from "../folder/book.ts";
@@ -115,8 +115,8 @@ function applyOutline(book: Book, outline: Planned[], isRedo: boolean): Made {
     if (!known && !mayAdd) return [];
     const chapter = known ?? book.newChapter({ title, numbered });
     Object.assign(chapter.plan, Object.fromEntries(Object.entries(plan).filter(([, value]) => value !== undefined)));
-    for (const entry of book.entries)
-      if (reveals.some((name) => findEntry(book, name)?.name === entry.name)) entry.secret_until = chapter.plan.id;
+    for (const entry of reveals.flatMap((name) => findEntry(book, name) ?? []))
+      claimEntry(book, entry).secret_until = chapter.plan.id;
     return [chapter];
   });
   if (!mayAdd) return { chapters: book.chapters.length };

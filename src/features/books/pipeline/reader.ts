@@ -1,16 +1,16 @@
 import * as z from "zod";
 import { InputError } from "../../../lib/errors.ts";
-import { findQuotation } from "../../../lib/text/quotation.ts";
 import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
-import { findEntry, findMentioned, getKind, mentionFinder } from "../bible/entries.ts";
+import { disclose, isDisclosedLater, knownBy } from "../bible/disclosures.ts";
+import { createEntry, findEntry, findMentioned, getKind, mentionFinder } from "../bible/entries.ts";
 import { factsAfter, factsInForce } from "../bible/facts.ts";
 import { recordLearning } from "../bible/knowledge.ts";
-import { listUnquoted, recordStatedFacts } from "../bible/stated-facts.ts";
+import { isQuoted, listOutdated, listUnquoted, recordStatedFacts, reviseReadFacts } from "../bible/stated-facts.ts";
 import { parseStoryTime } from "../bible/story-time.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
-import { type BibleEntry, ENTRY_KINDS, type EntryKind } from "../folder/formats.ts";
+import { type BibleEntry, type Disclosure, ENTRY_KINDS, type EntryKind } from "../folder/formats.ts";
 import type { ReadChapter } from "../results/bible.ts";
 import type { Next } from "../results/shared.ts";
 import { template } from "../templates.ts";
@@ -60,23 +60,26 @@ export function leadOn(book: Book, isHosted: boolean): Next {
 
 export function buildReaderDossier(book: Book, chapter: Chapter): Dossier {
   const { text } = chapter.draft;
-  const cast = findMentioned(book, text).map((entry) =>
+  const cast = knownBy(book, chapter, findMentioned(book, text)).map((entry) =>
     shorten(entryLine({ ...entry, voice: undefined }), ENTRY_TOKENS),
   );
-  const facts = rankFacts(factsAfter(book, chapter), text, true).map(({ line }) => line);
+  const outdated = listOutdated(book, chapter);
+  const standing = factsAfter(book, chapter).filter(({ fact }) => !outdated.includes(fact));
+  const facts = rankFacts(standing, text, true).map(({ line }) => line);
   return {
     instructions: template(book.folder, "reader"),
     parts: () => [
       { tag: "in_the_bible", items: cast, group: "reference" },
       storySoFar(book, chapter.numbering.index),
       { tag: "established_facts", items: facts, group: "reference" },
+      { tag: "facts_to_confirm", items: outdated.map(({ fact }) => fact), group: "reference" },
     ],
     task: `${tagged("chapter", text)}${bookLine(book)} This is ${formatHeading(chapter)}. Read it, and answer with the meta block.`,
     chapterTokens: countTokens(text),
   };
 }
 
-/** A description stays as it was first given, since a later one would tell the early chapters' writer too much. */
+/** A description is the earliest chapter's, and each thing is marked with its chapter, so that no writer is told too much. */
 function recordEntry(
   book: Book,
   chapter: Chapter,
@@ -89,21 +92,24 @@ function recordEntry(
     .map((alias) => findEntry(book, alias))
     .find((entry) => entry && getKind(entry) === kind && aliases.includes(entry.name));
   const known = findEntry(book, given.name) ?? byAlias;
-  if (
-    !known &&
-    aliases.length === 0 &&
-    !given.name.split(" ").some((part) => part.length > 2 && isUsed(part)) &&
-    !isUsed(given.name)
-  )
-    return "absent";
-  const entry: BibleEntry | undefined = known
-    ? book.entries.find(({ name, from_reading }) => name === known.name && from_reading)
-    : { name: given.name, kind: kind === "character" ? undefined : kind, aliases: [], from_reading: true };
-  if (!entry) return "known";
-  if (!known) book.entries.push(entry);
-  entry.description ??= given.description && shorten(given.description, FIELD_TOKENS);
-  entry.voice ??= given.voice && shorten(given.voice, FIELD_TOKENS);
-  for (const alias of [given.name, ...aliases]) if (!findEntry(book, alias)) entry.aliases.push(alias);
+  const isInText = isUsed(given.name) || given.name.split(" ").some((part) => part.length > 2 && isUsed(part));
+  if (!known && aliases.length === 0 && !isInText) return "absent";
+  if (known && (known.from || !known.from_reading)) return "known";
+  const entry: BibleEntry = known ?? createEntry(book, given.name);
+  if (!known) Object.assign(entry, { kind: kind === "character" ? undefined : kind, from_reading: true });
+  const isLater = (field: Disclosure["field"], text?: string): boolean =>
+    isDisclosedLater(book, entry, chapter, field, text);
+  if (!known || isLater("name", entry.name)) disclose(entry, chapter, "name", entry.name);
+  for (const field of ["description", "voice"] as const) {
+    if (!given[field] || (entry[field] && !isLater(field, entry[field]))) continue;
+    entry[field] = shorten(given[field], FIELD_TOKENS);
+    disclose(entry, chapter, field, entry[field]);
+  }
+  for (const alias of [given.name, ...aliases]) {
+    const isNew = !findEntry(book, alias);
+    if (isNew) entry.aliases.push(alias);
+    if (isNew || isLater("alias", alias)) disclose(entry, chapter, "alias", alias);
+  }
   return known ? "known" : "added";
 }
 
@@ -125,14 +131,11 @@ function applyReading(
   );
   const listBy = (wanted: string): string[] | undefined =>
     omitEmpty(fates.filter(({ fate }) => fate === wanted).map(({ name }) => name));
-  // What an earlier reading found in words that are now gone.
-  const isOutdated = ({ chapter_id, from_reading, quote = "" }: Book["facts"][number]): boolean =>
-    chapter_id === plan.id && from_reading === true && !findQuotation(draft.text, quote);
-  for (const fact of book.facts.filter(isOutdated)) book.facts.splice(book.facts.indexOf(fact), 1);
+  reviseReadFacts(book, chapter, reading.facts);
   const inForce = factsInForce(book, chapter).map(({ fact }) => fact.id);
   for (const { id, by, quote } of reading.learned)
-    if (inForce.includes(id) && by.length > 0 && findQuotation(draft.text, quote))
-      recordLearning(book, chapter, id, by, quote);
+    if (inForce.includes(id) && by.length > 0 && isQuoted(chapter, quote))
+      recordLearning(book, chapter, id, { by, quote, from_reading: true });
   return {
     synopsis: plan.synopsis && shorten(plan.synopsis, FIELD_TOKENS),
     pov: plan.pov,

@@ -61,7 +61,10 @@ const ShownFact = z
       from_reading: flag("`read_chapter` recorded it."),
       chapter: chapterLabel(),
       book: earlierBook(),
-    } satisfies Record<Exclude<keyof typeof Fact.shape, "chapter_id"> | "chapter" | "book" | "learned", z.ZodType>),
+    } satisfies Record<
+      Exclude<keyof typeof Fact.shape, "chapter_id" | "as_read"> | "chapter" | "book" | "learned",
+      z.ZodType
+    >),
   )
   .meta({ title: "Fact" });
 export type ShownFact = z.output<typeof ShownFact>;
@@ -147,7 +150,15 @@ export const Mentions = result(() => ({
   ),
   mentions: list(Citation, "The mentions, in the book's order."),
   not_counted: texts(
-    "Names that share the surname, and may be relatives'. Add as aliases those that are not.",
+    "Names that share a part of it, and may be someone else's. Add as aliases those that are not.",
+  ).optional(),
+  earlier_books: list(
+    z.object({
+      book: text("Its slug."),
+      total: number("How many mentions it has."),
+      last: Citation.describe("The last."),
+    }),
+    "The earlier books of the series that mention it.",
   ).optional(),
   warning: faultWarning(),
   ...fields(Paged),

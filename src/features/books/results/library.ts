@@ -79,6 +79,10 @@ export const ImportedBook = result(() => ({
     .optional()
     .describe("What did not fit the result. It was imported all the same."),
   conflicts: list(ImportConflict, "With `update`, the chapters that changed both here and in the file.").optional(),
+  not_undone: list(
+    ImportConflict,
+    "The chapters that another copy of the export changed, each with a version that lacks those changes.",
+  ).optional(),
   not_in_file: list(chapterLabel(), "With `update`, the book's chapters that the file lacks. They stay.").optional(),
   suggested_characters: list(SuggestedCharacter, "Names that recur, and are not yet characters."),
   tracked: TrackedChanges.optional().describe("The file's tracked changes."),

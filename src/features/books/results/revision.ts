@@ -102,6 +102,7 @@ export const MovedScene = result(() => ({
   mentioned_early: list(EarlyMention, "The places that now mention something before it happens."),
   omitted: number("How many more such places there are.").optional(),
   chapters: list(ChapterStage, "The chapters that changed."),
+  warning: text("Says what an export needs in order to have the scene once.").optional(),
   ...fields(Undo),
 }));
 export type MovedScene = z.output<typeof MovedScene>;

@@ -7,7 +7,7 @@ import { describeWhole, RippleFinder } from "../bible/ripples.ts";
 import { applyEdits, type Edit, shiftSpan, sliceSpan } from "../chapters/alignment.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
-import type { Fact, Learning } from "../folder/formats.ts";
+import type { Fact, Learning, Manifest } from "../folder/formats.ts";
 import { SCENE_BREAK } from "../importers/blocks.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import type { EarlyMention, MovedScene } from "../results/revision.ts";
@@ -89,6 +89,25 @@ function findEarlyFacts(book: Book, moved: Place, left: Point): EarlyMention[] {
   });
 }
 
+type SceneMove = NonNullable<Manifest["scene_moves"]>[number];
+
+/** The chapters of a move whose approved text is still from before it. */
+const listHalves = (book: Book, { from, to, at }: SceneMove): Chapter[] =>
+  [from, to]
+    .flatMap((id) => book.byId(id) ?? [])
+    .filter(({ record }) => !record.approvals.some((approval) => approval.at >= at && !approval.carried_over));
+
+/** What an export of approved text gets wrong, because this chapter is the only one of a move that still waits. */
+export function explainHalfMoves(book: Book, chapter: Chapter): string[] {
+  return (book.manifest.scene_moves ?? []).flatMap((move) => {
+    const [waiting, other] = listHalves(book, move);
+    const [source, target] = [book.byId(move.from), book.byId(move.to)];
+    if (waiting !== chapter || other || !source || !target) return [];
+    if (chapter === target) return `The scene that was moved here from ${source.name} is not in this export.`;
+    return chapter.approval ? `The scene that was moved to ${target.name} is in this export twice.` : [];
+  });
+}
+
 export function moveScene(
   book: Book,
   source: Chapter,
@@ -129,9 +148,22 @@ export function moveScene(
   };
 
   // With one side unapproved, exports would otherwise have the scene twice or not at all.
-  const staysApproved = source.isApproved && (target.isApproved || !target.hasText);
+  const staysApproved = source.isApproved && (target.approved !== undefined || !target.hasText);
+  const isTargetEdited = target.hasText && !target.isApproved;
+  if (staysApproved && isTargetEdited && target.approved) {
+    const { text } = target.approved;
+    target.amendApproved(applyEdits(text, [planInsertion(text, scene, position)]).text, CAUSE);
+  }
   if (target !== source) source.amend(emptied.text, CAUSE, staysApproved);
-  target.amend(filled.text, CAUSE, staysApproved);
+  target.amend(filled.text, CAUSE, staysApproved && !isTargetEdited);
+  const isPending = !staysApproved && target !== source && Boolean(source.approval ?? target.approval);
+  if (isPending) {
+    const move = { from: source.plan.id, to: target.plan.id, at: new Date().toISOString() };
+    book.manifest.scene_moves = [
+      ...(book.manifest.scene_moves ?? []).filter((old) => listHalves(book, old).length > 0),
+      move,
+    ];
+  }
   for (const owned of [...facts, ...book.learnings.filter(isOfScene)]) owned.chapter_id = target.plan.id;
   for (const mark of marks) if ([source, target].includes(mark.place.chapter)) moveMark(book, mark, follow(mark.place));
 
@@ -155,5 +187,8 @@ export function moveScene(
       chapter: chapter.label,
       stage: assessChapter(book, chapter).stage,
     })),
+    warning: isPending
+      ? "Approve both chapters before you export, or the scene is in it twice or not at all."
+      : undefined,
   };
 }

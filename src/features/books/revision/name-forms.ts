@@ -7,6 +7,9 @@ const NEAR_CHARS = 60;
 /** After these, a capital says nothing about the word. */
 const SENTENCE_START = /(?:^|[.!?…:\n]|[“‘"'(—«„¿¡])[\s*_>#“”‘’"')»]*$/u;
 const SPEECH_OR_POSSESSIVE = /^(?:['’]s\b| (?:said|says|asked|replied|answered|cried|whispered|shouted)\b)/;
+const MONTH = /^(?:January|February|March|April|May|June|July|August|September|October|November|December)$/;
+const BEFORE_MONTH =
+  /\b(?:in|of|by|to|from|until|till|since|during|before|after|last|next|this|that|every|early|late|mid|\d+(?:st|nd|rd|th)?)[\s-]$/i;
 const DETERMINER = /\b(?:the|those|these|both|all|two|three|four|five|other|young\w*|miss)\b[\p{L} ]{0,24}$/iu;
 
 /** What the rest of the book says about the words of a name. */
@@ -26,6 +29,7 @@ export interface Renaming {
 
 interface Form {
   from: string;
+  /** Empty where nothing says what it becomes. */
   to: string;
   /** One word of a longer name. */
   isPart: boolean;
@@ -41,10 +45,15 @@ interface Use {
 /** The whole name first. "Mrs. Long" is also "Long", and "Jane Lucas" also "Jane", where those parts change. */
 function listForms(from: string, to: string): Form[] {
   const [olds = [], news = []] = [from, to].map((name) => name.split(/\s+/).filter((word) => !isTitle(word)));
-  const isCompound = from.includes(" ") && olds.length === news.length;
-  const parts = olds.flatMap((word, index) =>
-    isCompound && /^\p{Lu}/u.test(word) && word !== news[index]
-      ? { from: word, to: news[index] ?? "", isPart: true }
+  const findCounterpart = (index: number): string | undefined => {
+    if (olds.length === news.length) return news[index];
+    // One new word may stand for the first name or for the last.
+    if (news.length < 2) return undefined;
+    return index === olds.length - 1 ? news.at(-1) : index === 0 ? news[0] : undefined;
+  };
+  const parts = (from.includes(" ") ? olds : []).flatMap((word, index) =>
+    /^\p{Lu}/u.test(word) && word !== findCounterpart(index) && (olds.length === news.length || !news.includes(word))
+      ? { from: word, to: findCounterpart(index) ?? "", isPart: true }
       : [],
   );
   return [{ from, to, isPart: false }, ...parts];
@@ -54,8 +63,20 @@ const pluralise = (name: string): string => name + (/(?:[sxz]|[cs]h)$/i.test(nam
 const startsWithVowel = (name: string): boolean =>
   /^(?:[aio]|e(?![uw])|u(?![b-df-hj-np-tv-z][aeiou])|hon[eo]|hour|heir)/i.test(name.normalize("NFD"));
 
-function isSurelyTheName({ from, isPart }: Form, { word, suffix, lead, tail }: Use, usage: Usage): boolean {
+/** "the first of May", "St. Mark's", "the Gospel of Mark", "the Rose and Crown". */
+function mayNameSomethingElse(name: string, { lead, tail }: Use, usage: Usage): boolean {
+  if (/\b(?:St\.?|Saint)\s$/.test(lead)) return true;
+  if (MONTH.test(name) && (/^\s\d/.test(tail) || (BEFORE_MONTH.test(lead) && !SPEECH_OR_POSSESSIVE.test(tail))))
+    return true;
+  if (/\bthe\s$/i.test(lead) && /^\s(?:and|&)\s\p{Lu}/u.test(tail)) return true;
+  const [, before, head] = lead.match(/^(.*?)(\p{Lu}\p{L}+)\sof\s(?:the\s)?$/su) ?? [];
+  return head !== undefined && !SENTENCE_START.test(before ?? "") && !usage.isAnothers(head);
+}
+
+function isSurelyTheName({ from, to, isPart }: Form, use: Use, usage: Usage): boolean {
+  const { word, suffix, lead, tail } = use;
   if (from.includes(" ")) return true;
+  if (!to || (usage.isEnglish && mayNameSomethingElse(from, use, usage))) return false;
   const [, previous = ""] = lead.match(/(\p{Lu}[\p{L}\p{M}]*\.?)\s$/u) ?? [];
   const followsTitle = isTitle(previous) && !/^the$/i.test(previous);
   const followsName = /\p{L}$/u.test(previous) && !usage.isOrdinary(previous);

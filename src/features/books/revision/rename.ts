@@ -3,11 +3,11 @@ import { foldName } from "../../../lib/text/fold.ts";
 import { findQuotation, lineAt, sentenceAt } from "../../../lib/text/quotation.ts";
 import { wholePhrase } from "../../../lib/text/words.ts";
 import { STOP_WORDS } from "../../../search/stop-words.ts";
-import { nameParts } from "../bible/entries.ts";
+import { nameParts, rewordEntry } from "../bible/entries.ts";
 import { isEnglish } from "../bible/language.ts";
 import { applyEdits, type Hunk, shiftSpan, sliceSpan } from "../chapters/alignment.ts";
 import type { Book } from "../folder/book.ts";
-import { type Chapter, toProse } from "../folder/chapter.ts";
+import type { Chapter } from "../folder/chapter.ts";
 import { PHASES, PITCH } from "../folder/formats.ts";
 import { briefPath } from "../pipeline/briefing.ts";
 import type { DoubtfulPlace } from "../results/chapters.ts";
@@ -63,12 +63,7 @@ class Rename {
       const { start } = shiftSpan(hunks, span);
       this.done.doubtful.push({ chapter: chapter.label, line: lineAt(text, start), quote: sentenceAt(text, start) });
     }
-    const renamedApproved = approved && !isApproved && toProse(this.#change(approved.text));
-    if (renamedApproved && renamedApproved.version !== approved.version) {
-      chapter.keepDraft();
-      chapter.keep(renamedApproved, { by: "author", beside: true, cause: CAUSE });
-      chapter.carryApproval(renamedApproved.version, CAUSE);
-    }
+    if (approved && !isApproved) chapter.amendApproved(this.#change(approved.text), CAUSE);
     if (edits.length === 0) return;
     chapter.amend(text, CAUSE);
     record.renamed_from = { ...record.renamed_from, [chapter.draft.version]: draft.version };
@@ -111,11 +106,12 @@ class Rename {
     this.#inFile(PITCH);
     for (const character of this.#book.entries) {
       const where = { in: `character ${character.name}` };
-      character.name = this.#changeName(character.name);
-      character.aliases = character.aliases.map((alias) => this.#changeName(alias));
-      character.description &&= this.#change(character.description, where);
-      character.secret &&= this.#change(character.secret, where);
-      character.voice &&= this.#change(character.voice, where);
+      for (const text of [character.description, character.secret, character.voice]) this.#change(text ?? "", where);
+      rewordEntry(
+        character,
+        (name) => this.#changeName(name),
+        (text) => this.#change(text),
+      );
     }
   }
 

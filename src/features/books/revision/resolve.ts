@@ -1,8 +1,9 @@
 import { InputError } from "../../../lib/errors.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import { checkContinuity } from "../bible/continuity.ts";
-import { applyEdits, isIntact, shiftSpan } from "../chapters/alignment.ts";
+import { applyEdits, type Edit, isIntact, shiftSpan } from "../chapters/alignment.ts";
 import { holdsProse } from "../chapters/prose.ts";
+import { applyTidily } from "../chapters/spacing.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import { assessChapter, openFindings } from "../pipeline/stage.ts";
@@ -56,12 +57,20 @@ function findObstacle(placed: PlacedSuggestion, taken: PlacedSuggestion[], kept:
   return broken && `It changes the kept passage ${broken}. Release that with keep_passage first.`;
 }
 
+/** An insertion beside a deletion needs the space that went with that. */
+function restoreSpace({ anchor, place: { start, end } }: Mark, edits: Edit[], spaces: Edit[]): void {
+  if (typeof anchor.after !== "string" || start !== end) return;
+  const deletion = edits.find((edit) => !edit.text && (edit.start === start || edit.end === start));
+  if (spaces.some((space) => space.start === deletion?.end)) anchor.after = `${anchor.after.trimEnd()} `;
+  if (spaces.some((space) => space.end === deletion?.start)) anchor.after = ` ${String(anchor.after).trimStart()}`;
+}
+
 function applyAccepted(book: Book, chapter: Chapter, accepted: PlacedSuggestion[], marks: Mark[]): void {
   const edits = accepted.flatMap(({ suggestion: { after }, place }) =>
     place?.chapter === chapter && after !== undefined ? { ...place, text: after } : [],
   );
   if (edits.length === 0) return;
-  const { text, hunks } = applyEdits(chapter.draft.text, edits);
+  const { text, hunks, spaces } = applyTidily(chapter.draft.text, edits);
   if (!holdsProse(text))
     throw new InputError(`That would leave ${chapter.name} empty.`, {
       next: "To take it out of the book, call edit_chapter with remove.",
@@ -70,6 +79,7 @@ function applyAccepted(book: Book, chapter: Chapter, accepted: PlacedSuggestion[
   for (const mark of marks.filter(({ place }) => place.chapter === chapter)) {
     // A comment stays on what its words have become. A change that rested on them is gone.
     const isChange = mark.anchor.after !== undefined;
+    if (mark.anchor.status === "open") restoreSpace(mark, edits, spaces);
     if (mark.anchor.status !== "accepted" && (!isChange || isIntact(hunks, mark.place)))
       moveMark(book, mark, { chapter, ...shiftSpan(hunks, mark.place) });
   }

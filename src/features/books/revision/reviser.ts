@@ -2,6 +2,7 @@ import { InputError } from "../../../lib/errors.ts";
 import { findQuotation, type Span, widenToSentences } from "../../../lib/text/quotation.ts";
 import { countTokens } from "../../../lib/text/tokens.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
+import { knownBy } from "../bible/disclosures.ts";
 import { findMentioned } from "../bible/entries.ts";
 import { extractProse } from "../chapters/prose.ts";
 import type { Book } from "../folder/book.ts";
@@ -93,7 +94,7 @@ function buildDossier(book: Book, { place, notes }: Task): Dossier {
   const [{ text }, passage] = [chapter.draft, readPlace(place)];
   const [lead, tail] = [text.slice(Math.max(0, start - BEFORE_CHARS), start), text.slice(end, end + AFTER_CHARS)];
   const subject = `${passage}\n${notes}`;
-  const cast = findMentioned(book, `${subject}\n${lead.slice(-300)}`);
+  const cast = knownBy(book, chapter, findMentioned(book, `${subject}\n${lead.slice(-300)}`));
   const rejected = listRejected(book, place).map(({ after = "" }) => after);
   const parts = [
     biblePart(book, "style"),

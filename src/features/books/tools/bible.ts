@@ -30,7 +30,7 @@ function parseStatus(word: string | undefined): Fact["status"] {
 type Recording = Omit<FactInput, "fact" | "status"> & Partial<Record<"fact" | "status" | "learns", string | undefined>>;
 
 function record(book: Book, chapter: Chapter, { fact, learns, status, ...input }: Recording): Fact {
-  if (learns) return recordLearning(book, chapter, learns, input.known_by ?? [], input.quote);
+  if (learns) return recordLearning(book, chapter, learns, { by: input.known_by ?? [], quote: input.quote });
   if (!fact) throw new InputError("fact is required.", { next: "Pass it, or learns with the id of one." });
   return recordFact(book, chapter, { ...input, fact, status: parseStatus(status) });
 }
@@ -97,12 +97,18 @@ export const recordFactTool = defineTool({
   run: async (input, { library }: BooksContext) =>
     library.write(input.book, (book): RecordedFact => {
       const chapter = book.chapter(input.chapter);
-      const { id } = record(book, chapter, input);
+      const { id, known_by } = record(book, chapter, input);
       const isAbsent = input.quote && chapter.hasText && !findQuotation(chapter.draft.text, input.quote);
+      const warnings = [
+        isAbsent && `The quotation is not in ${chapter.name}.`,
+        input.learns &&
+          !known_by &&
+          "The fact has no known_by, so nobody is said not to know it before. Record it again with known_by.",
+      ];
       return {
         id,
         chapter: chapter.label,
-        warning: isAbsent ? `The quotation is not in ${chapter.name}.` : undefined,
+        warning: warnings.filter(Boolean).join(" ") || undefined,
       };
     }),
 });

@@ -60,10 +60,12 @@ function describeSaved(
   };
 }
 
-interface Appending extends NoteInput, Address {
+export interface Appending extends NoteInput, Address {
   everywhere?: boolean | undefined;
   private?: boolean | undefined;
   blocked_by?: string[] | undefined;
+  /** Its writer is not working in the caller's folder, so the branch there says nothing of it. */
+  isForAllBranches?: boolean;
 }
 
 /** Says where a note is that `replaces` names, if the call would not look there. */
@@ -88,7 +90,7 @@ async function appendToProject(writing: Writing, input: Appending): Promise<Save
   if (input.replaces) await refuseMisplaced(writing, stream, input.replaces);
   const tree = findTree(project);
   const files = input.files?.map((file) => tree?.cite(file) ?? normaliseCitation(file, undefined));
-  const observed = tree?.observe(files);
+  const observed = tree && { ...tree.observe(files), ...(input.isForAllBranches && { branch: undefined }) };
   const missing = files?.filter((file) => observed && !observed.digests?.[file]) ?? [];
   const similar = await findRivals(writer, [...new Set([stream, writing.stream]), ...(await openHubs(writing))], input);
   const rivals = similar.filter((rival) => rival.stream !== stream || !tree?.isVoid(rival.note));

@@ -163,7 +163,9 @@ export function draftRetirement({ entry: { id, key }, source }: Note): Draft {
 
 /** Saves a note, and retires the one that it names, the one on its topic, and the one with its text. */
 export async function saveNote(stream: WritableStream, input: NoteInput, tree?: WorkingTree): Promise<Saved> {
-  const duplicates = await findDuplicates(stream, input);
+  const entryNamed = input.replaces ? await stream.find(input.replaces) : undefined;
+  const topic = input.topic ?? parseNotes(entryNamed ? [entryNamed] : [])[0]?.topic;
+  const duplicates = await findDuplicates(stream, { ...input, topic });
   const duplicate =
     duplicates.find(({ topic }) => topic && input.topic && topicKey(topic) === topicKey(input.topic)) ?? duplicates[0];
   const target = input.replaces ? await findTarget(stream, input.replaces, duplicate, tree) : undefined;
@@ -188,6 +190,10 @@ export async function saveNote(stream: WritableStream, input: NoteInput, tree?: 
     bringsNothingNew(draft.body, duplicate)
   ) {
     return { entry: duplicate.entry, isDuplicate: true, replaced: [] };
+  }
+  if (target?.gist && !draft.body.gist) {
+    const { readGist } = await import("../importers/records/record.ts");
+    draft.body.gist = readGist(input.note, target.source?.file);
   }
   const entry = await stream.append(draft);
   return { entry, isDuplicate: false, replaced: entry.replaces };

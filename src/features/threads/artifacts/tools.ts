@@ -5,8 +5,8 @@ import type { Journal } from "../../../storage/log/journal.ts";
 import { Count, Cursor, maxTokens } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
 import { inThread, Naming, Saving, Updating } from "../arguments.ts";
-import { type Artifact, ArtifactBody, artifactDraft, artifactKey, parseBodies, threadStreamId } from "../entries.ts";
-import { changeThread, findThread, openThread } from "../thread.ts";
+import { type Artifact, ArtifactBody, artifactDraft, artifactKey, parseBodies } from "../entries.ts";
+import { changeThread, findThread, locateThreadAhead, openThread } from "../thread.ts";
 import { Artifacts } from "./artifacts.ts";
 import { ArtifactList, ArtifactPage, ChangedArtifact, type ListedArtifact } from "./results.ts";
 
@@ -16,7 +16,7 @@ interface Context {
   journal: Journal;
 }
 
-function change(
+async function change(
   { journal }: Context,
   threadId: string,
   open: typeof findThread,
@@ -36,7 +36,7 @@ function change(
         created: created || undefined,
       };
     },
-    [threadStreamId(threadId)],
+    [await locateThreadAhead(journal, threadId)],
   );
 }
 

@@ -37,18 +37,24 @@ export async function listEditedFiles(stream: Stream): Promise<string[]> {
   return [...new Set(parseBodies(MessageBody, edits).flatMap(({ files = [] }) => files.toReversed()))];
 }
 
-async function digest(stream: Stream, { at, branch }: Message): Promise<Digest[]> {
-  const thread = await Thread.of(stream);
-  if (!thread?.settings.host) return [];
+/** What the person first asked, and the agent's last reply. */
+export async function findEnds(thread: Thread): Promise<Record<"asked" | "ended", Message | undefined>> {
   const findRequest = async (count: number): Promise<Message | undefined> =>
     (await thread.between(1, count)).find(({ role }) => role === "user");
   const findReply = async (count: number): Promise<Message | undefined> =>
     (await thread.between(thread.turns - count + 1, thread.turns)).findLast(
       ({ role, name }) => role === "assistant" && !name,
     );
-  const look = async (find: typeof findRequest): Promise<string> =>
-    ((await find(FIRST_LOOK_TURNS)) ?? (await find(SECOND_LOOK_TURNS)))?.content ?? "";
-  const [asked, ended] = [await look(findRequest), await look(findReply)];
+  const look = async (find: typeof findRequest): Promise<Message | undefined> =>
+    (await find(FIRST_LOOK_TURNS)) ?? find(SECOND_LOOK_TURNS);
+  return { asked: await look(findRequest), ended: await look(findReply) };
+}
+
+async function digest(stream: Stream, { at, branch }: Message): Promise<Digest[]> {
+  const thread = await Thread.of(stream);
+  if (!thread?.settings.host) return [];
+  const ends = await findEnds(thread);
+  const [asked, ended] = [ends.asked?.content ?? "", ends.ended?.content ?? ""];
   const files = await listEditedFiles(stream);
   return [{ thread_id: thread.id, at, host: thread.settings.host, branch, asked, ended, files }];
 }

@@ -9,20 +9,13 @@ import { omitEmpty } from "../../../tool/omit.ts";
 import { Artifacts } from "../artifacts/artifacts.ts";
 import { ArtifactToolbox } from "../artifacts/toolbox.ts";
 import type { ThreadsContext } from "../context.ts";
-import { artifactDraft, threadStreamId } from "../entries.ts";
+import { artifactDraft } from "../entries.ts";
 import { cursorAt } from "../reading.ts";
 import type { ChatReply } from "../results.ts";
-import { findThread } from "../thread.ts";
+import { findThread, locateThreadAhead } from "../thread.ts";
 import { compressSoon } from "./compress.ts";
-import {
-  type Asking,
-  describeDelivery,
-  describeRequest,
-  MAX_OUTPUT_TOKENS,
-  prepareQuestion,
-  storeExchange,
-  toReplyBody,
-} from "./question.ts";
+import { storeExchange, toReplyBody } from "./exchange.ts";
+import { type Asking, describeDelivery, describeRequest, MAX_OUTPUT_TOKENS, prepareQuestion } from "./question.ts";
 
 /** Leaves room in an answer for all else that it says. */
 const MAX_REPLY_TOKENS = 16_000;
@@ -32,7 +25,7 @@ export interface Chat extends Asking {
   model?: string | undefined;
 }
 
-async function exchange(
+async function converse(
   context: ThreadsContext,
   threadId: string,
   input: Chat,
@@ -86,11 +79,13 @@ async function exchange(
     };
   };
   const unsaved = omitEmpty(changes.flatMap(({ filename, content }) => (content ? { filename, content } : [])));
-  return job.commit(store, { ...answer, unsaved_artifacts: unsaved }, [threadStreamId(threadId)]);
+  return job.commit(store, { ...answer, unsaved_artifacts: unsaved }, [
+    await locateThreadAhead(context.journal, threadId),
+  ]);
 }
 
 /** Runs an exchange as a job, in the thread that is named or in a new one. */
-export function runInThread<Result extends Answer>(
+export async function runInThread<Result extends Answer>(
   context: ThreadsContext,
   tool: string,
   input: Asking,
@@ -103,7 +98,7 @@ export function runInThread<Result extends Answer>(
     {
       // The same paths are other files for a server in another folder.
       identity: [tool, identity, (input.files ?? input.diff) && context.config.workingFolder],
-      stream: threadStreamId(threadId),
+      stream: await locateThreadAhead(context.journal, threadId),
       waitSeconds,
       work: async (job) => {
         const answer = await work(threadId, job);
@@ -116,4 +111,4 @@ export function runInThread<Result extends Answer>(
 }
 
 export const chat = (context: ThreadsContext, input: Chat, call: Call): Promise<ChatReply | Running> =>
-  runInThread<ChatReply>(context, "chat", input, call, (threadId, job) => exchange(context, threadId, input, job));
+  runInThread<ChatReply>(context, "chat", input, call, (threadId, job) => converse(context, threadId, input, job));

@@ -3,8 +3,8 @@ import { countTokens, shorten } from "../../../lib/text/tokens.ts";
 import { type Prompt, promptTokens } from "../../../models/prompt.ts";
 import { withLease } from "../../../storage/state/lease-renewal.ts";
 import type { ThreadsContext } from "../context.ts";
-import { type Message, type Recap, recapDraft, threadStreamId } from "../entries.ts";
-import { changeThread, findThread, Thread } from "../thread.ts";
+import { type Message, type Recap, recapDraft } from "../entries.ts";
+import { changeThread, findThread, locateThreadAhead, Thread } from "../thread.ts";
 import { latestTurns, messageTokens } from "./memory.ts";
 import { quoted, SHARES } from "./prompt.ts";
 
@@ -56,7 +56,8 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
     });
   if (!(await next())) return;
 
-  await withLease(journal, LEASE + threadStreamId(threadId), async () => {
+  const streamId = await locateThreadAhead(journal, threadId);
+  await withLease(journal, LEASE + streamId, async () => {
     let preferred = models.catalogue.cheap;
     for (let steps = 0; steps < MAX_STEPS; steps++) {
       const step = await next();
@@ -88,7 +89,7 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
           const isThere = ((await findThread(writer, threadId))?.turns ?? 0) >= to;
           if (isThere) await changeThread(writer, threadId, { drafts: [recapDraft(recap)] });
         },
-        [threadStreamId(threadId)],
+        [streamId],
       );
     }
   });
@@ -96,7 +97,10 @@ async function compress({ journal, models }: ThreadsContext, threadId: string, s
 
 /** Brings a thread's summary up to date behind the caller's back. If that fails, the next call tries again. */
 export function compressSoon(context: ThreadsContext, threadId: string): void {
-  context.models.background.start(`compress ${threadId}`, (signal) => compress(context, threadId, signal), DELAY_MS);
+  // One id may mean different threads to different tokens.
+  const { restriction, account } = context.journal.caller;
+  const name = `compress ${threadId}${restriction ? ` for ${account}` : ""}`;
+  context.models.background.start(name, (signal) => compress(context, threadId, signal), DELAY_MS);
 }
 
 /** Takes up a compression whose process died, if that is what the lease was for. */

@@ -9,19 +9,12 @@ import { AllFailedError, describeProvenance, type Reply, type Request } from "..
 import type { Call } from "../../../tool/define.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
 import type { ThreadsContext } from "../context.ts";
-import { threadStreamId } from "../entries.ts";
 import { cursorAt } from "../reading.ts";
 import type { PanelAnswer, PanelReply } from "../results.ts";
+import { locateThreadAhead } from "../thread.ts";
 import { runInThread } from "./chat.ts";
-import {
-  type Asking,
-  describeDelivery,
-  describeRequest,
-  MAX_OUTPUT_TOKENS,
-  prepareQuestion,
-  storeExchange,
-  toReplyBody,
-} from "./question.ts";
+import { storeExchange, toReplyBody } from "./exchange.ts";
+import { type Asking, describeDelivery, describeRequest, MAX_OUTPUT_TOKENS, prepareQuestion } from "./question.ts";
 
 const MAX_MODELS = 5;
 /** For all the replies together. */
@@ -222,7 +215,7 @@ async function poll(
       return { ...show(turns), created: created || undefined };
     },
     show([]),
-    [threadStreamId(threadId)],
+    [await locateThreadAhead(context.journal, threadId)],
   );
 }
 

@@ -4,21 +4,17 @@ import { InputError } from "../../../lib/errors.ts";
 import { countJsonTokens, countTokens } from "../../../lib/text/tokens.ts";
 import { type Addressee, IMAGE_TOKENS, type Prompt } from "../../../models/prompt.ts";
 import type { Reply, Request } from "../../../models/router.ts";
-import { type Draft, randomId } from "../../../storage/log/entry.ts";
-import { draftPlacement } from "../../../storage/log/placement.ts";
-import type { Writer } from "../../../storage/log/transaction.ts";
 import { isNone } from "../../../tool/arguments.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import { Artifacts } from "../artifacts/artifacts.ts";
 import type { ThreadsContext } from "../context.ts";
-import { MESSAGE, type MessageBody, threadStreamId } from "../entries.ts";
 import type { Delivery } from "../results.ts";
-import { changeThread, findThread, type ThreadSettings } from "../thread.ts";
+import { findThread, locateThread, type ThreadSettings } from "../thread.ts";
 import { measureAttached, NOTHING_ATTACHED, packAttachments } from "./attachments.ts";
 import { loadMemory, NO_MEMORY } from "./memory.ts";
 import { chatPrompt, type Ingredients, leastTokens, SHARES } from "./prompt.ts";
-import { addFiles, readRememberedFiles, rememberFiles } from "./remembered-files.ts";
+import { addFiles, readRememberedFiles } from "./remembered-files.ts";
 
 export const MAX_OUTPUT_TOKENS = 8192;
 /** Beside the thread's own, unless the user has limited the whole prompt. */
@@ -48,7 +44,9 @@ export interface Question extends Ingredients {
   /** What storing it changes besides the turns. */
   settings: ThreadSettings;
   files: FileSelection[] | undefined;
-  /** For a new thread, the stream of the project in which it is started. */
+  /** The streams of the other projects whose notes come with the project's context. Undefined if there is no context. */
+  sources: string[] | undefined;
+  /** The stream of the project whose searches are to find the thread, if it has none yet. */
   parent: string | undefined;
 }
 
@@ -99,8 +97,8 @@ export async function prepareQuestion(
   if (project_id) settings.project = isNone(project_id) ? undefined : await projectLinks.resolveStream(project_id);
 
   const meaning = await context.embeddings.interpret(message);
-  const { isNew, remembered, ...prepared } = await journal.read(async (reader) => {
-    await reader.refuseBarred({ id: threadStreamId(threadId), type: "thread" });
+  const { isFirst, remembered, ...prepared } = await journal.read(async (reader) => {
+    await reader.refuseBarred({ id: await locateThread(reader, threadId), type: "thread" });
     const thread = await findThread(reader, threadId);
     if (thread?.origin.private)
       throw new InputError(`Thread ${threadId} is a captured conversation, and is not sent to a model.`, {
@@ -117,18 +115,22 @@ export async function prepareQuestion(
       );
     }
     const shared = await Artifacts.of(thread);
+    const brief = project
+      ? await projectLinks.renderContext(reader, project, contextTokens * SHARES.project)
+      : undefined;
     return {
       systemPrompt,
-      project: project && (await projectLinks.renderContext(reader, project, contextTokens * SHARES.project)),
+      project: brief?.text,
+      sources: brief?.sources,
       artifacts: shared.current,
       memory: thread ? await loadMemory(reader, thread, message, contextTokens, meaning) : NO_MEMORY,
       shared,
       preference: model,
-      isNew: !thread,
+      isFirst: !thread?.turns,
       remembered: thread ? await readRememberedFiles(reader, threadId) : [],
     };
   });
-  const parent = isNew ? (settings.project ?? (await projectLinks.findStreamAt(input.path))) : undefined;
+  const parent = settings.project ?? (isFirst ? await projectLinks.findStreamAt(input.path) : undefined);
   return {
     ...prepared,
     ...(await gatherFiles(context, input, remembered, masker)),
@@ -176,35 +178,4 @@ export function describeDelivery({ prompt: { contents } }: Reply, maxTokens = DE
   ];
   const unlisted = sent.omitted + omitted.omitted > 0 ? { sent: sent.omitted, omitted: omitted.omitted } : undefined;
   return { sent: omitEmpty(sent.kept), omitted: omitEmpty(omitted.kept), unlisted };
-}
-
-export const toReplyBody = ({ text, model, isTruncated }: Reply): MessageBody => ({
-  role: "assistant",
-  content: text,
-  model,
-  truncated: isTruncated || undefined,
-});
-
-/** The question and its replies are stored together, so a call that fails leaves no trace. Answers the replies' turns. */
-export async function storeExchange(
-  writer: Writer,
-  question: Question,
-  replies: MessageBody[],
-  more: Draft[] = [],
-): Promise<{ created: boolean; turns: number[] }> {
-  const { threadId, message, askedAt, settings, files, parent } = question;
-  const ref = { id: threadStreamId(threadId), type: "thread" } as const;
-  // It is then found by searches in that project. Who may open it does not change.
-  if (parent && !(await writer.open(ref.id)))
-    await (await writer.edit(ref)).append(draftPlacement({ parent, visibility: "shared" }));
-  const id = randomId();
-  const drafts = [
-    { id, kind: MESSAGE, at: askedAt, body: { role: "user", content: message } },
-    ...replies.map((body) => ({ kind: MESSAGE, body: { ...body, reply_to: id } })),
-  ];
-  const { created, stored } = await changeThread(writer, threadId, { settings, drafts: [...drafts, ...more] });
-  if (files) rememberFiles(writer, threadId, files);
-  const own = stored.slice(1, drafts.length);
-  const numbers = await (await writer.open(ref.id))?.findTurnNumbers(own);
-  return { created, turns: own.map(({ position }) => numbers?.get(position) ?? 0) };
 }

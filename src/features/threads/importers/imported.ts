@@ -109,7 +109,9 @@ export async function storeNew(
   if (matched > 0 && matched < (thread?.turns ?? 0) && fresh.some(({ kind }) => kind === MESSAGE))
     onDiverged?.(matched);
   const link = settings.project ? { project: settings.project } : {};
-  await changeThread(writer, id, { settings: thread ? link : cutTitle(settings), drafts: fresh, at });
+  // No model of ours has been shown anything in it yet.
+  const founding = { ...cutTitle(settings), ...(settings.project && { sources: "" }) };
+  await changeThread(writer, id, { settings: thread ? link : founding, drafts: fresh, at });
   return fresh.length;
 }
 

@@ -95,6 +95,23 @@ function findOpeningProse({ sections }: Fields): string {
   );
 }
 
+const findDecision = (fields: Fields): string | undefined =>
+  DECISION.map((name) => findPart(fields, name)).find((part) => part !== undefined);
+const findWhy = (fields: Fields): string | undefined => findPart(fields, /^why$/);
+
+function formatGist(fields: Fields, title: string): string {
+  const why = findWhy(fields);
+  const outcome = [findDecision(fields) || findOpeningProse(fields), why && `Why: ${why}`].filter(Boolean).join(" ");
+  return shorten([title, outcome.slice(0, GIST_TOKENS * 8)].filter(Boolean).join(": "), GIST_TOKENS);
+}
+
+/** For a record that has been corrected. Undefined if it no longer has a title, and so is an ordinary note. */
+export function readGist(text: string, fileName = ""): string | undefined {
+  const fields = new Fields([], toMarkdown(text, fileName));
+  const title = fields.sections[1]?.heading;
+  return title ? formatGist(fields, title) : undefined;
+}
+
 /** Reads a record in Markdown, reStructuredText or AsciiDoc, in any of the usual templates. */
 export function readDecisionRecord(source: string, fileName: string): DecisionRecord {
   const { front, text } = splitRecord(source);
@@ -103,10 +120,7 @@ export function readDecisionRecord(source: string, fileName: string): DecisionRe
   const title = String(stated ?? "") || fields.sections[1]?.heading || fileName;
   const doubts: string[] = [];
   const status = readStanding(fields, title, doubts);
-  const [decision, why] = [
-    DECISION.map((name) => findPart(fields, name)).find((part) => part !== undefined),
-    findPart(fields, /^why$/),
-  ];
+  const [decision, why] = [findDecision(fields), findWhy(fields)];
 
   const hasContext = fields.sections.some(({ heading }) => /^context\b/.test(foldLabel(heading)));
   const signs = [
@@ -121,7 +135,6 @@ export function readDecisionRecord(source: string, fileName: string): DecisionRe
       "It is not a decision record, which has two of: a numbered name, a status, a Decision section.",
     );
 
-  const outcome = [decision || findOpeningProse(fields), why && `Why: ${why}`].filter(Boolean).join(" ");
   const isHistory = status?.standing === "ended";
   const words = isHistory ? undefined : status?.words;
   const named = fields
@@ -131,7 +144,7 @@ export function readDecisionRecord(source: string, fileName: string): DecisionRe
   const isAccepted = !status || status.standing === "accepted";
   return {
     text: stated && !text.includes(title) ? `# ${title}\n\n${text}` : text,
-    gist: shorten([title, outcome.slice(0, GIST_TOKENS * 8)].filter(Boolean).join(": "), GIST_TOKENS),
+    gist: formatGist(fields, title),
     at: readRecordDate(fields, doubts),
     isHistory,
     label: words && shorten(toLabel(words), LABEL_TOKENS),

@@ -1,16 +1,14 @@
-import type { Address } from "../features/projects/identity/locate.ts";
-import type { Reading } from "../features/projects/projects.ts";
-import type { ShownNote } from "../features/projects/results.ts";
-import { type Finding, listFindings } from "../features/projects/review/findings.ts";
-import { applyVerdict, type Verdict } from "../features/projects/review/verdicts.ts";
-import { openQueue } from "../features/projects/tasks/next.ts";
-import { describeTasks, listClosedElsewhere, listQueue, type QueuedTask } from "../features/projects/tasks/queue.ts";
-import { showTask } from "../features/projects/tasks/show.ts";
-import { MAX_TEXT_BYTES } from "../tool/limits.ts";
-import type { BaseContext } from "./context.ts";
-import { type Outcome, runOperation } from "./operation.ts";
-
-/* What people do at a terminal that no tool does. It takes the same steps as a tool. */
+import type { Address } from "../../features/projects/identity/locate.ts";
+import type { Reading } from "../../features/projects/projects.ts";
+import type { ShownNote } from "../../features/projects/results.ts";
+import { type Finding, listFindings } from "../../features/projects/review/findings.ts";
+import { applyVerdict, type Verdict } from "../../features/projects/review/verdicts.ts";
+import { openQueue } from "../../features/projects/tasks/next.ts";
+import { describeTasks, listClosedElsewhere, listQueue, type QueuedTask } from "../../features/projects/tasks/queue.ts";
+import { showTask } from "../../features/projects/tasks/show.ts";
+import { MAX_TEXT_BYTES } from "../../tool/limits.ts";
+import type { BaseContext } from "../context.ts";
+import { type Outcome, runOperation } from "../operation.ts";
 
 function read<Result>(
   context: BaseContext,
