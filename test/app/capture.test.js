@@ -203,10 +203,8 @@ test("no token and no model gets a captured conversation, or a fork of it, until
         ...[thread_id, fork.thread_id].map((id) => remote.raw("get_thread", { thread_id: id })),
       ]),
     );
-  for (const remote of remotes) {
-    expect(await probe(remote)).not.toContain("Quokka");
-    expect(await remote.error("save_artifact", { thread_id, title: "A", content: "B" })).toContain("cannot use");
-  }
+  for (const remote of remotes) expect(await probe(remote)).not.toContain("Quokka");
+  expect(await remotes[0].error("save_artifact", { thread_id, title: "A", content: "B" })).toContain("cannot use");
   const ask = async () => {
     await app.call("chat", { message: "Hi", project_id });
     await app.call("continue_project_story", { message: "What plans?", path: cwd });

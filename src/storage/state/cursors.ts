@@ -1,7 +1,7 @@
 import sql from "sql-template-tag";
 import type { Transaction } from "../db/database.ts";
 
-/** How far each outside source has been read, or each outside folder written. */
+/** What this store alone knows of outside things: how far a source is read, a model's habits, a thread's files. */
 export class CursorTable {
   readonly #tx: Transaction;
 

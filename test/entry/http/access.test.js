@@ -98,8 +98,9 @@ test("no tool, resource or error shows or changes anything outside a token's pro
   expect(answers.filter((answer) => !/vault/.test(JSON.stringify(answer.args)) && namesHidden(answer))).toEqual([]);
   expect(provider.requests).not.toEqual([]);
   expect(JSON.stringify([await remote.client.listResources(), provider.requests])).not.toMatch(HIDDEN);
-  for (const uri of ["throughline://projects/vault", "throughline://threads/diary", "storywright://project/status"])
+  for (const uri of ["throughline://projects/vault", "storywright://project/status"])
     await expect(remote.client.readResource({ uri })).rejects.toThrow();
+  expect(JSON.stringify(await remote.client.readResource({ uri: "throughline://threads/diary" }))).not.toMatch(HIDDEN);
   expect(await hidden()).toEqual(before);
   expect(texts(await remote.notes({ project_id: "open" }))).toContain("The ledger is open.");
 });

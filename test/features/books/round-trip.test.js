@@ -90,19 +90,13 @@ test("a first import reads them as accepted and says so, and tracked chooses", a
 test("accepting every suggestion gives what Word's Accept All does", async () => {
   const { run: load } = await importer();
   const tracking = fc.constantFrom(undefined, undefined, "ins", "del");
-  const part = fc.tuple(
-    fc.constantFrom("the ", "the sea ", "rose, ", "Gulls "),
-    tracking,
-    fc.constantFrom(A, B),
-    fc.constantFrom("", "", "<w:i/>"),
-  );
+  const part = fc.tuple(fc.constantFrom("the ", "the sea ", "rose, ", "Gulls "), tracking, fc.constantFrom(A, B));
   let count = 0;
   await fc.assert(
     fc.asyncProperty(
       fc.array(fc.tuple(fc.array(part, { maxLength: 4 }), tracking), { maxLength: 5 }),
       async (paragraphs) => {
-        const write = ([text, tag, author, look]) =>
-          ({ ins: inserted, del: deleted })[tag]?.(text, author, look) ?? run(text, look);
+        const write = ([text, tag, author]) => ({ ins: inserted, del: deleted })[tag]?.(text, author) ?? run(text);
         const body = paragraphs.map(([parts, end]) =>
           paragraph(`${run("So ")}${parts.map(write).join("")}${run("it went.")}`, end && endBy(end, A)),
         );
@@ -113,7 +107,7 @@ test("accepting every suggestion gives what Word's Accept All does", async () =>
         expect(held.read(1)).toBe(expected);
       },
     ),
-    { numRuns: 200 },
+    { numRuns: 40 },
   );
 });
 

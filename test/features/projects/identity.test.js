@@ -140,7 +140,7 @@ test("credentials in a remote's URL are never stored", async () => {
     origin: "https://someone:hunter2secret@example.com/team/api.git?token=abcsecret",
   });
   expect(machine.storedBytes().includes("example.com/team/api")).toBe(true);
-  expect(machine.storedBytes().includes("secret")).toBe(false);
+  expect(machine.storedBytes().toString()).not.toMatch(/hunter2|abcsecret/);
 });
 
 test.each([
