@@ -26,7 +26,9 @@ export default defineConfig({
       offline(
         suite(
           "main",
-          ["test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents|embeddings|shells)/**/*.test.js"],
+          [
+            "test/!(install|publishing|browser|postgres|ecosystem|compatibility|agents|embeddings|shells|llama)/**/*.test.js",
+          ],
           120_000,
         ),
       ),
@@ -41,6 +43,7 @@ export default defineConfig({
         300_000,
         "test/support/postgres.js",
       ),
+      suite("llama", ["test/llama/*.test.js"], 120_000),
       suite("shells", ["test/shells/*.test.js"], 120_000),
       suite("compatibility", ["test/compatibility/*.test.js"], 600_000),
       suite("browser", ["test/browser/*.test.js"], 120_000),

@@ -9,6 +9,16 @@ export const usualSizes = [10_000, 100_000];
 const CALLS = { rounds: 12, callsPerTurn: 8 };
 const thread_id = "bench";
 
+/** A request of a full prompt's size, with nothing of ours in between. */
+async function askStandIn({ settings }, content) {
+  const messages = [
+    { role: "system", content: "" },
+    { role: "user", content },
+  ];
+  const body = JSON.stringify({ model: "instant", messages });
+  await (await fetch(`${settings.OPENAI_BASE_URL}/chat/completions`, { method: "POST", body })).text();
+}
+
 async function compare(sides) {
   const figures = new Comparison();
   for (const side of sides) {
@@ -24,6 +34,8 @@ async function compare(sides) {
   }
   const time = (row, work) => figures.time(row, sides, CALLS, work);
   await time("Chat", ({ call, corpus }) => call("chat", { thread_id, message: corpus.text(1, 2) }));
+  const prompt = "word ".repeat(12_000);
+  await time("The stand-in alone", (side) => askStandIn(side, prompt));
   await time("Read around a turn", ({ call, size }) => call("get_thread", { thread_id, turn: Math.ceil(size / 2) }));
   await time("Search", ({ call, corpus }) => call("search_memory", { thread_id, query: corpus.question() }));
   for (const side of sides) figures.set("Resident afterwards", side, side.resident());

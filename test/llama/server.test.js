@@ -45,7 +45,7 @@ async function withLlama(settings) {
 }
 
 test("a reply is streamed to its end, with tools offered and the server's own count of tokens", async () => {
-  const { app } = await withLlama();
+  const { app, machine } = await withLlama();
   expect(await app.call("chat", { message: "Hi", thread_id: "t" })).toEqual({
     thread_id: "t",
     model: "openai:tiny",
@@ -54,9 +54,9 @@ test("a reply is streamed to its end, with tools offered and the server's own co
     created: true,
   });
   // This model takes a token for each byte, which no estimate of ours would.
-  const before = (await app.call("check_environment")).usage_today.tokens;
-  await app.call("chat", { message: "x".repeat(2000) });
-  expect((await app.call("check_environment")).usage_today.tokens - before).toBeGreaterThan(2000);
+  await app.call("chat", { message: "x".repeat(5000) });
+  const { stdout } = await machine.run(["usage", "--json"]);
+  expect(Number(stdout.match(/"input_tokens": ?(\d+)/)[1])).toBeGreaterThan(5000);
 });
 
 test("a prompt that is too long for the server is packed again until it fits", async () => {
