@@ -1,12 +1,16 @@
 import * as z from "zod";
 import { parseOffset } from "../../context/pages.ts";
 import { findReveal, getKind, listEntries, saveEntry } from "../../features/books/bible/entries.ts";
+import { recordFact } from "../../features/books/bible/facts.ts";
 import { locateMentions } from "../../features/books/bible/mentions.ts";
+import { checkTime } from "../../features/books/bible/story-time.ts";
 import { ENTRY_KINDS, PHASES } from "../../features/books/folder/formats.ts";
-import { inBook } from "../../features/books/tools/shared.ts";
+import { inBook, ofChapter } from "../../features/books/tools/shared.ts";
 import { InputError } from "../../lib/errors.ts";
 import { foldName } from "../../lib/text/fold.ts";
+import { lineAt } from "../../lib/text/quotation.ts";
 import { Cursor, Name, Text } from "../../tool/arguments.ts";
+import { omitEmpty } from "../../tool/omit.ts";
 import type { Context } from "../context.ts";
 import { defineOperation } from "./operation.ts";
 
@@ -81,7 +85,7 @@ export const editPlan = defineOperation({
     }),
 });
 
-/** How often each chapter mentions each entry. */
+/** How often each chapter mentions each entry, and on which line first. */
 export const countAppearances = defineOperation({
   effect: "read",
   input: z.object({ ...inBook, kind: z.enum(ENTRY_KINDS).default("character"), cursor: Cursor.optional() }),
@@ -92,10 +96,48 @@ export const countAppearances = defineOperation({
       const end = start + CHARTED_ENTRIES;
       return {
         chapters: book.chapters.map(({ label }) => label),
-        rows: entries
-          .slice(start, end)
-          .map(({ name }) => ({ name, counts: locateMentions(book, name).found.map(({ length }) => length) })),
+        rows: entries.slice(start, end).map(({ name }) => ({
+          name,
+          cells: locateMentions(book, name).found.map(([first, ...rest], index) => ({
+            count: first === undefined ? 0 : rest.length + 1,
+            line: lineAt(book.chapters[index]?.draft.text ?? "", first ?? 0),
+          })),
+        })),
         next_cursor: end < entries.length ? String(end) : undefined,
       };
+    }),
+});
+
+const splitNames = (typed: string): string[] => typed.split(",").flatMap((name) => name.trim() || []);
+
+/** Adds a fact or, with `id`, corrects one where it is, so that what rests on it stays. */
+export const editFact = defineOperation({
+  effect: "write",
+  input: z.object({
+    ...ofChapter,
+    id: Name.optional(),
+    fact: Text,
+    quote: Text.optional(),
+    about: Text.default(""),
+    known_by: Text.default(""),
+    time: Name.optional(),
+    secret: z.boolean().optional(),
+  }),
+  run: ({ book: typed, chapter, id, about, known_by, time, ...given }, { library }: Context) =>
+    library.write(typed, (book) => {
+      const { fact, quote, secret } = given;
+      const fields = {
+        fact,
+        quote,
+        secret,
+        about: splitNames(about),
+        known_by: omitEmpty(splitNames(known_by)),
+        time: time && checkTime(time),
+      };
+      if (!id) return void recordFact(book, book.chapter(chapter), fields);
+      const known = book.facts.find((each) => each.id === id);
+      if (!known) throw new InputError("This book has no such fact any more.");
+      book.keepReplaced(`fact ${id}`, known.fact, fact);
+      Object.assign(known, fields, { chapter_id: book.chapter(chapter).plan.id, from_reading: undefined });
     }),
 });

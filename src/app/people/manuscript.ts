@@ -8,10 +8,12 @@ import { listLengths } from "../../features/books/chapters/progress.ts";
 import { readProof } from "../../features/books/chapters/proof.ts";
 import { chooseVersions } from "../../features/books/chapters/reading.ts";
 import { listChangesSince } from "../../features/books/chapters/since-snapshot.ts";
+import { parseLanguageTag } from "../../features/books/export/edition.ts";
 import { listExports } from "../../features/books/export/records.ts";
 import { WORK_FOLDER } from "../../features/books/folder/commit.ts";
 import { approveChapter } from "../../features/books/pipeline/approval.ts";
 import type { ImportedBook } from "../../features/books/results/library.ts";
+import { listSnapshots } from "../../features/books/revision/snapshots.ts";
 import { importManuscriptTool } from "../../features/books/tools/library.ts";
 import { inBook, ofChapter } from "../../features/books/tools/shared.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -32,7 +34,7 @@ export const describeBook = defineOperation({
       book: name,
       title,
       author,
-      language,
+      language: language && parseLanguageTag(language),
     })),
 });
 export type DescribedBook = Awaited<ReturnType<typeof describeBook>>;
@@ -65,6 +67,12 @@ export const compareVersions = defineOperation({
       const parts = before ? differences(chapter.prose(before.version).text, chapter.prose(version).text) : [];
       return { from, to, parts };
     }),
+});
+
+export const readSnapshots = defineOperation({
+  effect: "read",
+  input: z.object(inBook),
+  run: (input, { library }: Context) => library.read(input.book, listSnapshots),
 });
 
 export const compareWithSnapshot = defineOperation({

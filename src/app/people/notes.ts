@@ -36,7 +36,7 @@ export const addNote = defineOperation({
   effect: "write",
   syncs: "project",
   masked: ["note", "topic"],
-  input: NoteArguments.pick({ project_id: true, kind: true, note: true, topic: true, pinned: true, private: true }),
+  input: NoteArguments.pick({ project_id: true, kind: true, note: true, topic: true, pinned: true, everywhere: true }),
   run: (input, { projects }: BaseContext) => appendNote(projects, { ...input, isForAllBranches: true }),
 });
 

@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Context } from "../../app/context.ts";
 import { decideFinding, readFindings } from "../../app/people/projects.ts";
 import { noteLine } from "../../features/projects/context/markdown.ts";
-import { type Finding, IDLE_DAYS } from "../../features/projects/review/findings.ts";
-import { isPair, type Verdict } from "../../features/projects/review/verdicts.ts";
+import { FINDING_HEADINGS, type Finding } from "../../features/projects/review/findings.ts";
+import { isPair, mayClose, type Verdict } from "../../features/projects/review/verdicts.ts";
 import { explain, InputError } from "../../lib/errors.ts";
 import { readArguments, Text } from "../../tool/arguments.ts";
 import { type Answers, openAnswers } from "./answers.ts";
@@ -11,23 +11,12 @@ import type { Options } from "./commands.ts";
 import { readAddress, warnOfNotices } from "./daily.ts";
 import { print, printJson, warn } from "./terminal.ts";
 
-const HEADINGS: Record<Finding["reason"], string> = {
-  conflict: "Two versions of one note are in conflict",
-  reversal: "The first may reverse the second",
-  abandoned: "Its branch was deleted without being merged",
-  closing_label: "This task is open, though its label says otherwise",
-  stale: "Its files have changed since it was saved",
-  idle: `Nothing has happened to this task for ${IDLE_DAYS} days`,
-};
-
 const ACTIONS = new Map<string, Verdict["action"]>([
   ["k", "keep"],
   ["r", "replace"],
   ["d", "drop"],
   ["c", "close"],
 ]);
-
-const mayClose = (finding: Finding): boolean => !isPair(finding) && finding.note.kind === "task";
 
 function listChoices(finding: Finding): string {
   const choices = isPair(finding)
@@ -39,7 +28,7 @@ function listChoices(finding: Finding): string {
 function describe(finding: Finding, place: string): string {
   const { reason, note, other } = finding;
   const lines = [noteLine(note), other && !isPair(finding) && "It would have replaced:", other && noteLine(other)];
-  return [`\n${place}: ${HEADINGS[reason]}`, ...lines].filter(Boolean).join("\n");
+  return [`\n${place}: ${FINDING_HEADINGS[reason]}`, ...lines].filter(Boolean).join("\n");
 }
 
 async function ask(answers: Answers, finding: Finding): Promise<Verdict | "skip" | "quit" | undefined> {

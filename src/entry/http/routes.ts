@@ -6,7 +6,7 @@ import { findTool } from "../../app/registry/registry.ts";
 import { createLogger } from "../../lib/log.ts";
 import { MAX_BODY_BYTES } from "../../tool/limits.ts";
 import { answerOverHttp } from "../mcp/http.ts";
-import { accessPages, showFailure } from "../web/access-pages.ts";
+import { accessPages, showFailure } from "../web/access/routes.ts";
 import { view } from "../web/view.ts";
 import { type Authenticator, HttpError, toHttpError } from "./authenticator.ts";
 import { checkForm, limitBody } from "./body.ts";

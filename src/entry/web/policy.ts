@@ -2,13 +2,15 @@ import { hash } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 import { HttpError } from "../http/authenticator.ts";
 import { type Environment, readBearerToken } from "../http/exchange.ts";
-import { STYLE } from "./pages/style.ts";
+import { SCRIPT } from "./ui/script.ts";
+import { STYLE } from "./ui/style.ts";
 
 /** `formTargets` are the other sites to which a page's forms may lead. */
 export function contentSecurityPolicy(...formTargets: string[]): string {
   return [
     "default-src 'none'",
     `style-src 'sha256-${hash("sha256", STYLE, "base64")}'`,
+    `script-src 'sha256-${hash("sha256", SCRIPT, "base64")}'`,
     "img-src data:",
     ["form-action 'self'", ...formTargets].join(" "),
     "base-uri 'none'",

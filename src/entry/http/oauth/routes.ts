@@ -8,7 +8,7 @@ import { describeResource, describeServer, findIssuer, PATHS } from "./discovery
 /** Anyone may send to these routes. */
 const limited = limitBody(16 * 2 ** 10);
 
-/** What an OAuth client calls. The page where a person approves it is `web/consent.ts`. */
+/** What an OAuth client calls. The page where a person approves it is `web/access/consent.ts`. */
 export function oauthRoutes({ grants, needsToken }: Authenticator, exposure: Exposure): Hono<Environment> {
   const routes = new Hono<Environment>();
   const { resourceMetadata, serverMetadata, register, token, revoke } = PATHS;

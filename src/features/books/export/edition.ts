@@ -64,7 +64,7 @@ export interface Edition {
 }
 
 /** Authors write "French" and "français" as well as "fr". */
-function parseLanguageTag(language: string): string | undefined {
+export function parseLanguageTag(language: string): string | undefined {
   const tag = language.trim().replace("_", "-");
   if (/^[a-z]{2,3}(?:-[a-z0-9]{2,8})*$/i.test(tag)) return tag;
   const letters = [..."abcdefghijklmnopqrstuvwxyz"];

@@ -114,7 +114,7 @@ const runThirdAgent = defineTool({
     runStep(context, reviewStep(context.library, input.chapter, input.agent), input, call),
 });
 
-const requestRevisionTool = defineTool({
+export const requestRevisionTool = defineTool({
   name: "request_revision",
   description: "Send a chapter to the writer with the author's notes.",
   effect: "write",

@@ -80,7 +80,7 @@ export const resolveSuggestion = defineTool({
     }),
 });
 
-const keepPassageTool = defineTool({
+export const keepPassageTool = defineTool({
   name: "keep_passage",
   description: "Protect the author's words from the writer and reviser.",
   effect: "write",

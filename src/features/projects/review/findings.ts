@@ -11,7 +11,7 @@ import { readClosingWord } from "../tasks/fields.ts";
 import { readClaims } from "../tasks/queue.ts";
 import { nameOtherProject } from "../tasks/show.ts";
 
-export const IDLE_DAYS = 30;
+const IDLE_DAYS = 30;
 const NOTE_TOKENS = 200;
 const LATEST_ON_BRANCHES = 2000;
 
@@ -27,6 +27,15 @@ export interface Finding {
   note: ShownNote;
   other?: ShownNote | undefined;
 }
+
+export const FINDING_HEADINGS: Record<Finding["reason"], string> = {
+  conflict: "Two versions of one note are in conflict",
+  reversal: "The first may reverse the second",
+  abandoned: "Its branch was deleted without being merged",
+  closing_label: "This task is open, though its label says otherwise",
+  stale: "Its files have changed since it was saved",
+  idle: `Nothing has happened to this task for ${IDLE_DAYS} days`,
+};
 
 /** Everything in a project that needs a person, the most harmful first. A note comes up once. */
 export async function listFindings(reading: Reading): Promise<Finding[]> {

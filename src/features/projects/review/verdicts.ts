@@ -14,6 +14,7 @@ export interface Verdict {
 }
 
 export const isPair = ({ reason }: Finding): boolean => reason === "conflict" || reason === "reversal";
+export const mayClose = (finding: Finding): boolean => !isPair(finding) && finding.note.kind === "task";
 
 async function findCurrent({ stream }: Writing, id: string): Promise<Note> {
   const entry = await stream.find(id);

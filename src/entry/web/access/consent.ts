@@ -1,25 +1,24 @@
 import { html } from "hono/html";
-import type { Admission } from "../../app/access/admissions.ts";
-import { type Authenticator, HttpError, toHttpError } from "../http/authenticator.ts";
-import { type Exchange, readTextFields, type Visitor } from "../http/exchange.ts";
-import { type AuthorizationRequest, readAuthorizationRequest } from "../http/oauth/protocol.ts";
-import { isLoopback } from "../http/origins.ts";
-import { link, type Page, quiet, renderDocument } from "./pages/parts.ts";
-import { contentSecurityPolicy } from "./policy.ts";
+import type { Admission } from "../../../app/access/admissions.ts";
+import { type Authenticator, HttpError, toHttpError } from "../../http/authenticator.ts";
+import { type Exchange, readTextFields, type Visitor } from "../../http/exchange.ts";
+import { type AuthorizationRequest, readAuthorizationRequest } from "../../http/oauth/protocol.ts";
+import { isLoopback } from "../../http/origins.ts";
+import { contentSecurityPolicy } from "../policy.ts";
+import { type Page, renderDocument } from "../ui/document.ts";
+import { type Html, link, quiet } from "../ui/parts.ts";
 import type { Sessions } from "./sessions.ts";
-
-type Markup = Page["body"];
 
 const NO_AUTH =
   "This server runs with --no-auth, so there is nothing to approve: any program on this machine can use it. Set the app to connect without authentication.";
 
-function describeToken({ name, rights }: Admission): Markup {
+function describeToken({ name, rights }: Admission): Html {
   const reach = rights.projects ? `the projects ${rights.projects.join(", ")}` : "all projects, threads and books";
   return html`<p>You are signed in as <strong>${name}</strong>, who can ${rights.read_only ? "read" : "read and change"} ${reach}.</p>`;
 }
 
-function askForToken(visitor: Visitor | undefined): Markup {
-  const field = (isRequired: boolean): Markup =>
+function askForToken(visitor: Visitor | undefined): Html {
+  const field = (isRequired: boolean): Html =>
     html`<p><label for="token">Token</label> <input id="token" name="token" type="password" autocomplete="current-password" ${isRequired && "required"}></p>`;
   if (visitor?.admission)
     return html`${describeToken(visitor.admission)}<details><summary>Approve as someone else</summary>${field(false)}</details>`;
@@ -29,10 +28,10 @@ function askForToken(visitor: Visitor | undefined): Markup {
   return html`<p>${reason} To make one, run <code>throughline token create NAME</code>.</p>${field(true)}`;
 }
 
-function askForAccess(mayWrite: boolean, choice: string | undefined): Markup {
+function askForAccess(mayWrite: boolean, choice: string | undefined): Html {
   if (!mayWrite)
     return html`<input type="hidden" name="access" value="read"><p>It will be able to read, and to change nothing.</p>`;
-  const option = (value: string, label: string): Markup =>
+  const option = (value: string, label: string): Html =>
     html`<p><label><input type="radio" name="access" value="${value}" ${value === (choice ?? "write") && "checked"}> ${label}</label></p>`;
   return html`<div role="radiogroup" aria-label="What it may do">
     ${option("write", "Read, write and ask models, as far as the token can")}${option("read", "Read only")}</div>`;

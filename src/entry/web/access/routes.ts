@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import { type Authenticator, type HttpError, toHttpError } from "../http/authenticator.ts";
-import { type Environment, type Exchange, readTextFields } from "../http/exchange.ts";
-import { findIssuer, PATHS } from "../http/oauth/discovery.ts";
-import type { Exposure } from "../http/origins.ts";
-import { connectionsPage, disconnect } from "./pages/connections.ts";
-import { renderDocument } from "./pages/parts.ts";
-import { contentSecurityPolicy, protectPages } from "./policy.ts";
+import { type Authenticator, type HttpError, toHttpError } from "../../http/authenticator.ts";
+import { type Environment, type Exchange, readTextFields } from "../../http/exchange.ts";
+import { findIssuer, PATHS } from "../../http/oauth/discovery.ts";
+import type { Exposure } from "../../http/origins.ts";
+import { contentSecurityPolicy, protectPages } from "../policy.ts";
+import { renderDocument } from "../ui/document.ts";
+import { connectionsPage, disconnect } from "./connections.ts";
 import { Sessions } from "./sessions.ts";
 import { acceptSignIn, signInPage } from "./sign-in.ts";
 

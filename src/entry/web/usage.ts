@@ -1,8 +1,9 @@
 import { html } from "hono/html";
-import { DAY_MS } from "../../../lib/dates.ts";
-import { sumUsage, toUtcDay } from "../../../models/usage.ts";
-import type { Visit } from "../visit.ts";
-import { count, type Html, type Page, quiet, section, table } from "./parts.ts";
+import { DAY_MS } from "../../lib/dates.ts";
+import { sumUsage, toUtcDay } from "../../models/usage.ts";
+import type { Page } from "./ui/document.ts";
+import { count, type Html, quiet, section, table } from "./ui/parts.ts";
+import type { Visit } from "./visit.ts";
 
 const DAYS = 30;
 /** In per cent of the chart's height. */
@@ -15,7 +16,7 @@ function renderChart(days: { day: string; tokens: number }[]): Html {
     const height = ((BASE - TOP) * tokens) / most;
     return html`<rect x="${(index + 0.1) * width}%" width="${0.8 * width}%" y="${BASE - height}%" height="${height}%" rx="2"><title>${day}: ${count(tokens, "token")}</title></rect>`;
   });
-  return html`<svg role="img" aria-label="Tokens by day. The table below has the figures.">
+  return html`<svg class="chart" role="img" aria-label="Tokens by day. The table below has the figures.">
     ${[TOP, BASE].map((y) => html`<line x2="100%" y1="${y}%" y2="${y}%"/>`)}${bars}
     <text y="${TOP - 3}%">${count(most, "token")}</text>
     <text y="98%">${days[0]?.day}</text><text x="100%" y="98%" text-anchor="end">${days.at(-1)?.day}</text>

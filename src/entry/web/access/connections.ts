@@ -1,13 +1,15 @@
 import { html } from "hono/html";
 import type { Connection, Grants } from "../../../app/access/grants.ts";
 import type { Visitor } from "../../http/exchange.ts";
-import { card, cards, day, hidden, link, meta, type Page, quiet, tag } from "./parts.ts";
+import type { Page } from "../ui/document.ts";
+import { hidden } from "../ui/forms.ts";
+import { card, cards, day, type Html, link, meta, quiet, tag } from "../ui/parts.ts";
 
 /** The owner has no token, and sees those of every token. */
 const listVisible = (grants: Grants, { admission }: Visitor): Promise<Connection[]> =>
   grants.list(admission?.tokenHash);
 
-function renderConnection(connection: Connection, { grantId }: Visitor): Page["body"] {
+function renderConnection(connection: Connection, { grantId }: Visitor): Html {
   const { id, token, client, address, read_only, created } = connection;
   const name = client ?? (id === grantId ? "This browser" : "Another browser");
   return card(
@@ -23,7 +25,7 @@ function renderConnection(connection: Connection, { grantId }: Visitor): Page["b
 
 export async function connectionsPage(grants: Grants, visitor: Visitor): Promise<Page> {
   const connections = await listVisible(grants, visitor);
-  const render = (areApps: boolean): Page["body"][] =>
+  const render = (areApps: boolean): Html[] =>
     connections.filter(({ client }) => (client !== null) === areApps).map((one) => renderConnection(one, visitor));
   const whose = visitor.admission ? `with the token ${visitor.admission.name}` : "with any token";
   return {

@@ -1,8 +1,7 @@
 import { html } from "hono/html";
-import type { Exchange } from "../http/exchange.ts";
-import { hidden, type Page } from "./pages/parts.ts";
-
-type Markup = Page["body"];
+import type { Exchange } from "../../http/exchange.ts";
+import { hidden } from "../ui/forms.ts";
+import type { Html } from "../ui/parts.ts";
 
 const FIELD_PREFIX = "unsent:";
 const UPLOADS_FIELD = "unsent-upload";
@@ -39,14 +38,14 @@ export async function readCarriedForm(exchange: Exchange): Promise<UnsentForm> {
   };
 }
 
-export const carry = ({ fields, uploads }: UnsentForm): Markup =>
+export const carry = ({ fields, uploads }: UnsentForm): Html =>
   html`${fields.map(([name, value]) => hidden({ [FIELD_PREFIX + name]: value }))}${uploads.map((name) => hidden({ [UPLOADS_FIELD]: name }))}`;
 
 /** Ids and choices are single words, and would mean nothing to the reader. */
 const isProse = (value: string): boolean => /\S\s+\S|[^\0-~]/.test(value);
 
 /** Shows what was typed, and offers to send it where it was going. */
-export function renderUnsent({ fields, uploads }: UnsentForm, action: string, button: string): Markup {
+export function renderUnsent({ fields, uploads }: UnsentForm, action: string, button: string): Html {
   const typed = fields.map(([, value]) => value).filter(isProse);
   const encoding = uploads.length > 0 ? "multipart/form-data" : "application/x-www-form-urlencoded";
   return html`<form method="post" action="${action}" enctype="${encoding}">

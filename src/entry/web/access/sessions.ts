@@ -1,9 +1,9 @@
 import type { MiddlewareHandler } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { LIFETIME_SECONDS } from "../../app/access/grants.ts";
-import { type Authenticator, HttpError, refuseUnchecked } from "../http/authenticator.ts";
-import { type Environment, type Exchange, readBearerToken, type Visitor } from "../http/exchange.ts";
-import { type Exposure, isPrivate } from "../http/origins.ts";
+import { LIFETIME_SECONDS } from "../../../app/access/grants.ts";
+import { type Authenticator, HttpError, refuseUnchecked } from "../../http/authenticator.ts";
+import { type Environment, type Exchange, readBearerToken, type Visitor } from "../../http/exchange.ts";
+import { type Exposure, isPrivate } from "../../http/origins.ts";
 
 const DESTINATION_SECONDS = 15 * 60;
 
@@ -13,7 +13,7 @@ export function findDestination({ req }: Exchange): string {
   return toOwnPath(pathname + search);
 }
 
-const toOwnPath = (path = ""): string => (/^\/(?![/\\]|sign-(?:in|out)\b)[!-~]*$/.test(path) ? path : "/");
+export const toOwnPath = (path = ""): string => (/^\/(?![/\\]|sign-(?:in|out)\b)[!-~]*$/.test(path) ? path : "/");
 
 /** Keeps browsers signed in. The cookie holds a secret of the session's own, and never the token. */
 export class Sessions {

@@ -1,9 +1,11 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import { html } from "hono/html";
-import { type Authenticator, HttpError, toHttpError } from "../http/authenticator.ts";
-import { type Environment, type Exchange, readTextFields } from "../http/exchange.ts";
-import type { Exposure } from "../http/origins.ts";
-import { hidden, type Page, quiet, renderDocument } from "./pages/parts.ts";
+import { type Authenticator, HttpError, toHttpError } from "../../http/authenticator.ts";
+import { type Environment, type Exchange, readTextFields } from "../../http/exchange.ts";
+import type { Exposure } from "../../http/origins.ts";
+import { type Page, renderDocument } from "../ui/document.ts";
+import { hidden } from "../ui/forms.ts";
+import { quiet } from "../ui/parts.ts";
 import { findDestination, Sessions } from "./sessions.ts";
 import { carry, readCarriedForm, readSubmittedForm, renderUnsent, type UnsentForm } from "./unsent-form.ts";
 

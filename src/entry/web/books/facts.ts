@@ -1,0 +1,112 @@
+import { html } from "hono/html";
+import { editFact } from "../../../app/people/bible.ts";
+import type { ShownFact } from "../../../features/books/results/bible.ts";
+import { getBible, recordFactTool } from "../../../features/books/tools/bible.ts";
+import type { Page } from "../ui/document.ts";
+import { action, actions, checkbox, filters, form, input, row, submit, textarea } from "../ui/forms.ts";
+import {
+  anchoredCard,
+  type Content,
+  card,
+  cards,
+  disclosure,
+  type Html,
+  meta,
+  more,
+  quiet,
+  quotation,
+  section,
+  tag,
+  text,
+} from "../ui/parts.ts";
+import type { Visit } from "../visit.ts";
+import { chapterName, frameBook, linkPlace, openBook } from "./frame.ts";
+
+function describeFact(book: string, shown: ShownFact): Content {
+  const { fact, quote, about, secret, status, time, known_by = [], learned = [] } = shown;
+  const knowers = [...known_by, ...learned.map(({ name, chapter }) => `${name} (from ${chapterName(chapter)})`)];
+  const labels = [
+    ...about.map((name) => tag(name)),
+    tag(secret && "secret", true),
+    tag(status === "open" ? "set-up" : status && "pay-off"),
+  ];
+  return [
+    text(fact),
+    quotation(quote),
+    meta(
+      shown.book,
+      linkPlace(shown.book ?? book, shown),
+      time,
+      ...labels,
+      knowers.length > 0 && `Known to ${knowers.join(", ")}`,
+    ),
+  ];
+}
+
+export const factCard = (book: string, fact: ShownFact): Html => card(describeFact(book, fact));
+
+function renderFactFields(fact?: ShownFact): Content {
+  return [
+    textarea("What is so", "fact", fact?.fact, { rows: 2, isRequired: true }),
+    textarea("The words that establish it", "quote", fact?.quote, { rows: 2 }),
+    row(
+      input("Chapter", "chapter", fact?.chapter, { isRequired: true }),
+      input("Story time", "time", fact?.time),
+      checkbox("Secret", "secret", fact?.secret),
+    ),
+    row(
+      input("About", "about", fact?.about.join(", ")),
+      input("Known to", "known_by", fact?.known_by?.join(", ")),
+      submit("Save"),
+    ),
+  ];
+}
+
+export async function factsPage(visit: Visit): Promise<Page> {
+  const { about, as_of, cursor } = visit.query;
+  const described = await openBook(visit);
+  const { book } = described;
+  const page = await visit.call(getBible, { book, section: "facts", about, as_of, cursor });
+  const items = page.facts.map((fact) => {
+    const { id, chapter } = fact;
+    const anchor = `fact-${id}`;
+    const withdraw = action(visit, "/fact", { book, id, chapter, withdraw: "true" }, "Withdraw this fact");
+    const editor = !fact.book &&
+      visit.canWrite && [form(visit, "/fact", { book, id, anchor }, renderFactFields(fact)), actions(withdraw)];
+    return anchoredCard(anchor, describeFact(book, fact), disclosure("Edit", editor));
+  });
+  const list = (facts: ShownFact[] = []): Content => cards(facts.map((fact) => factCard(book, fact)));
+  return frameBook(described, "Facts", [
+    filters("/facts", { book }, "Show", input("Only about", "about", about), input("As of chapter", "as_of", as_of)),
+    disclosure("Add a fact", form(visit, "/fact", { book }, renderFactFields())),
+    cards(items, "None is recorded."),
+    section(`What ${about} knows`, list(page.knows)),
+    section(`What ${about} does not know`, list(page.does_not_know)),
+    more("/facts", { book, about, as_of }, page),
+  ]);
+}
+
+export async function storyTimePage(visit: Visit): Promise<Page> {
+  const described = await openBook(visit);
+  const { book } = described;
+  const page = await visit.call(getBible, { book, section: "timeline", cursor: visit.query.cursor });
+  const events = (page.timeline ?? []).map((event) =>
+    card(
+      html`<strong><bdi>${event.time}</bdi></strong>`,
+      text(event.event),
+      meta(event.book, linkPlace(event.book ?? book, event), tag(event.flashback && "flashback", true)),
+    ),
+  );
+  return frameBook(described, "Timeline", [
+    events.length > 0
+      ? html`<ol class="timeline">${events}</ol>`
+      : quiet("No chapter or fact has a story time yet, such as 1811-10-15 or day 12."),
+    more("/story-time", { book }, page),
+  ]);
+}
+
+export function saveFact({ context, call, query }: Visit): Promise<unknown> {
+  const { book, id, chapter, fact, quote, about, known_by, time, secret, withdraw } = query;
+  if (withdraw) return call(recordFactTool, { book, chapter, fact: "Withdrawn.", replaces: id, status: "dropped" });
+  return editFact(context, { book, id, chapter, fact, quote, about, known_by, time, secret });
+}
