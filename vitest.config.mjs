@@ -39,6 +39,7 @@ export default defineConfig({
         [
           "test/{postgres,storage,features/projects,features/threads,search,context,models,entry/http}/!(sqlite|import).test.js",
           "test/app/{capture,init}.test.js",
+          "test/browser/!(pages).test.js",
         ],
         300_000,
         "test/support/postgres.js",

@@ -1,21 +1,13 @@
 // Against a real OpenAI-compatible server: llama-server from llama.cpp, which must be on the PATH.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, filler, importTurns } from "../support/chat.js";
+import { findFreePort } from "../support/server.js";
 import { world } from "../support/world.js";
 import { generateModel } from "./model.js";
 
 const KEY = "llama-key-0123456789";
-
-async function findFreePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 async function withLlama(settings) {
   const port = await findFreePort();

@@ -29,7 +29,7 @@ a { color: var(--accent); text-underline-offset: 0.15em; }
 .chips [aria-current] { background: var(--accent); border-color: var(--accent); color: var(--paper); }
 .trail { font-size: 0.875rem; gap: 0.5rem; margin-top: 0.4rem; }
 .trail a { text-decoration: none; color: var(--quiet); }
-.trail a::after { content: "/"; margin-left: 0.5rem; }
+.trail a::after { content: "/" / ""; margin-left: 0.5rem; }
 .columns { display: grid; gap: 0 2.5rem; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); }
 .columns > * > section:first-child > h2 { margin-top: 0.8rem; }
 `;
