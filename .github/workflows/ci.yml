@@ -12,7 +12,7 @@ jobs:
   checks:
     name: Biome, types, layers and tests on Node 20 and 26
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -22,4 +22,5 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { InputError } from "./errors.ts";
 
 const DRIVE_PATH = /^([a-z]):(?:[\\/]|$)/i;
 const WSL_MOUNT = /^\/mnt\/([a-z])(?:\/|$)/i;
@@ -10,10 +11,18 @@ export function unquote(text: string): string {
   return text.trim().replace(/^(["'])(.*)\1$/s, "$2");
 }
 
+function readFileUrl(url: string): string {
+  try {
+    return fileURLToPath(url.replace(/%(?![\da-f]{2})/gi, "%25"));
+  } catch {
+    throw new InputError(`${url} names no file.`);
+  }
+}
+
 /** The absolute path that a person means: quotes dropped, `~` expanded, and Windows and WSL forms translated. */
 export function resolvePath(typed: string, from: string): string {
   const path = unquote(typed);
-  if (/^file:\/\/\//i.test(path)) return fileURLToPath(path.replace(/%(?![\da-f]{2})/gi, "%25"));
+  if (/^file:\/\/\//i.test(path)) return readFileUrl(path);
   if (/^~(?:[\\/]|$)/.test(path)) return join(homedir(), ...path.slice(1).split(/[\\/]/));
   if (process.platform === "win32") return resolve(from, path.replace(WSL_MOUNT, "$1:/"));
   if (!DRIVE_PATH.test(path) && !WSL_SHARE.test(path)) return resolve(from, path);

@@ -35,23 +35,36 @@ export const chooseLimitField = ({ id }: Model, { limitField }: Habits): NonNull
 
 const readNumber = (text: string, pattern: RegExp): number => Number(text.match(pattern)?.[1]?.replaceAll(",", ""));
 
-function lowerOutput({ kind, reason }: Failure, asked: number): Adjustment | undefined {
+/** Groq counts the prompt and the limit together against a minute's allowance, and a small model against its window. */
+function fitTotal({ reason }: Failure, asked: number): Adjustment | undefined {
+  const total = readNumber(reason, /(?:Limit:?|context length (?:is|of)) (\d[\d,]*)/i);
+  const prompt =
+    readNumber(reason, /(\d[\d,]*) in the messages/) || readNumber(reason, /Requested:? (\d[\d,]*)/i) - asked;
+  if (!(prompt > 0 && total - prompt >= MIN_OUTPUT_TOKENS && total - prompt < asked)) return undefined;
+  const note = `The output limit was lowered, since the provider allows ${total} tokens for the prompt and the reply together.`;
+  return { of: "output limit", habits: { mostTotal: total }, note };
+}
+
+function lowerOutput({ reason }: Failure, asked: number): Adjustment | undefined {
   const afforded = readNumber(reason, /afford (\d[\d,]*)/i);
-  // Groq counts the prompt and the limit together against a minute's allowance.
-  const excess = readNumber(reason, /Requested:? (\d[\d,]*)/) - readNumber(reason, /Limit:? (\d[\d,]*)/);
   const named = (reason.match(/(?<![\w.-])\d{3,6}(?![\w-])/g) ?? [])
     .map(Number)
     .filter((limit) => limit < asked && limit >= 2 * MIN_OUTPUT_TOKENS);
   const usual = named.length > 0 ? Math.max(...named) : Math.min(COMMON_OUTPUT_TOKENS, asked / 2);
   const isBalance = /^HTTP 402/.test(reason);
   // The balance falls with each call, and the next prompt may be longer.
-  const most = Math.floor(
-    afforded * 0.9 || (excess > 0 ? (asked - excess) * 0.8 : kind === "output_too_long" ? usual : 0),
-  );
+  const most = Math.floor(afforded * 0.9 || usual);
   if (!(most >= MIN_OUTPUT_TOKENS && most < asked)) return undefined;
   const note = `The output limit was lowered to ${most} tokens, ${isBalance ? "which is what the balance allows" : "since the provider refused more"}.`;
   return { of: "output limit", habits: { mostOutput: most }, note, ...(isBalance && { lastsMs: HOUR_MS }) };
 }
+
+/** The output limit for one request, less what its prompt takes of a total. The provider may count more than we do. */
+export const fitOutput = (
+  { mostTotal = Number.POSITIVE_INFINITY }: Habits,
+  wanted: number,
+  promptTokens: number,
+): number => Math.floor(Math.min(wanted, Math.max(MIN_OUTPUT_TOKENS, 0.8 * (mostTotal - 1.3 * promptTokens))));
 
 /** What to change so that the same model may answer, if its failure says. */
 export function adjust(model: Model, habits: Habits, failure: Failure, askedTokens: number): Adjustment | undefined {
@@ -73,8 +86,9 @@ export function adjust(model: Model, habits: Habits, failure: Failure, askedToke
     return { of: "limit's name", habits: { limitField: other }, note: `The output limit was sent as ${other}.` };
   if (kind === "no_tools") return { of: "tools", habits: { lacksTools: true }, lastsMs: HOUR_MS };
   if (kind === "no_images") return { of: "images", habits: { lacksImages: true }, lastsMs: HOUR_MS };
-  if (kind !== "only_thinking")
-    return kind === "output_too_long" || kind === "too_long" ? lowerOutput(failure, askedTokens) : undefined;
+  if (kind === "too_long") return fitTotal(failure, askedTokens);
+  if (kind === "output_too_long") return lowerOutput(failure, askedTokens);
+  if (kind !== "only_thinking") return undefined;
   const least = Math.min(askedTokens * THINKING_ROOM, habits.mostOutput ?? MAX_OUTPUT_TOKENS, MAX_OUTPUT_TOKENS);
   const note = `The output limit was raised to ${least} tokens, since thinking had filled it.`;
   return least > askedTokens ? { of: "output limit", habits: { leastOutput: least }, note } : undefined;

@@ -40,6 +40,8 @@ const OUT_OF_CREDIT =
 const TOO_LONG =
   /prompt is too long|maximum prompt length|token count.*exceeds|context[_ ](?:window|length|size)|request[_ ]too[_ ]large|input is too long/i;
 const OUTPUT_TOO_LONG = /max_?(?:completion_|output_?)?tokens|in the completion/i;
+const NAMES_OUTPUT_LIMIT = /max_\w*tokens`? must be (?:less than or equal to|at most)/i;
+const BAD_IMAGE = /unsupported image|invalid image|not process image|image (?:size|dimensions|format)/i;
 const NO_TOOLS = /\btool|function[_ ]call/i;
 const NO_IMAGES =
   /(?:image|vision|multi-?modal).*(?:support|accept|allow)|(?:support|accept|unknown variant|not an?\b).*(?:image|vision|multi-?modal)|content.? must be a string/i;
@@ -61,8 +63,9 @@ function classifyError({ status, message, body }: ProviderError): FailureKind {
   if (status === 429 && /request too large/i.test(words)) return "too_long";
   if (status === 429 || status === 408 || status === 409) return "transient";
   if (status === 401 || status === 403) return "unavailable";
+  if (NAMES_OUTPUT_LIMIT.test(message)) return "output_too_long";
   if (status === 413 || TOO_LONG.test(words)) return "too_long";
-  if (NO_IMAGES.test(message)) return "no_images";
+  if (NO_IMAGES.test(message) && !BAD_IMAGE.test(message)) return "no_images";
   if (NO_TOOLS.test(message) && /support|require|enable|unknown|unrecognized|not allowed|not permitted/i.test(message))
     return "no_tools";
   if (status === undefined || status >= 500) return "transient";

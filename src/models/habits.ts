@@ -10,6 +10,8 @@ export interface Habits {
   /** Its thinking needs at least this output limit. */
   leastOutput?: number;
   mostOutput?: number;
+  /** What the prompt and the output limit may come to together. */
+  mostTotal?: number;
   limitField?: "max_tokens" | "max_completion_tokens";
   usesResponses?: boolean;
   lacksTools?: boolean;

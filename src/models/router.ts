@@ -3,7 +3,7 @@ import type { Settings } from "../config/settings.ts";
 import { ThroughlineError } from "../lib/errors.ts";
 import { shorten } from "../lib/text/tokens.ts";
 import type { Journal } from "../storage/log/journal.ts";
-import { type Adjustment, adjust, chooseProtocol } from "./adjustments.ts";
+import { type Adjustment, adjust, chooseProtocol, fitOutput } from "./adjustments.ts";
 import { attempt, type Outcome } from "./attempt.ts";
 import { isUsable, type Model, ModelCatalogue, noModelError } from "./catalogue.ts";
 import { blamesOutput, type Failure, type FailureKind } from "./failure.ts";
@@ -37,6 +37,8 @@ export interface Request<Box extends Toolbox = Toolbox> {
   prompt(maxTokens: number, addressee: Addressee): Prompt;
   maxPromptTokens: number;
   maxOutputTokens: number;
+  /** Its share of a daily limit, which not even a model that needs room to think may pass. */
+  outputCeiling?: number;
   /** A fresh one for each attempt. */
   toolbox?: () => Box;
   /** Nobody waits for it, so its failures start no cooldown for those who do. */
@@ -231,6 +233,7 @@ export class Router {
       const maxOutputTokens = Math.min(
         Math.max(wantedTokens, habits.leastOutput ?? 0),
         habits.mostOutput ?? Number.POSITIVE_INFINITY,
+        request.outputCeiling ?? Number.POSITIVE_INFINITY,
       );
       const addressee = {
         model: model.name,
@@ -254,19 +257,29 @@ export class Router {
             model: model.name,
             job: request.job,
             inputTokens,
-            maxOutputTokens,
+            maxOutputTokens: fitOutput(habits, maxOutputTokens, inputTokens),
           }),
       });
-      const result = { outcome, toolbox, adjusted: made.flatMap(({ note }) => note ?? []) };
+      const halved =
+        wantedTokens < request.maxOutputTokens
+          ? `The output limit was lowered to ${wantedTokens} tokens, to leave room for the prompt.`
+          : [];
+      const result = { outcome, toolbox, adjusted: made.flatMap(({ note }) => note ?? []).concat(halved) };
       // Only what has worked is remembered.
       if (!("failure" in outcome))
         for (const { habits, lastsMs } of made) await this.#habits.learn(journal, model, habits, lastsMs);
       if (!("failure" in outcome) || refits === MAX_REFITS) return result;
 
-      const adjustment = adjust(model, habits, outcome.failure, maxOutputTokens);
+      const adjustment = adjust(
+        model,
+        habits,
+        outcome.failure,
+        fitOutput(habits, maxOutputTokens, outcome.promptTokens),
+      );
+      const isCapped = maxOutputTokens === request.outputCeiling && outcome.failure.kind === "only_thinking";
       const hasCause =
         adjustment?.of === "tools" ? toolbox : adjustment?.of !== "images" || prompt(maxPromptTokens).images?.length;
-      if (adjustment && hasCause && !made.some(({ of }) => of === adjustment.of)) {
+      if (adjustment && hasCause && !isCapped && !made.some(({ of }) => of === adjustment.of)) {
         made.push(adjustment);
         continue;
       }

@@ -7,6 +7,8 @@ import { createSite } from "./site.js";
 const open = await startBrowser();
 const MARKUP =
   '</textarea></title><img src=x onerror="document.title=1"><script>document.title=1</script>[a](javascript:b) ![c](/d)';
+/** The first page of each kind is the one that is audited and pictured. */
+const FULLEST = ["/project?project_id=api", "/chapter?book=my-novel&chapter=1"];
 const PAGES = 31;
 
 /** Addresses that differ only in their values show the same kind of page. */
@@ -27,7 +29,9 @@ test.each([
     const strays = [];
     page.on("request", (request) => request.isNavigationRequest() || strays.push(request.url()));
     page.on("console", (message) => strays.push(message.text()));
-    const addresses = new Set([`${server.url}/`, `${server.url}/search?query=${encodeURIComponent(`tide ${extra}`)}`]);
+    const addresses = new Set(
+      [...FULLEST, `/search?query=${encodeURIComponent(`tide ${extra}`)}`].map((path) => server.url + path),
+    );
     const audited = new Set();
     for (const address of addresses) {
       const response = await page.goto(address);

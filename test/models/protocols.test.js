@@ -93,6 +93,25 @@ test.each([
     /2048/,
   ],
   [
+    "its window is small",
+    refuseOver(
+      4000,
+      400,
+      (limit) =>
+        `This model's maximum context length is 4096 tokens. However, you requested ${limit + 96} tokens (96 in the messages, ${limit} in the completion).`,
+    ),
+    /4096/,
+  ],
+  [
+    "the refusal also speaks of the window",
+    refuseOver(
+      4096,
+      400,
+      () => "`max_tokens` must be less than or equal to `4096`, which is less than the `context_window`",
+    ),
+    /4096/,
+  ],
+  [
     "the limit has another name",
     ({ body }) =>
       body.max_completion_tokens
@@ -105,6 +124,18 @@ test.each([
   expect(await chat("Hi")).toMatchObject({ reply: "Fine.", adjusted: [expect.stringMatching(note)] });
   expect((await (await machine.serve()).call("chat", { message: "Hi" })).reply).toBe("Fine.");
   expect(provider.requests).toHaveLength(3);
+});
+
+test("a total that one long prompt nearly filled leaves a short one its room", async () => {
+  const count = (request) => readLimit(request) + Math.ceil(JSON.stringify(request.body).length / 4);
+  const { app, provider } = await withModels({
+    m: (request) =>
+      count(request) > 7000
+        ? { status: 413, message: `Request too large: Limit 7000, Requested ${count(request)}` }
+        : "Fine.",
+  });
+  for (const message of ["word ".repeat(4400), "Hi"]) await app.call("chat", { message });
+  expect([provider.requests.length, readLimit(provider.requests[2]) > 4000]).toEqual([3, true]);
 });
 
 test("a limit is adjusted once in a call, and one that did not help is not remembered", async () => {

@@ -1,4 +1,5 @@
-import { symlinkSync } from "node:fs";
+import { generateKeyPairSync } from "node:crypto";
+import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withModels } from "../../support/chat.js";
@@ -171,4 +172,65 @@ test("a chat is found in the project where it began, which gives it no context a
   expect(await find()).toEqual([]);
   await chat({ project_id: "api" });
   expect([shown().includes("Bees"), (await find())[0].thread_id]).toEqual([true, "t"]);
+});
+
+test("a diff shows the lines near its changes with their numbers, and no part of a key or of a barred file", async () => {
+  const pem = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" });
+  const numbered = Array.from({ length: 40 }, (_, index) => `line ${index + 1}\n`).join("");
+  const { chat, write, cwd, shown } = await withCode({ "a.ts": `${pem}old\n`, "b.ts": numbered, config: "plain\n" });
+  write("a.ts", `${pem}new\n`);
+  write("b.ts", numbered.replace("line 10\n", "").replace("line 30\n", "thirty\n"));
+  rmSync(join(cwd, "config"));
+  write("config/secrets.yaml", "db: wombat\n");
+  git(cwd, "add", "-A");
+  expect((await chat({ diff: "staged" })).sent).toContain("diff of config");
+  expect(shown()).toContain(git(cwd, "diff", "--cached", "b.ts").replace(/(?<=@@ .* @@).*/g, ""));
+  for (const barred of ["wombat", pem.split("\n").at(-4)]) expect(shown()).not.toContain(barred);
+});
+
+test("credential files are known under their usual variations, and a false picture or a huge file spoils nothing", async () => {
+  const barred = [
+    ".dev.vars",
+    ".docker/config.json",
+    ".env-prod",
+    ".env~",
+    "a.png",
+    "prod.env.bak",
+    "terraform.tfstate.backup",
+  ];
+  const { chat } = await withCode({
+    ...Object.fromEntries([...barred, ".env.example", "z.ts"].map((name) => [name, "text\n"])),
+    "b.json": "[1, 2, 3]\n".repeat(250_000),
+  });
+  const { sent, omitted } = await chat({ files: ["."] });
+  expect([sent, names(omitted)]).toEqual([[".env.example", "z.ts"], [...barred, "b.json"].sort()]);
+});
+
+test("where git cannot say what is ignored, nothing is sent", async () => {
+  const { machine, cwd, provider } = await withCode({ ".gitignore": "local.txt\n", "local.txt": "wombat\n" });
+  machine.file("api/.git/config", "[broken");
+  await (await machine.serve({ cwd })).error("chat", { message: "Look.", files: ["local.txt"] });
+  expect(provider.requests).toEqual([]);
+});
+
+test.each([
+  [["src/**", "!**/*.test.ts"], ["src/a.ts"]],
+  [["app/(shop)/*.tsx"], ["app/(shop)/x.tsx"]],
+  [["src/a.*:2"], ["src/a.test.ts:2-2", "src/a.ts:2-2"]],
+  [["src/a.ts:2", "src/a.ts"], ["src/a.ts"]],
+])("%j sends %j", async (files, sent) => {
+  const { chat } = await withCode(
+    Object.fromEntries(["src/a.ts", "src/a.test.ts", "app/(shop)/x.tsx"].map((name) => [name, "1\n2\n"])),
+  );
+  expect((await chat({ files })).sent).toEqual(sent);
+});
+
+test("a call that names nothing is refused, whatever the thread remembers", async () => {
+  const { app, chat, provider } = await withCode({ "a.ts": "1\n" });
+  await chat({ files: ["a.ts"] });
+  for (const args of [{ files: ["nope.ts"] }, { diff: "staged" }, { files: ["file:///a%2Fb"] }])
+    expect(await app.error("chat", { thread_id: "t", message: "Look.", ...args })).toMatch(
+      /nothing to show|names no file/,
+    );
+  expect(provider.requests).toHaveLength(1);
 });

@@ -89,3 +89,17 @@ test("a model sees its own replies as its own, and another's by name", async () 
   expect(messages.filter(({ role }) => role === "assistant").map(({ content }) => content)).toEqual(["Spaces."]);
   expect(messages[0].content).toMatch(/another model, openai:a\]\nTabs\./);
 });
+
+test("a model that has needed room to think takes no more than its share of the limit", async () => {
+  const thinker = ({ body }) => (body.max_tokens > 9000 ? "A." : { thinking: "Hm.", end: "length" });
+  const { app, chat } = await withModels({ a: thinker, b: "B.", c: "C." }, { THROUGHLINE_DAILY_TOKEN_LIMIT: "34000" });
+  expect((await chat("Hi")).adjusted).toHaveLength(1);
+  expect((await ask(app, { models: ["a", "b", "c"] })).answers.map(({ reply }) => reply)).toEqual(["A.", "B.", "C."]);
+});
+
+test("a model is later told which of its replies argued a side, and which compared them", async () => {
+  const { app, chat, provider } = await withModels({ a: "So." });
+  await ask(app, { stances: ["for", "against"], synthesize: true });
+  await chat("Well?");
+  expect(provider.requests.at(-1).text).toMatch(/arguing: for.*arguing: against.*comparing the answers/s);
+});

@@ -71,7 +71,8 @@ table { width: 100%; border-collapse: collapse; overflow-wrap: normal; }
 th, td { text-align: left; padding: 0.45rem 0.8rem 0.45rem 0; border-bottom: 1px solid var(--line); }
 th { color: var(--quiet); font-size: 0.85rem; font-weight: 500; }
 .scroll { overflow-x: auto; position: relative; }
-progress { accent-color: var(--accent); width: 5rem; margin-right: 0.6rem; }
+progress { display: block; accent-color: var(--accent); width: 5rem; }
+td .tag { white-space: nowrap; }
 mark { background: var(--warm); color: inherit; }
 del { background: var(--gone); } ins { background: var(--new); }
 .sentences a { color: inherit; text-decoration: none; } .sentences a:hover, .sentences [aria-current] { background: var(--warm); }
@@ -141,7 +142,8 @@ const NARROW = `
   .passage .cards { margin-top: 0.5rem; }
   .edit { padding-inline: 0.3rem; opacity: 1; }
   .prose { font-size: 1.08rem; }
-  progress { display: block; width: 4rem; }
+  progress { width: 4rem; }
+  .parts, .tabs, table { font-size: 0.875rem; column-gap: 0.7rem; }
   header [role="search"] { flex: 1 1 9rem; }
   header input { width: 100%; }
 }

@@ -3,13 +3,13 @@ import pLimit from "p-limit";
 import { InputError } from "../../../lib/errors.ts";
 import type { Masker } from "../../../tool/masking/masker.ts";
 import { runGit } from "../code/git.ts";
-import { BINARY, type Found, findBars, MAX_READ_CHARS, NO_ROOM, readContent } from "./files.ts";
+import { BINARY, type Found, findBars, MAX_READ_CHARS, MAX_TEXT_CHARS, NO_ROOM, readContent } from "./files.ts";
+import { cutToHunks } from "./hunks.ts";
 import { QUIET_GIT, splitNul, type Workspace } from "./workspace.ts";
 
 const MAX_FILES = 400;
 const DIFF = [
   ...QUIET_GIT,
-  "--literal-pathspecs",
   "-c",
   "core.quotePath=false",
   "diff",
@@ -61,14 +61,19 @@ async function listChanged({ top }: Workspace, revisions: string[], withUntracke
   return [...changed, ...untracked.map((name) => ({ names: [name], isUntracked: true }))];
 }
 
-/** The patch, or else why there is none to show. */
+/** The patch with the whole file around its changes, since part of a key is not known for one. Or else why there is none. */
 async function readPatch(
   { top }: Workspace,
   revisions: string[],
   { names, isUntracked }: Changed,
 ): Promise<{ patch: string } | string> {
   if (!isUntracked) {
-    const patch = await runGit(top, [...DIFF, ...revisions, "--", ...names]);
+    // A folder may have taken a file's name, and what is in it is judged by itself.
+    const pathspecs = names.flatMap((name) => [
+      `:(literal)${name}`,
+      `:(exclude,glob)${name.replace(/[*?[\\]/g, "\\$&")}/**`,
+    ]);
+    const patch = await runGit(top, [...DIFF, `--unified=${MAX_READ_CHARS}`, ...revisions, "--", ...pathspecs]);
     if (patch === undefined || patch.length > MAX_READ_CHARS) return NO_ROOM;
     return /^Binary files /m.test(patch) || patch.includes("\0") ? BINARY : { patch };
   }
@@ -117,11 +122,12 @@ export async function readDiff(workspace: Workspace, diff: string, masker: Maske
     if (typeof read === "string" || chars > MAX_READ_CHARS)
       found.omitted.push({ name: `diff of ${name}`, reason: typeof read === "string" ? read : NO_ROOM });
     else {
-      chars += read.patch.length;
+      const text = cutToHunks(await maskPatch(read.patch, masker));
+      if (text.length <= MAX_TEXT_CHARS) chars += text.length;
       found.attachments.push({
         name: `diff of ${name}`,
         kind: "diff",
-        text: await maskPatch(read.patch, masker),
+        text,
         path: locate(name),
       });
     }

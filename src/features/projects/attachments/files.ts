@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { extname } from "node:path";
+import { dirname, relative } from "node:path";
 import picomatch from "picomatch";
 import type { Attachment, Omission } from "../../../context/attachment.ts";
 import { InputError, isSystemError } from "../../../lib/errors.ts";
@@ -12,17 +12,18 @@ import { IGNORED, type Workspace } from "./workspace.ts";
 const MAX_FILE_BYTES = 3_500_000;
 /** Several times what any prompt takes. Reading and masking more would only cost time. */
 export const MAX_READ_CHARS = 2_000_000;
+/** A longer text hardly fits any prompt, and must not use up what may be read of the others. */
+export const MAX_TEXT_CHARS = MAX_READ_CHARS / 4;
 export const NO_ROOM = "It does not fit the prompt.";
 export const BINARY = "It is binary.";
-const IMAGES = new Map(
-  Object.entries({
-    ".png": "image/png",
-    ".jpg": "image/jpeg",
-    ".jpeg": "image/jpeg",
-    ".gif": "image/gif",
-    ".webp": "image/webp",
-  }),
-);
+const IMAGE_NAME = /\.(?:png|jpe?g|gif|webp)$/i;
+/** By how they begin: a provider refuses the whole request for one picture that is not what it is said to be. */
+const IMAGE_TYPES = Object.entries({
+  "image/png": /^\x89PNG\r\n/,
+  "image/jpeg": /^\xff\xd8\xff/,
+  "image/gif": /^GIF8[79]a/,
+  "image/webp": /^RIFF.{4}WEBP/s,
+});
 
 export interface Found {
   /** Each with the absolute path that it was read from. */
@@ -34,6 +35,15 @@ interface Wanted {
   path: string;
   lines?: [first: number, last: number] | undefined;
 }
+
+const isExclusion = (pattern: string, folder: string): boolean =>
+  pattern.startsWith("!") && !existsSync(resolvePath(pattern, folder));
+
+const toSlashes = (path: string): string => path.replaceAll("\\", "/");
+
+/** The longest start of a path that is there. It is taken as it is spelled, even with brackets in it. */
+const findBase = (path: string): string =>
+  existsSync(path) || dirname(path) === path ? path : findBase(dirname(path));
 
 function splitLines(pattern: string, top: string): { path: string; lines?: Wanted["lines"]; suffix: string } {
   const [suffix = ""] = (!existsSync(resolvePath(pattern, top)) && pattern.match(CITED_LINES)) || [];
@@ -47,9 +57,10 @@ function splitLines(pattern: string, top: string): { path: string; lines?: Wante
 
 /** A pattern as it is remembered: from the top. It may be typed from the caller's folder, from the top, or in full. */
 export function anchorPattern(workspace: Workspace, folder: string, typed: string): string {
+  if (isExclusion(typed, folder)) return `!${anchorPattern(workspace, folder, typed.slice(1))}`;
   const { path, suffix } = splitLines(typed, folder);
   const isThere = (absolute: string): boolean =>
-    existsSync(absolute) || (/[*?[{]/.test(path) && existsSync(picomatch.scan(absolute.replaceAll("\\", "/")).base));
+    existsSync(absolute) || /^[^/]*[*?[{]/.test(toSlashes(relative(findBase(absolute), absolute)));
   const candidates = [folder, workspace.top].map((from) => resolvePath(path, from));
   const absolute = candidates.find(isThere) ?? candidates[0] ?? path;
   const name = workspace.name(absolute);
@@ -60,21 +71,24 @@ export function anchorPattern(workspace: Workspace, folder: string, typed: strin
 async function expand(workspace: Workspace, pattern: string, omitted: Omission[]): Promise<Wanted[]> {
   const { path: typed, lines } = splitLines(pattern, workspace.top);
   const path = resolvePath(typed, workspace.top);
-  const scan = existsSync(path) ? undefined : picomatch.scan(typed);
-  const base = scan?.isGlob ? resolvePath(scan.base || ".", workspace.top) : path;
+  const rest = toSlashes(relative(findBase(path), path));
+  const glob = /[*?[{]/.test(rest) ? rest : undefined;
+  const base = glob ? findBase(path) : path;
   const reason = workspace.findBar(base) ?? (existsSync(base) ? undefined : "It does not exist.");
   if (reason) omitted.push({ name: pattern, reason });
   if (reason) return [];
   if (!statSync(base).isDirectory()) return [{ path, lines }];
-  const { files, ignored } = await workspace.list(realpathSync.native(base));
-  const matches = scan ? picomatch(scan.glob, { dot: true }) : (): boolean => true;
+  const folder = realpathSync.native(base);
+  const { files, ignored } = await workspace.list(folder);
+  const matches = glob ? picomatch(glob, { dot: true }) : (): boolean => true;
+  // A submodule is listed as one item, and is named for what a glob may have missed in it.
   const isWanted = (found: string): boolean =>
-    matches(found.slice(realpathSync.native(base).length + 1).replaceAll("\\", "/"));
+    matches(toSlashes(relative(folder, found))) || (rest.includes("**") && existsSync(`${found}/.git`));
   const [wanted, unwanted] = [files.filter(isWanted), ignored.filter(isWanted)];
   omitted.push(...unwanted.map((found) => ({ name: workspace.name(found), reason: IGNORED })));
   if (wanted.length + unwanted.length === 0)
     omitted.push({ name: pattern, reason: "No file that may be read matches it." });
-  return wanted.map((found) => ({ path: found }));
+  return wanted.map((found) => ({ path: found, lines }));
 }
 
 /** A file's text or picture, or else why it has none to show. */
@@ -83,8 +97,11 @@ export function readContent(path: string): Pick<Attachment, "text" | "image"> | 
     const stats = statSync(path);
     if (!stats.isFile()) return "It is a link to a folder, a repository of its own, or no ordinary file.";
     if (stats.size > MAX_FILE_BYTES) return `It is over the limit of ${MAX_FILE_BYTES} bytes.`;
-    const [bytes, mediaType] = [readFileSync(path), IMAGES.get(extname(path).toLowerCase())];
-    if (mediaType) return { text: "", image: { mediaType, bytes } };
+    const bytes = readFileSync(path);
+    if (IMAGE_NAME.test(path)) {
+      const [mediaType] = IMAGE_TYPES.find(([, start]) => start.test(bytes.toString("latin1", 0, 12))) ?? [];
+      return mediaType ? { text: "", image: { mediaType, bytes } } : "It is not the picture that its name says.";
+    }
     const text =
       bytes.subarray(0, 8000).includes(0) && bytes[0] !== 0xff && bytes[0] !== 0xfe ? "\0" : decodeText(path, bytes);
     return text.includes("\0") ? BINARY : { text };
@@ -117,7 +134,18 @@ export async function findBars(workspace: Workspace, paths: string[]): Promise<M
 /** The present text of all that some patterns name, in their order, and each file once. */
 export async function readFiles(workspace: Workspace, patterns: string[], masker: Masker): Promise<Found> {
   const found: Found = { attachments: [], omitted: [] };
-  const all = (await Promise.all(patterns.map((pattern) => expand(workspace, pattern, found.omitted)))).flat();
+  const exclusions = patterns.filter((pattern) => isExclusion(pattern, workspace.top));
+  const isExcluded = picomatch(
+    exclusions.flatMap((pattern) => [pattern.slice(1), `${pattern.slice(1)}/**`]),
+    { dot: true },
+  );
+  const expanded = await Promise.all(
+    patterns
+      .filter((pattern) => !exclusions.includes(pattern))
+      .map((pattern) => expand(workspace, pattern, found.omitted)),
+  );
+  const all = expanded.flat().filter(({ path }) => !isExcluded(workspace.name(path)));
+  const whole = new Set(all.flatMap(({ path, lines }) => (lines ? [] : path)));
   const named = new Map(
     all.map((wanted) => [workspace.name(wanted.path) + (wanted.lines ? `:${wanted.lines.join("-")}` : ""), wanted]),
   );
@@ -125,21 +153,23 @@ export async function readFiles(workspace: Workspace, patterns: string[], masker
     workspace,
     all.map(({ path }) => path),
   );
-  const shownWhole = new Set<string>();
   let chars = 0;
   for (const [name, { path, lines }] of named) {
-    if (shownWhole.has(path)) continue;
     const content = bars.get(path) ?? (chars > MAX_READ_CHARS ? NO_ROOM : readContent(path));
-    const text =
-      typeof content === "string" || content.image
-        ? ""
-        : numberLines(await masker.code(content.text), lines ?? [1, Number.POSITIVE_INFINITY]);
-    if (typeof content === "string" || (lines && !text && !content.image)) {
-      found.omitted.push({ name, reason: typeof content === "string" ? content : "It has no such lines." });
+    if (typeof content === "string" || (!lines && content.text.length > MAX_TEXT_CHARS)) {
+      found.omitted.push({ name, reason: typeof content === "string" ? content : NO_ROOM });
+      continue;
+    }
+    // A long file may be left out, and then its lines are all that is shown of it.
+    if (lines && whole.has(path) && content.text.length < MAX_READ_CHARS / 20) continue;
+    const text = content.image
+      ? ""
+      : numberLines(await masker.code(content.text), lines ?? [1, Number.POSITIVE_INFINITY]);
+    if (lines && !text && !content.image) {
+      found.omitted.push({ name, reason: "It has no such lines." });
       continue;
     }
     chars += text.length + (content.image ? MAX_READ_CHARS / 20 : 0);
-    if (!lines && text.length < MAX_READ_CHARS / 20) shownWhole.add(path);
     found.attachments.push({ ...content, name, kind: "file", text, path });
   }
   return found;

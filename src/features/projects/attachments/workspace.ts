@@ -8,8 +8,17 @@ import { isInside } from "../../../lib/paths.ts";
 import { runGit } from "../code/git.ts";
 import { realPath } from "../identity/locate.ts";
 
-const CREDENTIAL_FILE =
-  /(?:^|\/)(?:\.env(?:\.(?!(?:example|sample|template|dist)$).*)?|[^/]*\.env|\.envrc|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dockercfg)|_netrc|id_(?:rsa|dsa|ecdsa|ed25519)[^/.]*|(?:credentials|secrets?|client_secret[^/]*|service[-_]?account[^/]*)\.(?:json|ya?ml|toml|ini)|credentials|kubeconfig|[^/]*\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfstate|tfvars))$|(?:^|\/)\.(?:ssh|aws|gnupg|kube)\//i;
+const CREDENTIAL_NAMES = [
+  /\.env(?:[._-].*)?|.*\.env|\.envrc|\.dev\.vars(?:\..*)?/,
+  /\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dockercfg)|_netrc|credentials|kubeconfig/,
+  /id_(?:rsa|dsa|ecdsa|ed25519)[^.]*/,
+  /(?:credentials|secrets?|client_secret.*|service[-_]?account.*)\.(?:json|ya?ml|toml|ini)/,
+  /.*\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfstate|tfvars)/,
+];
+const CREDENTIAL_NAME = new RegExp(`^(?:${CREDENTIAL_NAMES.map(({ source }) => source).join("|")})$`, "i");
+const CREDENTIAL_FOLDER = /(?:^|\/)(?:\.(?:ssh|aws|gnupg|kube)\/|\.docker\/config\.json)/i;
+const BACKUP_SUFFIX = /(?:~|\.(?:bak|backup|old|orig|save|\d+))+$/i;
+const TEMPLATE = /^\.env.*[._-](?:example|sample|template|dist)$/i;
 const MAX_WALKED_FILES = 20_000;
 
 /** A repository's own settings must not make git start a program. */
@@ -17,6 +26,19 @@ export const QUIET_GIT = ["-c", "core.fsmonitor=false", "--no-optional-locks"];
 export const IGNORED = "It is ignored.";
 
 export const splitNul = (output: string | undefined): string[] => output?.split("\0").filter(Boolean) ?? [];
+
+function isCredentialFile(path: string): boolean {
+  const name = basename(path).replace(BACKUP_SUFFIX, "");
+  return CREDENTIAL_FOLDER.test(path) || (CREDENTIAL_NAME.test(name) && !TEMPLATE.test(name));
+}
+
+/** Git's failure looks like an empty answer, and then nothing would seem to be ignored. */
+async function refuseUnreadable(top: string): Promise<void> {
+  if ((await runGit(top, ["rev-parse", "--git-dir"])) !== undefined) return;
+  throw new InputError(`Git cannot read ${top}, so nothing says which of its files are ignored.`, {
+    next: "Run git status there to see why.",
+  });
+}
 
 /** The folder whose files may be shown to a model. All paths that go in and out are absolute. */
 export class Workspace {
@@ -45,7 +67,7 @@ export class Workspace {
       return isInside(this.top, path) ? "It is a link that leaves the project." : "It is outside the project.";
     const names = [path, real].map((each) => this.name(each));
     if (names.some((name) => /(?:^|\/)\.git(?:\/|$)/i.test(name)) || isInside(this.#dataFolder, real)) return IGNORED;
-    return names.some((name) => CREDENTIAL_FILE.test(name)) ? "It is a credential file." : undefined;
+    return names.some(isCredentialFile) ? "It is a credential file." : undefined;
   }
 
   /** Also one that has been committed in spite of that. */
@@ -55,6 +77,7 @@ export class Workspace {
     const tops = new Map(paths.map((path) => [path, this.#findTop(dirname(path))]));
     const ignored = await Promise.all(
       [...new Set(tops.values())].map(async (top) => {
+        await refuseUnreadable(top);
         const names = paths.filter((path) => tops.get(path) === top).map((path) => `./${relative(top, path)}\0`);
         const output = await runGit(top, [...QUIET_GIT, "check-ignore", "--no-index", "-z", "--stdin"], names.join(""));
         return splitNul(output).map((name) => join(top, name));
@@ -66,6 +89,7 @@ export class Workspace {
   /** The files under a folder. Of an ignored folder, only the folder is given. */
   async list(folder: string): Promise<{ files: string[]; ignored: string[] }> {
     if (!this.isRepository) return this.#walk(folder);
+    await refuseUnreadable(this.#findTop(folder));
     const list = async (...options: string[]): Promise<string[]> =>
       splitNul(await runGit(folder, [...QUIET_GIT, "ls-files", "-z", "--exclude-standard", ...options])).map((name) =>
         join(folder, name),

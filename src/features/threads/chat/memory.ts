@@ -12,7 +12,7 @@ const FIRST_PAGE_TURNS = 32;
 /** A recalled turn with its share of neighbours seldom costs less, which bounds how many are worth loading. */
 const TOKENS_PER_HIT = 100;
 /** The words around another model's reply. */
-const ATTRIBUTION_TOKENS = 14;
+const ATTRIBUTION_TOKENS = 20;
 const HITS_TO_SURROUND = 20;
 
 /** All of a thread that a prompt of a given size could use. Packing it needs no further look at the store. */

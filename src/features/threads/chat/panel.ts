@@ -92,7 +92,7 @@ async function shareOutput({ models }: ThreadsContext, seats: number, inputToken
     token_limit = Number.POSITIVE_INFINITY,
   } = await models.usageToday();
   const each = (Math.min(limit, token_limit) - tokens - reserved) / seats - 1.3 * inputTokens;
-  return Math.floor(Math.min(MAX_OUTPUT_TOKENS, Math.max(MAX_OUTPUT_TOKENS / 16, each)));
+  return Math.floor(Math.max(MAX_OUTPUT_TOKENS / 16, each));
 }
 
 async function askSeat(
@@ -167,7 +167,8 @@ async function poll(
   );
   const { prompt, maxPromptTokens } = describeRequest(context, question);
   const size = promptTokens(prompt(maxPromptTokens, { model: "", takesImages: true }));
-  const maxOutputTokens = await shareOutput(context, seats.length + Number(input.synthesize === true), size);
+  const outputCeiling = await shareOutput(context, seats.length + Number(input.synthesize === true), size);
+  const maxOutputTokens = MAX_OUTPUT_TOKENS;
   // A model that was named is never swapped. One that we chose gives way to another of its provider that has no seat.
   const isFree = (other: string): boolean => !input.models?.length && !seats.some(({ model }) => model === other);
   const outcomes = await Promise.all(
@@ -176,7 +177,7 @@ async function poll(
       return askSeat(
         context,
         seat,
-        { ...job, prompt, maxPromptTokens, ...requests[index], maxOutputTokens, mayStandIn },
+        { ...job, prompt, maxPromptTokens, ...requests[index], maxOutputTokens, outputCeiling, mayStandIn },
         masker,
       );
     }),

@@ -33,8 +33,9 @@ export function nameSpeaker({
   name,
   model,
   stance,
-}: Pick<Message, "role" | "name" | "model" | "stance">): string {
-  return `${name ?? model ?? role}${stance ? `, arguing: ${stance}` : ""}`;
+  synthesis,
+}: Pick<Message, "role" | "name" | "model" | "stance" | "synthesis">): string {
+  return `${name ?? model ?? role}${stance ? `, arguing: ${stance}` : synthesis ? ", comparing the answers" : ""}`;
 }
 
 /** A turn as it is quoted to a model. */
@@ -120,6 +121,9 @@ function toPromptMessage(message: Message, addressee: string): PromptMessage {
       role: "user",
       content: `[Reply by another model, ${nameSpeaker(message)}]\n${content}\n[End of its reply]`,
     };
+  // What it was told to argue is not its own opinion.
+  if (message.stance ?? message.synthesis)
+    return { role: "assistant", content: `[As ${nameSpeaker(message)}]\n${content}` };
   const label = name ?? (role === "user" || role === "assistant" ? undefined : role);
   return { role: role === "assistant" ? role : "user", content: label ? `${label}: ${content}` : content };
 }

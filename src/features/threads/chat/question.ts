@@ -71,7 +71,10 @@ async function gatherFiles(
     omitted: parts.flatMap(({ omitted }) => omitted),
     notes: parts.flatMap(({ notes }) => notes),
   };
-  const [own] = parts;
+  // What is remembered must not hide that this call names nothing.
+  const hasEarlier = given && selections[0]?.patterns.length !== given.patterns.length;
+  const isNarrowing = !diff && patterns.every((pattern) => pattern.startsWith("!"));
+  const own = hasEarlier && !isNarrowing ? await projectLinks.attach({ ...given, diff }, masker) : parts[0];
   if (given && own?.attachments.length === 0) {
     const causes = own.omitted.slice(0, 10).map(({ name, reason }) => `${name}: ${reason}`);
     throw new InputError(`There is nothing to show, so no model was asked. ${causes.join(" ")}`);
