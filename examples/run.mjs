@@ -1,4 +1,4 @@
-// Loads the examples into a store that is thrown away, and shows what each is for. With --serve, opens the web view.
+// Loads the examples into a store that is thrown away, and shows what each is for. With --serve, opens the workbench.
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { MAIN, ROOT, throwawaySettings } from "../scripts/run.mjs";

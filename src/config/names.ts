@@ -1,5 +1,5 @@
 /** Variables that name a folder, or several. `$HOME` and `~` are expanded in these alone. */
-export const FOLDER_VARIABLES = [
+const FOLDER_VARIABLES = [
   "THROUGHLINE_HOME",
   "THROUGHLINE_CAPTURE_EXCLUDE",
   "THROUGHLINE_EMBEDDING_MODEL",

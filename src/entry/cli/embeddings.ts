@@ -1,5 +1,5 @@
 import type { Context } from "../../app/context.ts";
-import { listAllPassages } from "../../features/books/chapters/meaning.ts";
+import { listAllPassages } from "../../features/books/search/meaning.ts";
 import { ConfigError, InputError } from "../../lib/errors.ts";
 import { hashPassage } from "../../models/embeddings/backfill.ts";
 import { findChoice, isLocal, parseModel, type ServedModel } from "../../models/embeddings/choice.ts";

@@ -83,7 +83,7 @@ export function createProgram(): Command {
   addDailyCommands(program, from);
   program
     .command("serve")
-    .description("serve MCP at /mcp, the web view at / and /healthz")
+    .description("serve MCP at /mcp, the workbench at / and /healthz")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--port <n>", "(default: 8000)")
     .option("--no-auth", "ask for no token; on loopback only")

@@ -95,7 +95,7 @@ export const listThreadsTool = defineTool({
   },
 });
 
-export const getThread = defineTool({
+const getThread = defineTool({
   name: "get_thread",
   description: "Read a thread's summary and latest messages.",
   effect: "read",

@@ -1,10 +1,10 @@
 import { listPage } from "../../../context/pages.ts";
 import { foldName } from "../../../lib/text/fold.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
-import { citeEach, findPhrases } from "../chapters/occurrences.ts";
 import type { Book } from "../folder/book.ts";
 import { PAGE_TOKENS, warnOfFaults } from "../pipeline/status.ts";
 import type { Mentions } from "../results/bible.ts";
+import { citeEach, findPhrases } from "../search/occurrences.ts";
 import { findEntry, getKind, listEntries, listNames, nameParts } from "./entries.ts";
 import { listProperNouns } from "./names.ts";
 import { judgeUses, readUse } from "./namesakes.ts";

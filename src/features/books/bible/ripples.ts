@@ -1,9 +1,9 @@
 import { STOP_WORDS } from "../../../search/stop-words.ts";
 import { normaliseTerm, tokenize } from "../../../search/terms.ts";
-import { buildIndex } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import type { Fact } from "../folder/formats.ts";
+import { buildIndex } from "../search/passages.ts";
 import { type Change, NUMBER } from "./changes.ts";
 import { findEntry, listNames, mentionFinder } from "./entries.ts";
 import { listProperNouns } from "./names.ts";

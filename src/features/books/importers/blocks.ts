@@ -77,7 +77,7 @@ function renderGap(before: Block | undefined, block: Block): string {
   return block.isQuotation && before.isQuotation ? "\n>\n" : "\n\n";
 }
 
-export function renderBlock({ text, level, isQuotation }: Block): string {
+function renderBlock({ text, level, isQuotation }: Block): string {
   if (level) return `${"#".repeat(Math.max(3, level))} ${text}`;
   return isQuotation ? text.replace(/^/gm, "> ") : text;
 }

@@ -5,15 +5,15 @@ import { knownBy } from "../bible/disclosures.ts";
 import { findMentioned, findReveal, isRevealed, listEntries, listNames, mentionFinder } from "../bible/entries.ts";
 import { citeChapter, type EstablishedFact, factsAfter, factsInForce } from "../bible/facts.ts";
 import { askWhoKnows } from "../bible/knowledge.ts";
-import { listDrafts, listPassages } from "../chapters/meaning.ts";
-import type { Similarities } from "../chapters/passages.ts";
-import { buildIndex, type Passage, type Source, searchPassages } from "../chapters/passages.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, type Prose, wordsIn } from "../folder/chapter.ts";
 import type { BibleEntry, Phase } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import { listDismissals } from "../revision/dismissals.ts";
 import { readKept } from "../revision/kept.ts";
+import { listDrafts, listPassages } from "../search/meaning.ts";
+import type { Similarities } from "../search/passages.ts";
+import { buildIndex, type Passage, type Source, searchPassages } from "../search/passages.ts";
 import { type Part, tagged } from "./dossier.ts";
 
 const RECALLED_TOKENS = 4000;

@@ -12,7 +12,7 @@ function withLowerCaseKeys(_key: string, value: unknown): unknown {
 }
 
 /** Fences, comments and trailing commas are forgiven. JSON that stops short is not: its end might have objected. */
-export function readJsonLoosely(block: string): unknown {
+function readJsonLoosely(block: string): unknown {
   const json = block.slice(block.search(/[[{]|$/)).replace(/[\s`*]+$/, "");
   const count = (pattern: RegExp): number => json.replace(/"(?:[^"\\\n]|\\.)*"/g, "").match(pattern)?.length ?? 0;
   if (json.length > MAX_BLOCK_CHARS || !/[\]}]$/.test(json) || count(/[[{]/g) !== count(/[\]}]/g)) return undefined;

@@ -58,7 +58,7 @@ export function leadOn(book: Book, isHosted: boolean): Next {
     : { next_tool: null };
 }
 
-export function buildReaderDossier(book: Book, chapter: Chapter): Dossier {
+function buildReaderDossier(book: Book, chapter: Chapter): Dossier {
   const { text } = chapter.draft;
   const cast = knownBy(book, chapter, findMentioned(book, text)).map((entry) =>
     shorten(entryLine({ ...entry, voice: undefined }), ENTRY_TOKENS),

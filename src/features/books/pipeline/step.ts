@@ -5,12 +5,12 @@ import { type PromptMessage, promptTokens } from "../../../models/prompt.ts";
 import type { Running } from "../../../models/results.ts";
 import { describeProvenance, type Reply } from "../../../models/router.ts";
 import type { Answer, Call } from "../../../tool/define.ts";
-import type { Similarities } from "../chapters/passages.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { Folder } from "../folder/folder.ts";
 import type { NeedsHost } from "../results/pipeline.ts";
 import type { NextArguments } from "../results/shared.ts";
+import type { Similarities } from "../search/passages.ts";
 import { type Dossier, packDossier } from "./dossier.ts";
 import { type HandOver, handOver } from "./hand-over.ts";
 

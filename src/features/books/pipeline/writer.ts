@@ -3,7 +3,6 @@ import { countTokens } from "../../../lib/text/tokens.ts";
 import { countWords, isUnspaced, lastWords } from "../../../lib/text/words.ts";
 import { AllFailedError } from "../../../models/router.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
-import type { Similarities } from "../chapters/passages.ts";
 import { extractProse, holdsProse } from "../chapters/prose.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, NO_TEXT, toProse, wordsIn } from "../folder/chapter.ts";
@@ -12,6 +11,7 @@ import type { Finding } from "../folder/formats.ts";
 import type { Library } from "../library.ts";
 import type { StartedChapter, WrittenDraft } from "../results/pipeline.ts";
 import { honourKept, readKept, repinKept } from "../revision/kept.ts";
+import type { Similarities } from "../search/passages.ts";
 import { template } from "../templates.ts";
 import {
   bookLine,

@@ -35,7 +35,7 @@ function record(book: Book, chapter: Chapter, { fact, learns, status, ...input }
   return recordFact(book, chapter, { ...input, fact, status: parseStatus(status) });
 }
 
-export const addCharacter = defineTool({
+const addCharacter = defineTool({
   name: "add_character",
   description: "Add a character, place, thing or group, or update what you name.",
   effect: "write",

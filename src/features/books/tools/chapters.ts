@@ -4,14 +4,14 @@ import { Count, Cursor, Name, Query } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
 import { checkTime } from "../bible/story-time.ts";
 import { markersIn } from "../chapters/markers.ts";
-import { listDraftPassages } from "../chapters/meaning.ts";
 import { diffChapter, readChapter } from "../chapters/reading.ts";
 import { placeChapter } from "../chapters/restructure.ts";
-import { searchExactly, searchManuscript } from "../chapters/search.ts";
 import type { BooksContext } from "../context.ts";
 import { chapterRow, PAGE_TOKENS } from "../pipeline/status.ts";
 import { ChapterDiff, ChapterText, ManuscriptHits, MarkerPage } from "../results/chapters.ts";
 import { ChapterRow } from "../results/shared.ts";
+import { listDraftPassages } from "../search/meaning.ts";
+import { searchExactly, searchManuscript } from "../search/search.ts";
 import { editChapter } from "./edit-chapter.ts";
 import { inBook, ofChapter, plan } from "./shared.ts";
 
@@ -34,7 +34,7 @@ const addChapter = defineTool({
     }),
 });
 
-export const getChapter = defineTool({
+const getChapter = defineTool({
   name: "get_chapter",
   description: "Read a chapter or a version of it, with its versions and reviews.",
   effect: "read",
@@ -50,7 +50,7 @@ export const getChapter = defineTool({
     library.look(input.book, (book) => readChapter(book, book.chapter(input.chapter), input.version, input.cursor)),
 });
 
-export const diffChapterTool = defineTool({
+const diffChapterTool = defineTool({
   name: "diff_chapter",
   description: "Compare two versions word by word. By default the draft and the one before.",
   effect: "read",

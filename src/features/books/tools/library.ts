@@ -3,7 +3,6 @@ import { listPage } from "../../../context/pages.ts";
 import { explain } from "../../../lib/errors.ts";
 import { Cursor, isNone, limitedList, Name, Path, Text } from "../../../tool/arguments.ts";
 import { defineTool, type Tool } from "../../../tool/define.ts";
-import { listDraftPassages } from "../chapters/meaning.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
 import { Folder } from "../folder/folder.ts";
@@ -18,6 +17,7 @@ import {
   type ListedBook,
   LoadedBook,
 } from "../results/library.ts";
+import { listDraftPassages } from "../search/meaning.ts";
 import { findAgent } from "../templates.ts";
 import { inBook } from "./shared.ts";
 

@@ -27,11 +27,7 @@ async function undoes(stream: Stream, revert: DatedCommit, commit: DatedCommit):
 }
 
 /** The commit that reverted this one, unless that was reverted in its turn. */
-export async function findRevert(
-  stream: Stream,
-  commit: DatedCommit,
-  seen: string[] = [],
-): Promise<Commit | undefined> {
+async function findRevert(stream: Stream, commit: DatedCommit, seen: string[] = []): Promise<Commit | undefined> {
   const keys = [revertedHashKey(commit.hash), revertedSubjectKey(firstLine(commit.message))];
   const entries = [...(await stream.findBySecondaryKeys(keys)).values()].flat();
   const lost = await stream.successors(entries);

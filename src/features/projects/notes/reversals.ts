@@ -10,7 +10,7 @@ import { foldText, HAS_RIVALS, isLive, type Note, type NoteBody, parseNotes, toS
  * note by the hash of its text, so they outlast pinning it, and end when either text is corrected.
  */
 
-export const SETTLEMENT = "settlement";
+const SETTLEMENT = "settlement";
 export const OUTCOMES = ["replaces", "both_hold"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 

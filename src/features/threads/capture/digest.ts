@@ -32,7 +32,7 @@ async function readLastTurn({ stream, partitions }: StreamPartitions): Promise<{
 }
 
 /** Latest first. */
-export async function listEditedFiles(stream: Stream): Promise<string[]> {
+async function listEditedFiles(stream: Stream): Promise<string[]> {
   const edits = (await stream.findBySecondaryKeys([EDITS])).get(EDITS) ?? [];
   return [...new Set(parseBodies(MessageBody, edits).flatMap(({ files = [] }) => files.toReversed()))];
 }

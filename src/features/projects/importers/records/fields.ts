@@ -7,7 +7,7 @@ import { type Line, readOutline, type Section, toLine, withSubsections } from ".
 const TOML_FRONT_MATTER = /^\s*\+\+\+[ \t]*\n(.*?)\n\+\+\+[ \t]*(?:\n|$)/s;
 
 /** What each field is called. Of several dates, the first kind that a record has counts. */
-export const FIELDS = {
+const FIELDS = {
   status:
     /^(?:(?:current|decision|adr|record|document) )?(?:status|state)(?: (?:history|log))?$|^(?:estado|statut|stato|статус|状态|狀態|ステータス|상태)$/,
   decided: /^(?:decision date|date (?:of decision|decided|accepted)|decided|(?:decided|accepted) (?:on|at|date))$/,
