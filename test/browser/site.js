@@ -71,7 +71,10 @@ async function fillBook({ app, fill, fact, edit, suggest }, extra) {
     aliases: [`the widow ${extra}`],
   });
   await app.call("add_character", { name: "Tobin", secret: `He is the heir. ${extra}`, secret_until: 3 });
-  await fact(1, `The ferry comes on Fridays. ${extra}`, { quote: "oil and flour on Fridays", known_by: ["Ines"] });
+  await fact(1, `The ferry comes on Fridays. ${extra}`.trim(), {
+    quote: "oil and flour on Fridays",
+    known_by: ["Ines"],
+  });
   await app.call("snapshot_book", { name: `first ${extra}` });
   await app.call("export_manuscript", { format: "docx" });
   await edit(1, { find: "on Fridays", replace: "once a month" });

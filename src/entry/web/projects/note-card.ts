@@ -2,7 +2,7 @@ import { isLive, toState, USUAL_PRIORITY } from "../../../features/projects/note
 import type { ShownNote } from "../../../features/projects/results.ts";
 import { action, actions } from "../ui/forms.ts";
 import { markdown } from "../ui/markdown.ts";
-import { type Content, card, day, type Html, link, meta, type Query, tag } from "../ui/parts.ts";
+import { type Content, card, day, type Html, link, meta, type Query, tag, url } from "../ui/parts.ts";
 import type { Visit } from "../visit.ts";
 import { noteUrl } from "./frame.ts";
 
@@ -41,6 +41,7 @@ export function linkNote(visit: Visit, note: ShownNote): Html {
 export function renderQuickAction(visit: Visit, note: ShownNote): Content {
   const named = nameNote(visit, note);
   if (note.replaced_by || note.kind === "summary") return undefined;
+  if (note.conflict) return visit.canWrite && link(url("/review", { project_id: named.project_id }), "Settle");
   if (isOpenTask(note)) return action(visit, "/close", named, "Close task");
   if (!isLive(toState(note.status))) return action(visit, "/change-note", { ...named, status: "open" }, "Reopen");
   return action(visit, "/change-note", { ...named, pinned: String(!note.pinned) }, note.pinned ? "Unpin" : "Pin");

@@ -66,7 +66,9 @@ export async function overviewPage(given: Visit): Promise<Page> {
       findings
         .filter(({ reason }) => reason === wanted)
         .slice(0, SHOWN_FINDINGS)
-        .flatMap(({ note, other }) => (other ? [note, other] : note)),
+        .flatMap(({ note, other }) =>
+          other ? [note, other].map((version) => ({ ...version, conflict: true })) : note,
+        ),
     );
   const own = [...handed.latestDecisions, ...handed.openTasks, ...handed.notes];
   const isBlind = !visit.context.journal.caller.isLocal && own.some(({ files }) => files);
