@@ -202,3 +202,68 @@ test("the bible is edited in place, and the charts follow it", async () => {
   await page.push("Withdraw this fact");
   expect((await app.call("get_bible")).facts).toEqual([]);
 });
+
+test("an edit finds its own paragraph among like ones, is made once, and can be kept word for word", async () => {
+  const { app, page, showChapter, byHand, read, get } = await withChapters();
+  byHand(1, "No.\n\nShe asked again.\n\nNo.\n");
+  await showChapter(1);
+  await beginEdit(page, 3, "Yes.\n\nNo.");
+  await app.call("add_chapter", { title: "Before", position: 1 });
+  const sent = page.waitForRequest(/paragraph/);
+  await page.push("Save, and keep it word for word");
+  const request = await sent;
+  await page.request.post(request.url(), {
+    headers: { ...request.headers(), origin: new URL(page.url()).origin },
+    data: request.postData(),
+  });
+  expect([read(2), (await get(2)).kept]).toEqual([
+    "No.\n\nShe asked again.\n\nYes.\n\nNo.\n",
+    [{ line: 5, text: "Yes.\n\nNo." }],
+  ]);
+  await beginEdit(page, 4, "Maybe.");
+  byHand(2, "No.\n\nShe asked again.\n\nYes.\n\nNever.\n");
+  await page.push("Save");
+  expect(read(2)).not.toContain("Maybe");
+});
+
+test("a note goes to the chapter that was shown, whatever its number has become", async () => {
+  const { app, page, showChapter, status } = await withChapters();
+  await showChapter(2);
+  await page.unfold("Send back");
+  await page.getByLabel("What should change").fill("Slower.");
+  await app.call("add_chapter", { title: "Before", position: 1 });
+  await page.push("Send back");
+  expect((await status()).map(({ stage }) => stage)).toEqual(["planned", "approved", "needs_revision"]);
+});
+
+test("accepting all takes no suggestion that was not shown", async () => {
+  const { page, show, suggest, read } = await withChapters();
+  for (const quote of ["The tide came in.", "by the wall"]) await suggest(1, quote, "So.");
+  await show("/suggestions");
+  await suggest(2, "at dusk", "unseen");
+  await page.push("Accept all 2");
+  expect([read(1), read(2)]).toEqual([ONE, TWO]);
+  await page.follow("Go back");
+  await page.push("Accept all 3");
+  expect(read(2)).toContain("unseen");
+});
+
+test("an entry is renamed, cleared and removed, but never put over a newer one", async () => {
+  const { app, page, show } = await withChapters();
+  const cast = async () => (await app.call("get_bible")).characters;
+  const edit = async (fields, button = "Save", meanwhile = () => {}) => {
+    await show("/bible");
+    await page.unfold("Edit");
+    const card = page.locator("li.card");
+    for (const [label, value] of Object.entries(fields)) await card.getByLabel(label).first().fill(value);
+    await meanwhile();
+    await page.push(button, card);
+  };
+  await app.call("add_character", { name: "Inse", secret: "She lied.", secret_until: 2 });
+  await edit({ Voice: "Hoarse." }, "Save", () => app.call("add_character", { name: "Inse", aliases: ["the widow"] }));
+  expect(await page.getByLabel("What you typed").inputValue()).toContain("Hoarse.");
+  await edit({ Name: "Ines", "It comes out in chapter": "" });
+  expect(await cast()).toEqual([{ name: "Ines", aliases: ["the widow"], secret: "She lied." }]);
+  await edit({}, "Remove from the bible");
+  expect(await cast()).toEqual([]);
+});

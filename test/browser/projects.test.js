@@ -181,3 +181,53 @@ test("an error tells a person what is wrong, and of no tool", async () => {
     expect(await page.getByRole("alert").innerText(), path).not.toMatch(/\b[a-z]+_[a-z]+|\b(?:call|pass)\b/i);
   }
 });
+
+test("one side of a conflict offers only to settle it", async () => {
+  const { app, page } = await withProject(({ machine, app }) =>
+    makeConflict(machine, app, "api", ["Use SQLite.", "Use PostgreSQL."]),
+  );
+  await page.follow("History");
+  expect(await page.locator("main").getByRole("button").count()).toBe(0);
+  const form = { project_id: "api", id: (await app.notes())[0].id, status: "dropped" };
+  const { origin } = new URL(page.url());
+  expect((await page.request.post(`${origin}/change-note`, { form, headers: { origin } })).status()).toBe(400);
+  await page.follow("Settle");
+  expect(await app.notes()).toHaveLength(2);
+});
+
+test.each([
+  ["Replace it with mine", ["New."]],
+  ["Keep both, and give mine no topic", ["New.", "Old."]],
+])("a note on a topic that has one asks first: %s", async (choice, left) => {
+  const { app, page } = await withProject(({ app }) => app.save("decision", "Old.", { topic: "api" }));
+  await page.unfold("Add a note");
+  await page.getByLabel("Note", { exact: true }).fill("New.");
+  await page.getByLabel("Topic").fill("api");
+  await page.push("Save the note");
+  await page.push(choice);
+  expect(texts(await app.notes()).sort()).toEqual(left);
+});
+
+test("a decision that only another branch has replaced can be corrected", async () => {
+  const { app, page, prepared } = await withProject(async ({ app, cwd }) => {
+    const { id } = await app.save("decision", "Use spaces.");
+    git(cwd, "switch", "-c", "experiment");
+    git(cwd, "commit", "--allow-empty", "-m", "Try");
+    await app.save("decision", "Use tabs.", { replaces: id });
+    git(cwd, "switch", "main");
+    return id;
+  });
+  await page.visit(`/note?project_id=api&id=${prepared}`);
+  expect(await page.read()).toContain("The branch experiment has another version");
+  await correct(page, "Use two spaces.");
+  expect(texts((await app.context()).latestDecisions)).toEqual(["Use two spaces."]);
+});
+
+test("a comment leaves alone a priority that an agent has changed", async () => {
+  const { app, page, prepared } = await withProject(({ app }) => app.save("task", "Build it.", { priority: 1 }));
+  await page.follow("Details");
+  await app.call("update_task", { id: prepared.id, priority: 0 });
+  await page.getByLabel("Comment").fill("Soon.");
+  await page.push("Update the task");
+  expect(await app.notes()).toMatchObject([{ priority: 0 }]);
+});

@@ -1,14 +1,25 @@
 import * as z from "zod";
 import { parseOffset } from "../../context/pages.ts";
-import { findReveal, getKind, listEntries, saveEntry } from "../../features/books/bible/entries.ts";
+import {
+  claimEntry,
+  findReveal,
+  getKind,
+  listEntries,
+  type SeriesEntry,
+  saveEntry,
+} from "../../features/books/bible/entries.ts";
 import { recordFact } from "../../features/books/bible/facts.ts";
 import { locateMentions } from "../../features/books/bible/mentions.ts";
 import { checkTime } from "../../features/books/bible/story-time.ts";
+import type { Book } from "../../features/books/folder/book.ts";
 import { ENTRY_KINDS, PHASES } from "../../features/books/folder/formats.ts";
+import type { ShownFact } from "../../features/books/results/bible.ts";
 import { inBook, ofChapter } from "../../features/books/tools/shared.ts";
 import { InputError } from "../../lib/errors.ts";
+import { jsonText } from "../../lib/json.ts";
 import { foldName } from "../../lib/text/fold.ts";
 import { lineAt } from "../../lib/text/quotation.ts";
+import { derivedId, shortId } from "../../storage/log/entry.ts";
 import { Cursor, Name, Text } from "../../tool/arguments.ts";
 import { omitEmpty } from "../../tool/omit.ts";
 import type { Context } from "../context.ts";
@@ -18,6 +29,28 @@ const CHARTED_ENTRIES = 25;
 
 /* A tool shortens long texts for a model. What a person edits must be whole. */
 
+/** A form carries this of what it showed, so that it cannot put older words over newer ones. */
+const stamp = (...values: unknown[]): string => shortId(derivedId(JSON.stringify(values)));
+
+function refuseChanged(shown: string | undefined, now: string): void {
+  if (shown !== now) throw new InputError("That has changed since the page was shown, so yours was not saved.");
+}
+
+const splitLines = (typed: string): string[] => typed.split("\n").flatMap((line) => line.trim() || []);
+
+function showEntry(book: Book, entry: SeriesEntry) {
+  const { name, aliases, description, voice, secret } = entry;
+  const fields = {
+    name,
+    aliases,
+    description,
+    voice,
+    secret,
+    until: findReveal(book, entry)?.label ?? entry.secret_until,
+  };
+  return { ...fields, inheritedFrom: entry.from?.manifest.title, shown: stamp(fields) };
+}
+
 export const readEntries = defineOperation({
   effect: "read",
   input: z.object({ ...inBook, kind: z.enum(ENTRY_KINDS) }),
@@ -25,11 +58,7 @@ export const readEntries = defineOperation({
     library.read(input.book, (book) =>
       listEntries(book)
         .filter((entry) => getKind(entry) === input.kind)
-        .map((entry) => {
-          const { name, aliases, description, voice, secret } = entry;
-          const until = findReveal(book, entry)?.label ?? entry.secret_until;
-          return { name, aliases, description, voice, secret, until, inheritedFrom: entry.from?.manifest.title };
-        }),
+        .map((entry) => showEntry(book, entry)),
     ),
 });
 export type WholeEntry = Awaited<ReturnType<typeof readEntries>>[number];
@@ -41,7 +70,10 @@ export const editEntry = defineOperation({
     ...inBook,
     kind: z.enum(ENTRY_KINDS),
     name: Name,
-    is_new: z.boolean().default(false),
+    /** Its name when the form was shown. A new entry has none. */
+    was: Name.optional(),
+    shown: Name.optional(),
+    remove: z.boolean().optional(),
     aliases: Text.default(""),
     description: Text.default(""),
     voice: Text.default(""),
@@ -50,16 +82,27 @@ export const editEntry = defineOperation({
   }),
   run: (input, { library }: Context) =>
     library.write(input.book, (book) => {
-      const { name, kind, secret_until } = input;
-      const known = listEntries(book).find((entry) => foldName(entry.name) === foldName(name));
-      if (known && input.is_new) throw new InputError(`The bible has ${known.name} already. Edit that entry.`);
+      const { name, kind, was } = input;
+      const [known, namesake] = [was, name].map((typed) =>
+        listEntries(book).find((entry) => typed && foldName(entry.name) === foldName(typed)),
+      );
+      if (was) refuseChanged(input.shown, known ? showEntry(book, known).shown : "gone");
+      if (known && input.remove) {
+        if (known.from)
+          throw new InputError(`${known.name} is from ${known.from.manifest.title}, and can be removed only there.`);
+        book.folder.setAside("entry.json", jsonText(book.entries.splice(book.entries.indexOf(known), 1)));
+        return;
+      }
+      if (namesake && namesake.name !== known?.name)
+        throw new InputError(`The bible has ${namesake.name} already. Edit that entry.`);
+      if (known && known.name !== name) claimEntry(book, known).name = name;
       const ifChanged = (field: "description" | "voice" | "secret"): string | undefined =>
         input[field] === (known?.[field]?.trim() ?? "") ? undefined : input[field];
-      const aliases = input.aliases.split("\n").flatMap((alias) => alias.trim() || []);
+      const aliases = splitLines(input.aliases);
       saveEntry(book, {
         name,
         kind,
-        secret_until,
+        secret_until: input.secret_until ?? "none",
         aliases: aliases.join() === known?.aliases.join() ? undefined : aliases,
         description: ifChanged("description"),
         voice: ifChanged("voice"),
@@ -72,14 +115,17 @@ export const readPlan = defineOperation({
   effect: "read",
   input: z.object(inBook),
   run: (input, { library }: Context) =>
-    library.read(input.book, (book) => PHASES.map((phase) => ({ phase, text: book.bible(phase) }))),
+    library.read(input.book, (book) =>
+      PHASES.map((phase) => ({ phase, text: book.bible(phase), shown: stamp(book.bible(phase)) })),
+    ),
 });
 
 export const editPlan = defineOperation({
   effect: "write",
-  input: z.object({ ...inBook, phase: z.enum(PHASES), text: Text }),
-  run: ({ book: typed, phase, text }, { library }: Context) =>
+  input: z.object({ ...inBook, phase: z.enum(PHASES), shown: Name, text: Text }),
+  run: ({ book: typed, phase, shown, text }, { library }: Context) =>
     library.write(typed, (book) => {
+      refuseChanged(shown, stamp(book.bible(phase)));
       book.keepReplaced(phase, book.bible(phase), text);
       book.folder.write(`bible/${phase}.md`, `${text}\n`);
     }),
@@ -108,7 +154,10 @@ export const countAppearances = defineOperation({
     }),
 });
 
-const splitNames = (typed: string): string[] => typed.split(",").flatMap((name) => name.trim() || []);
+type FactFields = Pick<ShownFact, "fact" | "quote" | "about" | "known_by" | "time" | "secret" | "chapter">;
+
+export const stampFact = ({ fact, quote, about, known_by, time, secret, chapter }: FactFields): string =>
+  stamp(fact, quote, about, known_by, time, secret, chapter);
 
 /** Adds a fact or, with `id`, corrects one where it is, so that what rests on it stays. */
 export const editFact = defineOperation({
@@ -116,6 +165,7 @@ export const editFact = defineOperation({
   input: z.object({
     ...ofChapter,
     id: Name.optional(),
+    shown: Name.optional(),
     fact: Text,
     quote: Text.optional(),
     about: Text.default(""),
@@ -130,13 +180,14 @@ export const editFact = defineOperation({
         fact,
         quote,
         secret,
-        about: splitNames(about),
-        known_by: omitEmpty(splitNames(known_by)),
+        about: splitLines(about),
+        known_by: omitEmpty(splitLines(known_by)),
         time: time && checkTime(time),
       };
       if (!id) return void recordFact(book, book.chapter(chapter), fields);
       const known = book.facts.find((each) => each.id === id);
       if (!known) throw new InputError("This book has no such fact any more.");
+      refuseChanged(given.shown, stampFact({ ...known, chapter: book.byId(known.chapter_id)?.label ?? "" }));
       book.keepReplaced(`fact ${id}`, known.fact, fact);
       Object.assign(known, fields, { chapter_id: book.chapter(chapter).plan.id, from_reading: undefined });
     }),

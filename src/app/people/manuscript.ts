@@ -11,12 +11,15 @@ import { listChangesSince } from "../../features/books/chapters/since-snapshot.t
 import { parseLanguageTag } from "../../features/books/export/edition.ts";
 import { listExports } from "../../features/books/export/records.ts";
 import { WORK_FOLDER } from "../../features/books/folder/commit.ts";
+import { Id } from "../../features/books/folder/formats.ts";
 import { approveChapter } from "../../features/books/pipeline/approval.ts";
 import type { ImportedBook } from "../../features/books/results/library.ts";
+import { keepPassage, listKept } from "../../features/books/revision/kept.ts";
 import { listSnapshots } from "../../features/books/revision/snapshots.ts";
 import { importManuscriptTool } from "../../features/books/tools/library.ts";
 import { inBook, ofChapter } from "../../features/books/tools/shared.ts";
 import { InputError } from "../../lib/errors.ts";
+import { lineAt } from "../../lib/text/quotation.ts";
 import { refuseReadOnly } from "../../storage/log/caller.ts";
 import { Cursor, Name, Verbatim } from "../../tool/arguments.ts";
 import { callTool } from "../chain.ts";
@@ -88,12 +91,28 @@ export const compareWithSnapshot = defineOperation({
     }),
 });
 
-/** Answers the line on which the paragraph begins. */
+/** `before` is the paragraph as it stood at `start` in that version. Answers where it now begins. */
 export const editParagraph = defineOperation({
   effect: "write",
-  input: z.object({ ...ofChapter, start: z.int().min(0), before: Verbatim.min(1), text: Verbatim.default("") }),
-  run: ({ book: typed, chapter, start, before, text }, { library }: Context) =>
-    library.write(typed, (book) => replaceParagraph(book.chapter(chapter), start, before, text.trimEnd())),
+  input: z.object({
+    ...ofChapter,
+    version: Id,
+    start: z.int().min(0),
+    before: Verbatim.min(1),
+    text: Verbatim.default(""),
+    keeping: z.enum(["keep", "release"]).optional(),
+  }),
+  run: ({ version, start, before, text, keeping, ...named }, { library }: Context) =>
+    library.write(named.book, (book) => {
+      const chapter = book.chapter(named.chapter);
+      if (!chapter.prose(version).text.startsWith(before, start))
+        throw new InputError("That paragraph has changed since the page was shown, so yours was not saved.");
+      const span = replaceParagraph(chapter, version, { start, end: start + before.length }, text.trimEnd());
+      const isKept = listKept(book, chapter, span).length > 0;
+      if (span.end > span.start && (keeping === "keep" || (keeping && isKept)))
+        keepPassage(book, chapter, span, keeping === "release");
+      return { chapter: chapter.label, line: lineAt(chapter.draft.text, span.start) };
+    }),
 });
 
 /** Approves the text that the author has read and no other, with its reviews if they suffice. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { appendNote } from "../../features/projects/notes/append.ts";
-import { changeNote } from "../../features/projects/notes/change.ts";
+import { assessNote, changeNote } from "../../features/projects/notes/change.ts";
 import { STATES } from "../../features/projects/notes/notes.ts";
 import { findSummary, saveSummary } from "../../features/projects/notes/summaries.ts";
 import { openProject } from "../../features/projects/projects.ts";
@@ -38,6 +38,12 @@ export const addNote = defineOperation({
   masked: ["note", "topic"],
   input: NoteArguments.pick({ project_id: true, kind: true, note: true, topic: true, pinned: true, everywhere: true }),
   run: (input, { projects }: BaseContext) => appendNote(projects, { ...input, isForAllBranches: true }),
+});
+
+export const readNoteStanding = defineOperation({
+  effect: "read",
+  input: z.object({ project_id, id: Name }),
+  run: (input, { projects }: BaseContext) => projects.read(input, (reading) => assessNote(reading, input.id)),
 });
 
 export const editNote = defineOperation({

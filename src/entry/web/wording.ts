@@ -1,10 +1,9 @@
-import { findTool } from "../../app/registry/registry.ts";
-
 const SENTENCE_GAP = /(?<=[.?]) (?=\w)/;
-const NAMES_AN_ARGUMENT = /^(?:Pass|Call|Raise|Send the call)\b|\b[a-z_]+=\S|\b(?:or|then) (?:pass|call) /;
+/** A tool or an argument is known by its underscore. Quoted words are someone's own, and prove nothing. */
+const SPEAKS_TO_AGENT =
+  /^(?:Pass|Call|Raise|Send the call)\b|\b[a-z_]+=\S|\b(?:or|then) (?:pass|call) |(?<![\w/.-])[a-z]+_[a-z_]+\b(?![/-]|\.\w)/;
 
-const isForAgent = (sentence: string): boolean =>
-  NAMES_AN_ARGUMENT.test(sentence) || sentence.match(/\b[a-z]+(?:_[a-z]+)+/g)?.some(findTool) === true;
+const isForAgent = (sentence: string): boolean => SPEAKS_TO_AGENT.test(sentence.replace(/"[^"]*"/g, '""'));
 
 /** Leaves out the sentences that only an agent could act on. */
 export const dropAgentAdvice = (text: string): string =>

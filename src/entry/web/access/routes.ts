@@ -15,7 +15,10 @@ export async function showFailure(exchange: Exchange, { status, message, headers
   const page =
     status === 401
       ? await signInPage(exchange, message)
-      : { title: "That did not work", body: html`<p role="alert">${message}</p>` };
+      : {
+          title: "That did not work",
+          body: html`<p role="alert">${message}</p><p><a href="/">Go to the start</a></p>`,
+        };
   exchange.header("content-security-policy", contentSecurityPolicy());
   return exchange.html(renderDocument(page), status, headers);
 }

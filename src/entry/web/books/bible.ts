@@ -39,11 +39,16 @@ function renderSections(book: string, current: string): Html {
 
 function renderEntryFields(kind: string, entry?: WholeEntry): Content {
   return [
+    row(input("Name", "name", entry?.name, { isRequired: true })),
     textarea("Description", "description", entry?.description),
     textarea("Other names, one on each line", "aliases", entry?.aliases.join("\n"), { rows: 2 }),
     (kind === "character" || entry?.voice) && textarea("Voice", "voice", entry?.voice, { rows: 2 }),
     textarea("A secret, which the writer is not told", "secret", entry?.secret, { rows: 2 }),
-    row(input("It comes out in chapter", "secret_until", entry?.until), submit("Save")),
+    row(
+      input("It comes out in chapter", "secret_until", entry?.until),
+      submit("Save"),
+      entry && !entry.inheritedFrom && html`<button name="remove" value="true">Remove from the bible</button>`,
+    ),
   ];
 }
 
@@ -67,13 +72,15 @@ export async function biblePage(visit: Visit): Promise<Page> {
         link(url("/mentions", { book, name }), "Mentions"),
         link(url("/facts", { book, about: name }), "Facts"),
       ),
-      disclosure("Edit", form(visit, "/entry", { book, kind, name, anchor }, renderEntryFields(kind, entry))),
+      disclosure(
+        "Edit",
+        form(visit, "/entry", { book, kind, was: name, shown: entry.shown, anchor }, renderEntryFields(kind, entry)),
+      ),
     );
   });
-  const name = row(input("Name", "name", "", { isRequired: true }));
   return frameBook(described, "Bible", [
     renderSections(book, kind),
-    disclosure(`Add a ${kind}`, form(visit, "/entry", { book, kind, is_new: "true" }, name, renderEntryFields(kind))),
+    disclosure(`Add a ${kind}`, form(visit, "/entry", { book, kind }, renderEntryFields(kind))),
     cards(items, "There are none yet. Your agent can read them in from the chapters."),
     more("/bible", { book, kind }, page),
   ]);
@@ -82,18 +89,30 @@ export async function biblePage(visit: Visit): Promise<Page> {
 export async function planPage(visit: Visit): Promise<Page> {
   const described = await openBook(visit);
   const { book } = described;
-  const sections = (await readPlan(visit.context, { book })).map(({ phase, text }) => {
+  const sections = (await readPlan(visit.context, { book })).map(({ phase, text, shown }) => {
     const field = textarea(`The ${phase}`, "text", text, { rows: 14, isRequired: true });
     return html`<section id="${phase}"><h2>${capitalise(phase)}</h2>${text ? markdown(withoutComments(text)) : quiet("Not written yet.")}
-      ${disclosure(`Edit the ${phase}`, form(visit, "/plan", { book, phase, anchor: phase }, field, submit("Save")))}</section>`;
+      ${disclosure(`Edit the ${phase}`, form(visit, "/plan", { book, phase, shown, anchor: phase }, field, submit("Save")))}</section>`;
   });
   return frameBook(described, "Bible", [renderSections(book, "plan"), sections]);
 }
 
 export function saveEntry({ context, query }: Visit): Promise<void> {
-  const { book, kind, name, is_new, aliases, description, voice, secret, secret_until } = query;
-  return editEntry(context, { book, kind, name, is_new, aliases, description, voice, secret, secret_until });
+  const { book, kind, name, was, shown, remove, aliases, description, voice, secret, secret_until } = query;
+  return editEntry(context, {
+    book,
+    kind,
+    name,
+    was,
+    shown,
+    remove,
+    aliases,
+    description,
+    voice,
+    secret,
+    secret_until,
+  });
 }
 
-export const savePlan = ({ context, query: { book, phase, text } }: Visit): Promise<void> =>
-  editPlan(context, { book, phase, text });
+export const savePlan = ({ context, query: { book, phase, shown, text } }: Visit): Promise<void> =>
+  editPlan(context, { book, phase, shown, text });

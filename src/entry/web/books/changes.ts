@@ -41,7 +41,7 @@ export function renderDifferences(parts: Difference[], contextChars = Number.POS
   return html`<p class="prose" dir="auto">${pieces}</p>`;
 }
 
-export function renderVersions(visit: Visit, { chapter, versions }: Proof): Content {
+export function renderVersions(visit: Visit, { id, chapter, versions }: Proof): Content {
   const { book } = visit.query;
   const present = versions.findLast(({ beside }) => !beside);
   const items = versions.toReversed().map((each) => {
@@ -50,7 +50,7 @@ export function renderVersions(visit: Visit, { chapter, versions }: Proof): Cont
     const changes = url("/changes", { book, chapter, from: beside ? "current" : undefined, to: number });
     const restore =
       each.version !== present?.version &&
-      action(visit, "/restore-version", { book, chapter, version: number }, beside ? "Take this text" : "Restore");
+      action(visit, "/restore-version", { book, chapter: id, version: number }, beside ? "Take this text" : "Restore");
     const labels = [
       tag(each === present && "present"),
       tag(isApproved && "approved"),
@@ -96,6 +96,6 @@ export async function changesPage(visit: Visit): Promise<Page> {
 }
 
 export async function restoreVersion({ call, query: { book, chapter = "", version } }: Visit): Promise<string> {
-  await call(editChapter, { book, chapter, restore: version });
-  return chapterUrl(book, chapter);
+  const restored = await call(editChapter, { book, chapter, restore: version });
+  return chapterUrl(book, "chapter" in restored ? restored.chapter : chapter);
 }

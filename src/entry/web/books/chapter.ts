@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { approveVersion, editParagraph, readChapterProof } from "../../../app/people/manuscript.ts";
 import type { ChapterName, Proof } from "../../../features/books/chapters/proof.ts";
 import { requestRevisionTool } from "../../../features/books/tools/pipeline.ts";
-import { keepPassageTool } from "../../../features/books/tools/revision.ts";
+import { InputError } from "../../../lib/errors.ts";
 import type { Page } from "../ui/document.ts";
 import { action, actions, form, submit, textarea } from "../ui/forms.ts";
 import {
@@ -39,9 +39,9 @@ function renderTurning(book: string, { previous, next }: Proof): Content {
   );
 }
 
-function renderVerdict(visit: Visit, { chapter, version, stage, findings, isDraft, words }: Proof): Content {
+function renderVerdict(visit: Visit, { id, version, stage, findings, isDraft, words }: Proof): Content {
   if (!visit.canWrite || !isDraft || words === 0) return undefined;
-  const named = { book: visit.query.book, chapter };
+  const named = { book: visit.query.book, chapter: id };
   const approval = form(
     visit,
     "/approve",
@@ -114,19 +114,17 @@ export async function chapterPage(given: Visit): Promise<Page> {
   return { title: proof.title || name, trail: listTrail(described), isReading: true, body };
 }
 
-export const approve = ({ context, query: { book, chapter, version } }: Visit): Promise<unknown> =>
-  approveVersion(context, { book, chapter, version });
+export async function approve({ context, query: { book, chapter, version } }: Visit): Promise<string> {
+  return chapterUrl(book, (await approveVersion(context, { book, chapter, version })).chapter);
+}
 
-export const sendBack = ({ call, query: { book, chapter, notes } }: Visit): Promise<unknown> =>
-  call(requestRevisionTool, { book, chapter, notes });
+export async function sendBack({ call, query: { book, chapter, notes } }: Visit): Promise<string> {
+  if (!notes?.trim()) throw new InputError("The note is empty. Say what should change.");
+  return chapterUrl(book, (await call(requestRevisionTool, { book, chapter, notes })).chapter);
+}
 
-export const keep = ({ call, query: { book, chapter, quote, release } }: Visit): Promise<unknown> =>
-  call(keepPassageTool, { book, chapter, quote, release });
-
-export async function saveParagraph({
-  context,
-  query: { book, chapter = "", start, before, text },
-}: Visit): Promise<string> {
-  const line = await editParagraph(context, { book, chapter, start, before, text });
-  return `${chapterUrl(book, chapter)}#line-${line}`;
+export async function saveParagraph({ context, query }: Visit): Promise<string> {
+  const { book, chapter, version, start, before, text, keeping } = query;
+  const saved = await editParagraph(context, { book, chapter, version, start, before, text, keeping });
+  return `${chapterUrl(book, saved.chapter)}#line-${saved.line}`;
 }

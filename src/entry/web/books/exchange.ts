@@ -70,7 +70,7 @@ export async function exchangePage(visit: Visit): Promise<Page> {
       ),
     );
   });
-  const uploading = html`${quiet("Tracked changes and comments become suggestions. Other changes are merged with yours.")}
+  const uploading = html`${quiet("Tracked changes and comments become suggestions. Other changes are merged with yours. The limit is 8 MB.")}
     <form method="post" action="/upload" enctype="multipart/form-data">${hidden({ book, back: visit.address })}
     ${row(html`<label>The editor's file <input type="file" name="file" accept="${RETURNED_FORMATS.join()}" required></label>`, submit("Upload"))}</form>`;
   return frameBook(described, "Send and receive", [

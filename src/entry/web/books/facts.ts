@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { editFact } from "../../../app/people/bible.ts";
+import { editFact, stampFact } from "../../../app/people/bible.ts";
 import type { ShownFact } from "../../../features/books/results/bible.ts";
 import { getBible, recordFactTool } from "../../../features/books/tools/bible.ts";
 import type { Page } from "../ui/document.ts";
@@ -54,11 +54,9 @@ function renderFactFields(fact?: ShownFact): Content {
       input("Story time", "time", fact?.time),
       checkbox("Secret", "secret", fact?.secret),
     ),
-    row(
-      input("About", "about", fact?.about.join(", ")),
-      input("Known to", "known_by", fact?.known_by?.join(", ")),
-      submit("Save"),
-    ),
+    textarea("About whom or what, one on each line", "about", fact?.about.join("\n"), { rows: 2 }),
+    textarea("Known only to, one on each line", "known_by", fact?.known_by?.join("\n"), { rows: 2 }),
+    submit("Save"),
   ];
 }
 
@@ -72,7 +70,10 @@ export async function factsPage(visit: Visit): Promise<Page> {
     const anchor = `fact-${id}`;
     const withdraw = action(visit, "/fact", { book, id, chapter, withdraw: "true" }, "Withdraw this fact");
     const editor = !fact.book &&
-      visit.canWrite && [form(visit, "/fact", { book, id, anchor }, renderFactFields(fact)), actions(withdraw)];
+      visit.canWrite && [
+        form(visit, "/fact", { book, id, shown: stampFact(fact), anchor }, renderFactFields(fact)),
+        actions(withdraw),
+      ];
     return anchoredCard(anchor, describeFact(book, fact), disclosure("Edit", editor));
   });
   const list = (facts: ShownFact[] = []): Content => cards(facts.map((fact) => factCard(book, fact)));
@@ -106,7 +107,7 @@ export async function storyTimePage(visit: Visit): Promise<Page> {
 }
 
 export function saveFact({ context, call, query }: Visit): Promise<unknown> {
-  const { book, id, chapter, fact, quote, about, known_by, time, secret, withdraw } = query;
+  const { book, id, shown, chapter, fact, quote, about, known_by, time, secret, withdraw } = query;
   if (withdraw) return call(recordFactTool, { book, chapter, fact: "Withdrawn.", replaces: id, status: "dropped" });
-  return editFact(context, { book, id, chapter, fact, quote, about, known_by, time, secret });
+  return editFact(context, { book, id, shown, chapter, fact, quote, about, known_by, time, secret });
 }

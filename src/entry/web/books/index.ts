@@ -2,7 +2,7 @@ import { andGoBack, type Part } from "../visit.ts";
 import { biblePage, planPage, saveEntry, savePlan } from "./bible.ts";
 import { castPage, mentionsPage } from "./cast.ts";
 import { changesPage, restoreVersion } from "./changes.ts";
-import { approve, chapterPage, keep, saveParagraph, sendBack } from "./chapter.ts";
+import { approve, chapterPage, saveParagraph, sendBack } from "./chapter.ts";
 import { download, exchangePage, exportBook, upload } from "./exchange.ts";
 import { factsPage, saveFact, storyTimePage } from "./facts.ts";
 import { booksPage } from "./list.ts";
@@ -32,10 +32,9 @@ export const booksPart: Part = {
     "/snapshot": snapshotPage,
   },
   forms: {
-    "/approve": andGoBack(approve),
-    "/send-back": andGoBack(sendBack),
+    "/approve": approve,
+    "/send-back": sendBack,
     "/paragraph": saveParagraph,
-    "/keep": andGoBack(keep),
     "/resolve": resolve,
     "/restore-version": restoreVersion,
     "/entry": andGoBack(saveEntry),

@@ -3,7 +3,7 @@ import { overlaps, sliceSpan } from "../../../features/books/chapters/alignment.
 import { findPlace, type Proof } from "../../../features/books/chapters/proof.ts";
 import { type Paragraph, paragraphsIn } from "../../../features/books/export/paragraphs.ts";
 import { lineAt, type Span } from "../../../lib/text/quotation.ts";
-import { action, actions, form, row, submit, textarea } from "../ui/forms.ts";
+import { form, row, submit, textarea } from "../ui/forms.ts";
 import { type Content, cards, type Html, link, url } from "../ui/parts.ts";
 import type { Visit } from "../visit.ts";
 import { findingCard, suggestionCard } from "./remarks.ts";
@@ -21,23 +21,20 @@ function listHighlights({ findings, suggestions, kept }: Proof): Highlight[] {
   ];
 }
 
-function renderEditor(visit: Visit, proof: Proof, span: Span, anchor: string): Content {
-  const named = { book: visit.query.book, chapter: proof.chapter };
-  const before = sliceSpan(proof.text, span);
+function renderEditor(visit: Visit, { id, version, text, kept }: Proof, span: Span, anchor: string): Content {
+  const before = sliceSpan(text, span);
   const field = textarea("This paragraph", "text", before, { rows: Math.ceil(before.length / CHARS_PER_ROW) + 2 });
-  const cancel = link(`${visit.address}#${anchor}`, "Cancel");
-  const release = proof.kept.some((kept) => overlaps(kept, span));
-  return [
-    form(visit, "/paragraph", { ...named, anchor, start: span.start, before }, field, row(submit("Save"), cancel)),
-    actions(
-      action(
-        visit,
-        "/keep",
-        { ...named, anchor, quote: before, release: String(release) },
-        release ? "Let the writer change it again" : "Keep it word for word",
-      ),
-    ),
-  ];
+  const keeping = kept.some((each) => overlaps(each, span))
+    ? html`<button name="keeping" value="release">Save, and let the writer change it</button>`
+    : html`<button name="keeping" value="keep">Save, and keep it word for word</button>`;
+  const named = { book: visit.query.book, chapter: id, version, start: span.start, before, anchor };
+  return form(
+    visit,
+    "/paragraph",
+    named,
+    field,
+    row(submit("Save"), keeping, link(`${visit.address}#${anchor}`, "Cancel")),
+  );
 }
 
 /** The offset that a link asks for, by a line or by a quotation. */
@@ -65,6 +62,8 @@ export function renderLeaf(visit: Visit, proof: Proof, language: string | undefi
   ];
   const mayEdit = visit.canWrite && proof.isDraft;
 
+  const edited = mayEdit && edit !== undefined && findParagraph(Number(edit));
+
   const passages = paragraphs.map((paragraph, index) => {
     const { kind, span } = paragraph;
     const anchor = `line-${lineAt(text, span.start)}`;
@@ -84,8 +83,7 @@ export function renderLeaf(visit: Visit, proof: Proof, language: string | undefi
         .filter(({ home }) => home === paragraph)
         .map(({ finding }) => findingCard(visit, finding, { anchor, isOpen: proof.isDraft })),
     ];
-    const isEdited = mayEdit && edit === String(span.start);
-    return html`<div class="passage" id="${anchor}"><div>${isEdited ? renderEditor(visit, proof, span, anchor) : [prose, editLink]}</div>${cards(remarks)}</div>`;
+    return html`<div class="passage" id="${anchor}"><div>${paragraph === edited ? renderEditor(visit, proof, span, anchor) : [prose, editLink]}</div>${cards(remarks)}</div>`;
   });
   return html`<div class="leaf">${passages}</div>`;
 }

@@ -4,7 +4,9 @@ import type { ContinuityFinding } from "../../../features/books/results/bible.ts
 import type { ShownSuggestion } from "../../../features/books/results/revision.ts";
 import { checkContinuityTool } from "../../../features/books/tools/bible.ts";
 import { listSuggestionsTool, resolveSuggestion } from "../../../features/books/tools/revision.ts";
+import { InputError } from "../../../lib/errors.ts";
 import { shorten } from "../../../lib/text/tokens.ts";
+import { derivedId } from "../../../storage/log/entry.ts";
 import type { Page } from "../ui/document.ts";
 import { action, actions } from "../ui/forms.ts";
 import {
@@ -27,7 +29,7 @@ import {
   text,
   url,
 } from "../ui/parts.ts";
-import type { Visit } from "../visit.ts";
+import { readPages, type Visit } from "../visit.ts";
 import { toPlainWords } from "../wording.ts";
 import { chapterName, frameBook, linkPlace, openBook } from "./frame.ts";
 import { typesetInline } from "./typesetting.ts";
@@ -96,11 +98,16 @@ export function suggestionCard(visit: Visit, suggestion: ShownSuggestion, anchor
     comment && text(comment),
     meta(
       !anchor && chapter !== null && linkPlace(visit.query.book, { chapter, line }),
-      author,
+      author === "host" ? "your agent" : author,
       ...labels,
       actions(buttons),
     ),
   );
+}
+
+async function readOpenIds(visit: Visit, book: string | undefined, author: string | undefined): Promise<string[]> {
+  const pages = await readPages(visit, listSuggestionsTool, { book, author });
+  return pages.flatMap(({ suggestions }) => suggestions.map(({ id }) => id)).sort();
 }
 
 export async function suggestionsPage(visit: Visit): Promise<Page> {
@@ -118,12 +125,13 @@ export async function suggestionsPage(visit: Visit): Promise<Page> {
     address: url("/suggestions", { book, status, author: each }),
     isCurrent: each === author,
   }));
+  const open = status === "open" && visit.canWrite ? await readOpenIds(visit, book, author) : [];
   const all = (verdict: string): Content =>
     action(
       visit,
       "/resolve",
-      { book, id: "all", author, action: verdict },
-      `${capitalise(verdict)} all${author ? ` by ${author}` : ""}`,
+      { book, id: "all", shown: derivedId(open), author, action: verdict },
+      `${capitalise(verdict)} all ${open.length}${author ? ` by ${author}` : ""}`,
     );
   const items = page.suggestions.map((suggestion) => suggestionCard(visit, suggestion, undefined, status));
   return frameBook(described, "Suggestions", [
@@ -131,7 +139,7 @@ export async function suggestionsPage(visit: Visit): Promise<Page> {
     (author ?? authors.length > 2) && choices("Author", "chips", authors),
     cards(items, "There are none. They come from an editor's Word file, or from a model that revises a passage."),
     more("/suggestions", { book, status, author }, page),
-    status === "open" && items.length > 1 && actions(all("accept"), all("reject")),
+    open.length > 1 && actions(all("accept"), all("reject")),
   ]);
 }
 
@@ -152,7 +160,9 @@ export async function continuityPage(visit: Visit): Promise<Page> {
 
 /** It reports only what could not be done. */
 export async function resolve(visit: Visit): Promise<Page | undefined> {
-  const { book, id, author, action } = visit.query;
+  const { book, id, shown, author, action } = visit.query;
+  if (id === "all" && derivedId(await readOpenIds(visit, book, author)) !== shown)
+    throw new InputError("The suggestions have changed since the page was shown, so none was decided.");
   const { skipped, count: done } = await visit.call(resolveSuggestion, { book, id, author, action });
   if (!skipped) return undefined;
   const reasons = [

@@ -20,7 +20,7 @@ import {
   url,
 } from "../ui/parts.ts";
 import type { Visit } from "../visit.ts";
-import { chapterName, frameBook, linkPlace, openBook } from "./frame.ts";
+import { chapterName, frameBook, openBook, placeUrl } from "./frame.ts";
 
 const toPercent = (share: number): string => `${Math.round(100 * share)}%`;
 
@@ -36,7 +36,9 @@ export async function stylePage(visit: Visit): Promise<Page> {
       quotation(finding.quote),
       meta(
         tag(spoken(finding.kind), true),
-        ...[finding, ...(finding.also_at ?? [])].map((place) => linkPlace(book, place)),
+        ...[finding, ...(finding.also_at ?? [])].map((place) =>
+          link(placeUrl(book, place), `${chapterName(place.chapter)}, line ${place.line}`),
+        ),
       ),
     ),
   );

@@ -115,11 +115,20 @@ export async function renderTaskForms(visit: Visit, note: ShownNote): Promise<Co
     ),
     others.length > 0 && select("Also wait for", "blocked_by", [["", "Nothing more"], ...choices]),
   );
-  const editor = form(visit, "/change-task", named, fields, textarea("Comment", "comment"), submit("Update the task"));
+  const editor = form(
+    visit,
+    "/change-task",
+    { ...named, shown: priority },
+    fields,
+    textarea("Comment", "comment"),
+    submit("Update the task"),
+  );
   return (waits.length > 0 || editor) && [waits, editor];
 }
 
 export async function changeTask(visit: Visit): Promise<string | undefined> {
-  const { project_id, id, priority, blocked_by, comment } = visit.query;
+  const { project_id, id, shown, blocked_by, comment } = visit.query;
+  // An agent may have changed it meanwhile.
+  const priority = visit.query.priority === shown ? undefined : visit.query.priority;
   return followNote(visit, (await visit.call(updateTaskTool, { project_id, id, priority, blocked_by, comment })).id);
 }

@@ -10,6 +10,9 @@ export const projectUrl = (project_id: string | undefined): string =>
   url(project_id === USER_ID ? "/notes" : "/project", { project_id });
 export const noteUrl = (project_id: string | undefined, id: string): string => url("/note", { project_id, id });
 
+export const toAddress = (project_id: string | undefined): { project_id?: string; everywhere?: boolean } =>
+  project_id === USER_ID ? { everywhere: true } : { project_id };
+
 const ABOUT_USER: DescribedProject = {
   project_id: USER_ID,
   title: "About you",

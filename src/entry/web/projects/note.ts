@@ -1,4 +1,4 @@
-import { editNote } from "../../../app/people/notes.ts";
+import { editNote, readNoteStanding } from "../../../app/people/notes.ts";
 import { isLive, toState } from "../../../features/projects/notes/notes.ts";
 import type { ShownNote } from "../../../features/projects/results.ts";
 import { listProjectNotes } from "../../../features/projects/tools.ts";
@@ -11,11 +11,8 @@ import { action, form, submit, textarea } from "../ui/forms.ts";
 import { type Content, capitalise, card, cards, link, meta, moment, more, notice, section, text } from "../ui/parts.ts";
 import { readPages, type Visit } from "../visit.ts";
 import { renderTaskForms } from "./board.ts";
-import { followNote, listTrail, noteUrl, openProject, projectUrl } from "./frame.ts";
+import { followNote, listTrail, noteUrl, openProject, projectUrl, toAddress } from "./frame.ts";
 import { isOpenTask, nameNote, noteCard, renderQuickAction } from "./note-card.ts";
-
-const toAddress = (project_id: string | undefined): { project_id?: string; everywhere?: boolean } =>
-  project_id === USER_ID ? { everywhere: true } : { project_id };
 
 export async function readWholeNote(
   visit: Visit,
@@ -35,7 +32,7 @@ export async function readWholeNote(
 
 function renderActions(visit: Visit, note: ShownNote): Content {
   const named = nameNote(visit, note);
-  const isCurrent = !note.replaced_by && note.kind !== "summary" && isLive(toState(note.status));
+  const isCurrent = !note.replaced_by && !note.conflict && note.kind !== "summary" && isLive(toState(note.status));
   return [
     renderQuickAction(visit, note),
     isCurrent && action(visit, "/change-note", { ...named, status: "dropped" }, "Withdraw"),
@@ -45,18 +42,28 @@ function renderActions(visit: Visit, note: ShownNote): Content {
 
 export async function notePage(given: Visit): Promise<Page> {
   const { cursor } = given.query;
-  const note = await readWholeNote(given, given.query.project_id, given.query.id);
-  const { id, kind = "note", replaced_by, comments = [] } = note;
-  const project = await openProject(given, note.everywhere ? USER_ID : (note.from ?? given.query.project_id));
+  const stored = await readWholeNote(given, given.query.project_id, given.query.id);
+  const { id, kind = "note", comments = [] } = stored;
+  const project = await openProject(given, stored.everywhere ? USER_ID : (stored.from ?? given.query.project_id));
   const { project_id } = project;
   const visit = { ...given, query: { project_id, id } };
   const history = await visit.call(listProjectNotes, { ...toAddress(project_id), history_of: id, cursor });
+  const note = {
+    ...stored,
+    ...(project_id !== USER_ID && (await readNoteStanding(visit.context, { project_id, id }))),
+  };
+  const { replaced_by, replaced_on } = note;
   const field = textarea("What holds now", "note", note.note, { rows: 6, isRequired: true });
   const editor =
-    !replaced_by && kind !== "summary" && form(visit, "/replace", { project_id, id }, field, submit("Replace"));
+    !replaced_by &&
+    !note.conflict &&
+    kind !== "summary" &&
+    form(visit, "/replace", { project_id, id }, field, submit("Replace"));
   const versions = history.notes.map((version) => noteCard(visit, version, false));
   const body = [
     replaced_by && notice(link(noteUrl(project_id, replaced_by), "This has been replaced. Read what took its place.")),
+    replaced_on &&
+      notice(`The branch ${replaced_on} has another version. A change that you make here takes the place of both.`),
     cards([noteCard(visit, note, renderActions(visit, note))]),
     section(
       "Comments",

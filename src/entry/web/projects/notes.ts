@@ -1,12 +1,14 @@
 import { addNote } from "../../../app/people/notes.ts";
-import { NOTE_KINDS } from "../../../features/projects/notes/notes.ts";
+import { isLive, NOTE_KINDS, toState } from "../../../features/projects/notes/notes.ts";
+import type { ShownNote } from "../../../features/projects/results.ts";
 import { listProjectNotes } from "../../../features/projects/tools.ts";
-import { USER_ID } from "../../../features/projects/user.ts";
+import { InputError } from "../../../lib/errors.ts";
 import type { Page } from "../ui/document.ts";
-import { checkbox, form, input, row, select, submit, textarea } from "../ui/forms.ts";
-import { type Content, capitalise, cards, choices, disclosure, more, url } from "../ui/parts.ts";
+import { action, actions, checkbox, form, input, row, select, submit, textarea } from "../ui/forms.ts";
+import { markdown } from "../ui/markdown.ts";
+import { type Content, capitalise, card, cards, choices, disclosure, more, notice, section, url } from "../ui/parts.ts";
 import type { Visit } from "../visit.ts";
-import { frameProject, noteUrl, openProject } from "./frame.ts";
+import { frameProject, noteUrl, openProject, toAddress } from "./frame.ts";
 import { noteCard } from "./note-card.ts";
 
 const PAGE_TOKENS = 4000;
@@ -33,7 +35,7 @@ export async function notesPage(visit: Visit): Promise<Page> {
   const { kind, status, cursor } = visit.query;
   const project = await openProject(visit, visit.query.project_id);
   const { project_id } = project;
-  const address = project_id === USER_ID ? { everywhere: true } : { project_id };
+  const address = toAddress(project_id);
   const page = await visit.call(listProjectNotes, { ...address, kind, status, cursor, max_tokens: PAGE_TOKENS });
   const kinds = [undefined, ...NOTE_KINDS].map((each) => ({
     label: each ? `${capitalise(each)}s` : "All kinds",
@@ -57,9 +59,37 @@ export async function notesPage(visit: Visit): Promise<Page> {
   ]);
 }
 
-export async function saveNewNote({ context, query }: Visit): Promise<string> {
-  const { kind, note, topic, pinned } = query;
-  const address = query.project_id === USER_ID ? { everywhere: true } : { project_id: query.project_id };
-  const { project_id, id } = await addNote(context, { ...address, kind, note, topic, pinned });
-  return noteUrl(project_id, id);
+/** A topic holds one note, which a person who takes it for a tag would not expect. */
+async function findOnTopic(
+  { call }: Visit,
+  address: { project_id?: string; everywhere?: boolean },
+  topic: string,
+): Promise<ShownNote[]> {
+  const history = await call(listProjectNotes, { ...address, history_of: topic }).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  return (
+    history?.notes.filter(({ replaced_by, status, from }) => !replaced_by && !from && isLive(toState(status))) ?? []
+  );
+}
+
+export async function saveNewNote(visit: Visit): Promise<string | Page> {
+  const { kind, note, topic, pinned, taking } = visit.query;
+  const address = toAddress(visit.query.project_id);
+  const taken = topic && !taking ? await findOnTopic(visit, address, topic) : [];
+  if (taken.length === 0) {
+    const { project_id, id } = await addNote(visit.context, { ...address, kind, note, topic, pinned });
+    return noteUrl(project_id, id);
+  }
+  const fields = { project_id: visit.query.project_id, kind, note, pinned };
+  const body = [
+    notice(`A topic holds one note at a time, and “${topic}” has one.`),
+    section("It has", cards(taken.map((each) => noteCard(visit, each, false)))),
+    section("Yours", cards([card(markdown(note ?? ""))])),
+    actions(
+      action(visit, "/add-note", { ...fields, topic, taking: "true" }, "Replace it with mine"),
+      action(visit, "/add-note", fields, "Keep both, and give mine no topic"),
+    ),
+  ];
+  return { title: "Replace that note?", body };
 }

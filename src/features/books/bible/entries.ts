@@ -127,7 +127,8 @@ export function rewordEntry(entry: BibleEntry, changeName: (name: string) => str
 /** Equal for any two names of one person. */
 export const identifyName = (book: Book, name: string): string => foldName(findEntry(book, name)?.name ?? name);
 
-function parseReveal(book: Book, typed: string): string | number {
+function parseReveal(book: Book, typed: string): string | number | undefined {
+  if (isNone(typed)) return undefined;
   // Characters are planned before the chapters are.
   return /^\d+$/.test(typed) && !book.find(typed) ? Number(typed) : book.chapter(typed).plan.id;
 }

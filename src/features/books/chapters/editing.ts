@@ -111,16 +111,20 @@ export function listSentenceChanges(before: string, after: string): Omit<Sentenc
   }));
 }
 
-/** Replaces the paragraph that reads `before` and is nearest to `start`. The rest of the text may have changed. */
-export function replaceParagraph(chapter: Chapter, start: number, before: string, after: string): number {
-  const { text } = chapter.draft;
-  const found = Array.from(`\n${text}`.matchAll(/\n/g), ({ index }) => index).filter(
-    (index) => text.startsWith(before, index) && (text[index + before.length] ?? "\n") === "\n",
-  );
-  const [at] = found.sort((a, b) => Math.abs(a - start) - Math.abs(b - start));
-  if (at === undefined)
+/**
+ * Replaces a paragraph of the version that was shown, wherever it is now. Answers where the new text stands. The same
+ * change, sent twice, is made once.
+ */
+export function replaceParagraph(chapter: Chapter, version: string, shown: Span, after: string): Span {
+  const [then, { text }] = [chapter.prose(version).text, chapter.draft];
+  const replace = (whole: string, { start, end }: Span): string =>
+    whole.slice(0, start) + (after.trim() ? after + whole.slice(end) : whole.slice(end).replace(/^\n+/, ""));
+  if (toProse(replace(then, shown)).version === chapter.draft.version)
+    return { start: shown.start, end: shown.start + after.length };
+  const span = shiftSpan(align(then, text), shown);
+  const isWholeLines = [text[span.start - 1], text[span.end]].every((edge = "\n") => edge === "\n");
+  if (!isWholeLines || sliceSpan(text, span) !== sliceSpan(then, shown))
     throw new InputError("That paragraph has changed since the page was shown, so yours was not saved.");
-  const rest = text.slice(at + before.length);
-  if (after !== before) rewrite(chapter, text.slice(0, at) + (after.trim() ? after + rest : rest.replace(/^\n+/, "")));
-  return lineAt(text, at);
+  rewrite(chapter, replace(text, span));
+  return { start: span.start, end: span.start + after.length };
 }

@@ -32,6 +32,8 @@ export interface ChapterName {
 
 /** A chapter whole, with all that waits for its author marked at its place. */
 export interface Proof extends ChapterName, Prose {
+  /** Unlike its number, this names it still when a form is sent. */
+  id: string;
   words: number;
   stage: Stage;
   isDraft: boolean;
@@ -100,6 +102,7 @@ export function readProof(book: Book, chapter: Chapter, typed: string | undefine
   return {
     ...nameChapter(chapter),
     ...prose,
+    id: chapter.plan.id,
     words: wordsIn(prose),
     stage: assessChapter(book, chapter).stage,
     isDraft,

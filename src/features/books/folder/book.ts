@@ -172,12 +172,13 @@ export class Book {
     return this.#chapters.find(({ plan }) => plan.id === id);
   }
 
+  /** By its number, its title or its id. */
   find(typed: string): Chapter | undefined {
     const wanted = foldName(typed).replace(/^(?:chapter[ -]?)?0*(?=\d+$)/, "");
     const titled = this.#chapters.filter(({ plan }) => foldName(plan.title) === wanted);
     return (
       this.#chapters.find(({ label }) => foldName(String(label)) === wanted) ??
-      (titled.length === 1 ? titled[0] : undefined)
+      (titled.length === 1 ? titled[0] : this.byId(typed))
     );
   }
 

@@ -49,8 +49,8 @@ export const showKept = (book: Book, chapter: Chapter): KeptPassages["kept"] =>
       text: shorten(readPlace(place), SHOWN_TOKENS),
     }));
 
-export function keepPassage(book: Book, chapter: Chapter, quote: string, isRelease: boolean): KeptPassages {
-  const span = findPassage(chapter, quote);
+export function keepPassage(book: Book, chapter: Chapter, where: string | Span, isRelease: boolean): KeptPassages {
+  const span = typeof where === "string" ? findPassage(chapter, where) : where;
   const touched = listKept(book, chapter, span);
   if (isRelease && touched.length === 0) throw new InputError(`That passage of ${chapter.name} is not kept.`);
   for (const { anchor } of touched) book.keptPassages.splice(book.keptPassages.indexOf(anchor), 1);

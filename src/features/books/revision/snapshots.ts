@@ -106,7 +106,7 @@ export function openSnapshot(book: Book, name: string): Snapshot {
 export function takeSnapshot(book: Book, name: string): ListedSnapshot {
   const taken = findSnapshot(book, name);
   if (taken)
-    throw new InputError(`There is a snapshot "${taken.name}" already, of ${taken.at}.`, {
+    throw new InputError(`There is a snapshot "${taken.name}" already, of ${taken.at.slice(0, 10)}.`, {
       next: "Choose another name.",
     });
   return describe(capture(book).save(name));

@@ -80,7 +80,7 @@ export const resolveSuggestion = defineTool({
     }),
 });
 
-export const keepPassageTool = defineTool({
+const keepPassageTool = defineTool({
   name: "keep_passage",
   description: "Protect the author's words from the writer and reviser.",
   effect: "write",

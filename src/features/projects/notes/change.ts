@@ -1,10 +1,11 @@
 import { InputError } from "../../../lib/errors.ts";
-import { shortId } from "../../../storage/log/entry.ts";
+import { type StoredEntry, shortId } from "../../../storage/log/entry.ts";
 import type { Stream } from "../../../storage/log/stream.ts";
 import type { WritableStream } from "../../../storage/log/writable-stream.ts";
 import { openNoteStreams } from "../annexes.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
-import type { Projects, Writing } from "../projects.ts";
+import type { Projects, Reading, Writing } from "../projects.ts";
+import type { ShownNote } from "../results.ts";
 import { finishClosing } from "../tasks/closing.ts";
 import { findUserStreamWith, listUserStreams } from "../user.ts";
 import { isOpenTask, NOTE_KINDS, type Note, parseNotes, type State, storedStatus, toState } from "./notes.ts";
@@ -19,7 +20,33 @@ export interface NoteChange {
   pinned?: boolean | undefined;
 }
 
-async function findEditable(stream: Stream, id: string): Promise<Note> {
+const isInConflict = async (stream: Stream, { key }: StoredEntry): Promise<boolean> =>
+  new Set((await stream.current(key)).map(({ body }) => body?.note)).size > 1;
+
+/** The unmerged branch that has replaced a note which still holds here. */
+async function findDisplacingBranch(
+  stream: Stream,
+  entry: StoredEntry,
+  tree?: WorkingTree,
+): Promise<string | undefined> {
+  const [head] = parseNotes((await stream.lineage([entry], "later")).slice(0, 1));
+  const displaced = head && (await tree?.displacedBy(stream, head));
+  return displaced?.some((note) => note.entry.id === entry.id) ? head?.branch?.name : undefined;
+}
+
+/** What a person should know of a note before they change it. */
+export async function assessNote({ reader, project, findTree }: Reading, id: string): Promise<Partial<ShownNote>> {
+  for (const stream of await openNoteStreams(reader, [project.streamId])) {
+    const entry = await stream.find(id);
+    if (!entry) continue;
+    const replaced_on = await findDisplacingBranch(stream, entry, findTree?.(project));
+    if (replaced_on) return { replaced_on, replaced_by: undefined };
+    if ((await stream.successors([entry])).size === 0 && (await isInConflict(stream, entry))) return { conflict: true };
+  }
+  return {};
+}
+
+async function findEditable(stream: Stream, id: string, tree?: WorkingTree): Promise<Note> {
   const entry = await stream.find(id);
   const [named] = parseNotes(entry ? [entry] : []);
   const [latest] = entry ? await stream.lineage([entry], "later") : [];
@@ -27,6 +54,7 @@ async function findEditable(stream: Stream, id: string): Promise<Note> {
   // A task gets a new id with each comment.
   const isSameTask = head?.entry.kind === "task" && head.note === named?.note;
   if (head && (isSameTask || head.entry.id === entry?.id)) return head;
+  if (named && (await findDisplacingBranch(stream, named.entry, tree))) return named;
   throw new InputError("That note has been replaced since the page was shown, so nothing was changed.");
 }
 
@@ -42,11 +70,12 @@ async function correct(stream: WritableStream, before: Note, note: string, tree?
 }
 
 async function apply(stream: WritableStream, change: NoteChange, tree?: WorkingTree): Promise<Note> {
-  const before = await findEditable(stream, change.id);
+  const before = await findEditable(stream, change.id, tree);
+  // A write replaces every version under its key, and the person may not have seen the other.
+  if (await isInConflict(stream, before.entry))
+    throw new InputError("Two versions of that note are in conflict. Settle that first, under Review.");
   if (change.note !== undefined) return (await correct(stream, before, change.note, tree))[0] ?? before;
   const { status, pinned } = change;
-  if (pinned !== undefined && (await stream.current(before.entry.key)).some(({ body }) => body?.note !== before.note))
-    throw new InputError("Two versions of that note are in conflict. Settle that first.");
   const draft = draftRevision(before, {
     ...(pinned !== undefined && { pinned: pinned || undefined }),
     ...(status && { status: storedStatus(status) }),
