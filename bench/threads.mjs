@@ -10,16 +10,16 @@ const CALLS = { rounds: 12, callsPerTurn: 8 };
 const thread_id = "bench";
 
 /** A request of a full prompt's size, with nothing of ours in between. */
-async function askStandIn({ settings }, content) {
+async function askStandIn(url, content) {
   const messages = [
     { role: "system", content: "" },
     { role: "user", content },
   ];
   const body = JSON.stringify({ model: "instant", messages });
-  await (await fetch(`${settings.OPENAI_BASE_URL}/chat/completions`, { method: "POST", body })).text();
+  await (await fetch(`${url}/v1/chat/completions`, { method: "POST", body })).text();
 }
 
-async function compare(sides) {
+async function compare(sides, providerUrl) {
   const figures = new Comparison();
   for (const side of sides) {
     const { text } = side.corpus;
@@ -35,7 +35,7 @@ async function compare(sides) {
   const time = (row, work) => figures.time(row, sides, CALLS, work);
   await time("Chat", ({ call, corpus }) => call("chat", { thread_id, message: corpus.text(1, 2) }));
   const prompt = "word ".repeat(12_000);
-  await time("The stand-in alone", (side) => askStandIn(side, prompt));
+  await time("The stand-in alone", () => askStandIn(providerUrl, prompt));
   await time("Read around a turn", ({ call, size }) => call("get_thread", { thread_id, turn: Math.ceil(size / 2) }));
   await time("Search", ({ call, corpus }) => call("search_memory", { thread_id, query: corpus.question() }));
   for (const side of sides) figures.set("Resident afterwards", side, side.resident());
@@ -51,5 +51,5 @@ export async function run({ sizes, builds }) {
   );
   const settings = { ...provider.env, THROUGHLINE_MODELS: "openai:instant", THROUGHLINE_CHEAP_MODEL: "openai:cheap" };
   const sides = sizes.flatMap((size) => builds.map((build) => ({ ...build, size, settings, corpus: createCorpus(2) })));
-  await withMachines(sides, compare).finally(provider.close);
+  await withMachines(sides, (started) => compare(started, provider.url)).finally(provider.close);
 }
