@@ -8,6 +8,8 @@ import type { NumberedEntry } from "../../storage/projections/turns.ts";
 
 export const MESSAGE = "message";
 export const SETTING = "setting";
+/** For newer settings. An older release carries a kind that it does not know, but drops a setting whose name it does not. */
+const ACCESS_SETTING = "access";
 export const RECAP = "recap";
 export const ARTIFACT = "artifact";
 
@@ -85,7 +87,8 @@ const settingKey = (name: SettingName): string => derivedId(SETTING, name);
 export const artifactKey = (filename: string): string => derivedId(ARTIFACT, foldName(filename));
 
 export function settingDraft(name: SettingName, value: string | undefined, at?: string): Draft {
-  return { kind: SETTING, key: settingKey(name), body: { name, value }, at };
+  const kind = name === "sources" || name === "alias" ? ACCESS_SETTING : SETTING;
+  return { kind, key: settingKey(name), body: { name, value }, at };
 }
 
 export function recapDraft(recap: Recap, at?: string): Draft {
@@ -114,6 +117,14 @@ export function parseMessages(entries: NumberedEntry[]): Message[] {
   });
 }
 
+const projectSetting: Projectors[string] = ({ body }) => {
+  const setting = readBody(SettingBody, body);
+  // These say who may open the thread.
+  if (setting?.name === "project" || setting?.name === "owner" || setting?.name === "sources")
+    return { partition: CATALOGUE };
+  return setting && { partition: SETTINGS_PARTITION, text: setting.name === "title" ? setting.value : undefined };
+};
+
 export const threadProjectors: Projectors = {
   [MESSAGE]: (entry) => {
     const body = readBody(MessageBody, entry.body);
@@ -125,13 +136,8 @@ export const threadProjectors: Projectors = {
     const turn = analyseTurn(body.content, body.role, body.name);
     return { partition: TURNS, sortKey, text: body.content, turn, secondaryKeys: () => (body.files ? [EDITS] : []) };
   },
-  [SETTING]: ({ body }) => {
-    const setting = readBody(SettingBody, body);
-    // These say who may open the thread.
-    if (setting?.name === "project" || setting?.name === "owner" || setting?.name === "sources")
-      return { partition: CATALOGUE };
-    return setting && { partition: SETTINGS_PARTITION, text: setting.name === "title" ? setting.value : undefined };
-  },
+  [SETTING]: projectSetting,
+  [ACCESS_SETTING]: projectSetting,
   [RECAP]: ({ body }) => {
     const recap = readBody(RecapBody, body);
     // Any other only repeats turns, which are searched themselves.
