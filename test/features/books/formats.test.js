@@ -299,3 +299,18 @@ test("RTF's index entries are no prose, and its text boxes are kept", async () =
   const book = await (await importer()).run("a.rtf", rtf);
   expect([book.read(1), book.skipped[0].title]).toEqual([`${P} And then.\n`, "Text boxes"]);
 });
+
+test.each([
+  ["spaces at the ends of lines", '--- \ntitle: "Salt" \nauthor: Anon \n--- \n'],
+  ["a blank line and a list", "---\ntitle: Salt\n\ntags:\n- sea\n---\n"],
+])("front matter with %s is read as a clean one is", async (_, head) => {
+  const book = await (await importer()).run("a.md", `${head}\n# Chapter 1\n\n${P}\n`);
+  expect(book).toMatchObject({ title: "Salt", skipped: [{ title: "Metadata" }] });
+  expect(book.read(1)).toBe(`${P}\n`);
+});
+
+test("front matter ends at its first rule, and prose between two rules is none", async () => {
+  const { run } = await importer();
+  expect((await run("a.md", `---\ntitle: Salt\n---\n\n  ${P}\n\n---\n\nShe left.\n`)).read(1)).toContain(P);
+  expect((await run("b.md", `---\nMonday: rain.\n\n${P}\n\n---\n\nShe left.\n`)).read(1)).toContain(P);
+});

@@ -3,6 +3,7 @@ import { parseDocument } from "yaml";
 import { readIsoDate } from "../../../lib/dates.ts";
 import { InputError, isSystemError } from "../../../lib/errors.ts";
 import { readText } from "../../../lib/files.ts";
+import { FRONT_MATTER } from "../../../lib/text/front-matter.ts";
 import { ID } from "../../../storage/log/entry.ts";
 import {
   MAX_COMMENT_CHARS,
@@ -13,7 +14,6 @@ import {
 } from "../../../tool/limits.ts";
 import { Masker } from "../../../tool/masking/masker.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
-import { FRONT_MATTER } from "../importers/front-matter.ts";
 import { MAX_KEYWORDS, NOTE_TEXT_FIELDS, readTopic, storedStatus } from "../notes/notes.ts";
 import { readPriority } from "../tasks/fields.ts";
 import { isPortable, normaliseText, SHARED_FORMAT, type SharedNote } from "./format.ts";

@@ -1,3 +1,4 @@
+import { FRONT_MATTER } from "../../../../lib/text/front-matter.ts";
 import { countTokens } from "../../../../lib/text/tokens.ts";
 import { isUnspaced } from "../../../../lib/text/words.ts";
 import { type Block, type Document, isSceneBreak, SCENE_BREAK } from "../blocks.ts";
@@ -11,6 +12,7 @@ const SHORT_LINE_COLUMNS = 60;
 const MAX_HEADING_CHARS = 400;
 const SENTENCE_END = /[.!?…"”’»。！？」]$/;
 const PARAGRAPH_END = /[.!?…:"'”“’»«。！？：」』—)][*_]{0,3}$/;
+const FIELD = /^[\w-]+:/;
 const QUOTATION_MARK = /^ {0,3}>+(?: |$)/;
 
 /** A Chinese character is two columns wide. */
@@ -144,11 +146,18 @@ function splitLines(text: string): string[] {
   return lines;
 }
 
+/** Prose between two scene breaks looks much like front matter, so each line must be a field or a part of one. */
+function findFrontMatter(whole: string): string {
+  const [matched = "", yaml = ""] = whole.match(FRONT_MATTER) ?? [];
+  const lines = yaml.split("\n").filter((line) => line.trim());
+  return FIELD.test(lines[0] ?? "") && lines.every((line) => FIELD.test(line) || /^[ \t-]/.test(line)) ? matched : "";
+}
+
 /** Plain text or Markdown. Wrapped lines are joined, and lines of verse are kept. */
 export function readPlainText(whole: string): Document {
-  const [head = ""] = whole.match(/^\s*---\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*)+(?:---|\.\.\.)\n/) ?? [];
+  const head = findFrontMatter(whole);
   const field = (name: string): string | undefined =>
-    whole.slice(0, 2000).match(new RegExp(`^${name}: *["']?(.+?)["']?$`, "im"))?.[1];
+    whole.slice(0, 2000).match(new RegExp(`^${name}: *["']?(.+?)["']?[ \\t]*$`, "im"))?.[1];
   const lines = splitLines(whole.slice(head.length));
   const blocks = [...(head ? [{ text: head.trim(), plain: head, matter: "Metadata" }] : []), ...toBlocks(lines)];
   return { blocks, title: field("title"), author: field("author"), language: field("lang(?:uage)?") };

@@ -1,7 +1,7 @@
 import MarkdownIt from "markdown-it";
 import { InputError } from "../../../../lib/errors.ts";
+import { splitFrontMatter } from "../../../../lib/text/front-matter.ts";
 import { shorten } from "../../../../lib/text/tokens.ts";
-import { splitFrontMatter } from "../front-matter.ts";
 
 const MAX_POINTS = 2000;
 const MAX_HEADING_TOKENS = 25;

@@ -1,7 +1,7 @@
 import { parse as parseToml } from "smol-toml";
 import { parse as parseYaml } from "yaml";
 import { errorMessage, InputError } from "../../../../lib/errors.ts";
-import { FRONT_MATTER } from "../front-matter.ts";
+import { FRONT_MATTER } from "../../../../lib/text/front-matter.ts";
 import { type Line, readOutline, type Section, toLine, withSubsections } from "./outline.ts";
 
 const TOML_FRONT_MATTER = /^\s*\+\+\+[ \t]*\n(.*?)\n\+\+\+[ \t]*(?:\n|$)/s;
