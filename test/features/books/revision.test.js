@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { align, applyEdits, sliceSpan } from "../../../src/features/books/chapters/alignment.ts";
@@ -184,6 +185,20 @@ test("a restore returns text, order, stages, characters and facts, and can itsel
     expect(await look()).toEqual(after);
   }
   expect((await app.call("restore_book")).snapshots.at(-1)).toMatchObject({ name: "First draft", chapters: 4 });
+});
+
+test("a removed chapter comes back with the brief that its author last wrote", async () => {
+  const { app, edit, prompt, path } = await withBook({ chapters: 2 });
+  await app.call("snapshot_book", { name: "Both" });
+  mkdirSync(join(path, "briefs"), { recursive: true });
+  writeFileSync(join(path, "briefs", "chapter-02-brief.md"), "End on the gulls.");
+  for (const brief of ["Open on the lamp.", "Open on the stair."]) {
+    writeFileSync(join(path, "briefs", "chapter-01-brief.md"), brief);
+    await edit(1, { remove: true });
+    await app.call("restore_book", { name: "Both" });
+    expect(await prompt(1)).toContain(brief);
+    expect(await prompt(2)).toContain("End on the gulls.");
+  }
 });
 
 test("a dry run shows each change in its sentence, and changes nothing", async () => {

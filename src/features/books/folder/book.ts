@@ -270,9 +270,23 @@ export class Book {
   }
 
   /** A chapter that was restored can be removed again. */
-  #nameRemoval({ plan }: Chapter): string {
-    const earlier = this.folder.list("removed").filter((name) => name.includes(`-${plan.id}`)).length;
-    return `removed/${slugify(plan.title)}-${plan.id}${earlier > 0 ? `-${earlier + 1}` : ""}`;
+  #listRemovals({ plan }: Chapter): string[] {
+    return this.folder.list("removed").filter((name) => name.includes(`-${plan.id}`));
+  }
+
+  #nameRemoval(chapter: Chapter): string {
+    const { title, id } = chapter.plan;
+    const earlier = this.#listRemovals(chapter).length;
+    return `removed/${slugify(title)}-${id}${earlier > 0 ? `-${earlier + 1}` : ""}`;
+  }
+
+  /** A restored chapter's text comes from its history. Its brief, which the author may have edited, has none. */
+  #findRemovedBrief(chapter: Chapter): string | undefined {
+    const removals = this.#listRemovals(chapter);
+    const ending = `-${chapter.plan.id}${removals.length > 1 ? `-${removals.length}` : ""}`;
+    const latest = removals.find((name) => name.endsWith(ending));
+    const brief = latest && this.folder.list(`removed/${latest}`).find((name) => /-brief\.md$/i.test(name));
+    return brief && `removed/${latest}/${brief}`;
   }
 
   #moveFiles(): void {
@@ -291,6 +305,10 @@ export class Book {
         return { from: `${folder}/${name}`, to };
       }),
     );
-    this.folder.move(moves);
+    const returning = this.#chapters.flatMap((chapter) => {
+      const from = chapter.storedStem ? undefined : this.#findRemovedBrief(chapter);
+      return from ? { from, to: chapter.briefPath } : [];
+    });
+    this.folder.move([...moves, ...returning]);
   }
 }

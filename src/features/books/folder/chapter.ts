@@ -106,6 +106,10 @@ export class Chapter {
     return `manuscript/${this.stem}-draft.md`;
   }
 
+  get briefPath(): string {
+    return `briefs/${this.stem}-brief.md`;
+  }
+
   get previousPath(): string {
     return this.draftPath.replace(/\.md$/, ".prev.md");
   }

@@ -26,7 +26,6 @@ export const COPY_NOTICE = "<!-- What follows is a copy of";
 
 export const splitParagraphs = (text: string): string[] =>
   text.split(/\n\s*\n/).filter((paragraph) => paragraph.trim());
-export const briefPath = ({ stem }: Chapter): string => `briefs/${stem}-brief.md`;
 
 export function formatHeading({ name, plan }: Chapter): string {
   return !plan.numbered || plan.title === name ? plan.title : `${name}: ${plan.title}`;
@@ -50,7 +49,7 @@ export function plannedBrief(chapter: Chapter): string {
 /** Once the author has edited the brief's file, that is the brief. */
 export function readBrief({ folder }: Book, chapter: Chapter): string {
   return (
-    (folder.isGenerated(briefPath(chapter)) ? undefined : folder.read(briefPath(chapter))?.trim()) ||
+    (folder.isGenerated(chapter.briefPath) ? undefined : folder.read(chapter.briefPath)?.trim()) ||
     plannedBrief(chapter)
   );
 }

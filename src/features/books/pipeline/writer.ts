@@ -13,15 +13,7 @@ import type { StartedChapter, WrittenDraft } from "../results/pipeline.ts";
 import { honourKept, readKept, repinKept } from "../revision/kept.ts";
 import type { Similarities } from "../search/passages.ts";
 import { template } from "../templates.ts";
-import {
-  bookLine,
-  briefPath,
-  describeRecall,
-  describeRulings,
-  gatherBackground,
-  plannedBrief,
-  readBrief,
-} from "./briefing.ts";
+import { bookLine, describeRecall, describeRulings, gatherBackground, plannedBrief, readBrief } from "./briefing.ts";
 import { type Dossier, tagged } from "./dossier.ts";
 import { assessChapter, isAuthors, listLiked, openFindings } from "./stage.ts";
 import type { Ask, Begun, Outcome, Step } from "./step.ts";
@@ -40,11 +32,11 @@ const LENGTH_TOLERANCE = 0.3;
 export function startChapter(book: Book, chapter: Chapter): StartedChapter {
   chapter.record.started = true;
   const brief = readBrief(book, chapter);
-  if (brief === plannedBrief(chapter)) book.folder.generate(briefPath(chapter), `${brief}\n`);
+  if (brief === plannedBrief(chapter)) book.folder.generate(chapter.briefPath, `${brief}\n`);
   return {
     chapter: chapter.label,
     brief,
-    path: book.folder.absolute(briefPath(chapter)),
+    path: book.folder.absolute(chapter.briefPath),
     ...assessChapter(book, chapter),
   };
 }

@@ -9,7 +9,6 @@ import { applyEdits, type Hunk, shiftSpan, sliceSpan } from "../chapters/alignme
 import type { Book } from "../folder/book.ts";
 import type { Chapter } from "../folder/chapter.ts";
 import { PHASES, PITCH } from "../folder/formats.ts";
-import { briefPath } from "../pipeline/briefing.ts";
 import type { DoubtfulPlace } from "../results/chapters.ts";
 import { locateMarks, type Mark, moveMark } from "./anchors.ts";
 import { createRenamer, type Usage } from "./name-forms.ts";
@@ -83,7 +82,7 @@ class Rename {
     plan.synopsis &&= this.#change(plan.synopsis, where);
     plan.pov &&= this.#changeName(plan.pov);
     plan.plant &&= plan.plant.map((setUp) => this.#change(setUp, where));
-    this.#inFile(briefPath(chapter));
+    this.#inFile(chapter.briefPath);
     for (const note of this.#book.openNotes(chapter)) note.notes = this.#change(note.notes, where);
     const own = <Item extends { chapter_id: string }>(items: Item[]): Item[] =>
       items.filter(({ chapter_id }) => chapter_id === plan.id);

@@ -10,7 +10,7 @@ import { listSentenceChanges, replaceInBook, replaceInChapter, restore } from ".
 import { mergeWithNext, placeChapter, removeChapter, splitChapter } from "../chapters/restructure.ts";
 import type { BooksContext } from "../context.ts";
 import type { Book } from "../folder/book.ts";
-import { briefPath, plannedBrief, readBrief } from "../pipeline/briefing.ts";
+import { plannedBrief, readBrief } from "../pipeline/briefing.ts";
 import { assessChapter } from "../pipeline/stage.ts";
 import { chapterRow } from "../pipeline/status.ts";
 import { type EditedChapter, type EditReport, EditResult, type RemovedChapter } from "../results/chapters.ts";
@@ -104,7 +104,7 @@ function edit(book: Book, input: Edit): EditResult {
     ...reportDoubts(renamed),
     version: chapter.draft.version,
     new_chapter: second && chapterRow(book, second),
-    warning: isOverridden ? `The writer follows ${briefPath(chapter)}, which was edited by hand.` : undefined,
+    warning: isOverridden ? `The writer follows ${chapter.briefPath}, which was edited by hand.` : undefined,
   } satisfies EditedChapter;
 }
 
