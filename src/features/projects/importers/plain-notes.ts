@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { explain, InputError } from "../../../lib/errors.ts";
 import { inBatches, type Origin, readRecords, type Skip } from "../../../lib/importing.ts";
 import { readDate } from "../../../lib/written-dates.ts";
@@ -21,7 +22,7 @@ import { NoteArguments } from "../tools.ts";
 import { editUserStream, USER_ID } from "../user.ts";
 import type { ImportJob } from "./sourced.ts";
 
-const NoteLine = NoteArguments.omit({ blocked_by: true }).extend({ at: Name.optional() });
+const NoteLine = NoteArguments.extend({ at: Name.optional(), blocked_by: z.unknown().optional() });
 
 interface PlainNote extends Origin {
   input: NoteInput & { source: { id: string } };
@@ -100,6 +101,7 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
       everywhere,
       private: isPrivate,
       at: written,
+      blocked_by,
       ...note
     } = await masker.fields(readArguments(NoteLine, record), NOTE_TEXT_FIELDS);
     const at = written && readDate(written);
@@ -112,6 +114,7 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
     const source = { id: `note:${content}:${repeats.get(repeat)}` };
     return {
       address,
+      namesBlockers: [blocked_by ?? []].flat().length > 0,
       input: {
         ...note,
         topic: readTopic(note.topic),
@@ -126,6 +129,9 @@ export async function importPlainNotes(file: string, { projects, projectId, tall
   for await (const batch of inBatches(readRecords(file, tally, read))) {
     const byAddress = new Map<string, typeof batch>();
     for (const line of batch) {
+      // A task has no id until it is imported, so a file cannot name its own.
+      if (line.namesBlockers)
+        tally.warn(`${file}, line ${line.line}: blocked_by is not imported. Set it with update_task.`);
       const key = JSON.stringify(line.address ?? USER_ID);
       byAddress.get(key)?.push(line) ?? byAddress.set(key, [line]);
     }

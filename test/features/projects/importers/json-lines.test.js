@@ -103,6 +103,16 @@ test("an entity that appears twice keeps both sets of observations", async () =>
   expect(texts(await app.notes())).toEqual(["Billing (service)\n- In Go\n- Runs nightly\n- Owns invoices"]);
 });
 
+test("a plain task whose blockers cannot be kept is imported, and its line is named", async () => {
+  const { load } = await importer();
+  const { stdout, stderr } = await load([
+    { kind: "task", note: "Test.", blocked_by: [] },
+    { kind: "task", note: "Ship.", blocked_by: ["T-1"] },
+  ]);
+  expect(stdout).toContain("2 imported");
+  expect(stderr.match(/line \d: blocked_by/g)).toEqual(["line 2: blocked_by"]);
+});
+
 test("plain notes follow the rules of saving, once", async () => {
   const { app, load } = await importer();
   const decide = (note) => ({ kind: "Decision", note, topic: "indentation" });
