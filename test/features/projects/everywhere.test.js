@@ -84,6 +84,25 @@ test("each account has its own, and an export keeps them apart", async () => {
   expect(await inherited(callers[2], { project_id })).toEqual([]);
 });
 
+test("a task about the user is changed by its id from anywhere, and only by its own account", async () => {
+  const machine = world();
+  const app = await machine.serve();
+  const path = machine.repository("api");
+  const { id } = await app.save("task", "Renew my key.", { everywhere });
+  const blocker = await app.save("task", "Find the form.", { path });
+  expect(await app.call("update_task", { path, id, priority: 0 })).toMatchObject({ project_id: "@me", priority: 0 });
+  expect(await app.error("update_task", { path, id, blocked_by: [blocker.id] })).toContain("no queue");
+
+  const token = await (await startServer(machine)).connect(await tokenOf(machine, "limited", "--projects", "api"));
+  expect(await token.error("update_task", { project_id: "api", id, status: "done" })).toContain("no task");
+  const own = await token.save("task", "Rotate myself.", { everywhere });
+  expect(await token.call("update_task", { id: own.id, status: "done" })).toMatchObject({ status: "done" });
+  expect((await app.context({ path })).inherited).toMatchObject([{ note: "Renew my key.", priority: 0 }]);
+
+  expect((await machine.run(["done", id], { cwd: path })).stdout).toContain("is done: Renew my key.");
+  expect(await inherited(app, { path })).toEqual([]);
+});
+
 describe.each([
   ["AnythingLLM", anythingLlm],
   ["Foundry", foundry],

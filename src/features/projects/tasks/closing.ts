@@ -15,7 +15,10 @@ const MAX_FREED = 20;
 const MAX_NEAREST = 3;
 
 /** Ends the claim on a task that has just been closed, and answers the tasks that are now ready because of it. */
-export async function finishClosing(writing: Writing, { stream, note }: Held): Promise<TaskLine[] | undefined> {
+export async function finishClosing(
+  writing: Reading & Pick<Writing, "writer">,
+  { stream, note }: Held,
+): Promise<TaskLine[] | undefined> {
   const claim = (await readClaims(writing, stream)).get(note.entry.key);
   if (claim) writing.writer.claims.release(claim);
   const streams = await openTaskStreams(writing, writing.directory.listKin(writing.project));

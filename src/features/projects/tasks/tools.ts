@@ -60,6 +60,6 @@ export const updateTaskTool = defineTool({
   output: UpdatedTask,
   run: (input, { projects, holders }: TasksContext) => {
     const holder = holders.identify(projects.journal.caller, input.agent);
-    return projects.revise(input, (writing) => updateTask(writing, input, holder), { locksStore: true });
+    return updateTask(projects, input, holder);
   },
 });

@@ -3,9 +3,11 @@ import { InputError } from "../../../lib/errors.ts";
 import type { Holder } from "../../../storage/state/claims.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
+import type { Address } from "../identity/locate.ts";
 import { isLive, isOpenTask, type Note, type NoteBody, parseNotes, storedStatus, toState } from "../notes/notes.ts";
 import { draftRevision } from "../notes/save.ts";
-import type { Writing } from "../projects.ts";
+import { type Projects, type Reading, readUser, type Writing } from "../projects.ts";
+import { findUserStreamWith, listUserStreams, USER_ID } from "../user.ts";
 import { finishClosing } from "./closing.ts";
 import { getPriority, readClosingWord } from "./fields.ts";
 import { findTask, type Held, linkTasks, refuseCycle } from "./links.ts";
@@ -15,7 +17,9 @@ import { showTaskLine } from "./show.ts";
 
 const KEPT_COMMENTS = 20;
 
-export interface TaskUpdate {
+type TaskWriting = Reading & Pick<Writing, "writer">;
+
+export interface TaskUpdate extends Address {
   id: string;
   status?: string | undefined;
   priority?: number | undefined;
@@ -32,7 +36,11 @@ function changeStatus(task: Note, typed: string, tree: WorkingTree | undefined):
   return status === task.status && tree?.holds(task) !== false ? {} : { status, branch: tree?.observe().branch };
 }
 
-async function listChanges(writing: Writing, { stream, note }: Held, update: TaskUpdate): Promise<Partial<NoteBody>> {
+async function listChanges(
+  writing: TaskWriting,
+  { stream, note }: Held,
+  update: TaskUpdate,
+): Promise<Partial<NoteBody>> {
   const { status, priority, blocked_by, comment, agent } = update;
   const changes = status ? changeStatus(note, status, findTreeOf(writing, stream)) : {};
   if (priority !== undefined && priority !== getPriority(note)) changes.priority = priority;
@@ -45,7 +53,7 @@ async function listChanges(writing: Writing, { stream, note }: Held, update: Tas
 }
 
 /** A person may free what one of their own agents has left behind. One agent may not free another's. */
-async function release(writing: Writing, { stream, note }: Held, holder: Holder, agent?: string): Promise<boolean> {
+async function release(writing: TaskWriting, { stream, note }: Held, holder: Holder, agent?: string): Promise<boolean> {
   const claim = (await readClaims(writing, stream)).get(note.entry.key);
   if (!claim) return false;
   const isOwn = claim.account === holder.account || writing.writer.caller.isOwner;
@@ -59,7 +67,7 @@ async function release(writing: Writing, { stream, note }: Held, holder: Holder,
 }
 
 /** The write must have the store to itself: the task, and what it waits for, may be in any project under the hub. */
-export async function updateTask(writing: Writing, update: TaskUpdate, holder: Holder): Promise<UpdatedTask> {
+async function changeTask(writing: TaskWriting, update: TaskUpdate, holder: Holder): Promise<UpdatedTask> {
   const { stream, note: head } = await findTask(writing, update.id);
   const tree = findTreeOf(writing, stream);
   const isReopened = tree?.isAbandoned(head) === true;
@@ -89,4 +97,18 @@ export async function updateTask(writing: Writing, update: TaskUpdate, holder: H
     unchanged: (!isChanged && !isReleased) || undefined,
     freed: isClosed ? await finishClosing(writing, { stream, note }) : undefined,
   };
+}
+
+/** A task about the user shows in every project's context, so its id is understood in each. */
+export async function updateTask(projects: Projects, update: TaskUpdate, holder: Holder): Promise<UpdatedTask> {
+  const { journal } = projects;
+  if (!(await journal.read((reader) => findUserStreamWith(reader, update.id))))
+    return projects.revise(update, (writing) => changeTask(writing, update, holder), { locksStore: true });
+  if (update.blocked_by?.length)
+    throw new InputError("A task about the user is in no queue, so it cannot wait for another. Nothing was changed.");
+  const changed = await journal.write(
+    async (writer) => changeTask({ ...(await readUser(writer)), writer }, update, holder),
+    listUserStreams(journal.caller),
+  );
+  return { ...changed, project_id: USER_ID };
 }
