@@ -302,6 +302,7 @@ test("RTF's index entries are no prose, and its text boxes are kept", async () =
 
 test.each([
   ["spaces at the ends of lines", '--- \ntitle: "Salt" \nauthor: Anon \n--- \n'],
+  ["a comment", "---\n# For pandoc\ntitle: Salt\n---\n"],
   ["a blank line and a list", "---\ntitle: Salt\n\ntags:\n- sea\n---\n"],
 ])("front matter with %s is read as a clean one is", async (_, head) => {
   const book = await (await importer()).run("a.md", `${head}\n# Chapter 1\n\n${P}\n`);
@@ -312,5 +313,10 @@ test.each([
 test("front matter ends at its first rule, and prose between two rules is none", async () => {
   const { run } = await importer();
   expect((await run("a.md", `---\ntitle: Salt\n---\n\n  ${P}\n\n---\n\nShe left.\n`)).read(1)).toContain(P);
-  expect((await run("b.md", `---\nMonday: rain.\n\n${P}\n\n---\n\nShe left.\n`)).read(1)).toContain(P);
+  for (const [index, lead] of ["", "\t", "- ", "INES: "].entries()) {
+    const book = await run(`b${index}.md`, `---\nMonday: rain.\n\n${lead}${P}\n\n---\n\nShe left.\n`);
+    expect(book.read(1), lead).toContain(P);
+  }
+  for (const [index, empty] of [" ", ' ""'].entries())
+    expect((await run(`c${index}.md`, `---\ntitle:${empty}\n---\n\n${P}\n`)).title).toBe(`c${index}`);
 });

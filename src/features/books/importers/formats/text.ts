@@ -13,6 +13,7 @@ const MAX_HEADING_CHARS = 400;
 const SENTENCE_END = /[.!?…"”’»。！？」]$/;
 const PARAGRAPH_END = /[.!?…:"'”“’»«。！？：」』—)][*_]{0,3}$/;
 const FIELD = /^[\w-]+:/;
+const BOOK_FIELD = /^(?:title|author|lang(?:uage)?):/m;
 const QUOTATION_MARK = /^ {0,3}>+(?: |$)/;
 
 /** A Chinese character is two columns wide. */
@@ -146,10 +147,11 @@ function splitLines(text: string): string[] {
   return lines;
 }
 
-/** Prose between two scene breaks looks much like front matter, so each line must be a field or a part of one. */
+/** Prose between two scene breaks looks much like front matter. Only a book's own fields excuse blank lines and comments. */
 function findFrontMatter(whole: string): string {
   const [matched = "", yaml = ""] = whole.match(FRONT_MATTER) ?? [];
-  const lines = yaml.split("\n").filter((line) => line.trim());
+  const namesBook = BOOK_FIELD.test(yaml);
+  const lines = yaml.split("\n").filter((line) => !namesBook || !/^(?:#|\s*$)/.test(line));
   return FIELD.test(lines[0] ?? "") && lines.every((line) => FIELD.test(line) || /^[ \t-]/.test(line)) ? matched : "";
 }
 
@@ -157,7 +159,7 @@ function findFrontMatter(whole: string): string {
 export function readPlainText(whole: string): Document {
   const head = findFrontMatter(whole);
   const field = (name: string): string | undefined =>
-    whole.slice(0, 2000).match(new RegExp(`^${name}: *["']?(.+?)["']?[ \\t]*$`, "im"))?.[1];
+    whole.slice(0, 2000).match(new RegExp(`^${name}: *(?!""|'')["']?(\\S.*?)["']?[ \\t]*$`, "im"))?.[1];
   const lines = splitLines(whole.slice(head.length));
   const blocks = [...(head ? [{ text: head.trim(), plain: head, matter: "Metadata" }] : []), ...toBlocks(lines)];
   return { blocks, title: field("title"), author: field("author"), language: field("lang(?:uage)?") };
