@@ -122,7 +122,11 @@ export async function tasks(context: Context, options: Options): Promise<void> {
 
 /** The id of the one open task that has this text, or else all of these words. */
 async function findTaskId(context: Context, typed: string, options: Options): Promise<string> {
-  const { tasks: open } = (await readQueue(context, readAddress(options))).result;
+  const queue = await readQueue(context, readAddress(options)).catch((error: unknown) => {
+    // A task about the user needs no project.
+    if (!(error instanceof InputError && idRange(typed))) throw error;
+  });
+  const open = queue?.result.tasks ?? [];
   const terms = listQueryTerms(typed);
   const rated = open.map((task) => {
     const own = new Set(listQueryTerms(firstLine(task.note)));

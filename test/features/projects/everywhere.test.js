@@ -99,7 +99,7 @@ test("a task about the user is changed by its id from anywhere, and only by its 
   expect(await token.call("update_task", { id: own.id, status: "done" })).toMatchObject({ status: "done" });
   expect((await app.context({ path })).inherited).toMatchObject([{ note: "Renew my key.", priority: 0 }]);
 
-  expect((await machine.run(["done", id], { cwd: path })).stdout).toContain("is done: Renew my key.");
+  expect((await machine.run(["done", id])).stdout).toContain("is done: Renew my key.");
   expect(await inherited(app, { path })).toEqual([]);
 });
 

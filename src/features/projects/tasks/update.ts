@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../lib/errors.ts";
 import type { Holder } from "../../../storage/state/claims.ts";
+import { isNone } from "../../../tool/arguments.ts";
 import { omitEmpty } from "../../../tool/omit.ts";
 import type { WorkingTree } from "../code/working-tree.ts";
 import type { Address } from "../identity/locate.ts";
@@ -104,7 +105,7 @@ export async function updateTask(projects: Projects, update: TaskUpdate, holder:
   const { journal } = projects;
   if (!(await journal.read((reader) => findUserStreamWith(reader, update.id))))
     return projects.revise(update, (writing) => changeTask(writing, update, holder), { locksStore: true });
-  if (update.blocked_by?.length)
+  if (update.blocked_by?.some((id) => !isNone(id)))
     throw new InputError("A task about the user is in no queue, so it cannot wait for another. Nothing was changed.");
   const changed = await journal.write(
     async (writer) => changeTask({ ...(await readUser(writer)), writer }, update, holder),
