@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { FACTS } from "../../src/features/books/folder/formats.ts";
 import { meta, withBook } from "../support/book.js";
 import { startBrowser } from "../support/browser.js";
 import { eventually, gate } from "../support/chat.js";
@@ -266,4 +268,57 @@ test("an entry is renamed, cleared and removed, but never put over a newer one",
   expect(await cast()).toEqual([{ name: "Ines", aliases: ["the widow"], secret: "She lied." }]);
   await edit({}, "Remove from the bible");
   expect(await cast()).toEqual([]);
+});
+
+test("a renamed entry keeps what it knows, and cannot take another's name in another spelling", async () => {
+  const { app, page, show, fact, edit, prompt } = await withChapters();
+  await app.call("add_character", { name: "Inse" });
+  await app.call("add_character", { name: "Mr. Vale", description: "Proud." });
+  await fact(1, "The keeper is dead.", { about: ["Inse"], known_by: ["Inse"] });
+  await app.call("add_chapter", { title: "Three" });
+  await edit(3, { pov: "Inse" });
+  const rename = async (name) => {
+    await show("/bible");
+    const card = page.locator("li.card", { hasText: "Inse" });
+    await card.getByText("Edit", { exact: true }).click();
+    await card.getByLabel("Name").first().fill(name);
+    await page.push("Save", card);
+  };
+  await rename("Mr Vale");
+  expect(await page.getByRole("alert").innerText()).toContain("has Mr. Vale already");
+  await rename("Ines");
+  expect((await app.call("get_bible")).facts).toMatchObject([{ about: ["Ines"], known_by: ["Ines"] }]);
+  expect(await prompt(3)).toContain("Point of view: Ines");
+});
+
+test("a long fact is saved whole, and is not withdrawn from a page that showed an older one", async () => {
+  const { page, show, fact, path } = await withChapters();
+  const long = `${"The lamp burns oil. ".repeat(450)}It never fails.`;
+  await fact(1, long);
+  await show("/facts");
+  const card = page.locator("li.card");
+  const older = await card.locator('[name="shown"]').first().inputValue();
+  await page.unfold("Edit");
+  await card.getByLabel("Story time").fill("day 2");
+  await page.push("Save", card);
+  const stored = () => JSON.parse(readFileSync(`${path}/${FACTS}`, "utf8"));
+  expect(stored()).toMatchObject([{ fact: long, time: "day 2" }]);
+  const { origin } = new URL(page.url());
+  const form = { book: "my-novel", id: stored()[0].id, shown: older, withdraw: "true" };
+  expect((await page.request.post(`${origin}/fact`, { form, headers: { origin } })).status()).toBe(400);
+  expect(stored()).toHaveLength(1);
+});
+
+test("an addition that is sent twice is made once, though another paragraph has changed", async () => {
+  const { page, showChapter, byHand, read } = await withChapters();
+  byHand(1, "He came.\n\nShe left.\n");
+  await showChapter(1);
+  await beginEdit(page, 1, "He came.\n\nHe was wet.");
+  byHand(1, "He came.\n\nShe stayed.\n");
+  const sent = page.waitForRequest(/paragraph/);
+  await page.push("Save");
+  const request = await sent;
+  const headers = { ...request.headers(), origin: new URL(page.url()).origin };
+  expect((await page.request.post(request.url(), { headers, data: request.postData() })).status()).toBe(200);
+  expect(read(1)).toBe("He came.\n\nHe was wet.\n\nShe stayed.\n");
 });

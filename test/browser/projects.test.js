@@ -231,3 +231,43 @@ test("a comment leaves alone a priority that an agent has changed", async () => 
   await page.push("Update the task");
   expect(await app.notes()).toMatchObject([{ priority: 0 }]);
 });
+
+test.each(["Pin", "Withdraw"])("%s leaves alone a branch's version that the page did not tell of", async (button) => {
+  const { app, page, prepared } = await withProject(async ({ app, cwd }) => ({
+    cwd,
+    ...(await app.save("decision", "Use spaces.")),
+  }));
+  const { id, cwd } = prepared;
+  await page.visit(`/note?project_id=api&id=${id}`);
+  git(cwd, "switch", "-c", "experiment");
+  git(cwd, "commit", "--allow-empty", "-m", "Try");
+  await app.save("decision", "Use tabs.", { replaces: id });
+  git(cwd, "switch", "main");
+  await page.push(button);
+  expect(await page.getByRole("alert").innerText()).toContain("replaced since");
+  git(cwd, "switch", "experiment");
+  expect(texts((await app.context()).latestDecisions)).toEqual(["Use tabs."]);
+});
+
+test("taking a topic asks again if its note has changed", async () => {
+  const { app, page } = await withProject(({ app }) => app.save("decision", "Old.", { topic: "api" }));
+  await page.unfold("Add a note");
+  await page.getByLabel("Note", { exact: true }).fill("Mine.");
+  await page.getByLabel("Topic").fill("api");
+  await page.push("Save the note");
+  await app.save("decision", "Newer.", { topic: "api" });
+  await page.push("Replace it with mine");
+  expect([await page.read(), texts(await app.notes())]).toEqual([expect.stringContaining("Newer."), ["Newer."]]);
+});
+
+test("a task keeps a blocker that its page did not show", async () => {
+  const { app, page, prepared } = await withProject(async ({ app }) => {
+    const blockers = [(await app.save("task", "Write it.")).id, (await app.save("task", "Audit it.")).id];
+    return { blockers, ...(await app.save("task", "Ship it.", { blocked_by: blockers[0] })) };
+  });
+  const { id, blockers } = prepared;
+  await page.visit(`/note?project_id=api&id=${id}`);
+  await app.call("update_task", { id, blocked_by: blockers });
+  await page.push("Stop waiting");
+  expect((await app.call("update_task", { id })).blocked_by).toEqual(blockers);
+});

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { parseOffset } from "../../context/pages.ts";
 import {
-  claimEntry,
   findReveal,
   getKind,
+  isNamed,
   listEntries,
+  renameEntry,
   type SeriesEntry,
   saveEntry,
 } from "../../features/books/bible/entries.ts";
@@ -12,12 +13,10 @@ import { recordFact } from "../../features/books/bible/facts.ts";
 import { locateMentions } from "../../features/books/bible/mentions.ts";
 import { checkTime } from "../../features/books/bible/story-time.ts";
 import type { Book } from "../../features/books/folder/book.ts";
-import { ENTRY_KINDS, PHASES } from "../../features/books/folder/formats.ts";
-import type { ShownFact } from "../../features/books/results/bible.ts";
+import { ENTRY_KINDS, type Fact, PHASES } from "../../features/books/folder/formats.ts";
 import { inBook, ofChapter } from "../../features/books/tools/shared.ts";
 import { InputError } from "../../lib/errors.ts";
 import { jsonText } from "../../lib/json.ts";
-import { foldName } from "../../lib/text/fold.ts";
 import { lineAt } from "../../lib/text/quotation.ts";
 import { derivedId, shortId } from "../../storage/log/entry.ts";
 import { Cursor, Name, Text } from "../../tool/arguments.ts";
@@ -84,7 +83,7 @@ export const editEntry = defineOperation({
     library.write(input.book, (book) => {
       const { name, kind, was } = input;
       const [known, namesake] = [was, name].map((typed) =>
-        listEntries(book).find((entry) => typed && foldName(entry.name) === foldName(typed)),
+        typed ? listEntries(book).find(isNamed(typed)) : undefined,
       );
       if (was) refuseChanged(input.shown, known ? showEntry(book, known).shown : "gone");
       if (known && input.remove) {
@@ -95,7 +94,7 @@ export const editEntry = defineOperation({
       }
       if (namesake && namesake.name !== known?.name)
         throw new InputError(`The bible has ${namesake.name} already. Edit that entry.`);
-      if (known && known.name !== name) claimEntry(book, known).name = name;
+      if (known && known.name !== name) renameEntry(book, known, name);
       const ifChanged = (field: "description" | "voice" | "secret"): string | undefined =>
         input[field] === (known?.[field]?.trim() ?? "") ? undefined : input[field];
       const aliases = splitLines(input.aliases);
@@ -154,10 +153,36 @@ export const countAppearances = defineOperation({
     }),
 });
 
-type FactFields = Pick<ShownFact, "fact" | "quote" | "about" | "known_by" | "time" | "secret" | "chapter">;
+function showFact(book: Book, { fact, quote, about, known_by, time, secret, chapter_id }: Fact) {
+  const fields = { fact, quote, about, known_by, time, secret, chapter: book.byId(chapter_id)?.label };
+  return { ...fields, shown: stamp(fields) };
+}
 
-export const stampFact = ({ fact, quote, about, known_by, time, secret, chapter }: FactFields): string =>
-  stamp(fact, quote, about, known_by, time, secret, chapter);
+function findShownFact(book: Book, id: string, shown: string | undefined): Fact {
+  const known = book.facts.find((each) => each.id === id);
+  if (!known) throw new InputError("This book has no such fact any more.");
+  refuseChanged(shown, showFact(book, known).shown);
+  return known;
+}
+
+/** Its own facts, by their ids. */
+export const readFacts = defineOperation({
+  effect: "read",
+  input: z.object(inBook),
+  run: (input, { library }: Context) =>
+    library.read(input.book, (book) => Object.fromEntries(book.facts.map((fact) => [fact.id, showFact(book, fact)]))),
+});
+export type WholeFact = ReturnType<typeof showFact>;
+
+export const withdrawFact = defineOperation({
+  effect: "write",
+  input: z.object({ ...inBook, id: Name, shown: Name }),
+  run: ({ book: typed, id, shown }, { library }: Context) =>
+    library.write(typed, (book) => {
+      const chapter = book.chapter(findShownFact(book, id, shown).chapter_id);
+      recordFact(book, chapter, { fact: "Withdrawn.", about: [], replaces: id, status: "dropped" });
+    }),
+});
 
 /** Adds a fact or, with `id`, corrects one where it is, so that what rests on it stays. */
 export const editFact = defineOperation({
@@ -185,9 +210,7 @@ export const editFact = defineOperation({
         time: time && checkTime(time),
       };
       if (!id) return void recordFact(book, book.chapter(chapter), fields);
-      const known = book.facts.find((each) => each.id === id);
-      if (!known) throw new InputError("This book has no such fact any more.");
-      refuseChanged(given.shown, stampFact({ ...known, chapter: book.byId(known.chapter_id)?.label ?? "" }));
+      const known = findShownFact(book, id, given.shown);
       book.keepReplaced(`fact ${id}`, known.fact, fact);
       Object.assign(known, fields, { chapter_id: book.chapter(chapter).plan.id, from_reading: undefined });
     }),

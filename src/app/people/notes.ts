@@ -56,6 +56,7 @@ export const editNote = defineOperation({
     note: Text.optional(),
     status: z.enum(STATES).optional(),
     pinned: z.boolean().optional(),
+    replaced_on: Name.optional(),
   }),
   run: (change, { projects }: BaseContext) => changeNote(projects, change),
 });

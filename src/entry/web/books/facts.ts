@@ -1,7 +1,7 @@
 import { html } from "hono/html";
-import { editFact, stampFact } from "../../../app/people/bible.ts";
+import { editFact, readFacts, type WholeFact, withdrawFact } from "../../../app/people/bible.ts";
 import type { ShownFact } from "../../../features/books/results/bible.ts";
-import { getBible, recordFactTool } from "../../../features/books/tools/bible.ts";
+import { getBible } from "../../../features/books/tools/bible.ts";
 import type { Page } from "../ui/document.ts";
 import { action, actions, checkbox, filters, form, input, row, submit, textarea } from "../ui/forms.ts";
 import {
@@ -45,7 +45,7 @@ function describeFact(book: string, shown: ShownFact): Content {
 
 export const factCard = (book: string, fact: ShownFact): Html => card(describeFact(book, fact));
 
-function renderFactFields(fact?: ShownFact): Content {
+function renderFactFields(fact?: WholeFact): Content {
   return [
     textarea("What is so", "fact", fact?.fact, { rows: 2, isRequired: true }),
     textarea("The words that establish it", "quote", fact?.quote, { rows: 2 }),
@@ -65,15 +65,15 @@ export async function factsPage(visit: Visit): Promise<Page> {
   const described = await openBook(visit);
   const { book } = described;
   const page = await visit.call(getBible, { book, section: "facts", about, as_of, cursor });
+  const editable = visit.canWrite ? await readFacts(visit.context, { book }) : {};
   const items = page.facts.map((fact) => {
-    const { id, chapter } = fact;
-    const anchor = `fact-${id}`;
-    const withdraw = action(visit, "/fact", { book, id, chapter, withdraw: "true" }, "Withdraw this fact");
-    const editor = !fact.book &&
-      visit.canWrite && [
-        form(visit, "/fact", { book, id, shown: stampFact(fact), anchor }, renderFactFields(fact)),
-        actions(withdraw),
-      ];
+    const anchor = `fact-${fact.id}`;
+    const whole = fact.book ? undefined : editable[fact.id];
+    const named = { book, id: fact.id, shown: whole?.shown };
+    const editor = whole && [
+      form(visit, "/fact", { ...named, anchor }, renderFactFields(whole)),
+      actions(action(visit, "/fact", { ...named, withdraw: "true" }, "Withdraw this fact")),
+    ];
     return anchoredCard(anchor, describeFact(book, fact), disclosure("Edit", editor));
   });
   const list = (facts: ShownFact[] = []): Content => cards(facts.map((fact) => factCard(book, fact)));
@@ -106,8 +106,8 @@ export async function storyTimePage(visit: Visit): Promise<Page> {
   ]);
 }
 
-export function saveFact({ context, call, query }: Visit): Promise<unknown> {
+export function saveFact({ context, query }: Visit): Promise<unknown> {
   const { book, id, shown, chapter, fact, quote, about, known_by, time, secret, withdraw } = query;
-  if (withdraw) return call(recordFactTool, { book, chapter, fact: "Withdrawn.", replaces: id, status: "dropped" });
+  if (withdraw) return withdrawFact(context, { book, id, shown });
   return editFact(context, { book, id, shown, chapter, fact, quote, about, known_by, time, secret });
 }

@@ -4,6 +4,7 @@ import { USUAL_PRIORITY } from "../../../features/projects/notes/notes.ts";
 import type { ShownNote } from "../../../features/projects/results.ts";
 import { updateTaskTool } from "../../../features/projects/tasks/tools.ts";
 import { listProjectNotes } from "../../../features/projects/tools.ts";
+import { InputError } from "../../../lib/errors.ts";
 import { firstLine, shorten } from "../../../lib/text/tokens.ts";
 import type { Page } from "../ui/document.ts";
 import { action, actions, form, row, select, submit, textarea } from "../ui/forms.ts";
@@ -94,8 +95,8 @@ export async function boardPage(given: Visit): Promise<Page> {
 /** For a task's own page: what it waits for, its priority and a new comment. */
 export async function renderTaskForms(visit: Visit, note: ShownNote): Promise<Content> {
   const queue = await readTasks(visit);
-  const named = nameNote(visit, note);
   const { blocked_by: blockers = [], priority = USUAL_PRIORITY } = queue.find(({ id }) => id === note.id) ?? note;
+  const named = { ...nameNote(visit, note), shown_blockers: blockers.join() };
   const waits = blockers.map((id) => {
     const blocked_by = blockers.filter((other) => other !== id).join() || "none";
     return meta(
@@ -127,8 +128,11 @@ export async function renderTaskForms(visit: Visit, note: ShownNote): Promise<Co
 }
 
 export async function changeTask(visit: Visit): Promise<string | undefined> {
-  const { project_id, id, shown, blocked_by, comment } = visit.query;
-  // An agent may have changed it meanwhile.
+  const { project_id, id, shown, shown_blockers = "", blocked_by, comment } = visit.query;
+  // An agent may have changed either meanwhile.
+  const blockers = blocked_by && ((await visit.call(updateTaskTool, { project_id, id })).blocked_by ?? []);
+  if (blockers && blockers.join() !== shown_blockers)
+    throw new InputError("What that task waits for has changed since the page was shown, so nothing was changed.");
   const priority = visit.query.priority === shown ? undefined : visit.query.priority;
   return followNote(visit, (await visit.call(updateTaskTool, { project_id, id, priority, blocked_by, comment })).id);
 }

@@ -10,9 +10,13 @@ export const isOpenTask = ({ kind, status, replaced_by }: ShownNote): boolean =>
   kind === "task" && !replaced_by && isLive(toState(status));
 
 /** The fields by which a form names a note. */
-export const nameNote = ({ query }: Visit, { id, from }: ShownNote): Query & { project_id?: string; id: string } => ({
+export const nameNote = (
+  { query }: Visit,
+  { id, from, replaced_on }: ShownNote,
+): Query & { project_id?: string; id: string } => ({
   project_id: from ?? query.project_id,
   id,
+  replaced_on,
 });
 
 export function listTags(note: ShownNote): Content[] {
@@ -44,6 +48,7 @@ export function renderQuickAction(visit: Visit, note: ShownNote): Content {
   if (note.conflict) return visit.canWrite && link(url("/review", { project_id: named.project_id }), "Settle");
   if (isOpenTask(note)) return action(visit, "/close", named, "Close task");
   if (!isLive(toState(note.status))) return action(visit, "/change-note", { ...named, status: "open" }, "Reopen");
+  if (note.replaced_on) return undefined;
   return action(visit, "/change-note", { ...named, pinned: String(!note.pinned) }, note.pinned ? "Unpin" : "Pin");
 }
 

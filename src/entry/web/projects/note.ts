@@ -58,7 +58,7 @@ export async function notePage(given: Visit): Promise<Page> {
     !replaced_by &&
     !note.conflict &&
     kind !== "summary" &&
-    form(visit, "/replace", { project_id, id }, field, submit("Replace"));
+    form(visit, "/replace", { project_id, id, replaced_on }, field, submit("Replace"));
   const versions = history.notes.map((version) => noteCard(visit, version, false));
   const body = [
     replaced_by && notice(link(noteUrl(project_id, replaced_by), "This has been replaced. Read what took its place.")),
@@ -81,17 +81,18 @@ export async function notePage(given: Visit): Promise<Page> {
 }
 
 export async function changeNote(visit: Visit): Promise<string | undefined> {
-  const { project_id, id, status, pinned } = visit.query;
-  return followNote(visit, await editNote(visit.context, { project_id, id, status, pinned }));
+  const { project_id, id, status, pinned, replaced_on } = visit.query;
+  return followNote(visit, await editNote(visit.context, { project_id, id, status, pinned, replaced_on }));
 }
 
 export async function closeTask(visit: Visit): Promise<string | undefined> {
-  const { project_id, id, back } = visit.query;
-  const closed = await editNote(visit.context, { project_id, id, status: "done" });
+  const { project_id, id, back, replaced_on } = visit.query;
+  const closed = await editNote(visit.context, { project_id, id, status: "done", replaced_on });
   return back ? followNote(visit, closed) : projectUrl(project_id);
 }
 
-export async function replaceNote({ context, query: { project_id, id, note } }: Visit): Promise<string> {
+export async function replaceNote({ context, query }: Visit): Promise<string> {
+  const { project_id, id, note, replaced_on } = query;
   if (!note?.trim()) throw new InputError("The note is empty. To take it back, withdraw it.");
-  return noteUrl(project_id, await editNote(context, { project_id, id, note }));
+  return noteUrl(project_id, await editNote(context, { project_id, id, note, replaced_on }));
 }

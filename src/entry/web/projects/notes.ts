@@ -76,8 +76,9 @@ async function findOnTopic(
 export async function saveNewNote(visit: Visit): Promise<string | Page> {
   const { kind, note, topic, pinned, taking } = visit.query;
   const address = toAddress(visit.query.project_id);
-  const taken = topic && !taking ? await findOnTopic(visit, address, topic) : [];
-  if (taken.length === 0) {
+  const taken = topic ? await findOnTopic(visit, address, topic) : [];
+  const shown = taken.map(({ id }) => id).join();
+  if (!shown || shown === taking) {
     const { project_id, id } = await addNote(visit.context, { ...address, kind, note, topic, pinned });
     return noteUrl(project_id, id);
   }
@@ -87,7 +88,7 @@ export async function saveNewNote(visit: Visit): Promise<string | Page> {
     section("It has", cards(taken.map((each) => noteCard(visit, each, false)))),
     section("Yours", cards([card(markdown(note ?? ""))])),
     actions(
-      action(visit, "/add-note", { ...fields, topic, taking: "true" }, "Replace it with mine"),
+      action(visit, "/add-note", { ...fields, topic, taking: shown }, "Replace it with mine"),
       action(visit, "/add-note", fields, "Keep both, and give mine no topic"),
     ),
   ];

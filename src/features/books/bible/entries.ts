@@ -32,7 +32,7 @@ export interface SeriesEntry extends BibleEntry {
 export const getKind = ({ kind }: BibleEntry): EntryKind => kind ?? "character";
 /** "Mr Darcy" is "Mr. Darcy". */
 const foldTitled = (name: string): string => foldName(name.replaceAll(". ", " "));
-const isNamed =
+export const isNamed =
   (name: string) =>
   (entry: BibleEntry): boolean =>
     foldTitled(entry.name) === foldTitled(name);
@@ -113,6 +113,26 @@ export function claimEntry(book: Book, entry: SeriesEntry): BibleEntry {
   const own = entry.own ?? createEntry(book, name);
   if (id) own.continues ??= { id, name: own.name };
   return own;
+}
+
+/** Gives an entry another name. Facts and points of view that would no longer find it follow. The prose stays. */
+export function renameEntry(book: Book, entry: SeriesEntry, name: string): void {
+  const facts = [...book.facts, ...book.chapters.flatMap(({ record }) => record.reviews.flatMap(({ facts }) => facts))];
+  const used = new Set([
+    ...facts.flatMap(({ about, known_by = [] }) => [...about, ...known_by]),
+    ...book.learnings.flatMap(({ by }) => by),
+    ...book.chapters.flatMap(({ plan }) => plan.pov ?? []),
+  ]);
+  const own = [...used].filter((typed) => findEntry(book, typed)?.name === entry.name);
+  claimEntry(book, entry).name = name;
+  const lost = own.filter((typed) => findEntry(book, typed)?.name !== name);
+  const follow = (typed: string): string => (lost.includes(typed) ? name : typed);
+  for (const fact of facts) {
+    fact.about = fact.about.map(follow);
+    fact.known_by &&= fact.known_by.map(follow);
+  }
+  for (const learning of book.learnings) learning.by = learning.by.map(follow);
+  for (const { plan } of book.chapters) plan.pov &&= follow(plan.pov);
 }
 
 /** Changes its words, and those of the readings that they came from. */

@@ -125,6 +125,10 @@ export function replaceParagraph(chapter: Chapter, version: string, shown: Span,
   const isWholeLines = [text[span.start - 1], text[span.end]].every((edge = "\n") => edge === "\n");
   if (!isWholeLines || sliceSpan(text, span) !== sliceSpan(then, shown))
     throw new InputError("That paragraph has changed since the page was shown, so yours was not saved.");
+  // Text that was added around the paragraph leaves it to be found again.
+  const lead = after.indexOf(sliceSpan(then, shown));
+  if (lead >= 0 && text.startsWith(after, span.start - lead) && !then.startsWith(after, shown.start - lead))
+    return { start: span.start - lead, end: span.start - lead + after.length };
   rewrite(chapter, replace(text, span));
   return { start: span.start, end: span.start + after.length };
 }

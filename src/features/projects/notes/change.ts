@@ -18,6 +18,8 @@ export interface NoteChange {
   note?: string | undefined;
   status?: State | undefined;
   pinned?: boolean | undefined;
+  /** The branch that the person was told has another version. */
+  replaced_on?: string | undefined;
 }
 
 const isInConflict = async (stream: Stream, { key }: StoredEntry): Promise<boolean> =>
@@ -46,7 +48,11 @@ export async function assessNote({ reader, project, findTree }: Reading, id: str
   return {};
 }
 
-async function findEditable(stream: Stream, id: string, tree?: WorkingTree): Promise<Note> {
+async function findEditable(
+  stream: Stream,
+  { id, pinned, replaced_on }: NoteChange,
+  tree?: WorkingTree,
+): Promise<Note> {
   const entry = await stream.find(id);
   const [named] = parseNotes(entry ? [entry] : []);
   const [latest] = entry ? await stream.lineage([entry], "later") : [];
@@ -54,7 +60,9 @@ async function findEditable(stream: Stream, id: string, tree?: WorkingTree): Pro
   // A task gets a new id with each comment.
   const isSameTask = head?.entry.kind === "task" && head.note === named?.note;
   if (head && (isSameTask || head.entry.id === entry?.id)) return head;
-  if (named && (await findDisplacingBranch(stream, named.entry, tree))) return named;
+  // The change takes the place of that branch's version too, which is too much for a pin.
+  const mayDisplace = named && replaced_on && pinned === undefined;
+  if (mayDisplace && replaced_on === (await findDisplacingBranch(stream, named.entry, tree))) return named;
   throw new InputError("That note has been replaced since the page was shown, so nothing was changed.");
 }
 
@@ -70,7 +78,7 @@ async function correct(stream: WritableStream, before: Note, note: string, tree?
 }
 
 async function apply(stream: WritableStream, change: NoteChange, tree?: WorkingTree): Promise<Note> {
-  const before = await findEditable(stream, change.id, tree);
+  const before = await findEditable(stream, change, tree);
   // A write replaces every version under its key, and the person may not have seen the other.
   if (await isInConflict(stream, before.entry))
     throw new InputError("Two versions of that note are in conflict. Settle that first, under Review.");
