@@ -5,7 +5,8 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { startBrowser } from "../support/browser.js";
 import { eventually } from "../support/chat.js";
-import { findFreePort, startServer, tokenOf } from "../support/server.js";
+import { freePort } from "../support/ports.js";
+import { startServer, tokenOf } from "../support/server.js";
 import { connect, inRepository, texts } from "../support/world.js";
 
 const open = await startBrowser();
@@ -68,7 +69,7 @@ test("a cookie is worth nothing after signing out", async () => {
 });
 
 test("what was typed outlasts a restart, and a sign-in that has ended", async () => {
-  const args = ["--port", String(await findFreePort())];
+  const args = ["--port", String(await freePort())];
   const { machine, server, app, id } = await withTask({ args });
   const page = await open(server.link);
   await page.visit(`/note?project_id=api&id=${id}`);
@@ -100,7 +101,7 @@ test("a form on another site cannot close a task", async () => {
 });
 
 test("behind a TLS proxy, a person signs in and closes a task", async () => {
-  const address = `https://localhost:${await findFreePort()}`;
+  const address = `https://localhost:${await freePort()}`;
   const { machine, server, app } = await withTask({ env: { THROUGHLINE_PUBLIC_URL: address } });
   const cwd = machine.folder("proxy");
   execFileSync(

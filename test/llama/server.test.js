@@ -3,14 +3,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, filler, importTurns } from "../support/chat.js";
-import { findFreePort } from "../support/server.js";
+import { freePort } from "../support/ports.js";
 import { world } from "../support/world.js";
 import { generateModel } from "./model.js";
 
 const KEY = "llama-key-0123456789";
 
 async function withLlama(settings) {
-  const port = await findFreePort();
+  const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const machine = world({
     OPENAI_BASE_URL: `${url}/v1`,

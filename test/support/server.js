@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, request } from "node:http";
+import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished } from "vitest";
@@ -10,15 +10,6 @@ export async function tokenOf(machine, ...args) {
   const { code, stdout } = await machine.run(["token", "create", ...args]);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^\S{40,}\n$/)]);
   return stdout.trim();
-}
-
-/** For a program that cannot be asked which port it chose. */
-export async function findFreePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 /** `throughline serve` on a free port. */
