@@ -71,9 +71,10 @@ export function anchorPattern(workspace: Workspace, folder: string, typed: strin
 async function expand(workspace: Workspace, pattern: string, omitted: Omission[]): Promise<Wanted[]> {
   const { path: typed, lines } = splitLines(pattern, workspace.top);
   const path = resolvePath(typed, workspace.top);
-  const rest = toSlashes(relative(findBase(path), path));
+  const existing = findBase(path);
+  const rest = toSlashes(relative(existing, path));
   const glob = /[*?[{]/.test(rest) ? rest : undefined;
-  const base = glob ? findBase(path) : path;
+  const base = glob ? existing : path;
   const reason = workspace.findBar(base) ?? (existsSync(base) ? undefined : "It does not exist.");
   if (reason) omitted.push({ name: pattern, reason });
   if (reason) return [];

@@ -60,7 +60,7 @@ function describeSaved(
   };
 }
 
-export interface Appending extends NoteInput, Address {
+interface Appending extends NoteInput, Address {
   everywhere?: boolean | undefined;
   private?: boolean | undefined;
   blocked_by?: string[] | undefined;

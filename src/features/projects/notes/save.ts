@@ -64,12 +64,11 @@ export async function findDuplicates(stream: Stream, { kind, note, topic }: Note
 async function findTarget(
   stream: Stream,
   typedId: string,
+  target: Note | undefined,
   duplicate: Note | undefined,
   tree: WorkingTree | undefined,
 ): Promise<Note | undefined> {
-  const entry = await stream.find(typedId);
-  const [target] = parseNotes(entry && entry.kind !== SUMMARY ? [entry] : []);
-  if (!target) {
+  if (!target || target.entry.kind === SUMMARY) {
     throw new InputError(`This project has no note "${typedId}" to replace.`, {
       next: "Call list_project_notes for the ids. To change an inherited note, pass its hub's project_id.",
     });
@@ -164,11 +163,12 @@ export function draftRetirement({ entry: { id, key }, source }: Note): Draft {
 /** Saves a note, and retires the one that it names, the one on its topic, and the one with its text. */
 export async function saveNote(stream: WritableStream, input: NoteInput, tree?: WorkingTree): Promise<Saved> {
   const entryNamed = input.replaces ? await stream.find(input.replaces) : undefined;
-  const topic = input.topic ?? parseNotes(entryNamed ? [entryNamed] : [])[0]?.topic;
+  const [noteNamed] = parseNotes(entryNamed ? [entryNamed] : []);
+  const topic = input.topic ?? noteNamed?.topic;
   const duplicates = await findDuplicates(stream, { ...input, topic });
   const duplicate =
     duplicates.find(({ topic }) => topic && input.topic && topicKey(topic) === topicKey(input.topic)) ?? duplicates[0];
-  const target = input.replaces ? await findTarget(stream, input.replaces, duplicate, tree) : undefined;
+  const target = input.replaces ? await findTarget(stream, input.replaces, noteNamed, duplicate, tree) : undefined;
   const named = [target, duplicate].flatMap((note) => note ?? []);
   const keys = [...(input.topic ? [topicKey(input.topic)] : []), ...named.map(({ entry }) => entry.key)];
   // With every rival of their keys, so that this write settles a conflict.
