@@ -61,3 +61,9 @@ export function listPage<Item, Page>(
     return { ...toPage(shown), ...(omitted > 0 && { omitted, next_cursor: String(start + shown.length) }) };
   });
 }
+
+/** One page of a list by count, for a reader who has no budget of tokens. */
+export function slicePage<Item>(all: Item[], start: number, size: number): { items: Item[]; next_cursor?: string } {
+  const end = start + size;
+  return { items: all.slice(start, end), next_cursor: end < all.length ? String(end) : undefined };
+}

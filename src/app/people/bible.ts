@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseOffset } from "../../context/pages.ts";
+import { parseOffset, slicePage } from "../../context/pages.ts";
 import {
   findReveal,
   getKind,
@@ -137,18 +137,17 @@ export const countAppearances = defineOperation({
   run: (input, { library }: Context) =>
     library.read(input.book, (book) => {
       const entries = listEntries(book).filter((entry) => getKind(entry) === input.kind);
-      const start = parseOffset(input.cursor);
-      const end = start + CHARTED_ENTRIES;
+      const { items, next_cursor } = slicePage(entries, parseOffset(input.cursor), CHARTED_ENTRIES);
       return {
         chapters: book.chapters.map(({ label }) => label),
-        rows: entries.slice(start, end).map(({ name }) => ({
+        rows: items.map(({ name }) => ({
           name,
           cells: locateMentions(book, name).found.map(([first, ...rest], index) => ({
             count: first === undefined ? 0 : rest.length + 1,
             line: lineAt(book.chapters[index]?.draft.text ?? "", first ?? 0),
           })),
         })),
-        next_cursor: end < entries.length ? String(end) : undefined,
+        next_cursor,
       };
     }),
 });

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import * as z from "zod";
-import { parseOffset } from "../../context/pages.ts";
+import { parseOffset, slicePage } from "../../context/pages.ts";
 import { differences } from "../../features/books/chapters/differences.ts";
 import { replaceParagraph } from "../../features/books/chapters/editing.ts";
 import { listLengths } from "../../features/books/chapters/progress.ts";
@@ -84,10 +84,9 @@ export const compareWithSnapshot = defineOperation({
   run: (input, { library }: Context) =>
     library.read(input.book, (book) => {
       const all = listChangesSince(book, input.name);
-      const start = parseOffset(input.cursor);
-      const end = start + CHANGED_CHAPTERS;
-      const changes = all.slice(start, end).map(({ compare, ...change }) => ({ ...change, parts: compare?.() }));
-      return { total: all.length, changes, next_cursor: end < all.length ? String(end) : undefined };
+      const { items, next_cursor } = slicePage(all, parseOffset(input.cursor), CHANGED_CHAPTERS);
+      const changes = items.map(({ compare, ...change }) => ({ ...change, parts: compare?.() }));
+      return { total: all.length, changes, next_cursor };
     }),
 });
 

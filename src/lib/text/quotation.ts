@@ -56,6 +56,10 @@ export function lineAt(text: string, index: number): number {
   return line;
 }
 
+/** Where a line begins. Lines count from 1. */
+export const findLineStart = (text: string, line: number): number =>
+  text.split("\n", line - 1).reduce((sum, { length }) => sum + length + 1, 0);
+
 /** The sentence around a place in a text, or as much of it as lies within `radius` characters, on one line. */
 export function sentenceAt(text: string, index: number, radius?: number): string {
   const { start, end } = widenToSentences(text, { start: index, end: index }, radius);

@@ -1,7 +1,7 @@
 import { type DescribedBook, describeBook } from "../../../app/people/manuscript.ts";
 import type { Stage } from "../../../features/books/results/shared.ts";
 import type { Page } from "../ui/document.ts";
-import { type Content, type Html, link, spoken, tag, url } from "../ui/parts.ts";
+import { type Content, type Html, link, listTabs, spoken, tag, url } from "../ui/parts.ts";
 import type { Visit } from "../visit.ts";
 
 const TABS = {
@@ -51,10 +51,6 @@ export const listTrail = ({ book, title }: DescribedBook): NonNullable<Page["tra
 ];
 
 export function frameBook({ book, title }: DescribedBook, tab: keyof typeof TABS, body: Content): Page {
-  const tabs = Object.entries(TABS).map(([label, path]) => ({
-    label,
-    address: url(path, { book }),
-    isCurrent: label === tab,
-  }));
+  const tabs = listTabs(TABS, { book }, tab);
   return { title, body, tabs, trail: [["Books", "/books"]] };
 }

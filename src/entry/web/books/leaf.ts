@@ -2,7 +2,7 @@ import { html, raw } from "hono/html";
 import { overlaps, sliceSpan } from "../../../features/books/chapters/alignment.ts";
 import { findPlace, type Proof } from "../../../features/books/chapters/proof.ts";
 import { type Paragraph, paragraphsIn } from "../../../features/books/export/paragraphs.ts";
-import { lineAt, type Span } from "../../../lib/text/quotation.ts";
+import { findLineStart, lineAt, type Span } from "../../../lib/text/quotation.ts";
 import { form, row, submit, textarea } from "../ui/forms.ts";
 import { type Content, cards, type Html, link, url } from "../ui/parts.ts";
 import type { Visit } from "../visit.ts";
@@ -40,7 +40,7 @@ function renderEditor(visit: Visit, { id, version, text, kept }: Proof, span: Sp
 /** The offset that a link asks for, by a line or by a quotation. */
 function findWanted({ query: { line, quote } }: Visit, text: string): number | undefined {
   if (!(Number(line) >= 1)) return findPlace(text, quote)?.start;
-  return text.split("\n", Number(line) - 1).reduce((sum, { length }) => sum + length + 1, 0);
+  return findLineStart(text, Number(line));
 }
 
 /** A chapter's text, set like a book, with each remark beside the paragraph in which it begins. */

@@ -1,7 +1,7 @@
 import { type DescribedProject, describeProject } from "../../../app/people/notes.ts";
 import { USER_ID } from "../../../features/projects/user.ts";
 import type { Page } from "../ui/document.ts";
-import { type Content, url } from "../ui/parts.ts";
+import { type Content, listTabs, url } from "../ui/parts.ts";
 import type { Visit } from "../visit.ts";
 
 const TABS = { Overview: "/project", Notes: "/notes", Tasks: "/board", Timeline: "/timeline", Review: "/review" };
@@ -34,11 +34,7 @@ export function listTrail({ hubs }: DescribedProject): NonNullable<Page["trail"]
 
 export function frameProject(project: DescribedProject, tab: keyof typeof TABS, body: Content): Page {
   const { title, project_id } = project;
-  const tabs = Object.entries(TABS).map(([label, path]) => ({
-    label,
-    address: url(path, { project_id }),
-    isCurrent: label === tab,
-  }));
+  const tabs = listTabs(TABS, { project_id }, tab);
   return { title, body, trail: listTrail(project), ...(project !== ABOUT_USER && { tabs }) };
 }
 

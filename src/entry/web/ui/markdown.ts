@@ -1,7 +1,7 @@
 import { html, raw } from "hono/html";
 import MarkdownIt from "markdown-it";
 import cjkFriendly from "markdown-it-cjk-friendly";
-import type { Html } from "./parts.ts";
+import { type Html, text } from "./parts.ts";
 
 /** Past this, a text is shown as it is, which costs nothing. */
 const MAX_CHARS = 300_000;
@@ -23,6 +23,6 @@ parser.core.ruler.push("fit_page", ({ tokens }) => {
 });
 
 export function markdown(source: string): Html {
-  if (source.length > MAX_CHARS) return html`<p class="text" dir="auto">${source}</p>`;
+  if (source.length > MAX_CHARS) return text(source);
   return html`<div class="markdown">${raw(parser.render(source))}</div>`;
 }

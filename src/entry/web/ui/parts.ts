@@ -1,4 +1,5 @@
 import { html, raw } from "hono/html";
+import { slicePage } from "../../../context/pages.ts";
 import type { Paged } from "../../../tool/results.ts";
 
 /** Whatever is put into `html` is escaped, unless it is `html` itself. */
@@ -74,6 +75,10 @@ export interface Choice {
   isCurrent: boolean;
 }
 
+/** `paths` is by label. */
+export const listTabs = (paths: Record<string, string>, query: Query, current: string): Choice[] =>
+  Object.entries(paths).map(([label, path]) => ({ label, address: url(path, query), isCurrent: label === current }));
+
 export const choices = (label: string, style: "parts" | "tabs" | "chips", items: Choice[]): Html =>
   html`<nav class="${style}" aria-label="${label}">${items.map(
     (item) => html`<a href="${item.address}" ${item.isCurrent && raw('aria-current="page"')}>${item.label}</a>`,
@@ -92,9 +97,5 @@ export function takePage<Item>(
   cursor: string | undefined,
   size = PAGE_ITEMS,
 ): { items: Item[]; next_cursor?: string } {
-  const start = Number(cursor) || 0;
-  return {
-    items: all.slice(start, start + size),
-    ...(start + size < all.length && { next_cursor: String(start + size) }),
-  };
+  return slicePage(all, Number(cursor) || 0, size);
 }

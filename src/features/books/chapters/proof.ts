@@ -1,4 +1,4 @@
-import { findQuotation, type Span } from "../../../lib/text/quotation.ts";
+import { findLineStart, findQuotation, type Span } from "../../../lib/text/quotation.ts";
 import { checkContinuity } from "../bible/continuity.ts";
 import type { Book } from "../folder/book.ts";
 import { type Chapter, type Prose, wordsIn } from "../folder/chapter.ts";
@@ -54,7 +54,7 @@ const nameChapter = ({ label, plan }: Chapter): ChapterName => ({ chapter: label
 /** Looks from the line that is given, since the same words may also stand earlier. */
 export function findPlace(text: string, quote: string | undefined, line = 1): Span | undefined {
   if (!quote) return undefined;
-  const skipped = text.split("\n", line - 1).reduce((sum, { length }) => sum + length + 1, 0);
+  const skipped = findLineStart(text, line);
   const found = findQuotation(text.slice(skipped), quote);
   return found ? { start: found.start + skipped, end: found.end + skipped } : findQuotation(text, quote);
 }
